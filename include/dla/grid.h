@@ -1,0 +1,61 @@
+/** @file
+ * Process grids, and the collective operations that spare a program its own MPI calls.
+ */
+#ifndef DLA_GRID_H
+#define DLA_GRID_H
+
+#include <dla/types.h>
+
+/** The grid of all processes, or NULL outside dla_init() and dla_finalize(). The library owns it. Local. */
+DLA_API dla_grid *dla_world(void);
+
+/** Arranges the parent's group as rows x cols, row by row; 0 chooses. Ranks keep their numbers. Those beyond
+ * rows * cols hold no data and still take part in every call. Collective. */
+DLA_API dla_status dla_grid_create(dla_grid *parent, int rows, int cols, dla_grid **grid);
+
+/** Makes a group, in the default shape, of the ranks that pass the same color, in the parent's order.
+ * A rank with a negative color joins none and gets NULL. Collective over the parent. */
+DLA_API dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid);
+
+/** Gives up the handle; matrices on the grid stay usable. Ignores NULL and dla_world(). Local. */
+DLA_API void dla_grid_destroy(dla_grid *grid);
+
+/* Local queries. Each returns -1 for an invalid grid. */
+DLA_API int dla_grid_rank(const dla_grid *grid); /**< This process's number in the group. */
+DLA_API int dla_grid_size(const dla_grid *grid); /**< Processes in the group. */
+DLA_API int dla_grid_rows(const dla_grid *grid); /**< Process rows, P. */
+DLA_API int dla_grid_cols(const dla_grid *grid); /**< Process columns, Q. */
+DLA_API int dla_grid_row(const dla_grid *grid);  /**< This process's row, or -1 if it is beyond P * Q. */
+DLA_API int dla_grid_col(const dla_grid *grid);  /**< This process's column, or -1 likewise. */
+
+/** The rank at a position, or -1 if the grid has no such position. Local. */
+DLA_API int dla_grid_rank_at(const dla_grid *grid, int row, int col);
+
+/** Where a rank sits; both are -1 if it is beyond P * Q. Local. */
+DLA_API dla_status dla_grid_position(const dla_grid *grid, int rank, int *row, int *col);
+
+/** Who takes part in the operations below, each of which is collective over its scope alone.
+ * A rank beyond P * Q is alone in its row and column. */
+typedef enum dla_scope {
+    DLA_SCOPE_ALL = 0, /**< The whole group; a root is a rank. */
+    DLA_SCOPE_ROW = 1, /**< The caller's process row; a root is a process column. */
+    DLA_SCOPE_COL = 2  /**< The caller's process column; a root is a process row. */
+} dla_scope;
+
+/** Returns when every rank of the scope has called. */
+DLA_API dla_status dla_grid_barrier(dla_grid *grid, dla_scope scope);
+
+/** Copies `count` elements of any type, DLA_BYTE included, from the root to the others. */
+DLA_API dla_status dla_grid_broadcast(dla_grid *grid, dla_scope scope, int root, dla_type type, void *data,
+                                      int64_t count);
+
+/** Replaces each of `count` numbers by its sum over the scope, with the same bits on every rank. */
+DLA_API dla_status dla_grid_sum(dla_grid *grid, dla_scope scope, dla_type type, void *data, int64_t count);
+
+/** Likewise the largest, for real and integer types. A NaN on any rank gives NaN. */
+DLA_API dla_status dla_grid_max(dla_grid *grid, dla_scope scope, dla_type type, void *data, int64_t count);
+
+/** Likewise the smallest. */
+DLA_API dla_status dla_grid_min(dla_grid *grid, dla_scope scope, dla_type type, void *data, int64_t count);
+
+#endif

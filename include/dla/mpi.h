@@ -1,0 +1,32 @@
+/** @file
+ * For programs that use MPI or ScaLAPACK themselves. Only libdla_mpi has these functions.
+ */
+#ifndef DLA_MPI_H
+#define DLA_MPI_H
+
+#include <dla/dla.h>
+
+#ifdef __cplusplus
+extern "C++" {
+#include <mpi.h>
+}
+#else
+#include <mpi.h>
+#endif
+
+/** Arranges a duplicate of the communicator as dla_grid_create() would. It needs no dla_init() and touches
+ * no other communicator. Collective over `communicator`. */
+DLA_API dla_status dla_grid_from_comm(MPI_Comm communicator, int rows, int cols, dla_grid **grid);
+
+/** Likewise, with rank map[row + col * rows] at each position, as in the BLACS's gridmap. Ranks that the map
+ * leaves out hold no data and still take part in every call. Collective over `communicator`. */
+DLA_API dla_status dla_grid_from_map(MPI_Comm communicator, int rows, int cols, const int *map,
+                                     dla_grid **grid);
+
+/** dla_matrix_wrap() for a ScaLAPACK array and its 9-entry descriptor. The grid must place the ranks as the
+ * descriptor's context does; the context entry itself is not used. A rank beyond the grid may pass a
+ * descriptor with any contents. Collective. */
+DLA_API dla_status dla_matrix_wrap_scalapack(dla_grid *grid, dla_type type, const int *descriptor, void *data,
+                                             dla_matrix **a);
+
+#endif

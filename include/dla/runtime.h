@@ -1,0 +1,48 @@
+/** @file
+ * Starting and ending the library, errors, and progress reports.
+ */
+#ifndef DLA_RUNTIME_H
+#define DLA_RUNTIME_H
+
+#include <dla/types.h>
+
+/** Starts the library, and MPI if the caller has not. Both arguments may be NULL. Calls nest.
+ * Collective over all processes if it starts MPI, else local. */
+DLA_API dla_status dla_init(int *argc, char ***argv);
+
+/** Undoes one dla_init(). The last one ends MPI if dla_init() started it, and is then collective.
+ * Afterwards, handles that descend from dla_world() can only be queried and destroyed. */
+DLA_API dla_status dla_finalize(void);
+
+/** This thread's last failure in a sentence, or "". Valid until its next failure. Local. */
+DLA_API const char *dla_error_message(void);
+
+/** The row of the matrix in which this thread's last failure lies, or -1. Local. */
+DLA_API int64_t dla_error_row(void);
+
+/** The column of the matrix in which this thread's last failure lies, or -1. Local. */
+DLA_API int64_t dla_error_col(void);
+
+/** The linked library's version, such as "0.1.0". Local. */
+DLA_API const char *dla_version(void);
+
+/** The linked library's backend: "serial" or "mpi". Local. */
+DLA_API const char *dla_backend(void);
+
+/** Bytes in one element of the type, or 0 if it is no type. Local. */
+DLA_API int64_t dla_type_size(dla_type type);
+
+/** The number of threads that this process's BLAS uses, or 0 if the BLAS does not tell. Local. */
+DLA_API int dla_blas_threads(void);
+
+/** Seconds on this process's monotonic clock, for timing. Local. */
+DLA_API double dla_seconds(void);
+
+/** Told that `fraction` of `task` ("factor", "read", "write") is done. The fraction never falls, and is 1
+ * when the task has succeeded. It must not call dla or communicate. Return 0; other values are reserved. */
+typedef int (*dla_progress_fn)(void *context, const char *task, double fraction);
+
+/** Sets this thread's progress callback; NULL removes it. Ranks need not set the same one. Local. */
+DLA_API void dla_set_progress(dla_progress_fn progress, void *context);
+
+#endif

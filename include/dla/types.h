@@ -1,0 +1,69 @@
+/** @file
+ * Handles, scalars and the enumerations that several topics share.
+ */
+#ifndef DLA_TYPES_H
+#define DLA_TYPES_H
+
+#include <stdint.h>
+
+#define DLA_VERSION_MAJOR 0
+#define DLA_VERSION_MINOR 1
+#define DLA_VERSION_PATCH 0
+
+#ifdef __cplusplus
+extern "C++" {
+#include <complex>
+}
+typedef std::complex<double> dla_scalar;
+#define DLA_API extern "C" __attribute__((visibility("default")))
+#else
+/** A scalar of any precision. A real matrix refuses one with an imaginary part. */
+typedef double _Complex dla_scalar;
+#define DLA_API extern __attribute__((visibility("default")))
+#endif
+
+typedef struct dla_grid dla_grid;       /**< A group of processes, arranged in rows and columns. */
+typedef struct dla_matrix dla_matrix;   /**< A matrix on a grid, or a view of part of one. */
+typedef struct dla_vector dla_vector;   /**< A vector on a grid, or a row or column of a matrix. */
+typedef struct dla_factors dla_factors; /**< A factorization, ready to solve with. */
+
+/** What a call returns. dla_error_message() names the cause. */
+typedef enum dla_status {
+    DLA_OK = 0,
+    DLA_ERR_ARGUMENT = 1,      /**< An argument is invalid, or differs between ranks. */
+    DLA_ERR_MEMORY = 2,        /**< Some rank cannot get the memory. */
+    DLA_ERR_SINGULAR = 3,      /**< A pivot is exactly zero. */
+    DLA_ERR_NOT_DEFINITE = 4,  /**< The matrix is not positive definite. */
+    DLA_ERR_NOT_FINITE = 5,    /**< An entry is NaN or infinite. */
+    DLA_ERR_RANGE = 6,         /**< A value does not fit the type that has to hold it. */
+    DLA_ERR_STALE = 7,         /**< The factors' storage has been overwritten. */
+    DLA_ERR_STATE = 8,         /**< The library or MPI is not running. */
+    DLA_ERR_CALLBACK = 9,      /**< The caller's function reported a failure. */
+    DLA_ERR_IO = 10,           /**< A file cannot be opened, read or written. */
+    DLA_ERR_FORMAT = 11,       /**< A file's contents are malformed or cut short. */
+    DLA_ERR_UNSUPPORTED = 12,  /**< The request is beyond a stated limit of this version. */
+    DLA_ERR_COMMUNICATION = 13 /**< MPI reported a failure. */
+} dla_status;
+
+/** The type of the elements. Matrices and vectors take the four floating-point ones. */
+typedef enum dla_type {
+    DLA_DEFAULT_TYPE = 0, /**< Where a function allows it: the type of the model matrix or the file. */
+    DLA_F32 = 1,          /**< float */
+    DLA_F64 = 2,          /**< double */
+    DLA_C64 = 3,          /**< float _Complex */
+    DLA_C128 = 4,         /**< double _Complex */
+    DLA_I32 = 5,          /**< int32_t, for a grid's broadcasts and reductions */
+    DLA_I64 = 6,          /**< int64_t, likewise */
+    DLA_BYTE = 7          /**< for a grid's broadcasts */
+} dla_type;
+
+/* The ranges of these four are disjoint, so that arguments in the wrong order are refused. */
+typedef enum dla_op { DLA_NO_TRANS = 0, DLA_TRANS = 1, DLA_CONJ_TRANS = 2 } dla_op;
+typedef enum dla_triangle { DLA_LOWER = 11, DLA_UPPER = 12 } dla_triangle;
+typedef enum dla_side { DLA_LEFT = 21, DLA_RIGHT = 22 } dla_side;
+typedef enum dla_diagonal { DLA_NON_UNIT = 31, DLA_UNIT = 32 } dla_diagonal;
+
+/** As the root of a scatter or gather: every rank has, or gets, the whole array. */
+#define DLA_ALL_RANKS (-1)
+
+#endif

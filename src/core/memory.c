@@ -1,0 +1,91 @@
+#include "core/memory.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+
+/* Sits just before the memory that is handed out. */
+typedef struct allocation {
+    void *base;
+    int64_t bytes;
+    struct allocation *older;
+} allocation;
+
+static _Atomic int64_t held, peak, host_memory;
+static _Thread_local int64_t successes_left = -1;
+
+static char *align_up(char *address, uintptr_t alignment) {
+    return address + (alignment - (uintptr_t)address % alignment) % alignment;
+}
+
+/* Row swaps touch a page per entry, and a first touch costs a fault per page. */
+static void prefer_huge_pages(char *start, int64_t bytes) {
+    if (bytes < 2 * (int64_t)HUGE_PAGE)
+        return;
+    char *first = align_up(start, HUGE_PAGE);
+    madvise(first, (size_t)((start + bytes - first) / HUGE_PAGE * HUGE_PAGE), MADV_HUGEPAGE);
+}
+
+void *dlai_allocate(int64_t bytes, bool zeroed) {
+    if (successes_left >= 0 && successes_left-- == 0)
+        return NULL;
+    /* The kernel would promise more than it has, and kill the process later. */
+    if (bytes < 0 || bytes > dlai_host_memory() - held)
+        return NULL;
+    size_t padded = (size_t)bytes + sizeof(allocation) + ALIGNMENT - 1;
+    char *base = zeroed ? calloc(1, padded) : malloc(padded);
+    if (!base)
+        return NULL;
+    void *memory = align_up(base + sizeof(allocation), ALIGNMENT);
+    ((allocation *)memory)[-1] = (allocation){.base = base, .bytes = (int64_t)padded};
+    prefer_huge_pages(memory, bytes);
+    int64_t now = held += (int64_t)padded;
+    if (now > peak)
+        peak = now;
+    return memory;
+}
+
+void dlai_free(void *memory) {
+    if (!memory)
+        return;
+    allocation *header = (allocation *)memory - 1;
+    held -= header->bytes;
+    free(header->base);
+}
+
+void dlai_workspace_adopt(workspace *w, void *memory) {
+    allocation *header = (allocation *)memory - 1;
+    header->older = w->newest;
+    w->newest = header;
+}
+
+void dlai_workspace_free(workspace *w) {
+    while (w->newest) {
+        allocation *header = w->newest;
+        w->newest = header->older;
+        dlai_free(header + 1);
+    }
+}
+
+int64_t dlai_host_memory(void) {
+    if (host_memory == 0)
+        host_memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return host_memory;
+}
+
+int64_t dlai_bytes_held(void) {
+    return held;
+}
+
+int64_t dlai_take_peak_bytes(void) {
+    return atomic_exchange(&peak, dlai_bytes_held());
+}
+
+bool dlai_fail_allocation_after(int64_t successes) {
+    bool was_armed = successes_left >= 0;
+    successes_left = successes;
+    return was_armed;
+}

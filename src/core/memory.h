@@ -1,0 +1,26 @@
+/* The one allocator. It counts what dla holds, and tests can make it fail. */
+#pragma once
+
+#include "core/common.h"
+
+/* Cache-line aligned, or NULL. Zeroed pages are not touched until they are used. */
+void *dlai_allocate(int64_t bytes, bool zeroed);
+void dlai_free(void *memory);
+
+/* Allocations that are freed together. */
+typedef struct workspace {
+    struct allocation *newest;
+} workspace;
+
+void dlai_workspace_adopt(workspace *w, void *memory);
+void dlai_workspace_free(workspace *w);
+
+int64_t dlai_host_memory(void);
+int64_t dlai_bytes_held(void);
+
+/* The most that was held since the previous call. */
+int64_t dlai_take_peak_bytes(void);
+
+/* Makes this thread's allocation after the next `successes` fail, once; a negative number disarms it.
+ * Returns whether the previous one was still armed. */
+bool dlai_fail_allocation_after(int64_t successes);

@@ -1,0 +1,60 @@
+#include "core/settings.h"
+
+#include <stdlib.h>
+
+tuning dlai_tuning = {
+    .message_bytes = 1 << 30,
+    .tile_elements = 1 << 15,
+    .router_bytes = 1 << 20,
+    .panel_width = 256,
+    .strip_width = 256,
+    .permute_width = 16,
+    .smallest_block = 32,
+    .slice_flops = 200000000,
+    .stage_width = 2048,
+};
+
+/* Returns 0 unless the text starts with a positive int. */
+static int leading_count(const char *text, char **end) {
+    long long value = strtoll(text, end, 10);
+    return value > 0 && value <= INT32_MAX ? (int)value : 0;
+}
+
+void dlai_default_shape(failure *f, int size, int *rows, int *cols) {
+    *rows = 1;
+    for (int candidate = 2; candidate <= size / candidate; candidate++)
+        if (size % candidate == 0)
+            *rows = candidate;
+    *cols = size / *rows;
+
+    const char *text = getenv("DLA_GRID");
+    if (!text || !*text)
+        return;
+    char *end;
+    int wanted_rows = leading_count(text, &end);
+    int wanted_cols = *end == 'x' || *end == 'X' ? leading_count(end + 1, &end) : 0;
+    if (!wanted_rows || !wanted_cols || *end) {
+        dlai_fail(f, DLA_ERR_ARGUMENT, "DLA_GRID is \"%.40s\"; it must be a shape such as 2x3", text);
+    } else if ((int64_t)wanted_rows * wanted_cols == size) {
+        *rows = wanted_rows;
+        *cols = wanted_cols;
+    }
+}
+
+/* Larger blocks speed up the local products, and smaller ones balance the load. */
+int64_t dlai_preferred_block(int64_t length, int procs) {
+    int64_t share = length / procs;
+    return share < 256 ? 32 : share < 1024 ? 64 : share < 3072 ? 128 : 192;
+}
+
+int64_t dlai_default_block(failure *f, int64_t length, int procs) {
+    const char *text = getenv("DLA_BLOCK");
+    if (text && *text) {
+        char *end;
+        int block = leading_count(text, &end);
+        if (block && !*end)
+            return block;
+        dlai_fail(f, DLA_ERR_ARGUMENT, "DLA_BLOCK is \"%.40s\"; it must be a positive whole number", text);
+    }
+    return dlai_preferred_block(length, procs);
+}

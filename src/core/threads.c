@@ -1,0 +1,57 @@
+#include "core/threads.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Weak, because the BLAS may be another one; that one is then left alone. */
+extern int openblas_get_num_threads(void) __attribute__((weak));
+extern void openblas_set_num_threads(int threads) __attribute__((weak));
+
+/* The count as the BLAS or dla last set it. Any other count is the program's own choice. */
+static _Atomic int unchosen_threads;
+
+int dla_blas_threads(void) {
+    return openblas_get_num_threads ? openblas_get_num_threads() : 0;
+}
+
+__attribute__((constructor)) static void note_initial_threads(void) {
+    unchosen_threads = dla_blas_threads();
+}
+
+static long largest_variable(const char *const *names) {
+    long largest = 0;
+    for (; *names; names++) {
+        const char *text = getenv(*names);
+        largest = text ? max64(largest, strtol(text, NULL, 10)) : largest;
+    }
+    return largest;
+}
+
+void dlai_mark_usable_cores(int32_t users[MAX_CORES]) {
+    cpu_set_t mask;
+    bool known = sched_getaffinity(0, sizeof mask, &mask) == 0;
+    for (size_t core = 0; core < MAX_CORES; core++)
+        users[core] = !known || CPU_ISSET(core, &mask);
+}
+
+void dlai_share_cores(const int32_t users[MAX_CORES]) {
+    static const char *const choices[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS", NULL};
+    static const char *const neighbours[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL};
+    int threads = dla_blas_threads();
+    if (!openblas_set_num_threads || threads != unchosen_threads || largest_variable(choices) > 0)
+        return;
+
+    int32_t mine[MAX_CORES];
+    dlai_mark_usable_cores(mine);
+    double share = 1e-6; /* so that three thirds make one */
+    for (int core = 0; core < MAX_CORES; core++)
+        share += mine[core] ? 1.0 / users[core] : 0;
+    /* A grid on part of the job cannot see the host's other ranks, but the launcher has counted them. */
+    long host_share = sysconf(_SC_NPROCESSORS_ONLN) / max64(1, largest_variable(neighbours));
+    int allowed = (int)max64(1, min64((int64_t)share, host_share));
+    if (allowed < threads) {
+        openblas_set_num_threads(allowed);
+        unchosen_threads = allowed;
+    }
+}

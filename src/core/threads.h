@@ -1,0 +1,13 @@
+/* How many threads the BLAS may use. */
+#pragma once
+
+#include "core/common.h"
+
+enum { MAX_CORES = 1024 };
+
+/* Sets users[c] to 1 for each core that this process may run on, and to 0 for the others. */
+void dlai_mark_usable_cores(int32_t users[MAX_CORES]);
+
+/* Lowers the BLAS's thread count to this process's share, given how many processes may run on each core,
+ * unless the user has chosen a count. */
+void dlai_share_cores(const int32_t users[MAX_CORES]);

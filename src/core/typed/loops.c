@@ -1,0 +1,104 @@
+/* Loops that move elements. */
+#include "core/typed/precision.h"
+
+#include <string.h>
+
+typedef struct scaling {
+    element alpha, beta;
+    bool conjugated, plain;
+} scaling;
+
+/* Multiplying by one is skipped, because it would turn a complex infinity into NaN. */
+static inline void combine(const scaling *s, int64_t count, const element *from, int64_t stride, element *to) {
+    if (s->plain) {
+        if (stride == 1 && count > 8)
+            memmove(to, from, (size_t)count * sizeof *to);
+        else
+            for (int64_t i = 0; i < count; i++)
+                to[i] = from[i * stride];
+        return;
+    }
+    const scaling local = *s; /* cannot alias `to`, so the tests below leave the loop */
+    for (int64_t i = 0; i < count; i++) {
+        element value = local.conjugated ? conjugate(from[i * stride]) : from[i * stride];
+        value = local.alpha == 1 ? value : local.alpha * value;
+        to[i] = local.beta == 0 ? value : local.beta == 1 ? value + to[i] : value + local.beta * to[i];
+    }
+}
+
+static void move_straight(const move *m, const scaling *s, const run *cols) {
+    for (int64_t j = 0; j < cols->length; j++) {
+        const element *from = column_of(m->from, cols->start[m->from_stage] + j);
+        element *to = column_of(m->to, cols->start[m->to_stage] + j);
+        for (const run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++)
+            combine(s, rows->length, from + rows->start[m->from_stage], 1, to + rows->start[m->to_stage]);
+    }
+}
+
+/* Goes in bands, whose source lines stay in the first-level cache while the columns use them up. */
+static void move_transposing(const move *m, const scaling *s, const run *cols) {
+    enum { BAND = 64 };
+    for (const run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++) {
+        for (int64_t i = 0; i < rows->length; i += BAND) {
+            const element *from = column_of(m->from, rows->start[m->from_stage] + i) + cols->start[m->from_stage];
+            element *to = column_of(m->to, cols->start[m->to_stage]) + rows->start[m->to_stage] + i;
+            for (int64_t j = 0; j < cols->length; j++)
+                combine(s, min64(BAND, rows->length - i), from + j, m->from.ld, to + j * m->to.ld);
+        }
+    }
+}
+
+static void move_runs(const move *requested) {
+    move m = *requested;
+    if (m.to.transposed) {
+        m.rows = requested->cols;
+        m.cols = requested->rows;
+        m.from = block_transpose(m.from);
+        m.to = block_transpose(m.to);
+    }
+    scaling s = {to_element(m.alpha), to_element(m.beta), IS_COMPLEX && m.from.conjugated, false};
+    s.plain = s.alpha == 1 && s.beta == 0 && !s.conjugated;
+    for (const run *cols = m.cols.runs; cols < m.cols.runs + m.cols.count; cols++) {
+        if (m.from.transposed)
+            move_transposing(&m, &s, cols);
+        else
+            move_straight(&m, &s, cols);
+    }
+}
+
+/* The row kernels fetch the next column's scattered entries early; the hardware cannot predict them. */
+static inline void gather(int64_t count, const element *from, int64_t next, const int32_t *rows, element *to) {
+    for (int64_t i = 0; i < count; i++) {
+        __builtin_prefetch(from + next + rows[i]);
+        to[i] = from[rows[i]];
+    }
+}
+
+static void move_rows(int64_t count, block from, const int32_t *from_rows, block to, const int32_t *to_rows) {
+    for (int64_t j = 0; j < to.cols; j++) {
+        const element *source = column_of(from, j);
+        element *target = column_of(to, j);
+        int64_t ahead = j + 1 < to.cols;
+        if (!to_rows) {
+            gather(count, source, ahead * from.ld, from_rows, target);
+            continue;
+        }
+        for (int64_t i = 0; i < count; i++) {
+            __builtin_prefetch(target + ahead * to.ld + to_rows[i], 1);
+            target[to_rows[i]] = source[from_rows ? from_rows[i] : i];
+        }
+    }
+}
+
+static void permute_rows(int64_t count, block a, const int32_t *from_rows, const int32_t *to_rows,
+                         void *scratch) {
+    element *moving = scratch;
+    for (int64_t j = 0; j < a.cols; j++) {
+        element *column = column_of(a, j);
+        gather(count, column, j + 1 < a.cols ? a.ld : 0, from_rows, moving);
+        for (int64_t i = 0; i < count; i++)
+            column[to_rows[i]] = moving[i];
+    }
+}
+
+const loop_kernels TYPED(dlai_loops) = {move_runs, move_rows, permute_rows};

@@ -1,0 +1,18 @@
+/* Notices when dla writes over storage that factors depend on. It goes by address, so it also sees writes
+ * through another handle on the same array. */
+#pragma once
+
+#include "core/block.h"
+
+typedef struct watch {
+    block watched;
+    _Atomic bool overwritten;
+    struct watch *next, **link;
+} watch;
+
+void dlai_watch_start(watch *w, block watched);
+
+/* Accepts a zeroed watch that was never started. */
+void dlai_watch_stop(watch *w);
+
+void dlai_note_write(block written);

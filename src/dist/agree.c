@@ -1,0 +1,108 @@
+/* One verdict on all ranks, at the price of one small reduction when all is well. */
+#include "dist/call.h"
+
+#include <inttypes.h>
+
+/* A maximum of `high` and of its complement `not_low` gives a value's range over the ranks. */
+typedef struct range {
+    int64_t high, not_low;
+} range;
+
+typedef struct ballot {
+    range function, failed, memory_tight, shared[MAX_SHARED];
+} ballot;
+
+static range range_of(int64_t value) {
+    return (range){value, ~value};
+}
+
+static bool is_unanimous(range r) {
+    return r.high == ~r.not_low;
+}
+
+static int64_t text_digest(const char *text) {
+    uint64_t digest = 0;
+    while (*text)
+        digest = digest * 131 + (unsigned char)*text++;
+    return (int64_t)digest;
+}
+
+static void adopt_first_failure(call *c, bool all_failed) {
+    const failure *f = &c->failure;
+    int64_t place = call_ok(c) ? INT64_MAX : (f->col + 1) * (MAX_DIMENSION + 1LL) + f->row + 1;
+    int64_t first = place;
+    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_I64, &first, 1);
+    int32_t rank = place == first ? c->comm.rank : INT32_MAX;
+    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_I32, &rank, 1);
+    dlai_comm_broadcast(c->comm, rank, &c->failure, sizeof c->failure);
+    bool blames_rank = f->status == DLA_ERR_ARGUMENT || f->status == DLA_ERR_MEMORY ||
+                       f->status == DLA_ERR_CALLBACK || f->status == DLA_ERR_COMMUNICATION;
+    if (!all_failed && blames_rank && (f->row < 0 || f->status != DLA_ERR_ARGUMENT))
+        dlai_failure_prefix(&c->failure, "on rank %d, ", rank);
+}
+
+static void report_difference(call *c, const shared_value *shared, range r) {
+    char values[80] = "";
+    if (!shared->is_digest)
+        snprintf(values, sizeof values, ", from %" PRId64 " to %" PRId64, ~r.not_low, r.high);
+    REFUSE(c, "%s%s%s differs between ranks%s", shared->name, shared->owner ? " of " : "",
+           shared->owner ? shared->owner : "", values);
+}
+
+static void compare_values(call *c, const ballot *votes) {
+    static const shared_value unnamed = {"an argument", NULL, 0, true};
+    for (int i = 0; i < MAX_SHARED && call_ok(c); i++)
+        if (!is_unanimous(votes->shared[i]))
+            report_difference(c, i < c->shared_count ? &c->shared[i] : &unnamed, votes->shared[i]);
+}
+
+/* Ranks that each fit the host may not fit it together, and the kernel finds out only as pages are used. */
+static void check_host_memory(call *c) {
+    int64_t needed = dlai_bytes_held();
+    dlai_comm_allreduce(c->group->host, REDUCE_SUM, DLA_I64, &needed, 1);
+    if (needed > dlai_host_memory())
+        dlai_fail(&c->failure, DLA_ERR_MEMORY,
+                  "the %d ranks on one host need %" PRId64 " bytes of memory, and it has %" PRId64,
+                  c->group->host.size, needed, dlai_host_memory());
+}
+
+static void vote(call *c) {
+    ballot votes = {.function = range_of(text_digest(c->name)), .failed = range_of(!call_ok(c))};
+    votes.memory_tight = range_of(c->group && dlai_bytes_held() > dlai_host_memory() / c->group->host.size);
+    for (int i = 0; i < MAX_SHARED; i++)
+        votes.shared[i] = range_of(i < c->shared_count ? c->shared[i].value : 0);
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I64, &votes, sizeof votes / sizeof(int64_t));
+
+    if (!is_unanimous(votes.function)) {
+        c->failure.status = DLA_OK;
+        c->name = "dla";
+        REFUSE(c, "the ranks are calling different functions");
+        return;
+    }
+    if (votes.failed.high) {
+        adopt_first_failure(c, is_unanimous(votes.failed));
+        return;
+    }
+    compare_values(c, &votes);
+    if (!call_ok(c)) {
+        adopt_first_failure(c, true);
+    } else if (votes.memory_tight.high) {
+        check_host_memory(c);
+        int32_t failed = !call_ok(c);
+        dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &failed, 1);
+        if (failed)
+            adopt_first_failure(c, true);
+    }
+}
+
+bool dlai_call_agree(call *c) {
+    if (c->agreed)
+        return false;
+    dlai_comm_check(&c->failure);
+    if (c->comm.size > 1)
+        vote(c);
+    dlai_comm_check(&c->failure);
+    c->shared_count = 0;
+    c->agreed = !call_ok(c);
+    return call_ok(c);
+}

@@ -1,0 +1,160 @@
+#include "dist/call.h"
+
+#include "dist/world.h"
+#include <inttypes.h>
+#include <string.h>
+
+void dlai_call_begin_on(call *c, const char *name, comm members) {
+    c->name = name;
+    c->failure.status = DLA_OK;
+    c->agreed = false;
+    c->comm = members;
+    c->group = NULL;
+    c->workspace = (workspace){0};
+    c->shared_count = 0;
+    memset(c->foreign, 0, sizeof c->foreign);
+    c->tile_buffers = NULL;
+    c->tile_bytes = 0;
+    c->in_flight = NULL;
+}
+
+void dlai_call_begin_local(call *c, const char *name) {
+    dlai_call_begin_on(c, name, comm_alone());
+}
+
+bool dlai_call_begin(call *c, const char *name, const dla_grid *grid) {
+    dlai_call_begin_local(c, name);
+    if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid))
+        return false;
+    if (dlai_world_awaits_connection(grid->group) && !dlai_world_connect(&c->failure))
+        return false;
+    c->group = grid->group;
+    c->comm = grid->group->all;
+    return true;
+}
+
+static const int *foreign_ranks(const call *c, const group *g) {
+    for (int i = 0; i < MAX_FOREIGN; i++)
+        if (c->foreign[i].group == g)
+            return c->foreign[i].ranks;
+    return NULL;
+}
+
+bool dlai_call_admit(call *c, const char *operand, const dla_grid *grid, bool smaller_allowed) {
+    const group *g = grid->group;
+    if (!call_ok(c) || g == c->group || foreign_ranks(c, g))
+        return call_ok(c);
+    int *ranks = dlai_call_scratch(c, c->comm.size, sizeof *ranks);
+    if (!ranks || !dlai_grid_usable(&c->failure, grid))
+        return false;
+    dlai_comm_translate(c->comm, g->all, ranks);
+    int common = 0;
+    for (int rank = 0; rank < c->comm.size; rank++)
+        common += ranks[rank] >= 0;
+    if (common < g->all.size || (common < c->comm.size && !smaller_allowed))
+        return REFUSE(c, "%s lives on %s", operand,
+                      smaller_allowed ? "a group that is not within the other operand's"
+                                      : "other processes than the other operands; redistribute it first");
+    int slot = 0;
+    while (c->foreign[slot].group)
+        slot++;
+    c->foreign[slot].group = g;
+    c->foreign[slot].ranks = ranks;
+    return true;
+}
+
+int dlai_call_rank_in(const call *c, const dla_grid *grid, int rank) {
+    return grid->group == c->group ? rank : foreign_ranks(c, grid->group)[rank];
+}
+
+/* Values beyond the table's room are folded into its last entry. */
+static void share(call *c, shared_value shared) {
+    if (c->shared_count < MAX_SHARED) {
+        c->shared[c->shared_count++] = shared;
+        return;
+    }
+    shared_value *last = &c->shared[MAX_SHARED - 1];
+    uint64_t digest = mix_bits((uint64_t)last->value) + (uint64_t)shared.value;
+    *last = (shared_value){"an argument", NULL, (int64_t)digest, true};
+}
+
+void dlai_call_share(call *c, const char *name, int64_t value) {
+    share(c, (shared_value){name, NULL, value, false});
+}
+
+void dlai_call_share_of(call *c, const char *name, const char *owner, int64_t value) {
+    share(c, (shared_value){name, owner, value, false});
+}
+
+void dlai_call_share_digest(call *c, const char *name, uint64_t digest) {
+    share(c, (shared_value){name, NULL, (int64_t)digest, true});
+}
+
+static void *allocate(call *c, int64_t count, int64_t size, bool zeroed) {
+    if (!call_ok(c))
+        return NULL;
+    int64_t bytes;
+    void *memory = __builtin_mul_overflow(count, size, &bytes) ? NULL : dlai_allocate(bytes, zeroed);
+    if (!memory)
+        dlai_fail(&c->failure, DLA_ERR_MEMORY,
+                  "cannot get %.0f bytes of memory; the host has %" PRId64 ", of which dla holds %" PRId64,
+                  (double)count * (double)size, dlai_host_memory(), dlai_bytes_held());
+    return memory;
+}
+
+static void *allocate_scratch(call *c, int64_t count, int64_t size, bool zeroed) {
+    void *memory = allocate(c, count, size, zeroed);
+    if (memory)
+        dlai_workspace_adopt(&c->workspace, memory);
+    return memory;
+}
+
+void *dlai_call_allocate(call *c, int64_t count, int64_t size) {
+    return allocate(c, count, size, true);
+}
+
+void *dlai_call_scratch(call *c, int64_t count, int64_t size) {
+    return allocate_scratch(c, count, size, false);
+}
+
+void *dlai_call_zeros(call *c, int64_t count, int64_t size) {
+    return allocate_scratch(c, count, size, true);
+}
+
+dla_status dlai_call_end(call *c) {
+    dlai_workspace_free(&c->workspace);
+    dlai_comm_check(&c->failure);
+    if (!call_ok(c))
+        dlai_failure_prefix(&c->failure, "%s: ", c->name);
+    return dlai_failure_publish(&c->failure);
+}
+
+bool dlai_check_pointer(call *c, const char *name, const void *pointer) {
+    return pointer ? call_ok(c) : REFUSE(c, "%s is NULL", name);
+}
+
+bool dlai_check_grid(call *c, const dla_grid *grid) {
+    if (!grid)
+        return REFUSE(c, "the grid is NULL%s", dla_world() ? "" : "; dla_world() needs dla_init() first");
+    return grid_is_valid(grid) ? call_ok(c) : REFUSE(c, "the grid is not a grid handle");
+}
+
+bool dlai_check_index(call *c, const char *name, int64_t index, int64_t limit) {
+    if (index < 0 || index >= limit)
+        return REFUSE(c, "%s is %" PRId64 "; it must be at least 0 and below %" PRId64, name, index, limit);
+    return call_ok(c);
+}
+
+bool dlai_check_choice(call *c, const char *name, int value, int first, int last) {
+    dlai_call_share(c, name, value);
+    if (value < first || value > last)
+        return REFUSE(c, "%s is %d, which is not among its choices", name, value);
+    return call_ok(c);
+}
+
+bool dlai_check_reserved(call *c, const char *name, const void *words, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        if (((const char *)words)[i])
+            return REFUSE(c, "the reserved words of %s are not zero; zero the whole struct first", name);
+    return call_ok(c);
+}

@@ -1,0 +1,90 @@
+/* The one shape of a public call: begin, check the arguments, prepare, agree, run, end.
+ *
+ * A failure sticks: later checks return false and later allocations NULL, so nothing is tested until the
+ * agreement. Preparing therefore never writes to the buffers that it allocates, and never communicates. */
+#pragma once
+
+#include "core/memory.h"
+#include "dist/grid.h"
+
+enum { MAX_SHARED = 30, MAX_FOREIGN = 4 };
+
+/* A value that every rank must have passed. */
+typedef struct shared_value {
+    const char *name, *owner; /* the owner, if any, is an operand's name */
+    int64_t value;
+    bool is_digest;
+} shared_value;
+
+typedef struct call {
+    const char *name;
+    failure failure;
+    bool agreed; /* on the failure: it is the same everywhere, and nobody communicates any more */
+    comm comm;
+    const group *group; /* NULL when the call is not over a whole group */
+    workspace workspace;
+    int shared_count;
+    shared_value shared[MAX_SHARED];
+    struct {
+        const group *group;
+        const int *ranks; /* by rank in `comm` */
+    } foreign[MAX_FOREIGN];
+    char *tile_buffers;
+    int64_t tile_bytes;
+    struct broadcast *in_flight;
+} call;
+
+#define REFUSE(c, ...) dlai_fail(&(c)->failure, DLA_ERR_ARGUMENT, __VA_ARGS__)
+
+static inline bool call_ok(const call *c) {
+    return c->failure.status == DLA_OK;
+}
+
+void dlai_call_begin_local(call *c, const char *name);
+void dlai_call_begin_on(call *c, const char *name, comm members);
+
+/* Over the grid's group. Without a usable grid the call is local, and has failed. */
+bool dlai_call_begin(call *c, const char *name, const dla_grid *grid);
+
+/* Checks that the grid is on the call's processes or, if `smaller_allowed`, on some of them. */
+bool dlai_call_admit(call *c, const char *operand, const dla_grid *grid, bool smaller_allowed);
+
+/* The rank in an admitted grid's group of one of the call's ranks, or -1. */
+int dlai_call_rank_in(const call *c, const dla_grid *grid, int rank);
+
+void dlai_call_share(call *c, const char *name, int64_t value);
+void dlai_call_share_of(call *c, const char *name, const char *owner, int64_t value);
+void dlai_call_share_digest(call *c, const char *name, uint64_t digest);
+
+/* Zeroed memory for the caller to free. */
+void *dlai_call_allocate(call *c, int64_t count, int64_t size);
+
+/* Memory that lasts until the call ends: uninitialized, or zeroed. */
+void *dlai_call_scratch(call *c, int64_t count, int64_t size);
+void *dlai_call_zeros(call *c, int64_t count, int64_t size);
+
+/* Gives every rank the same verdict, and returns whether it is a success. Of several failures, the one at
+ * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. */
+bool dlai_call_agree(call *c);
+
+dla_status dlai_call_end(call *c);
+
+bool dlai_check_pointer(call *c, const char *name, const void *pointer);
+bool dlai_check_grid(call *c, const dla_grid *grid);
+
+/* 0 <= index < limit. */
+bool dlai_check_index(call *c, const char *name, int64_t index, int64_t limit);
+
+/* One of an enumeration's values from `first` to `last`, which is shared. */
+bool dlai_check_choice(call *c, const char *name, int value, int first, int last);
+
+bool dlai_check_reserved(call *c, const char *name, const void *words, size_t bytes);
+
+/* An algorithm whose workspace is in place. Its plan begins with this. */
+typedef struct job {
+    void (*run)(struct job *self);
+} job;
+
+static inline void job_run(job *j) {
+    j->run(j);
+}

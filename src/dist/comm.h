@@ -1,0 +1,86 @@
+/* The communication interface. The build picks its MPI implementation or the one for a single process.
+ * Collective operations on one process do nothing. A transport failure is kept for dlai_comm_check(). */
+#pragma once
+
+#include "core/error.h"
+
+typedef struct comm {
+    uintptr_t handle;
+    int rank, size;
+    bool owned;
+} comm;
+
+/* A zeroed request is complete. */
+typedef struct request {
+    uintptr_t handle;
+    bool pending;
+} request;
+
+typedef enum reduction { REDUCE_SUM, REDUCE_MAX, REDUCE_MIN, REDUCE_OR } reduction;
+
+/* Kinds of message that may be under way between two ranks at once. */
+typedef enum channel { CHANNEL_TILES, CHANNEL_ROUTER, CHANNEL_ROWS, CHANNEL_PIVOTS, CHANNEL_PANELS } channel;
+
+static inline comm comm_alone(void) {
+    return (comm){.size = 1};
+}
+
+/* Returns whether this call started the transport. */
+bool dlai_comm_start(failure *f, int *argc, char ***argv);
+void dlai_comm_stop(void);
+bool dlai_comm_running(void);
+
+/* Reports, and forgets, this thread's first transport failure. */
+void dlai_comm_check(failure *f);
+
+/* All processes. It belongs to the program, so only the next two functions may use it. */
+comm dlai_comm_world(void);
+comm dlai_comm_duplicate(comm original);
+
+/* Ranks first, first + stride, ...; collective over those alone. */
+comm dlai_comm_subset(comm parent, int first, int stride, int count);
+
+/* A negative color gives comm_alone(). */
+comm dlai_comm_split(comm parent, int color, int key);
+comm dlai_comm_split_hosts(comm parent);
+
+/* Local, and harmless after the transport has stopped. */
+void dlai_comm_free(comm *c);
+
+/* ranks[r] becomes the rank in `to` of rank r of `from`, or -1. Local. */
+void dlai_comm_translate(comm from, comm to, int *ranks);
+
+void dlai_comm_broadcast(comm c, int root, void *data, int64_t bytes);
+request dlai_comm_broadcast_start(comm c, int root, void *data, int64_t bytes);
+
+/* In place. Only the root gets the result. */
+void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data, int64_t count);
+
+/* In place, with the same bits on every rank. NaN wins a maximum and a minimum. */
+void dlai_comm_allreduce(comm c, reduction op, dla_type type, void *data, int64_t count);
+
+/* Rank r provides the `bytes` from data + r * bytes. */
+void dlai_comm_allgather(comm c, void *data, int64_t bytes);
+
+/* One number to and from each rank. */
+void dlai_comm_alltoall(comm c, const int64_t *sent, int64_t *received);
+
+/* Never to or from the caller itself. */
+request dlai_comm_send(comm c, int to, channel line, const void *data, int64_t bytes);
+request dlai_comm_receive(comm c, int from, channel line, void *data, int64_t bytes);
+
+/* Makes progress, and returns whether the request is complete. */
+bool dlai_comm_test(request *r);
+void dlai_comm_wait(request *r);
+
+/* Waits until one of those that are pending completes. */
+void dlai_comm_wait_either(request *a, request *b);
+
+/* Sends and receives at once. A half of no bytes is skipped. */
+static inline void comm_swap(comm c, channel line, int to, const void *sent, int64_t sent_bytes, int from,
+                             void *received, int64_t received_bytes) {
+    request receiving = received_bytes ? dlai_comm_receive(c, from, line, received, received_bytes) : (request){0};
+    request sending = sent_bytes ? dlai_comm_send(c, to, line, sent, sent_bytes) : (request){0};
+    dlai_comm_wait(&receiving);
+    dlai_comm_wait(&sending);
+}

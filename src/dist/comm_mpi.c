@@ -1,0 +1,134 @@
+/* The communication interface on MPI: starting it, and its communicators. */
+#include "dist/comm_mpi.h"
+
+static _Thread_local int first_error = MPI_SUCCESS;
+
+const char *dla_backend(void) {
+    return "mpi";
+}
+
+bool dlai_mpi_succeeded(int code) {
+    if (first_error == MPI_SUCCESS)
+        first_error = code;
+    return code == MPI_SUCCESS;
+}
+
+void dlai_comm_check(failure *f) {
+    if (first_error == MPI_SUCCESS)
+        return;
+    char text[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    MPI_Error_string(first_error, text, &length);
+    dlai_fail(f, DLA_ERR_COMMUNICATION, "MPI failed: %s", text);
+    first_error = MPI_SUCCESS;
+}
+
+bool dlai_comm_running(void) {
+    int started, ended;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started && !ended;
+}
+
+bool dlai_comm_start(failure *f, int *argc, char ***argv) {
+    int ended, level;
+    MPI_Finalized(&ended);
+    if (ended)
+        return dlai_fail(f, DLA_ERR_STATE, "MPI has ended and cannot start again");
+    if (dlai_comm_running())
+        return false;
+    bool has_arguments = argc && argv;
+    if (MPI_Init_thread(has_arguments ? argc : NULL, has_arguments ? argv : NULL, MPI_THREAD_SERIALIZED,
+                        &level) != MPI_SUCCESS)
+        return dlai_fail(f, DLA_ERR_COMMUNICATION, "MPI cannot start");
+    return true;
+}
+
+void dlai_comm_stop(void) {
+    if (dlai_comm_running())
+        MPI_Finalize();
+}
+
+comm dlai_comm_from_native(MPI_Comm communicator) {
+    any_handle handle = {0};
+    handle.communicator = communicator;
+    comm c = {.handle = handle.bits};
+    MPI_Comm_rank(communicator, &c.rank);
+    MPI_Comm_size(communicator, &c.size);
+    return c;
+}
+
+static comm adopt(int code, MPI_Comm made) {
+    if (!dlai_mpi_succeeded(code) || made == MPI_COMM_NULL)
+        return comm_alone();
+    MPI_Comm_set_errhandler(made, MPI_ERRORS_RETURN);
+    comm c = dlai_comm_from_native(made);
+    c.owned = true;
+    return c;
+}
+
+comm dlai_comm_world(void) {
+    return dlai_comm_from_native(MPI_COMM_WORLD);
+}
+
+/* The program's handler would abort when MPI runs out of communicators. */
+comm dlai_comm_duplicate(comm original) {
+    MPI_Comm made = MPI_COMM_NULL;
+    MPI_Errhandler programs_handler;
+    MPI_Comm_get_errhandler(native_comm(original), &programs_handler);
+    MPI_Comm_set_errhandler(native_comm(original), MPI_ERRORS_RETURN);
+    int code = MPI_Comm_dup(native_comm(original), &made);
+    MPI_Comm_set_errhandler(native_comm(original), programs_handler);
+    MPI_Errhandler_free(&programs_handler);
+    return adopt(code, made);
+}
+
+comm dlai_comm_subset(comm parent, int first, int stride, int count) {
+    if (count == 1)
+        return comm_alone();
+    int range[1][3] = {{first, first + stride * (count - 1), stride}};
+    MPI_Group all, members;
+    MPI_Comm made = MPI_COMM_NULL;
+    MPI_Comm_group(native_comm(parent), &all);
+    MPI_Group_range_incl(all, 1, range, &members);
+    int code = MPI_Comm_create_group(native_comm(parent), members, 0, &made);
+    MPI_Group_free(&members);
+    MPI_Group_free(&all);
+    return adopt(code, made);
+}
+
+comm dlai_comm_split(comm parent, int color, int key) {
+    if (parent.size == 1)
+        return comm_alone();
+    MPI_Comm made = MPI_COMM_NULL;
+    int code = MPI_Comm_split(native_comm(parent), color < 0 ? MPI_UNDEFINED : color, key, &made);
+    return adopt(code, made);
+}
+
+comm dlai_comm_split_hosts(comm parent) {
+    if (parent.size == 1)
+        return comm_alone();
+    MPI_Comm made = MPI_COMM_NULL;
+    int code = MPI_Comm_split_type(native_comm(parent), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &made);
+    return adopt(code, made);
+}
+
+void dlai_comm_free(comm *c) {
+    MPI_Comm communicator = native_comm(*c);
+    if (c->owned && dlai_comm_running())
+        MPI_Comm_free(&communicator);
+    c->owned = false;
+}
+
+void dlai_comm_translate(comm from, comm to, int *ranks) {
+    MPI_Group source, target;
+    MPI_Comm_group(from.size == 1 ? MPI_COMM_SELF : native_comm(from), &source);
+    MPI_Comm_group(to.size == 1 ? MPI_COMM_SELF : native_comm(to), &target);
+    for (int rank = 0; rank < from.size; rank++) {
+        MPI_Group_translate_ranks(source, 1, &rank, target, &ranks[rank]);
+        if (ranks[rank] == MPI_UNDEFINED)
+            ranks[rank] = -1;
+    }
+    MPI_Group_free(&source);
+    MPI_Group_free(&target);
+}

@@ -1,0 +1,101 @@
+/* A grid's life and its queries. */
+#include "core/threads.h"
+#include "dist/call.h"
+
+void dlai_group_connect(group *g, comm programs) {
+    g->all = dlai_comm_duplicate(programs);
+    g->host = dlai_comm_split_hosts(g->all);
+    int32_t users[MAX_CORES];
+    dlai_mark_usable_cores(users);
+    dlai_comm_allreduce(g->host, REDUCE_SUM, DLA_I32, users, MAX_CORES);
+    dlai_share_cores(users);
+}
+
+void dlai_group_disconnect(group *g) {
+    dlai_comm_free(&g->host);
+    dlai_comm_free(&g->all);
+}
+
+void dlai_grid_arrange(dla_grid *grid, int rows, int cols) {
+    grid->procs[OVER_ROWS] = rows;
+    grid->procs[OVER_COLS] = cols;
+    for (direction over = OVER_ROWS; over <= OVER_COLS; over++) {
+        grid->me[over] = grid_coordinate(grid, grid->group->all.rank, over);
+        grid->peers[over] = comm_alone();
+    }
+}
+
+void dlai_grid_connect(dla_grid *grid) {
+    for (direction over = OVER_ROWS; over <= OVER_COLS; over++)
+        if (grid->procs[over] > 1)
+            grid->peers[over] = dlai_comm_split(grid->group->all, grid->me[other_direction(over)], grid->me[over]);
+}
+
+void dlai_grid_disconnect(dla_grid *grid) {
+    dlai_comm_free(&grid->peers[OVER_ROWS]);
+    dlai_comm_free(&grid->peers[OVER_COLS]);
+}
+
+void dlai_grid_retain(dla_grid *grid) {
+    grid->references++;
+}
+
+/* The world's grid and group are static, and keep a reference of their own. */
+void dlai_grid_release(dla_grid *grid) {
+    if (!grid || --grid->references > 0)
+        return;
+    dlai_grid_disconnect(grid);
+    if (--grid->group->references == 0) {
+        dlai_group_disconnect(grid->group);
+        dlai_free(grid->group);
+    }
+    grid->tag = 0;
+    dlai_free(grid);
+}
+
+void dla_grid_destroy(dla_grid *grid) {
+    if (!grid_is_valid(grid) || grid->lent)
+        return;
+    grid->lent = true;
+    dlai_grid_release(grid);
+}
+
+int dla_grid_rank(const dla_grid *grid) {
+    return grid_is_valid(grid) ? grid->group->all.rank : -1;
+}
+
+int dla_grid_size(const dla_grid *grid) {
+    return grid_is_valid(grid) ? grid->group->all.size : -1;
+}
+
+int dla_grid_rows(const dla_grid *grid) {
+    return grid_is_valid(grid) ? grid->procs[OVER_ROWS] : -1;
+}
+
+int dla_grid_cols(const dla_grid *grid) {
+    return grid_is_valid(grid) ? grid->procs[OVER_COLS] : -1;
+}
+
+int dla_grid_row(const dla_grid *grid) {
+    return grid_is_valid(grid) ? grid->me[OVER_ROWS] : -1;
+}
+
+int dla_grid_col(const dla_grid *grid) {
+    return grid_is_valid(grid) ? grid->me[OVER_COLS] : -1;
+}
+
+int dla_grid_rank_at(const dla_grid *grid, int row, int col) {
+    bool exists = row >= 0 && row < dla_grid_rows(grid) && col >= 0 && col < dla_grid_cols(grid);
+    return exists ? grid_rank_at(grid, row, col) : -1;
+}
+
+dla_status dla_grid_position(const dla_grid *grid, int rank, int *row, int *col) {
+    call c;
+    dlai_call_begin_local(&c, __func__);
+    if (dlai_check_grid(&c, grid) && dlai_check_index(&c, "rank", rank, dla_grid_size(grid)) &&
+        dlai_check_pointer(&c, "row", row) && dlai_check_pointer(&c, "col", col)) {
+        *row = grid_coordinate(grid, rank, OVER_ROWS);
+        *col = grid_coordinate(grid, rank, OVER_COLS);
+    }
+    return dlai_call_end(&c);
+}

@@ -1,0 +1,169 @@
+/* The communication interface on MPI: messages and collective operations. */
+#include "core/settings.h"
+#include "dist/comm_mpi.h"
+
+#include <math.h>
+
+/* Any number of bytes in terms of MPI's int counts. */
+typedef struct payload {
+    MPI_Datatype type;
+    int count;
+} payload;
+
+static payload describe(int64_t bytes) {
+    int64_t limit = dlai_tuning.message_bytes;
+    if (bytes <= limit)
+        return (payload){MPI_BYTE, (int)bytes};
+    MPI_Datatype parts[2] = {MPI_BYTE, MPI_BYTE};
+    MPI_Type_contiguous((int)limit, MPI_BYTE, &parts[0]);
+    int counts[2] = {(int)(bytes / limit), (int)(bytes % limit)};
+    MPI_Aint places[2] = {0, bytes - bytes % limit};
+    payload whole = {.count = 1};
+    MPI_Type_create_struct(2, counts, places, parts, &whole.type);
+    MPI_Type_commit(&whole.type);
+    MPI_Type_free(&parts[0]);
+    return whole;
+}
+
+/* MPI keeps a type alive for the operations that have started with it. */
+static bool release(payload p, int code) {
+    if (p.type != MPI_BYTE)
+        MPI_Type_free(&p.type);
+    return dlai_mpi_succeeded(code);
+}
+
+void dlai_comm_broadcast(comm c, int root, void *data, int64_t bytes) {
+    if (c.size == 1 || bytes == 0)
+        return;
+    payload p = describe(bytes);
+    release(p, MPI_Bcast(data, p.count, p.type, root, native_comm(c)));
+}
+
+request dlai_comm_broadcast_start(comm c, int root, void *data, int64_t bytes) {
+    if (c.size == 1 || bytes == 0)
+        return (request){0};
+    any_handle started = {0};
+    payload p = describe(bytes);
+    bool pending = release(p, MPI_Ibcast(data, p.count, p.type, root, native_comm(c), &started.request));
+    return (request){started.bits, pending};
+}
+
+void dlai_comm_allgather(comm c, void *data, int64_t bytes) {
+    if (c.size == 1 || bytes == 0)
+        return;
+    payload p = describe(bytes);
+    release(p, MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, p.count, p.type, native_comm(c)));
+}
+
+void dlai_comm_alltoall(comm c, const int64_t *sent, int64_t *received) {
+    if (c.size == 1)
+        received[0] = sent[0];
+    else
+        dlai_mpi_succeeded(MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, native_comm(c)));
+}
+
+request dlai_comm_send(comm c, int to, channel line, const void *data, int64_t bytes) {
+    any_handle started = {0};
+    payload p = describe(bytes);
+    bool pending = release(p, MPI_Isend(data, p.count, p.type, to, (int)line, native_comm(c), &started.request));
+    return (request){started.bits, pending};
+}
+
+request dlai_comm_receive(comm c, int from, channel line, void *data, int64_t bytes) {
+    any_handle started = {0};
+    payload p = describe(bytes);
+    bool pending = release(p, MPI_Irecv(data, p.count, p.type, from, (int)line, native_comm(c), &started.request));
+    return (request){started.bits, pending};
+}
+
+static MPI_Request native_request(const request *r) {
+    return r->pending ? (any_handle){.bits = r->handle}.request : MPI_REQUEST_NULL;
+}
+
+bool dlai_comm_test(request *r) {
+    MPI_Request native = native_request(r);
+    int done = 0;
+    if (r->pending)
+        r->pending = dlai_mpi_succeeded(MPI_Test(&native, &done, MPI_STATUS_IGNORE)) && !done;
+    return !r->pending;
+}
+
+void dlai_comm_wait(request *r) {
+    MPI_Request native = native_request(r);
+    if (r->pending)
+        dlai_mpi_succeeded(MPI_Wait(&native, MPI_STATUS_IGNORE));
+    r->pending = false;
+}
+
+void dlai_comm_wait_either(request *a, request *b) {
+    if (!a->pending || !b->pending) {
+        dlai_comm_wait(a->pending ? a : b);
+        return;
+    }
+    MPI_Request both[2] = {native_request(a), native_request(b)};
+    int which = 0;
+    dlai_mpi_succeeded(MPI_Waitany(2, both, &which, MPI_STATUS_IGNORE));
+    (which == 1 ? b : a)->pending = false;
+}
+
+static MPI_Datatype native_type(dla_type type) {
+    const MPI_Datatype types[] = {
+        [DLA_F32] = MPI_FLOAT,   [DLA_F64] = MPI_DOUBLE,  [DLA_C64] = MPI_C_FLOAT_COMPLEX,
+        [DLA_C128] = MPI_C_DOUBLE_COMPLEX, [DLA_I32] = MPI_INT32_T, [DLA_I64] = MPI_INT64_T,
+        [DLA_BYTE] = MPI_BYTE};
+    return types[type];
+}
+
+/* MPI's own maximum and minimum keep or drop a NaN by the order of the ranks. */
+static void keep_extremes(double sign, const void *offered, void *kept, int count, MPI_Datatype type) {
+    for (int i = 0; i < count; i++) {
+        double offer = type == MPI_FLOAT ? ((const float *)offered)[i] : ((const double *)offered)[i];
+        double held = type == MPI_FLOAT ? ((float *)kept)[i] : ((double *)kept)[i];
+        if (!isnan(offer) && !(sign * offer > sign * held))
+            continue;
+        if (type == MPI_FLOAT)
+            ((float *)kept)[i] = (float)offer;
+        else
+            ((double *)kept)[i] = offer;
+    }
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): MPI sets the signature */
+static void keep_largest(void *offered, void *kept, int *count, MPI_Datatype *type) {
+    keep_extremes(1, offered, kept, *count, *type);
+}
+
+static void keep_smallest(void *offered, void *kept, int *count, MPI_Datatype *type) {
+    keep_extremes(-1, offered, kept, *count, *type);
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+/* `root` may be DLA_ALL_RANKS. */
+void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data, int64_t count) {
+    if (c.size == 1)
+        return;
+    const MPI_Op ops[] = {MPI_SUM, MPI_MAX, MPI_MIN, MPI_BOR};
+    MPI_Op native_op = ops[op];
+    bool own_op = type_is_floating(type) && op != REDUCE_SUM;
+    if (own_op)
+        MPI_Op_create(op == REDUCE_MAX ? keep_largest : keep_smallest, 1, &native_op);
+    int64_t step = max64(1, dlai_tuning.message_bytes / type_size(type));
+    for (int64_t done = 0; done < count; done += step) {
+        void *part = (char *)data + done * type_size(type);
+        int length = (int)min64(step, count - done);
+        dlai_mpi_succeeded(
+            root == DLA_ALL_RANKS
+                ? MPI_Allreduce(MPI_IN_PLACE, part, length, native_type(type), native_op, native_comm(c))
+                : MPI_Reduce(c.rank == root ? MPI_IN_PLACE : part, c.rank == root ? part : NULL, length,
+                             native_type(type), native_op, root, native_comm(c)));
+    }
+    if (own_op)
+        MPI_Op_free(&native_op);
+}
+
+/* MPI does not promise that a floating-point allreduce rounds alike everywhere. */
+void dlai_comm_allreduce(comm c, reduction op, dla_type type, void *data, int64_t count) {
+    dlai_comm_reduce(c, type_is_floating(type) ? 0 : DLA_ALL_RANKS, op, type, data, count);
+    if (type_is_floating(type))
+        dlai_comm_broadcast(c, 0, data, count * type_size(type));
+}

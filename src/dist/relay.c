@@ -1,0 +1,41 @@
+#include "dist/relay.h"
+
+#include "core/settings.h"
+#include "dist/transfer.h"
+
+enum { COARSEST = 4 }; /* times the preferred block */
+
+static int64_t preferred(view v, axis x) {
+    return dlai_preferred_block(x.length, (int)max64(v.rows.procs, v.cols.procs));
+}
+
+static bool suits(view v, axis x) {
+    if (x.procs == 1 || x.block == dlai_default_block(&(failure){0}, x.length, x.procs))
+        return true;
+    bool too_fine = x.block < dlai_tuning.smallest_block && x.length > dlai_tuning.smallest_block;
+    return !too_fine && min64(x.block, x.length) <= COARSEST * preferred(v, x);
+}
+
+static axis relay_axis(view v, axis x) {
+    return suits(v, x) ? x : grid_axis(v.grid, x.over, x.length, preferred(v, x), 0);
+}
+
+relaid dlai_relay_prepare(call *c, view original) {
+    relaid r = {original, original, !suits(original, original.rows) || !suits(original, original.cols)};
+    dlai_call_share(c, "DLA_BLOCK's effect", r.copied);
+    if (r.copied) {
+        r.working = view_scratch(c, original, relay_axis(original, original.rows), relay_axis(original, original.cols));
+        dlai_transfer_prepare(c, original.type, original.type);
+    }
+    return r;
+}
+
+void dlai_relay_load(call *c, const relaid *r) {
+    if (r->copied)
+        view_copy(c, r->original, r->working);
+}
+
+void dlai_relay_store(call *c, const relaid *r) {
+    if (r->copied)
+        view_copy(c, r->working, r->original);
+}

@@ -1,0 +1,87 @@
+#include "dist/world.h"
+
+#include "core/settings.h"
+#include "dist/call.h"
+
+/* Static, so that a handle stays valid after dla_finalize(). */
+static group everyone = {.references = 1, .from_world = true};
+static dla_grid world = {.tag = GRID_TAG, .references = 1, .lent = true, .group = &everyone};
+
+static int depth;
+static bool started_transport, connected;
+static failure bad_setting;
+
+bool dlai_grid_usable(failure *f, const dla_grid *grid) {
+    if (grid->group->from_world && depth == 0)
+        return dlai_fail(f, DLA_ERR_STATE, "dla_finalize() has been called");
+    return dlai_comm_running() || dlai_fail(f, DLA_ERR_STATE, "MPI has ended");
+}
+
+bool dlai_world_awaits_connection(const group *g) {
+    return g == &everyone && !connected;
+}
+
+static void disconnect(void) {
+    dlai_grid_disconnect(&world);
+    dlai_group_disconnect(&everyone);
+    connected = false;
+}
+
+bool dlai_world_connect(failure *f) {
+    dlai_group_connect(&everyone, dlai_comm_world());
+    call c;
+    dlai_call_begin_on(&c, "connect", everyone.all);
+    c.failure = bad_setting;
+    dlai_call_share(&c, "the number of process rows in DLA_GRID", world.procs[OVER_ROWS]);
+    if (dlai_call_agree(&c)) {
+        dlai_grid_connect(&world);
+        connected = dlai_call_agree(&c);
+    }
+    if (!connected) {
+        *f = c.failure;
+        disconnect();
+        everyone.all = dlai_comm_world();
+    }
+    return connected;
+}
+
+static void arrange_world(void) {
+    everyone.all = dlai_comm_world();
+    bad_setting = (failure){0};
+    int rows = world.procs[OVER_ROWS];
+    int cols = world.procs[OVER_COLS];
+    if (world.references == 1) /* else matrices from before a dla_finalize() depend on the shape */
+        dlai_default_shape(&bad_setting, everyone.all.size, &rows, &cols);
+    dlai_grid_arrange(&world, rows, cols);
+}
+
+dla_status dla_init(int *argc, char ***argv) {
+    call c;
+    dlai_call_begin_local(&c, __func__);
+    if (depth == 0) {
+        started_transport = dlai_comm_start(&c.failure, argc, argv);
+        if (call_ok(&c))
+            arrange_world();
+        if (started_transport && !dlai_world_connect(&c.failure))
+            dlai_comm_stop();
+    }
+    depth += call_ok(&c);
+    return dlai_call_end(&c);
+}
+
+dla_status dla_finalize(void) {
+    call c;
+    dlai_call_begin_local(&c, __func__);
+    if (depth == 0) {
+        dlai_fail(&c.failure, DLA_ERR_STATE, "there is no dla_init() to undo");
+    } else if (--depth == 0) {
+        disconnect();
+        if (started_transport)
+            dlai_comm_stop();
+    }
+    return dlai_call_end(&c);
+}
+
+dla_grid *dla_world(void) {
+    return depth > 0 ? &world : NULL;
+}

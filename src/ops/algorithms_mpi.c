@@ -1,0 +1,7 @@
+#include "ops/algorithms.h"
+
+const algorithms dlai_distributed = {
+    .gemm = dlai_gemm_distributed,
+    .trsm = dlai_trsm_distributed,
+    .lu = dlai_lu_distributed,
+};

@@ -1,0 +1,112 @@
+/* LU as a method: the choice of algorithm, the one for a single process, and the verdict on the result. */
+#include "ops/lu/lu.h"
+
+#include "core/kernels.h"
+#include "core/runtime.h"
+#include "core/settings.h"
+#include "ops/algorithms.h"
+#include "ops/matrix/diagonal.h"
+#include "ops/matrix/scan.h"
+#include <inttypes.h>
+
+typedef struct lu_job {
+    job job;
+    call *c;
+    dla_factors *factors;
+    bool has_tiny_entries;
+    job *distributed;
+} lu_job;
+
+static double flops(double rows, double cols) {
+    double steps = fmin(rows, cols);
+    return steps * steps * (fmax(rows, cols) - steps / 3);
+}
+
+void dlai_lu_progress(view a, int64_t done) {
+    double rest = flops((double)(a.rows.length - done), (double)(a.cols.length - done));
+    if (done < diagonal_length(a))
+        dlai_progress("factor", 1 - rest / flops((double)a.rows.length, (double)a.cols.length));
+}
+
+/* One LAPACK call, unless someone is listening for progress. */
+static void factor_locally(view v, int32_t *pivots, bool has_tiny_entries) {
+    const blas_kernels *blas = dlai_kernels(v.type)->blas;
+    block a = view_local(v);
+    int64_t steps = min64(a.rows, a.cols);
+    for (int64_t start = 0, end; start < steps; start = end) {
+        end = dlai_progress_wanted() && start + dlai_tuning.stage_width < steps ? start + dlai_tuning.stage_width : steps;
+        int64_t last_col = end == steps ? a.cols : end;
+        block stage = block_part(a, start, start, a.rows - start, last_col - start);
+        (has_tiny_entries ? blas->getrf2 : blas->getrf)(stage, pivots + start);
+        for (int64_t i = start; i < end; i++)
+            pivots[i] += (int32_t)start;
+        if (start > 0)
+            blas->laswp(block_cols(a, 0, start), start, end, pivots);
+        if (end < steps) {
+            block right = block_cols(a, end, a.cols);
+            blas->laswp(right, start, end, pivots);
+            dlai_block_trsm(UNIT_LOWER, block_rows(stage, 0, end - start), block_rows(right, start, end));
+            dlai_block_gemm(-1, block_rows(stage, end - start, stage.rows), block_rows(right, start, end), 1,
+                            block_rows(right, end, a.rows));
+        }
+        dlai_lu_progress(v, end);
+    }
+    for (int64_t i = 0; i < steps; i++)
+        pivots[i]--;
+}
+
+static bool fail_overflow(call *c, dla_type type, int64_t row, int64_t col) {
+    return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
+                        "the factors overflow %s at (%" PRId64 ", %" PRId64 "); scale the matrix down",
+                        type_name(type), row, col);
+}
+
+/* An overflow spreads to the diagonal, unless it lies in the rows or columns beyond it. */
+static bool inspect(call *c, view a) {
+    block entries;
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);) {
+        for (int64_t i = run.start; i < run.end; i++) {
+            dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
+            if (pivot == 0)
+                return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
+                                    "the matrix is singular: pivot %" PRId64 " is zero", i);
+            if (!scalar_is_finite(pivot))
+                return fail_overflow(c, a.type, i, i);
+        }
+    }
+    int64_t top = a.rows.length > a.cols.length ? a.cols.length : 0;
+    int64_t left = top ? 0 : diagonal_length(a);
+    view excess = view_spans(a, (span){top, a.rows.length}, (span){left, a.cols.length});
+    int64_t i, j;
+    if (dlai_find_not_finite(view_local(excess), &i, &j))
+        return fail_overflow(c, a.type, top + axis_global(excess.rows, i), left + axis_global(excess.cols, j));
+    return true;
+}
+
+static void run(job *self) {
+    lu_job *plan = (lu_job *)self;
+    view a = plan->factors->matrix.view;
+    int32_t *pivots = plan->factors->pivots;
+    if (plan->distributed)
+        job_run(plan->distributed);
+    else
+        factor_locally(a, pivots, plan->has_tiny_entries);
+    if (grid_positions(a.grid) < plan->c->comm.size)
+        dlai_comm_broadcast(plan->c->comm, grid_rank_at(a.grid, 0, 0), pivots, diagonal_length(a) * (int64_t)sizeof *pivots);
+    inspect(plan->c, a);
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    view a = f->matrix.view;
+    lu_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (lu_job){.job = {run}, .c = c, .factors = f};
+    if (grid_positions(a.grid) > 1 && !view_is_empty(a))
+        plan->distributed = dlai_distributed.lu(c, a, f->pivots);
+    if (call_ok(c))
+        dlai_check_finite(c, "the matrix", a, &plan->has_tiny_entries);
+    return &plan->job;
+}
+
+const factorization dlai_lu = {prepare_factor, dlai_lu_prepare_solve};

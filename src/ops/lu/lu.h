@@ -1,0 +1,22 @@
+/* What the parts of LU share. */
+#pragma once
+
+#include "ops/factor/factors.h"
+
+static const triangle UNIT_LOWER = {.lower = true, .unit = true};
+
+job *dlai_lu_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
+
+/* Reports that the first `done` columns are factored. */
+void dlai_lu_progress(view a, int64_t done);
+
+static inline void order_reset(int32_t *order, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        order[i] = (int32_t)i;
+}
+
+static inline void order_swap(int32_t *order, int64_t i, int64_t j) {
+    int32_t held = order[i];
+    order[i] = order[j];
+    order[j] = held;
+}

@@ -1,0 +1,15 @@
+/* A matrix's diagonal. */
+#pragma once
+
+#include "dist/view.h"
+
+static inline int64_t diagonal_length(view a) {
+    return min64(a.rows.length, a.cols.length);
+}
+
+/* Moves `run`, zeroed at first, to the next diagonal entries that this process holds, and shows them as a
+ * column. Returns false when there are no more. */
+bool dlai_next_diagonal_run(view a, span *run, block *entries);
+
+/* Fails with DLA_ERR_SINGULAR at this process's first zero. */
+bool dlai_check_diagonal_nonzero(call *c, const char *name, view a);
