@@ -13,7 +13,7 @@ DLA_API dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dl
 
 /** B = alpha op(A)^-1 B on the left, or alpha B op(A)^-1 on the right, for the given triangle of A.
  * A zero on the diagonal gives DLA_ERR_SINGULAR with its position, and leaves B as it was. */
-DLA_API dla_status dla_trsm(dla_side side, dla_triangle triangle, dla_op op, dla_diagonal diagonal,
+DLA_API dla_status dla_trsm(dla_side side, dla_triangle part, dla_op op, dla_diagonal diagonal,
                             dla_scalar alpha, const dla_matrix *a, dla_matrix *b);
 
 typedef enum dla_norm_kind {

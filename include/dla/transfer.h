@@ -15,8 +15,8 @@ DLA_API dla_status dla_matrix_gather(const dla_matrix *a, int root, void *data, 
 
 /** Copies row i of the count x cols array `data` to row rows[i] of the matrix. Each rank lists its own rows,
  * in any order; a row listed more than once must have the same values each time. Collective. */
-DLA_API dla_status dla_matrix_scatter_rows(dla_matrix *a, int64_t count, const int64_t *rows, const void *data,
-                                           int64_t ld);
+DLA_API dla_status dla_matrix_scatter_rows(dla_matrix *a, int64_t count, const int64_t *rows,
+                                           const void *data, int64_t ld);
 
 /** Copies row rows[i] of the matrix to row i of `data`. Lists may repeat and overlap. Collective. */
 DLA_API dla_status dla_matrix_gather_rows(const dla_matrix *a, int64_t count, const int64_t *rows, void *data,

@@ -48,8 +48,8 @@ void dlai_block_scale(dla_scalar alpha, block b) {
 void dlai_block_add(dla_scalar alpha, block from, dla_scalar beta, block to) {
     if (block_is_empty(to))
         return;
-    run rows = {.length = to.rows};
-    run cols = {.length = to.cols};
+    index_run rows = {.length = to.rows};
+    index_run cols = {.length = to.cols};
     move whole = {{&rows, 1, to.rows}, {&cols, 1, to.cols}, from, to, AT_SOURCE, AT_TARGET, alpha, beta};
     dlai_kernels(to.type)->loops->move(&whole);
 }

@@ -7,12 +7,12 @@
 /* Consecutive indices, with where they start in the source, in a packed message and in the target. */
 typedef enum stage { AT_SOURCE, AT_MESSAGE, AT_TARGET } stage;
 
-typedef struct run {
+typedef struct index_run {
     int64_t start[3], length;
-} run;
+} index_run;
 
 typedef struct run_list {
-    run *runs;
+    index_run *runs;
     int64_t count, total;
 } run_list;
 

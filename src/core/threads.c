@@ -36,7 +36,8 @@ void dlai_mark_usable_cores(int32_t users[MAX_CORES]) {
 }
 
 void dlai_share_cores(const int32_t users[MAX_CORES]) {
-    static const char *const choices[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS", NULL};
+    static const char *const choices[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS",
+                                          NULL};
     static const char *const neighbours[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL};
     int threads = dla_blas_threads();
     if (!openblas_set_num_threads || threads != unchosen_threads || largest_variable(choices) > 0)

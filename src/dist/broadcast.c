@@ -41,7 +41,8 @@ void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar b
         return;
     }
     int64_t flops_per_col = max64(1, (type_is_complex(a.type) ? 8 : 2) * a.rows * a.cols);
-    int64_t width = round_up(ceil_div(dlai_tuning.slice_flops, flops_per_col), dlai_tuning.smallest_block * 3 / 2);
+    int64_t width =
+        round_up(ceil_div(dlai_tuning.slice_flops, flops_per_col), dlai_tuning.smallest_block * 3 / 2);
     for (int64_t start = 0, end; start < product.cols; start = end) {
         end = dlai_broadcasts_poll(c) && start + width * 3 / 2 < product.cols ? start + width : product.cols;
         dlai_block_gemm(alpha, a, block_cols(b, start, end), beta, block_cols(product, start, end));

@@ -79,7 +79,8 @@ void dlai_comm_wait_either(request *a, request *b);
 /* Sends and receives at once. A half of no bytes is skipped. */
 static inline void comm_swap(comm c, channel line, int to, const void *sent, int64_t sent_bytes, int from,
                              void *received, int64_t received_bytes) {
-    request receiving = received_bytes ? dlai_comm_receive(c, from, line, received, received_bytes) : (request){0};
+    request receiving =
+        received_bytes ? dlai_comm_receive(c, from, line, received, received_bytes) : (request){0};
     request sending = sent_bytes ? dlai_comm_send(c, to, line, sent, sent_bytes) : (request){0};
     dlai_comm_wait(&receiving);
     dlai_comm_wait(&sending);

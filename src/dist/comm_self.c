@@ -12,13 +12,15 @@ bool dlai_comm_start(failure *f, int *argc, char ***argv) {
     return true;
 }
 
-void dlai_comm_stop(void) {}
+void dlai_comm_stop(void) {
+}
 
 bool dlai_comm_running(void) {
     return true;
 }
 
-void dlai_comm_check(failure *f) {}
+void dlai_comm_check(failure *f) {
+}
 
 comm dlai_comm_world(void) {
     return comm_alone();
@@ -40,23 +42,28 @@ comm dlai_comm_split_hosts(comm parent) {
     return comm_alone();
 }
 
-void dlai_comm_free(comm *c) {}
+void dlai_comm_free(comm *c) {
+}
 
 void dlai_comm_translate(comm from, comm to, int *ranks) {
     ranks[0] = 0;
 }
 
-void dlai_comm_broadcast(comm c, int root, void *data, int64_t bytes) {}
+void dlai_comm_broadcast(comm c, int root, void *data, int64_t bytes) {
+}
 
 request dlai_comm_broadcast_start(comm c, int root, void *data, int64_t bytes) {
     return (request){0};
 }
 
-void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data, int64_t count) {}
+void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data, int64_t count) {
+}
 
-void dlai_comm_allreduce(comm c, reduction op, dla_type type, void *data, int64_t count) {}
+void dlai_comm_allreduce(comm c, reduction op, dla_type type, void *data, int64_t count) {
+}
 
-void dlai_comm_allgather(comm c, void *data, int64_t bytes) {}
+void dlai_comm_allgather(comm c, void *data, int64_t bytes) {
+}
 
 void dlai_comm_alltoall(comm c, const int64_t *sent, int64_t *received) {
     received[0] = sent[0];
@@ -74,8 +81,10 @@ bool dlai_comm_test(request *r) {
     return true;
 }
 
-void dlai_comm_wait(request *r) {}
+void dlai_comm_wait(request *r) {
+}
 
-void dlai_comm_wait_either(request *a, request *b) {}
+void dlai_comm_wait_either(request *a, request *b) {
+}
 
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */

@@ -28,7 +28,8 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols) {
 void dlai_grid_connect(dla_grid *grid) {
     for (direction over = OVER_ROWS; over <= OVER_COLS; over++)
         if (grid->procs[over] > 1)
-            grid->peers[over] = dlai_comm_split(grid->group->all, grid->me[other_direction(over)], grid->me[over]);
+            grid->peers[over] =
+                dlai_comm_split(grid->group->all, grid->me[other_direction(over)], grid->me[over]);
 }
 
 void dlai_grid_disconnect(dla_grid *grid) {

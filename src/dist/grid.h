@@ -18,10 +18,10 @@ struct dla_grid {
     _Atomic int references;
     bool lent; /* the program holds no reference, so dla_grid_destroy() ignores it */
     group *group;
-    int procs[2]; /* by direction, as are the next two */
-    int me[2];    /* -1 beyond the grid */
-    comm peers[2]; /* those that an axis in that direction is dealt over, ranked as in `me` */
-    int *ranks;   /* by position, row by row; NULL when ranks equal positions */
+    int procs[2];   /* by direction, as are the next two */
+    int me[2];      /* -1 beyond the grid */
+    comm peers[2];  /* those that an axis in that direction is dealt over, ranked as in `me` */
+    int *ranks;     /* by position, row by row; NULL when ranks equal positions */
     int *positions; /* by rank, or -1; NULL likewise */
 };
 
@@ -71,7 +71,8 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols);
 void dlai_grid_connect(dla_grid *grid);
 void dlai_grid_disconnect(dla_grid *grid);
 
-/* Starts a group on a duplicate of the program's communicator, and shares out its hosts' cores. Collective. */
+/* Starts a group on a duplicate of the program's communicator, and shares out its hosts' cores. Collective.
+ */
 void dlai_group_connect(group *g, comm programs);
 void dlai_group_disconnect(group *g);
 

@@ -6,8 +6,8 @@
 
 static bool check_dimension(call *c, const char *name, int64_t length) {
     if (length > MAX_DIMENSION)
-        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "%" PRId64 " %s are more than the limit of %d", length,
-                         name, MAX_DIMENSION);
+        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "%" PRId64 " %s are more than the limit of %d",
+                         length, name, MAX_DIMENSION);
     return length >= 0 ? call_ok(c) : REFUSE(c, "the number of %s is %" PRId64, name, length);
 }
 

@@ -65,14 +65,16 @@ void dlai_comm_alltoall(comm c, const int64_t *sent, int64_t *received) {
 request dlai_comm_send(comm c, int to, channel line, const void *data, int64_t bytes) {
     any_handle started = {0};
     payload p = describe(bytes);
-    bool pending = release(p, MPI_Isend(data, p.count, p.type, to, (int)line, native_comm(c), &started.request));
+    bool pending =
+        release(p, MPI_Isend(data, p.count, p.type, to, (int)line, native_comm(c), &started.request));
     return (request){started.bits, pending};
 }
 
 request dlai_comm_receive(comm c, int from, channel line, void *data, int64_t bytes) {
     any_handle started = {0};
     payload p = describe(bytes);
-    bool pending = release(p, MPI_Irecv(data, p.count, p.type, from, (int)line, native_comm(c), &started.request));
+    bool pending =
+        release(p, MPI_Irecv(data, p.count, p.type, from, (int)line, native_comm(c), &started.request));
     return (request){started.bits, pending};
 }
 
@@ -107,10 +109,13 @@ void dlai_comm_wait_either(request *a, request *b) {
 }
 
 static MPI_Datatype native_type(dla_type type) {
-    const MPI_Datatype types[] = {
-        [DLA_F32] = MPI_FLOAT,   [DLA_F64] = MPI_DOUBLE,  [DLA_C64] = MPI_C_FLOAT_COMPLEX,
-        [DLA_C128] = MPI_C_DOUBLE_COMPLEX, [DLA_I32] = MPI_INT32_T, [DLA_I64] = MPI_INT64_T,
-        [DLA_BYTE] = MPI_BYTE};
+    const MPI_Datatype types[] = {[DLA_F32] = MPI_FLOAT,
+                                  [DLA_F64] = MPI_DOUBLE,
+                                  [DLA_C64] = MPI_C_FLOAT_COMPLEX,
+                                  [DLA_C128] = MPI_C_DOUBLE_COMPLEX,
+                                  [DLA_I32] = MPI_INT32_T,
+                                  [DLA_I64] = MPI_INT64_T,
+                                  [DLA_BYTE] = MPI_BYTE};
     return types[type];
 }
 

@@ -40,7 +40,8 @@ bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operan
 bool dlai_call_begin_with(call *c, const char *name, const operand *operands) {
     dlai_call_begin_on_largest(c, name, operands);
     for (const operand *o = operands; o->name; o++) {
-        if (!dlai_check_matrix(c, o->name, o->matrix) || !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
+        if (!dlai_check_matrix(c, o->name, o->matrix) ||
+            !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
             return false;
         dla_type type = o->matrix->view.type;
         if (type != operands->matrix->view.type)
@@ -99,8 +100,8 @@ static bool within(axis x, int64_t start, int64_t length) {
 bool dlai_check_part(call *c, view v, int64_t row, int64_t col, int64_t rows, int64_t cols) {
     if (!within(v.rows, row, rows) || !within(v.cols, col, cols))
         return REFUSE(c,
-                      "%" PRId64 " x %" PRId64 " entries from (%" PRId64 ", %" PRId64 ") do not fit in a %" PRId64
-                      " x %" PRId64 " matrix",
+                      "%" PRId64 " x %" PRId64 " entries from (%" PRId64 ", %" PRId64
+                      ") do not fit in a %" PRId64 " x %" PRId64 " matrix",
                       rows, cols, row, col, v.rows.length, v.cols.length);
     return call_ok(c);
 }

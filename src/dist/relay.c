@@ -24,7 +24,8 @@ relaid dlai_relay_prepare(call *c, view original) {
     relaid r = {original, original, !suits(original, original.rows) || !suits(original, original.cols)};
     dlai_call_share(c, "DLA_BLOCK's effect", r.copied);
     if (r.copied) {
-        r.working = view_scratch(c, original, relay_axis(original, original.rows), relay_axis(original, original.cols));
+        r.working = view_scratch(c, original, relay_axis(original, original.rows),
+                                 relay_axis(original, original.cols));
         dlai_transfer_prepare(c, original.type, original.type);
     }
     return r;

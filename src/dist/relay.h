@@ -8,7 +8,8 @@ typedef struct relaid {
     bool copied;
 } relaid;
 
-/* Blocks suit unless they are so small that messages and products are tiny, or so large that processes idle. */
+/* Blocks suit unless they are so small that messages and products are tiny, or so large that processes idle.
+ */
 relaid dlai_relay_prepare(call *c, view original);
 
 /* Into the working view, and back. Collective over the call. */

@@ -29,8 +29,8 @@ static void sort_by_destination(router *r) {
     for (int rank = 0; rank < r->comm.size; rank++)
         r->starts[rank] = end += r->announced[rank];
     for (int64_t i = r->count - 1; i >= 0; i--)
-        memcpy(r->outbox + (r->starts[r->destinations[i]] -= r->record_bytes), r->staged + i * r->record_bytes,
-               (size_t)r->record_bytes);
+        memcpy(r->outbox + (r->starts[r->destinations[i]] -= r->record_bytes),
+               r->staged + i * r->record_bytes, (size_t)r->record_bytes);
 }
 
 static void handle_all(const router *r, record_handler handle, char *records, int64_t bytes) {

@@ -81,11 +81,13 @@ void dlai_rows_start(row_exchange *x, block from) {
     for (int peer = 0; peer < procs; peer++) {
         block message = message_of(&x->received, peer, dlai_rows_slice(x, from, me));
         if (peer != me && !block_is_empty(message))
-            x->requests[peer] = dlai_comm_receive(x->peers, peer, CHANNEL_ROWS, message.data, block_bytes(message));
+            x->requests[peer] =
+                dlai_comm_receive(x->peers, peer, CHANNEL_ROWS, message.data, block_bytes(message));
     }
     for (int step = 1; step <= procs; step++) {
         int peer = (me + step) % procs;
-        block message = peer == me ? message_of(&x->received, me, dlai_rows_slice(x, from, me)) : outgoing(x, from, peer);
+        block message =
+            peer == me ? message_of(&x->received, me, dlai_rows_slice(x, from, me)) : outgoing(x, from, peer);
         const int32_t *rows = x->sent.rows + x->sent.starts[x->collecting ? me : peer];
         dlai_block_move_rows(message.rows, dlai_rows_slice(x, from, peer), rows, message, NULL);
         if (peer != me && !block_is_empty(message))

@@ -23,7 +23,8 @@ typedef struct row_exchange {
 row_exchange dlai_rows_prepare(call *c, view a, int64_t most_rows, int64_t strip, bool collecting);
 
 /* Row from[i] is to become row to[i]; a NULL list is 0, 1, 2, ... All count from row `first` of the matrix.
- * A collecting exchange ignores `to`: each process gets from[i] as its row i, for its slice of the columns. */
+ * A collecting exchange ignores `to`: each process gets from[i] as its row i, for its slice of the columns.
+ */
 void dlai_rows_plan(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to);
 
 /* The columns of a strip that a process gets: all, or when collecting one of equal slices, of which the last

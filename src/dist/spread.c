@@ -18,15 +18,16 @@ void dlai_spread_prepare(call *c, spread *s, view source, view target, int64_t w
 
 static void broadcast_columns(call *c, spread *s, int root, int64_t start, int64_t end) {
     block columns = block_cols(view_local(s->panel), start, end);
-    dlai_broadcast_start(c, &s->parts[s->segments++], s->panel.grid, other_direction(s->panel.rows.over), root,
-                         columns.data, block_bytes(columns));
+    dlai_broadcast_start(c, &s->parts[s->segments++], s->panel.grid, other_direction(s->panel.rows.over),
+                         root, columns.data, block_bytes(columns));
 }
 
 static void broadcast_from_owners(call *c, spread *s, view source) {
     for (int64_t start = 0, end; start < source.cols.length; start = end) {
         end = axis_run_end(source.cols, start);
         if (axis_owns(source.cols, start))
-            dlai_block_copy(view_local(view_cols(source, start, end)), block_cols(view_local(s->panel), start, end));
+            dlai_block_copy(view_local(view_cols(source, start, end)),
+                            block_cols(view_local(s->panel), start, end));
         broadcast_columns(c, s, axis_owner(source.cols, start), start, end);
     }
 }

@@ -1,4 +1,5 @@
-/* Gives each process the rows of a narrow panel that match its rows of a target. For columns, transpose both. */
+/* Gives each process the rows of a narrow panel that match its rows of a target. For columns, transpose both.
+ */
 #pragma once
 
 #include "dist/broadcast.h"

@@ -27,7 +27,8 @@ static bool collect_runs(axis from, axis to, int64_t *next, int64_t limit, run_l
             break;
         int64_t end = min64(axis_run_end(from, start), axis_run_end(to, start));
         int64_t length = min64(end - start, limit - list->total);
-        list->runs[list->count++] = (run){{axis_local(from, start), list->total, axis_local(to, start)}, length};
+        list->runs[list->count++] =
+            (index_run){{axis_local(from, start), list->total, axis_local(to, start)}, length};
         list->total += length;
         *next = start + length;
     }

@@ -18,7 +18,7 @@ typedef struct tiling {
     holding from, to;
     int64_t next_row, next_col;
     run_list rows, cols; /* the current tile */
-    run row_runs[MAX_RUNS], col_runs[MAX_RUNS];
+    index_run row_runs[MAX_RUNS], col_runs[MAX_RUNS];
 } tiling;
 
 void dlai_tiling_start(tiling *t, holding from, holding to);

@@ -9,7 +9,7 @@ enum { SLOTS = 4, CONVERSION_BUFFER = 2 * SLOTS, LOCAL_BUFFER, BUFFERS };
 typedef struct transfer {
     call *c;
     dla_scalar alpha, beta;
-    side from, to;
+    endpoint from, to;
 } transfer;
 
 /* Walks the tiles for every other rank in turn. */
@@ -33,11 +33,11 @@ void dlai_transfer_prepare(call *c, dla_type from, dla_type to) {
     }
 }
 
-static holding holding_of(const call *c, const side *s, int rank) {
-    if (s->kind == SIDE_LISTED)
+static holding holding_of(const call *c, const endpoint *s, int rank) {
+    if (s->kind == ENDPOINT_LISTED)
         return s->holdings[rank];
     holding held = {s->mine.type, s->mine.transposed, s->mine.rows, s->mine.cols};
-    if (s->kind == SIDE_ARRAY) {
+    if (s->kind == ENDPOINT_ARRAY) {
         held.rows.me = held.cols.me = rank == (s->root == DLA_ALL_RANKS ? rank : s->root) ? 0 : -1;
     } else {
         int member = dlai_call_rank_in(c, s->mine.grid, rank);
@@ -89,7 +89,8 @@ static void unpack(const transfer *t, const tiling *tile, block message) {
         kernel->entries->convert(message.rows * message.cols, message.type, message.data, converted.data);
         message = converted;
     }
-    move m = {tile->rows, tile->cols, message, view_local(t->to.mine), AT_MESSAGE, AT_TARGET, t->alpha, t->beta};
+    move m = {tile->rows, tile->cols, message,  view_local(t->to.mine),
+              AT_MESSAGE, AT_TARGET,  t->alpha, t->beta};
     kernel->loops->move(&m);
 }
 
@@ -100,8 +101,9 @@ static void move_own_tiles(const transfer *t) {
     start_tiling(t, &tile, t->c->comm.rank, t->c->comm.rank);
     while (dlai_tiling_next(&tile)) {
         if (tile.from.type == tile.to.type) {
-            move m = {tile.rows, tile.cols, view_local(t->from.mine), view_local(t->to.mine),
-                      AT_SOURCE, AT_TARGET, t->alpha, t->beta};
+            move m = {
+                tile.rows, tile.cols, view_local(t->from.mine), view_local(t->to.mine), AT_SOURCE, AT_TARGET,
+                t->alpha,  t->beta};
             dlai_kernels(tile.to.type)->loops->move(&m);
         } else {
             pack(t, &tile, message_in(t, LOCAL_BUFFER, &tile));
@@ -119,7 +121,8 @@ static void start_message(const transfer *t, cursor *at, queue *q) {
     block message = message_in(t, at->sending ? slot : SLOTS + slot, &at->tile);
     if (at->sending) {
         pack(t, &at->tile, message);
-        q->requests[slot] = dlai_comm_send(t->c->comm, at->peer, CHANNEL_TILES, message.data, block_bytes(message));
+        q->requests[slot] =
+            dlai_comm_send(t->c->comm, at->peer, CHANNEL_TILES, message.data, block_bytes(message));
     } else {
         q->requests[slot] =
             dlai_comm_receive(t->c->comm, at->peer, CHANNEL_TILES, message.data, block_bytes(message));
@@ -158,15 +161,16 @@ static void exchange_tiles(const transfer *t) {
     }
 }
 
-void dlai_transfer(call *c, dla_scalar alpha, side from, dla_scalar beta, side to) {
+void dlai_transfer(call *c, dla_scalar alpha, endpoint from, dla_scalar beta, endpoint to) {
     if (to.mine.transposed) {
         from.mine = view_transpose(from.mine);
         to.mine = view_transpose(to.mine);
     }
     transfer t = {c, alpha, beta, from, to};
     move_own_tiles(&t);
-    bool all_local = (from.kind == SIDE_ARRAY && from.root == DLA_ALL_RANKS) ||
-                     (from.kind == SIDE_ON_GRID && to.kind == SIDE_ON_GRID && views_aligned(from.mine, to.mine));
+    bool all_local =
+        (from.kind == ENDPOINT_ARRAY && from.root == DLA_ALL_RANKS) ||
+        (from.kind == ENDPOINT_ON_GRID && to.kind == ENDPOINT_ON_GRID && views_aligned(from.mine, to.mine));
     if (!all_local)
         exchange_tiles(&t);
 }

@@ -15,8 +15,8 @@ static void gemv(element alpha, block a, block x, element beta, block y) {
         memset(y.data, 0, (size_t)block_bytes(y));
     block stored = block_stored(a);
     CBLAS(gemv)
-    (CblasColMajor, op_of(a), (int)stored.rows, (int)stored.cols, CBLAS_SCALAR(alpha), column_of(a, 0), (int)a.ld,
-     column_of(x, 0), x.transposed ? (int)x.ld : 1, CBLAS_SCALAR(beta), column_of(y, 0), 1);
+    (CblasColMajor, op_of(a), (int)stored.rows, (int)stored.cols, CBLAS_SCALAR(alpha), column_of(a, 0),
+     (int)a.ld, column_of(x, 0), x.transposed ? (int)x.ld : 1, CBLAS_SCALAR(beta), column_of(y, 0), 1);
 }
 
 static void gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c) {
@@ -35,9 +35,9 @@ static void gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c) {
 static void trsm(dla_side side, triangle stored, block t, block b) {
     element one = 1;
     CBLAS(trsm)
-    (CblasColMajor, side == DLA_LEFT ? CblasLeft : CblasRight, stored.lower ? CblasLower : CblasUpper, op_of(t),
-     stored.unit ? CblasUnit : CblasNonUnit, (int)b.rows, (int)b.cols, CBLAS_SCALAR(one), column_of(t, 0),
-     (int)t.ld, column_of(b, 0), (int)b.ld);
+    (CblasColMajor, side == DLA_LEFT ? CblasLeft : CblasRight, stored.lower ? CblasLower : CblasUpper,
+     op_of(t), stored.unit ? CblasUnit : CblasNonUnit, (int)b.rows, (int)b.cols, CBLAS_SCALAR(one),
+     column_of(t, 0), (int)t.ld, column_of(b, 0), (int)b.ld);
 }
 
 static void getrf(block a, int32_t *pivots) {
@@ -49,7 +49,8 @@ static void getrf2(block a, int32_t *pivots) {
 }
 
 static void laswp(block a, int64_t start, int64_t end, const int32_t *pivots) {
-    LAPACKE(laswp)(LAPACK_COL_MAJOR, (int)a.cols, column_of(a, 0), (int)a.ld, (int)start + 1, (int)end, pivots, 1);
+    LAPACKE(laswp)
+    (LAPACK_COL_MAJOR, (int)a.cols, column_of(a, 0), (int)a.ld, (int)start + 1, (int)end, pivots, 1);
 }
 
 static int64_t iamax(block column) {

@@ -59,7 +59,7 @@ static void divide(block a, dla_scalar divisor) {
 /* Written with the compiler's vectors, because it would not reorder a scalar loop's comparisons. */
 static bool has_outlier(const real *parts, int64_t count, real low, real high) {
     typedef real lanes __attribute__((vector_size(16)));
-    typedef __typeof__((lanes){0} < (lanes){0}) masks;
+    typedef real_bits masks __attribute__((vector_size(16)));
     enum { WIDTH = sizeof(lanes) / sizeof(real) };
     const masks magnitude_bits = ~(masks)(-(lanes){0});
     masks all_fine = ~(masks){0};
@@ -81,7 +81,8 @@ static bool has_outlier(const real *parts, int64_t count, real low, real high) {
 }
 
 static int64_t find_outlier(block a, int64_t col, double low, double high) {
-    while (col < a.cols && !has_outlier((const real *)column_of(a, col), a.rows * PARTS, (real)low, (real)high))
+    while (col < a.cols &&
+           !has_outlier((const real *)column_of(a, col), a.rows * PARTS, (real)low, (real)high))
         col++;
     return col;
 }

@@ -9,7 +9,8 @@ typedef struct scaling {
 } scaling;
 
 /* Multiplying by one is skipped, because it would turn a complex infinity into NaN. */
-static inline void combine(const scaling *s, int64_t count, const element *from, int64_t stride, element *to) {
+static inline void combine(const scaling *s, int64_t count, const element *from, int64_t stride,
+                           element *to) {
     if (s->plain) {
         if (stride == 1 && count > 8)
             memmove(to, from, (size_t)count * sizeof *to);
@@ -26,21 +27,22 @@ static inline void combine(const scaling *s, int64_t count, const element *from,
     }
 }
 
-static void move_straight(const move *m, const scaling *s, const run *cols) {
+static void move_straight(const move *m, const scaling *s, const index_run *cols) {
     for (int64_t j = 0; j < cols->length; j++) {
         const element *from = column_of(m->from, cols->start[m->from_stage] + j);
         element *to = column_of(m->to, cols->start[m->to_stage] + j);
-        for (const run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++)
+        for (const index_run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++)
             combine(s, rows->length, from + rows->start[m->from_stage], 1, to + rows->start[m->to_stage]);
     }
 }
 
 /* Goes in bands, whose source lines stay in the first-level cache while the columns use them up. */
-static void move_transposing(const move *m, const scaling *s, const run *cols) {
+static void move_transposing(const move *m, const scaling *s, const index_run *cols) {
     enum { BAND = 64 };
-    for (const run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++) {
+    for (const index_run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++) {
         for (int64_t i = 0; i < rows->length; i += BAND) {
-            const element *from = column_of(m->from, rows->start[m->from_stage] + i) + cols->start[m->from_stage];
+            const element *from =
+                column_of(m->from, rows->start[m->from_stage] + i) + cols->start[m->from_stage];
             element *to = column_of(m->to, cols->start[m->to_stage]) + rows->start[m->to_stage] + i;
             for (int64_t j = 0; j < cols->length; j++)
                 combine(s, min64(BAND, rows->length - i), from + j, m->from.ld, to + j * m->to.ld);
@@ -58,7 +60,7 @@ static void move_runs(const move *requested) {
     }
     scaling s = {to_element(m.alpha), to_element(m.beta), IS_COMPLEX && m.from.conjugated, false};
     s.plain = s.alpha == 1 && s.beta == 0 && !s.conjugated;
-    for (const run *cols = m.cols.runs; cols < m.cols.runs + m.cols.count; cols++) {
+    for (const index_run *cols = m.cols.runs; cols < m.cols.runs + m.cols.count; cols++) {
         if (m.from.transposed)
             move_transposing(&m, &s, cols);
         else
@@ -67,7 +69,8 @@ static void move_runs(const move *requested) {
 }
 
 /* The row kernels fetch the next column's scattered entries early; the hardware cannot predict them. */
-static inline void gather(int64_t count, const element *from, int64_t next, const int32_t *rows, element *to) {
+static inline void gather(int64_t count, const element *from, int64_t next, const int32_t *rows,
+                          element *to) {
     for (int64_t i = 0; i < count; i++) {
         __builtin_prefetch(from + next + rows[i]);
         to[i] = from[rows[i]];

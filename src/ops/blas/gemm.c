@@ -27,7 +27,8 @@ job *dlai_gemm_prepare(call *c, const product *p) {
 }
 
 static bool check_product(call *c, const product *p) {
-    return dlai_check_scalar(c, "alpha", p->alpha, p->c.type) && dlai_check_scalar(c, "beta", p->beta, p->c.type) &&
+    return dlai_check_scalar(c, "alpha", p->alpha, p->c.type) &&
+           dlai_check_scalar(c, "beta", p->beta, p->c.type) &&
            dlai_check_size(c, "op(b)", p->b, p->a.cols.length, p->b.cols.length) &&
            dlai_check_size(c, "c", p->c, p->a.rows.length, p->b.cols.length) &&
            dlai_check_apart(c, "a", view_local(p->a), "c", view_local(p->c)) &&

@@ -8,7 +8,8 @@ static double largest_everywhere(call *c, double mine) {
 
 static double largest_entry(call *c, view v) {
     block mine = block_stored(view_local(v));
-    return largest_everywhere(c, block_is_empty(mine) ? 0 : dlai_kernels(v.type)->blas->largest_magnitude(mine));
+    return largest_everywhere(c,
+                              block_is_empty(mine) ? 0 : dlai_kernels(v.type)->blas->largest_magnitude(mine));
 }
 
 /* `sums` has a zero for each local column. */
@@ -30,7 +31,8 @@ static double frobenius(call *c, view v) {
         return largest;
     int exponent = (int)max64(-1000, ilogb(largest));
     block mine = view_local(v);
-    double sum = block_is_empty(mine) ? 0 : dlai_kernels(v.type)->entries->sum_squares(mine, ldexp(1, -exponent));
+    double sum =
+        block_is_empty(mine) ? 0 : dlai_kernels(v.type)->entries->sum_squares(mine, ldexp(1, -exponent));
     dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_F64, &sum, 1);
     return ldexp(sqrt(sum), exponent);
 }
@@ -46,6 +48,8 @@ dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm) {
             sums = dlai_call_zeros(&c, axis_count(v.cols), sizeof *sums);
     }
     if (dlai_call_agree(&c))
-        *norm = sums ? largest_column_sum(&c, v, sums) : kind == DLA_NORM_MAX ? largest_entry(&c, v) : frobenius(&c, v);
+        *norm = sums                   ? largest_column_sum(&c, v, sums)
+                : kind == DLA_NORM_MAX ? largest_entry(&c, v)
+                                       : frobenius(&c, v);
     return dlai_call_end(&c);
 }

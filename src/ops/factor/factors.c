@@ -15,7 +15,8 @@ static bool factors_are_valid(const dla_factors *f) {
 static bool check_method(call *c, dla_method method, const dla_factor_options *options) {
     if (dlai_check_choice(c, "method", (int)method, DLA_LU, DLA_QR_PIVOTED) && method != DLA_LU)
         return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "this version provides only DLA_LU");
-    return options ? dlai_check_reserved(c, "the options", options->reserved, sizeof options->reserved) : call_ok(c);
+    return options ? dlai_check_reserved(c, "the options", options->reserved, sizeof options->reserved)
+                   : call_ok(c);
 }
 
 static dla_factors *allocate_factors(call *c, dla_matrix *a, const factorization *method) {
@@ -33,7 +34,8 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
                       dla_factors **factors) {
     call c;
     dla_factors *made = NULL;
-    if (BEGIN_WITH(&c, {"a", a}) && check_method(&c, method, options) && dlai_check_pointer(&c, "factors", factors))
+    if (BEGIN_WITH(&c, {"a", a}) && check_method(&c, method, options) &&
+        dlai_check_pointer(&c, "factors", factors))
         made = allocate_factors(&c, a, &dlai_lu);
     job *work = made ? made->method->prepare_factor(&c, made) : NULL;
     bool finished = false;
@@ -61,7 +63,8 @@ static const dla_matrix *factors_operand(const dla_factors *f) {
 
 static bool check_usable(call *c, const dla_factors *f) {
     if (f->watch.overwritten)
-        return dlai_fail(&c->failure, DLA_ERR_STALE, "the factors' matrix has been written to since dla_factor()");
+        return dlai_fail(&c->failure, DLA_ERR_STALE,
+                         "the factors' matrix has been written to since dla_factor()");
     if (dlai_check_square(c, "the factored matrix", f->matrix.view) && f->zero_pivot >= 0)
         return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->zero_pivot, f->zero_pivot,
                             "the matrix is singular: pivot %" PRId64 " is zero", f->zero_pivot);
@@ -79,8 +82,9 @@ dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b,
     call c;
     job *work = NULL;
     relaid solution = {0};
-    if (BEGIN_WITH(&c, {"factors", factors_operand(factors)}, {"b", b}, {"x", x}) && dlai_check_op(&c, "op", op) &&
-        check_usable(&c, factors) && check_right_hand_sides(&c, factors->matrix.view, b->view, x->view)) {
+    if (BEGIN_WITH(&c, {"factors", factors_operand(factors)}, {"b", b}, {"x", x}) &&
+        dlai_check_op(&c, "op", op) && check_usable(&c, factors) &&
+        check_right_hand_sides(&c, factors->matrix.view, b->view, x->view)) {
         dlai_transfer_prepare(&c, b->view.type, b->view.type);
         solution = dlai_relay_prepare(&c, x->view);
         work = factors->method->prepare_solve(&c, factors, op, solution.working);
@@ -96,7 +100,9 @@ dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b,
 dla_status dla_factors_pivots(const dla_factors *factors, int64_t *pivots) {
     call c;
     dlai_call_begin_local(&c, __func__);
-    int64_t count = dlai_check_matrix(&c, "factors", factors_operand(factors)) ? diagonal_length(factors->matrix.view) : 0;
+    int64_t count = dlai_check_matrix(&c, "factors", factors_operand(factors))
+                        ? diagonal_length(factors->matrix.view)
+                        : 0;
     if (count > 0 && dlai_check_pointer(&c, "pivots", pivots))
         for (int64_t i = 0; i < count; i++)
             pivots[i] = factors->pivots[i];

@@ -34,10 +34,12 @@ static void factor_locally(view v, int32_t *pivots, bool has_tiny_entries) {
     block a = view_local(v);
     int64_t steps = min64(a.rows, a.cols);
     for (int64_t start = 0, end; start < steps; start = end) {
-        end = dlai_progress_wanted() && start + dlai_tuning.stage_width < steps ? start + dlai_tuning.stage_width : steps;
+        end = dlai_progress_wanted() && start + dlai_tuning.stage_width < steps
+                  ? start + dlai_tuning.stage_width
+                  : steps;
         int64_t last_col = end == steps ? a.cols : end;
-        block stage = block_part(a, start, start, a.rows - start, last_col - start);
-        (has_tiny_entries ? blas->getrf2 : blas->getrf)(stage, pivots + start);
+        block columns = block_part(a, start, start, a.rows - start, last_col - start);
+        (has_tiny_entries ? blas->getrf2 : blas->getrf)(columns, pivots + start);
         for (int64_t i = start; i < end; i++)
             pivots[i] += (int32_t)start;
         if (start > 0)
@@ -45,9 +47,9 @@ static void factor_locally(view v, int32_t *pivots, bool has_tiny_entries) {
         if (end < steps) {
             block right = block_cols(a, end, a.cols);
             blas->laswp(right, start, end, pivots);
-            dlai_block_trsm(UNIT_LOWER, block_rows(stage, 0, end - start), block_rows(right, start, end));
-            dlai_block_gemm(-1, block_rows(stage, end - start, stage.rows), block_rows(right, start, end), 1,
-                            block_rows(right, end, a.rows));
+            dlai_block_trsm(UNIT_LOWER, block_rows(columns, 0, end - start), block_rows(right, start, end));
+            dlai_block_gemm(-1, block_rows(columns, end - start, columns.rows), block_rows(right, start, end),
+                            1, block_rows(right, end, a.rows));
         }
         dlai_lu_progress(v, end);
     }
@@ -79,7 +81,8 @@ static bool inspect(call *c, view a) {
     view excess = view_spans(a, (span){top, a.rows.length}, (span){left, a.cols.length});
     int64_t i, j;
     if (dlai_find_not_finite(view_local(excess), &i, &j))
-        return fail_overflow(c, a.type, top + axis_global(excess.rows, i), left + axis_global(excess.cols, j));
+        return fail_overflow(c, a.type, top + axis_global(excess.rows, i),
+                             left + axis_global(excess.cols, j));
     return true;
 }
 
@@ -92,7 +95,8 @@ static void run(job *self) {
     else
         factor_locally(a, pivots, plan->has_tiny_entries);
     if (grid_positions(a.grid) < plan->c->comm.size)
-        dlai_comm_broadcast(plan->c->comm, grid_rank_at(a.grid, 0, 0), pivots, diagonal_length(a) * (int64_t)sizeof *pivots);
+        dlai_comm_broadcast(plan->c->comm, grid_rank_at(a.grid, 0, 0), pivots,
+                            diagonal_length(a) * (int64_t)sizeof *pivots);
     inspect(plan->c, a);
 }
 

@@ -19,7 +19,8 @@ static void permute(lu_solve *plan) {
     order_reset(plan->order, n);
     for (int64_t i = 0; i < n; i++)
         order_swap(plan->order, i, plan->pivots[i]);
-    dlai_rows_plan(&plan->exchange, 0, n, plan->transposed ? NULL : plan->order, plan->transposed ? plan->order : NULL);
+    dlai_rows_plan(&plan->exchange, 0, n, plan->transposed ? NULL : plan->order,
+                   plan->transposed ? plan->order : NULL);
     dlai_rows_permute(&plan->exchange, view_local(plan->x));
 }
 
@@ -43,6 +44,7 @@ job *dlai_lu_prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
     plan->exchange = dlai_rows_prepare(c, x, x.rows.length, dlai_tuning.permute_width, false);
     view t = view_op(op, f->matrix.view);
     plan->forward = dlai_trsm_prepare(c, &(triangular_system){1, {.lower = true, .unit = !transposed}, t, x});
-    plan->backward = dlai_trsm_prepare(c, &(triangular_system){1, {.lower = false, .unit = transposed}, t, x});
+    plan->backward =
+        dlai_trsm_prepare(c, &(triangular_system){1, {.lower = false, .unit = transposed}, t, x});
     return &plan->job;
 }

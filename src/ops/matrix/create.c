@@ -24,24 +24,24 @@ dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_ma
     return dlai_matrix_deliver(&c, made, a);
 }
 
-dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, int64_t cols, const dla_layout *layout,
-                           void *data, int64_t ld, dla_matrix **a) {
+dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
+                           const dla_layout *layout, void *data, int64_t ld, dla_matrix **a) {
     call c;
     dlai_call_begin(&c, __func__, grid);
     return dlai_matrix_wrap(&c, grid, type, rows, cols, layout, data, ld, a);
 }
 
 dla_status dla_matrix_view(dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols,
-                           dla_matrix **view) {
+                           dla_matrix **part) {
     call c;
     dlai_call_begin_local(&c, __func__);
     dla_matrix *made = NULL;
-    if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "view", view) &&
+    if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "part", part) &&
         dlai_check_part(&c, a->view, row, col, rows, cols))
         made = dlai_call_allocate(&c, 1, sizeof *made);
     if (made)
         dlai_matrix_share(made, a, view_part(a->view, row, col, rows, cols));
-    return dlai_matrix_deliver(&c, made, view);
+    return dlai_matrix_deliver(&c, made, part);
 }
 
 void dla_matrix_destroy(dla_matrix *a) {

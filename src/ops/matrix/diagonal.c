@@ -49,7 +49,8 @@ dla_status dla_matrix_get_diagonal(const dla_matrix *a, dla_vector *diagonal) {
         for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
             dlai_block_copy(entries, block_rows(whole, run.start, run.end));
         dlai_comm_allreduce(c.comm, REDUCE_OR, DLA_BYTE, whole.data, block_bytes(whole));
-        dlai_transfer(&c, 1, side_of_array(&c, whole, DLA_ALL_RANKS), 0, side_on_grid(vector_column(diagonal)));
+        dlai_transfer(&c, 1, endpoint_of_array(&c, whole, DLA_ALL_RANKS), 0,
+                      endpoint_on_grid(vector_column(diagonal)));
     }
     return dlai_call_end(&c);
 }
@@ -58,7 +59,8 @@ dla_status dla_matrix_set_diagonal(dla_matrix *a, const dla_vector *diagonal) {
     call c;
     block whole = prepare_copy(&c, __func__, a, diagonal);
     if (dlai_call_agree(&c)) {
-        dlai_transfer(&c, 1, side_on_grid(vector_column(diagonal)), 0, side_of_array(&c, whole, DLA_ALL_RANKS));
+        dlai_transfer(&c, 1, endpoint_on_grid(vector_column(diagonal)), 0,
+                      endpoint_of_array(&c, whole, DLA_ALL_RANKS));
         block entries;
         for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);) {
             dlai_note_write(entries);

@@ -6,8 +6,10 @@
 #include <inttypes.h>
 
 static void fill_blocks(call *c, view v, dla_fill_fn fill, void *context) {
-    for (span cols = axis_next_run(v.cols, 0); cols.start < cols.end; cols = axis_next_run(v.cols, cols.end)) {
-        for (span rows = axis_next_run(v.rows, 0); rows.start < rows.end; rows = axis_next_run(v.rows, rows.end)) {
+    for (span cols = axis_next_run(v.cols, 0); cols.start < cols.end;
+         cols = axis_next_run(v.cols, cols.end)) {
+        for (span rows = axis_next_run(v.rows, 0); rows.start < rows.end;
+             rows = axis_next_run(v.rows, rows.end)) {
             block part = view_local(view_spans(v, rows, cols));
             int result = fill(context, rows.start, cols.start, part.rows, part.cols, part.data, part.ld);
             if (result != 0) {
@@ -57,7 +59,8 @@ typedef struct generator {
     uint64_t seed;
 } generator;
 
-static int generate(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data, int64_t ld) {
+static int generate(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data,
+                    int64_t ld) {
     const generator *g = context;
     block part = {.type = g->type, .data = data, .rows = rows, .cols = cols, .ld = ld};
     dlai_kernels(g->type)->entries->fill_random(part, row, col, g->seed);

@@ -83,7 +83,8 @@ static dla_status copy_rows(const char *name, bool scattering, const dla_matrix 
     listing l = {.rows = rows};
     if (dlai_call_begin_with(&c, name, (const operand[]){{"a", a}, {NULL, NULL}})) {
         l.matrix = a->view;
-        l.array = (block){.type = a->view.type, .data = (char *)data, .rows = count, .cols = a->view.cols.length, .ld = ld};
+        l.array = (block){
+            .type = a->view.type, .data = (char *)data, .rows = count, .cols = a->view.cols.length, .ld = ld};
         prepare(&c, &l, scattering);
     }
     if (dlai_call_agree(&c)) {

@@ -16,7 +16,7 @@ typedef struct membership {
 typedef struct census {
     const char *name;
     const dla_matrix *matrix;
-    side side;
+    endpoint endpoint;
     holding *holdings;
     membership *groups;
     int matrices;
@@ -40,7 +40,7 @@ static void take_census(call *c, census *s, dla_op op) {
     s->holdings[c->comm.rank] = (holding){v.type, v.transposed, v.rows, v.cols};
     dlai_comm_allgather(c->comm, s->groups, sizeof *s->groups);
     dlai_comm_allgather(c->comm, s->holdings, sizeof *s->holdings);
-    s->side = (side){.kind = SIDE_LISTED, .mine = v, .holdings = s->holdings};
+    s->endpoint = (endpoint){.kind = ENDPOINT_LISTED, .mine = v, .holdings = s->holdings};
 }
 
 static bool same_axis(axis x, axis y) {
@@ -56,7 +56,8 @@ static bool check_census(call *c, census *s) {
         const holding *leaders = &s->holdings[leader];
         if (s->groups[leader].leader != leader || mine->type != leaders->type ||
             !same_axis(mine->rows, leaders->rows) || !same_axis(mine->cols, leaders->cols))
-            return REFUSE(c, "ranks %d and %d, of one group, pass different matrices as %s", leader, rank, s->name);
+            return REFUSE(c, "ranks %d and %d, of one group, pass different matrices as %s", leader, rank,
+                          s->name);
         s->groups[leader].members_seen++;
         s->matrices += leader == rank;
         s->first = s->first ? s->first : mine;
@@ -102,9 +103,10 @@ static bool prepare_transfer(call *c, census *from, census *to, bool summing) {
     if (from->matrices > 1 && !summing)
         REFUSE(c, "%d groups pass a source; dla_redistribute_sum() adds them up", from->matrices);
     bool both = from->matrix && to->matrix;
-    bool same = both && views_identical(from->side.mine, to->side.mine);
+    bool same = both && views_identical(from->endpoint.mine, to->endpoint.mine);
     if (both && !same)
-        dlai_check_apart(c, from->name, view_local(from->side.mine), to->name, view_local(to->side.mine));
+        dlai_check_apart(c, from->name, view_local(from->endpoint.mine), to->name,
+                         view_local(to->endpoint.mine));
     prepare_conversions(c, from, to);
     return same;
 }
@@ -114,7 +116,8 @@ static dla_status redistribute(const char *name, dla_op op, bool summing, const 
     call c;
     census from = {.name = op == DLA_NO_TRANS ? "from" : "op(from)", .matrix = source};
     census to = {.name = "to", .matrix = target};
-    if (dlai_call_begin_on_largest(&c, name, (const operand[]){{"from", source}, {"to", target}, {NULL, NULL}}) &&
+    if (dlai_call_begin_on_largest(&c, name,
+                                   (const operand[]){{"from", source}, {"to", target}, {NULL, NULL}}) &&
         dlai_check_op(&c, "op", op)) {
         prepare_census(&c, &from);
         prepare_census(&c, &to);
@@ -128,7 +131,7 @@ static dla_status redistribute(const char *name, dla_op op, bool summing, const 
         bool adding = from.matrices > 1;
         if (adding && target)
             dlai_block_fill(view_local(target->view), 0);
-        dlai_transfer(&c, 1, from.side, adding, to.side);
+        dlai_transfer(&c, 1, from.endpoint, adding, to.endpoint);
     }
     return dlai_call_end(&c);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dist/rows.h"
-#include "ops/lu/panel.h"
+#include "ops/lu/distributed/panel.h"
 
 typedef struct updater {
     call *c;

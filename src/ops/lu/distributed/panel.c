@@ -1,6 +1,6 @@
 /* A panel on several process rows is factored recursively, with one exchange per column. The exchange carries
  * whole rows, so every process builds the diagonal block for itself and nothing else need be sent. */
-#include "ops/lu/panel.h"
+#include "ops/lu/distributed/panel.h"
 
 #include "core/kernels.h"
 #include "ops/lu/lu.h"

@@ -19,7 +19,8 @@ static void start_panels(summa *s, int64_t step) {
     if (start >= end)
         return;
     dlai_spread_start(s->c, &s->a_panels[step % 2], view_cols(p->a, start, end), p->c);
-    dlai_spread_start(s->c, &s->b_panels[step % 2], view_cols(view_transpose(p->b), start, end), view_transpose(p->c));
+    dlai_spread_start(s->c, &s->b_panels[step % 2], view_cols(view_transpose(p->b), start, end),
+                      view_transpose(p->c));
 }
 
 static void run(job *self) {

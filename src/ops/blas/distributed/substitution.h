@@ -15,7 +15,8 @@ static inline span span_first(const triangular_system *s, span rest, axis x, axi
     if (s->shape.lower)
         rest.end = min64(rest.start + width, min64(axis_run_end(x, rest.start), axis_run_end(y, rest.start)));
     else
-        rest.start = max64(rest.end - width, max64(axis_run_start(x, rest.end - 1), axis_run_start(y, rest.end - 1)));
+        rest.start =
+            max64(rest.end - width, max64(axis_run_start(x, rest.end - 1), axis_run_start(y, rest.end - 1)));
     return rest;
 }
 

@@ -2,7 +2,7 @@
  * own partial sums of the right-hand sides, which are added up one diagonal block at a time. */
 #include "core/settings.h"
 #include "dist/transfer.h"
-#include "ops/blas/substitution.h"
+#include "ops/blas/distributed/substitution.h"
 
 typedef struct substitution {
     job job;
@@ -28,7 +28,8 @@ static block local_sums(const substitution *plan, span rows) {
 }
 
 static void subtract(const substitution *plan, solved x, span rows) {
-    dlai_block_gemm(-1, view_local(view_spans(plan->s.t, rows, x.unknowns)), x.values, 1, local_sums(plan, rows));
+    dlai_block_gemm(-1, view_local(view_spans(plan->s.t, rows, x.unknowns)), x.values, 1,
+                    local_sums(plan, rows));
 }
 
 static solved sum_block(const substitution *plan, span unknowns, char *buffer) {
@@ -38,8 +39,8 @@ static solved sum_block(const substitution *plan, span unknowns, char *buffer) {
     if (axis_owns(t.rows, unknowns.start)) {
         dlai_block_copy(local_sums(plan, unknowns), x.values);
         dlai_block_fill(local_sums(plan, unknowns), 0);
-        dlai_comm_reduce(t.grid->peers[t.cols.over], axis_owner(t.cols, unknowns.start), REDUCE_SUM, t.type, buffer,
-                         x.values.rows * x.values.cols);
+        dlai_comm_reduce(t.grid->peers[t.cols.over], axis_owner(t.cols, unknowns.start), REDUCE_SUM, t.type,
+                         buffer, x.values.rows * x.values.cols);
     }
     return x;
 }
@@ -92,7 +93,8 @@ job *dlai_trsm_few(call *c, const triangular_system *s) {
     substitution *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (substitution){.job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.panel_width, s->t.rows.length)};
+    *plan = (substitution){
+        .job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.panel_width, s->t.rows.length)};
     view model = s->t;
     model.transposed = s->b.transposed;
     plan->sums = view_scratch(c, model, s->t.rows, grid_whole_axis(s->t.grid, s->b.cols.length));

@@ -1,10 +1,10 @@
 /* Right-looking LU with partial pivoting and one panel of look-ahead: the process column that owns the next
  * panel updates and factors it first, and its broadcast overlaps the rest of the update. */
+#include "ops/lu/lu.h"
 #include "core/settings.h"
 #include "dist/relay.h"
 #include "ops/algorithms.h"
-#include "ops/lu/lu.h"
-#include "ops/lu/update.h"
+#include "ops/lu/distributed/update.h"
 #include "ops/matrix/diagonal.h"
 
 typedef struct lu_plan {
@@ -37,7 +37,8 @@ static void factor_and_send(lu_plan *lu, panel *p, span cols) {
     dlai_broadcast_finish(lu->c, &p->sending);
     p->cols = cols;
     p->top = block_packed(a.type, (char *)p->pivots + pivot_bytes(width), width, width);
-    p->below = a.cols.procs == 1 ? below : block_packed(a.type, p->top.data + block_bytes(p->top), below.rows, width);
+    p->below = a.cols.procs == 1 ? below
+                                 : block_packed(a.type, p->top.data + block_bytes(p->top), below.rows, width);
     if (axis_owns(a.cols, cols.start)) {
         dlai_panel_factor(lu->search, whole, p);
         if (a.cols.procs > 1)
@@ -115,7 +116,8 @@ job *dlai_lu_distributed(call *c, view original, int32_t *pivots) {
     int64_t width = lu->width = panel_width(a);
     int64_t rows_sent = width + (a.cols.procs > 1 ? axis_count(a.rows) : 0);
     for (int i = 0; i < 2; i++)
-        lu->panels[i].pivots = dlai_call_scratch(c, 1, pivot_bytes(width) + rows_sent * width * type_size(a.type));
+        lu->panels[i].pivots =
+            dlai_call_scratch(c, 1, pivot_bytes(width) + rows_sent * width * type_size(a.type));
     lu->search = dlai_pivot_search_prepare(c, a.type, width);
     lu->updater = dlai_updater_prepare(c, a, width);
     lu->late_swaps = dlai_rows_prepare(c, a, a.rows.length, dlai_tuning.permute_width, false);

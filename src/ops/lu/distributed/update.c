@@ -1,4 +1,4 @@
-#include "ops/lu/update.h"
+#include "ops/lu/distributed/update.h"
 
 #include "core/settings.h"
 #include "ops/lu/lu.h"
@@ -13,7 +13,8 @@ updater dlai_updater_prepare(call *c, view a, int64_t width) {
     u.moves = dlai_rows_prepare(c, a, procs == 1 ? 2 * width : width, strip, false);
     if (procs > 1) {
         u.pivot_rows = dlai_rows_prepare(c, a, width, strip, true);
-        u.u = block_scratch(c, a.type, width, axis_count(a.cols) + procs).data; /* the last slices stick out */
+        u.u =
+            block_scratch(c, a.type, width, axis_count(a.cols) + procs).data; /* the last slices stick out */
     }
     return u;
 }
@@ -65,7 +66,8 @@ static void solve_strip_together(updater *u, const panel *p, block strip, block 
     dlai_rows_finish(pivot_rows, slice);
     dlai_rows_finish(&u->moves, strip);
     dlai_block_trsm(UNIT_LOWER, p->top, slice);
-    dlai_comm_allgather(pivot_rows->peers, rows_of_u.data, block_bytes(dlai_rows_slice(pivot_rows, rows_of_u, 0)));
+    dlai_comm_allgather(pivot_rows->peers, rows_of_u.data,
+                        block_bytes(dlai_rows_slice(pivot_rows, rows_of_u, 0)));
 }
 
 static block solve_together(updater *u, const panel *p, view columns) {
@@ -83,5 +85,6 @@ static block solve_together(updater *u, const panel *p, view columns) {
 void dlai_update(updater *u, const panel *p, span cols) {
     view columns = view_cols(u->a, cols.start, cols.end);
     block rows_of_u = u->u ? solve_together(u, p, columns) : solve_in_place(u, p, view_local(columns));
-    dlai_gemm_polling(u->c, -1, p->below, rows_of_u, 1, view_local(view_rows(columns, p->cols.end, columns.rows.length)));
+    dlai_gemm_polling(u->c, -1, p->below, rows_of_u, 1,
+                      view_local(view_rows(columns, p->cols.end, columns.rows.length)));
 }

@@ -3,7 +3,7 @@
 #include "core/settings.h"
 #include "dist/relay.h"
 #include "dist/spread.h"
-#include "ops/blas/substitution.h"
+#include "ops/blas/distributed/substitution.h"
 
 typedef struct substitution {
     job job;
@@ -26,7 +26,8 @@ static span panel_rows(const triangular_system *s, span diagonal) {
 static void start_panel(substitution *plan, spread *panel, span diagonal) {
     span rows = panel_rows(&plan->s, diagonal);
     if (diagonal.start < diagonal.end)
-        dlai_spread_start(plan->c, panel, view_spans(plan->s.t, rows, diagonal), view_rows(plan->s.b, rows.start, rows.end));
+        dlai_spread_start(plan->c, panel, view_spans(plan->s.t, rows, diagonal),
+                          view_rows(plan->s.b, rows.start, rows.end));
 }
 
 static void substitute(substitution *plan, view panel, span diagonal) {
@@ -34,13 +35,14 @@ static void substitute(substitution *plan, view panel, span diagonal) {
     int64_t top = panel_rows(s, diagonal).start;
     span rest = span_after(s, diagonal);
     view solved = view_rows(s->b, diagonal.start, diagonal.end);
-    dlai_block_trsm(s->shape, view_local(view_rows(panel, diagonal.start - top, diagonal.end - top)), view_local(solved));
+    dlai_block_trsm(s->shape, view_local(view_rows(panel, diagonal.start - top, diagonal.end - top)),
+                    view_local(solved));
     if (rest.start == rest.end)
         return;
     dlai_spread_start(plan->c, &plan->solution, view_transpose(solved), view_transpose(s->b));
     block solution = block_transpose(view_local(dlai_spread_await(plan->c, &plan->solution)));
-    dlai_gemm_polling(plan->c, -1, view_local(view_rows(panel, rest.start - top, rest.end - top)), solution, 1,
-                      view_local(view_rows(s->b, rest.start, rest.end)));
+    dlai_gemm_polling(plan->c, -1, view_local(view_rows(panel, rest.start - top, rest.end - top)), solution,
+                      1, view_local(view_rows(s->b, rest.start, rest.end)));
 }
 
 static void run(job *self) {

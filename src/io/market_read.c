@@ -1,0 +1,112 @@
+/* Rank 0 parses the file as a stream, and the router takes the entries to their owners. */
+#include "core/kernels.h"
+#include "core/runtime.h"
+#include "dist/router.h"
+#include "io/market.h"
+#include "io/numbers.h"
+#include <inttypes.h>
+
+typedef struct loose_entry {
+    int32_t row, col;
+    int64_t line; /* negative for the mirror image of the line's entry */
+    dla_scalar value;
+} loose_entry;
+
+typedef struct loader {
+    call *c;
+    const char *path;
+    market_header header;
+    view a;
+    uint8_t *listed; /* where entries have mirror images: a bit for each local one that the file lists */
+} loader;
+
+enum { PROGRESS_INTERVAL = 1 << 16 };
+
+static bool meets_its_mirror(loader *l, const loose_entry *e) {
+    int64_t bit = axis_local(l->a.rows, e->row) + axis_local(l->a.cols, e->col) * axis_count(l->a.rows);
+    uint8_t mask = (uint8_t)(1 << bit % 8);
+    if (e->line < 0)
+        return l->listed[bit / 8] & mask;
+    l->listed[bit / 8] |= mask;
+    return false;
+}
+
+static void store_entry(void *context, void *record) {
+    loader *l = context;
+    const loose_entry *e = record;
+    failure *f = &l->c->failure;
+    block entry;
+    if (!call_ok(l->c) || !view_holds(l->a, e->row, e->col, &entry))
+        return;
+    dla_scalar value = e->value;
+    if (l->header.format == DLA_FORMAT_COORDINATE)
+        value += dlai_block_get(entry, 0, 0);
+    const char *unfit = dlai_unfit_for(entry.type, value);
+    if (!scalar_is_finite(value) && scalar_is_finite(e->value) &&
+        scalar_is_finite(dlai_block_get(entry, 0, 0)))
+        unfit = "is too large for";
+    if (unfit)
+        dlai_fail_at(f, DLA_ERR_RANGE, e->row, e->col, "the entry %s %s", unfit, type_name(entry.type));
+    else if (l->listed && meets_its_mirror(l, e))
+        dlai_fail(f, DLA_ERR_FORMAT, "(%d, %d) and (%d, %d) are both listed; a %s file holds one of the two",
+                  e->row + 1, e->col + 1, e->col + 1, e->row + 1, dlai_symmetry_words[l->header.symmetry]);
+    else
+        dlai_block_set(entry, 0, 0, value);
+    if (!call_ok(l->c))
+        dlai_blame_line(f, l->path, imaxabs(e->line));
+}
+
+static void post(router *r, view a, loose_entry e) {
+    *(loose_entry *)dlai_router_add(r, view_owner(a, e.row, e.col)) = e;
+}
+
+static void post_all(loader *l, market_parser *p, router *r) {
+    dla_symmetry symmetry = l->header.symmetry;
+    while (call_ok(l->c) && dlai_market_next(p)) {
+        loose_entry e = {(int32_t)p->row, (int32_t)p->col, p->lines->number, p->value};
+        post(r, l->a, e);
+        if (symmetry != DLA_GENERAL && e.row != e.col)
+            post(r, l->a, (loose_entry){e.col, e.row, -e.line, mirrored_value(symmetry, e.value)});
+        if (p->done % PROGRESS_INTERVAL == 0 && p->done < l->header.entries)
+            dlai_progress("read", (double)p->done / (double)l->header.entries);
+    }
+}
+
+static void load(loader *l, market_parser *p, dla_grid *grid, dla_type type, const dla_layout *layout,
+                 dla_matrix *a) {
+    call *c = l->c;
+    const market_header *h = &l->header;
+    if (type == DLA_DEFAULT_TYPE)
+        type = h->field == DLA_FIELD_COMPLEX ? DLA_C128 : DLA_F64;
+    view shape;
+    if (dlai_matrix_describe(c, grid, type, h->rows, h->cols, layout, &shape))
+        dlai_matrix_allocate(c, a, shape);
+    if (h->format == DLA_FORMAT_COORDINATE && h->symmetry != DLA_GENERAL && call_ok(c))
+        l->listed = dlai_call_zeros(c, ceil_div(axis_count(shape.rows) * axis_count(shape.cols), 8), 1);
+    router r = dlai_router_prepare(c, sizeof(loose_entry), store_entry, NULL, l);
+    if (!dlai_call_agree(c)) {
+        if (c->failure.status == DLA_ERR_MEMORY)
+            dlai_blame_line(&c->failure, l->path, h->line);
+        return;
+    }
+    l->a = a->view;
+    if (c->comm.rank == 0)
+        post_all(l, p, &r);
+    dlai_router_finish(&r);
+}
+
+void dlai_market_read(call *c, const char *path, dla_grid *grid, dla_type type, const dla_layout *layout,
+                      dla_matrix *a) {
+    locale_t previous = dlai_enter_c_locale(&c->failure);
+    line_reader *lines = c->comm.rank == 0 ? dlai_lines_open(c, path) : NULL;
+    market_parser parser = {0};
+    if (lines)
+        dlai_market_start(&parser, lines);
+    if (dlai_call_agree(c)) {
+        loader l = {.c = c, .path = path, .header = parser.header};
+        dlai_comm_broadcast(c->comm, 0, &l.header, sizeof l.header);
+        load(&l, &parser, grid, type, layout, a);
+    }
+    dlai_lines_close(lines);
+    dlai_leave_c_locale(previous);
+}

@@ -1,0 +1,16 @@
+/* Brings a matrix to rank 0 in column-major order, a bounded piece at a time. */
+#pragma once
+
+#include "dist/view.h"
+
+typedef struct strips {
+    view a;
+    block room;
+    int64_t row, col; /* where the current piece lies */
+    block piece;      /* its entries are on rank 0 alone */
+} strips;
+
+strips dlai_strips_prepare(call *c, view a);
+
+/* Fetches the first or next piece. After the last it returns false, and starts over. Collective. */
+bool dlai_strips_next(call *c, strips *s);
