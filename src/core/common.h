@@ -50,6 +50,12 @@ static inline bool scalar_is_finite(dla_scalar value) {
     return isfinite(creal(value)) && isfinite(cimag(value));
 }
 
+/* Equality by which NaN equals NaN. */
+static inline bool scalars_same(dla_scalar x, dla_scalar y) {
+    return (creal(x) == creal(y) || (isnan(creal(x)) && isnan(creal(y)))) &&
+           (cimag(x) == cimag(y) || (isnan(cimag(x)) && isnan(cimag(y))));
+}
+
 /* The size by which pivots are chosen, as in the BLAS. */
 static inline double scalar_size(dla_scalar value) {
     return fabs(creal(value)) + fabs(cimag(value));

@@ -31,10 +31,6 @@ static bool is_stored(const market_header *h, int64_t row, int64_t col, dla_scal
     return row >= first_stored_row(h->symmetry, col) && (h->format == DLA_FORMAT_ARRAY || value != 0);
 }
 
-static bool same_number(double x, double y) {
-    return x == y || (isnan(x) && isnan(y));
-}
-
 static bool has_symmetry(const writer *w, int64_t row, int64_t col, dla_scalar value) {
     const strips *s = &w->mirrors;
     if (w->header.symmetry == DLA_GENERAL)
@@ -43,7 +39,7 @@ static bool has_symmetry(const writer *w, int64_t row, int64_t col, dla_scalar v
         return w->header.symmetry == DLA_HERMITIAN ? cimag(value) == 0 : value == 0;
     dla_scalar expected =
         mirrored_value(w->header.symmetry, dlai_block_get(s->piece, row - s->row, col - s->col));
-    return same_number(creal(value), creal(expected)) && same_number(cimag(value), cimag(expected));
+    return scalars_same(value, expected);
 }
 
 static bool has_field(dla_file_field field, dla_scalar value) {

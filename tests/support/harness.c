@@ -1,0 +1,202 @@
+#include "support/harness.h"
+
+#include "core/memory.h"
+#include "core/settings.h"
+#include <criterion/hooks.h>
+#include <criterion/options.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SKIPPED = 77 };
+
+typedef struct deferred {
+    void (*release)(void *);
+    void *object;
+    struct deferred *older;
+} deferred;
+
+static deferred *newest, *before_sweep;
+static uint64_t random_state;
+static int current_case = -1;
+static tuning default_tuning;
+static char folder[] = "/tmp/dla-test-XXXXXX";
+static int64_t held_before_attempt;
+static size_t tests_passed;
+
+int world_rank(void) {
+    return dla_grid_rank(dla_world());
+}
+
+int world_size(void) {
+    return dla_grid_size(dla_world());
+}
+
+void fail_test(const char *file, int line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s:%d: rank %d, case %d: ", file, line, world_rank(), current_case);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(EXIT_FAILURE);
+}
+
+void check_below(const char *file, int line, const char *text, double value, double limit) {
+    if (!(value < limit))
+        fail_test(file, line, "%s is %g, which is not below %g", text, value, limit);
+}
+
+void check_failure(const char *file, int line, dla_status got, dla_status expected, const char *words) {
+    if (got != expected || !strstr(dla_error_message(), words))
+        fail_test(file, line, "expected status %d with \"%s\", got %d with \"%s\"", expected, words, got,
+                  got == DLA_OK ? "" : dla_error_message());
+    failure mine = {got, dla_error_row(), dla_error_col(), ""};
+    snprintf(mine.message, sizeof mine.message, "%s", dla_error_message());
+    failure first = mine;
+    OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_BYTE, &first, sizeof first));
+    if (first.row != mine.row || first.col != mine.col || strcmp(first.message, mine.message) != 0)
+        fail_test(file, line, "\"%s\" here, but \"%s\" on rank 0", mine.message, first.message);
+}
+
+int64_t arm_allocation(int64_t successes) {
+    held_before_attempt = dlai_bytes_held();
+    dlai_fail_allocation_after(world_rank() == world_size() - 1 ? successes : -1);
+    return successes;
+}
+
+bool allocation_failed(const char *file, int line, dla_status got, int64_t attempt) {
+    bool unused = dlai_fail_allocation_after(-1);
+    if (got == DLA_OK && world_rank() == world_size() - 1 && !unused)
+        fail_test(file, line, "the failure of allocation %d went unnoticed", (int)attempt);
+    if (got == DLA_OK)
+        return false;
+    check_failure(file, line, got, DLA_ERR_MEMORY, "bytes");
+    if (dlai_bytes_held() != held_before_attempt)
+        fail_test(file, line, "the failure of allocation %d leaks", (int)attempt);
+    return true;
+}
+
+void *defer(void (*release)(void *), void *object) {
+    deferred *entry = malloc(sizeof *entry);
+    CHECK(entry);
+    *entry = (deferred){release, object, newest};
+    newest = entry;
+    return object;
+}
+
+static void release_down_to(const deferred *kept) {
+    while (newest != kept) {
+        deferred entry = *newest;
+        free(newest);
+        newest = entry.older;
+        entry.release(entry.object);
+    }
+}
+
+void *case_memory(int64_t count, int64_t size) {
+    void *memory = calloc((size_t)max64(1, count), (size_t)size);
+    CHECK(memory);
+    return defer(free, memory);
+}
+
+int64_t draw(int64_t low, int64_t high) {
+    random_state = mix_bits(random_state);
+    return low + (int64_t)(random_state % (uint64_t)(high - low + 1));
+}
+
+static int setting(const char *name, int otherwise) {
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+static void shrink_thresholds(void) {
+    dlai_tuning.message_bytes = draw(0, 3) ? default_tuning.message_bytes : 64 * draw(1, 4);
+    dlai_tuning.tile_elements = draw(40, 400);
+    dlai_tuning.router_bytes = draw(200, 2000);
+    dlai_tuning.panel_width = draw(2, 20);
+    dlai_tuning.strip_width = draw(3, 20);
+    dlai_tuning.permute_width = draw(1, 5);
+    dlai_tuning.smallest_block = draw(1, 3);
+    dlai_tuning.slice_flops = draw(100, 5000);
+    dlai_tuning.stage_width = draw(3, 20);
+}
+
+int first_case(void) {
+    before_sweep = newest;
+    return setting("DLA_TEST_CASE", 0);
+}
+
+bool start_case(int number, int count) {
+    release_down_to(before_sweep);
+    dlai_tuning = default_tuning;
+    bool more = number < setting("DLA_TEST_CASE", count * setting("DLA_TEST_ROUNDS", 1) - 1) + 1;
+    current_case = more ? number : -1;
+    random_state = mix_bits((uint64_t)setting("DLA_TEST_SEED", 0) * 64 + (uint64_t)world_size()) + (uint64_t)number;
+    if (more && draw(0, 3))
+        shrink_thresholds();
+    return more;
+}
+
+static const char *joined(const char *directory, const char *name) {
+    char *path;
+    CHECK(asprintf(&path, "%s/%s", directory, name) > 0);
+    return defer(free, path);
+}
+
+const char *temporary_path(const char *name) {
+    return joined(folder, name);
+}
+
+const char *public_path(const char *name) {
+    return joined(getenv("DLA_TEST_DATA"), name);
+}
+
+const char *temporary_file(const char *name, const void *bytes, size_t count) {
+    const char *path = temporary_path(name);
+    if (world_rank() == 0) {
+        FILE *file = fopen(path, "wb");
+        CHECK(file && fwrite(bytes, 1, count, file) == count && fclose(file) == 0);
+    }
+    OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
+    return path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void run_test(void (*body)(void)) {
+    OK(dla_init(NULL, NULL));
+    CHECK(world_rank() > 0 || mkdtemp(folder));
+    OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_BYTE, folder, sizeof folder));
+    default_tuning = dlai_tuning;
+    body();
+    release_down_to(NULL);
+    OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
+    CHECK(world_rank() > 0 || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    OK(dla_finalize());
+    cr_assert(dlai_bytes_held() == 0, "dla still holds %ld bytes", (long)dlai_bytes_held());
+}
+
+ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
+    tests_passed = stats->tests_passed;
+}
+
+/* Criterion's own main succeeds when its filter matches nothing. Its workers look this one up by name. */
+__attribute__((visibility("default"))) int main(int argc, char **argv) {
+    struct criterion_test_set *tests = criterion_initialize();
+    int status = EXIT_SUCCESS;
+    if (criterion_handle_args(argc, argv, true)) {
+        if (criterion_options.pattern && strstr(criterion_options.pattern, "/public_") && !getenv("DLA_TEST_DATA")) {
+            puts("skipped: DLA_TEST_DATA does not name the folder of public matrices");
+            status = SKIPPED;
+        } else if (!criterion_run_all_tests(tests) || tests_passed == 0) {
+            status = EXIT_FAILURE;
+        }
+    }
+    criterion_finalize(tests);
+    return status;
+}
