@@ -6,7 +6,7 @@
 enum { TRANSPOSED_TILE_ROWS = 256 };
 
 static int64_t next_common(axis from, axis to, int64_t index) {
-    while (index < from.length) {
+    while (index < from.length && to.me >= 0) {
         int64_t in_source = axis_next_owned(from, index);
         if (in_source >= from.length)
             break;

@@ -2,7 +2,7 @@
 #include <lapacke.h>
 
 TEST(blas, norms) {
-    SWEEP(80) {
+    SWEEP (80) {
         dla_type type = draw_type();
         int64_t rows = draw_size(40);
         dense a = dense_random(type, rows, draw_size(40));
@@ -15,8 +15,9 @@ TEST(blas, norms) {
         for (int kind = DLA_NORM_ONE; kind <= DLA_NORM_MAX; kind++) {
             double got;
             OK(dla_norm((dla_norm_kind)kind, placed, &got));
-            double expected = LAPACKE_zlange_work(LAPACK_COL_MAJOR, " OIFM"[kind], (int)a.rows, (int)a.cols, a.entries,
-                                                  (int)max64(1, a.rows), case_memory(a.rows, sizeof(double)));
+            double expected =
+                LAPACKE_zlange_work(LAPACK_COL_MAJOR, " OIFM"[kind], (int)a.rows, (int)a.cols, a.entries,
+                                    (int)max64(1, a.rows), case_memory(a.rows, sizeof(double)));
             CHECK(poisoned ? isnan(got) : fabs(got - expected) <= THRESHOLD * epsilon_of(type) * expected);
         }
     }

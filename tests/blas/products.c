@@ -17,7 +17,7 @@ static void check_product(dla_type type, int64_t m, int64_t n, int64_t k) {
 }
 
 TEST(blas, gemm) {
-    SWEEP(200) {
+    SWEEP (200) {
         dla_type type = draw_type();
         int64_t m = draw_size(60);
         int64_t n = draw_size(60);
@@ -30,8 +30,10 @@ BRIEF_TEST(blas, gemm_refusals) {
     dla_matrix *c = place(NULL, DLA_F64, dense_identity(40));
     FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, c, 0, c), DLA_ERR_ARGUMENT, "overlap");
     FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, I, a, a, 0, c), DLA_ERR_ARGUMENT, "imaginary");
-    FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, place(NULL, DLA_F32, dense_identity(40)), 0, c), DLA_ERR_ARGUMENT, "DLA_F32");
-    FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, place(NULL, DLA_F64, dense_identity(4)), 0, c), DLA_ERR_ARGUMENT, "4 x 4");
+    FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, place(NULL, DLA_F32, dense_identity(40)), 0, c),
+          DLA_ERR_ARGUMENT, "DLA_F32");
+    FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, place(NULL, DLA_F64, dense_identity(4)), 0, c),
+          DLA_ERR_ARGUMENT, "4 x 4");
     SURVIVES_ALLOCATION_FAILURES(dla_gemm(DLA_TRANS, DLA_NO_TRANS, 1, a, a, 1, c));
     CHECK(dense_equal(values_of(c), dense_sum(1, dense_identity(40), 1, dense_identity(40))));
 }

@@ -2,7 +2,7 @@
 #include <dla/mpi.h>
 
 TEST(grid, maps_and_descriptors) {
-    SWEEP(10) {
+    SWEEP (10) {
         int size = (int)draw(1, world_size());
         int rows = size % 2 ? 1 : 2;
         int *map = case_memory(size, sizeof *map);

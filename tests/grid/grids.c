@@ -8,7 +8,8 @@ static void check_scope(dla_grid *grid, dla_scope scope) {
         int row, col;
         OK(dla_grid_position(grid, rank, &row, &col));
         CHECK(row < 0 || dla_grid_rank_at(grid, row, col) == rank);
-        bool shares_line = row >= 0 && (scope == DLA_SCOPE_ROW ? row == dla_grid_row(grid) : col == dla_grid_col(grid));
+        bool shares_line =
+            row >= 0 && (scope == DLA_SCOPE_ROW ? row == dla_grid_row(grid) : col == dla_grid_col(grid));
         if (scope == DLA_SCOPE_ALL || rank == dla_grid_rank(grid) || shares_line) {
             expected[0] += rank;
             expected[1] = max64(expected[1], rank);
@@ -24,11 +25,12 @@ static void check_scope(dla_grid *grid, dla_scope scope) {
     OK(dla_grid_min(grid, scope, DLA_F32, &smallest, 1));
     OK(dla_grid_broadcast(grid, scope, 0, DLA_BYTE, bytes, sizeof bytes));
     OK(dla_grid_barrier(grid, scope));
-    CHECK(sum == expected[0] && largest == expected[1] && smallest == (float)expected[2] && bytes[299] == first);
+    CHECK(sum == expected[0] && largest == expected[1] && smallest == (float)expected[2] &&
+          bytes[299] == first);
 }
 
 TEST(grid, collectives) {
-    SWEEP(20) {
+    SWEEP (20) {
         dla_grid *grid = draw_grid();
         for (int scope = DLA_SCOPE_ALL; scope <= DLA_SCOPE_COL; scope++)
             check_scope(grid, (dla_scope)scope);
@@ -51,8 +53,10 @@ BRIEF_TEST(grid, refusals) {
     FAILS(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 9, DLA_C128, &number, 1), DLA_ERR_ARGUMENT, "root");
     if (world_size() > 1) {
         dla_matrix *a;
-        FAILS(dla_matrix_create(dla_world(), DLA_F64, 4 + world_rank(), 4, NULL, &a), DLA_ERR_ARGUMENT, "differs between ranks");
-        FAILS(world_rank() ? dla_grid_create(dla_world(), 0, 0, &grid) : dla_matrix_create(dla_world(), DLA_F64, 4, 4, NULL, &a),
+        FAILS(dla_matrix_create(dla_world(), DLA_F64, 4 + world_rank(), 4, NULL, &a), DLA_ERR_ARGUMENT,
+              "differs between ranks");
+        FAILS(world_rank() ? dla_grid_create(dla_world(), 0, 0, &grid)
+                           : dla_matrix_create(dla_world(), DLA_F64, 4, 4, NULL, &a),
               DLA_ERR_ARGUMENT, "different functions");
     }
     SURVIVES_ALLOCATION_FAILURES(dla_grid_create(dla_world(), 0, 0, &grid));

@@ -25,22 +25,23 @@ static dense read_values(const char *path, dla_type type) {
 
 static dense draw_values(dla_type type, const dla_write_options *options) {
     int64_t rows = draw_size(25);
-    dense a = dense_random(options->field == DLA_FIELD_REAL ? DLA_F32 : type, rows, options->symmetry ? rows : draw_size(25));
-    EACH(a, i, j) {
+    dense a = dense_random(options->field == DLA_FIELD_REAL ? DLA_F32 : type, rows,
+                           options->symmetry ? rows : draw_size(25));
+    EACH (a, i, j) {
         dla_scalar value = draw(0, 2) ? AT(a, i, j) : 0;
         AT(a, i, j) = options->field >= DLA_FIELD_INTEGER ? round(100 * creal(value)) : value;
     }
     if (options->symmetry)
         a = dense_sum(1, a, options->symmetry == DLA_SKEW_SYMMETRIC ? -1 : 1,
                       dense_op(options->symmetry == DLA_HERMITIAN ? DLA_CONJ_TRANS : DLA_TRANS, a));
-    EACH(a, i, j)
+    EACH (a, i, j)
         if (options->field == DLA_FIELD_PATTERN && AT(a, i, j) != 0)
             AT(a, i, j) = options->symmetry == DLA_SKEW_SYMMETRIC && i < j ? -1 : 1;
     return dense_rounded(type, a);
 }
 
 TEST(market, round_trip) {
-    SWEEP(80) {
+    SWEEP (80) {
         dla_type type = draw_type();
         dla_write_options options = {.format = (dla_file_format)draw(0, 1)};
         options.field = (dla_file_field)draw(0, DLA_FIELD_INTEGER + options.format);
@@ -55,9 +56,11 @@ TEST(market, round_trip) {
 BRIEF_TEST(market, files_as_people_save_them) {
     static const char *const spellings[] = {
         ARRAY "2 2\n1.5\n-2\n-2\n1e-100\n",
-        "\xef\xbb\xbf%%MatrixMarket\tMATRIX Array Real General \r\n%\r\n\r\n 2\t2\r\n1.5\r\n-2.\r\n-2\r\n1e-100",
+        "\xef\xbb\xbf%%MatrixMarket\tMATRIX Array Real General \r\n%\r\n\r\n "
+        "2\t2\r\n1.5\r\n-2.\r\n-2\r\n1e-100",
         "\n%MatrixMarket matrix array double symmetric\r2 2\r0.15D+01\r% note\r-.2d1 % too\r1.0-100\r\x1a",
-        COORDINATE "2 2 5\n1 1 1\n2 1 -2\n1 2 -2\n2\xc2\xa0" "2 1e-100\n1.0e+00 1 +.5\n\n",
+        COORDINATE "2 2 5\n1 1 1\n2 1 -2\n1 2 -2\n2\xc2\xa0"
+                   "2 1e-100\n1.0e+00 1 +.5\n\n",
         SYMMETRIC "2 2 3\n1 1 1.5\n1 2 -2\n2 2 1e-100\n",
     };
     setlocale(LC_ALL, "de_DE.UTF-8"); /* a decimal comma, where it is installed */
@@ -97,8 +100,10 @@ BRIEF_TEST(market, malformed_files) {
     dla_matrix *a;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         FAILS(read_text(cases[i].text, DLA_F32, &a), cases[i].status, cases[i].words);
-    FAILS(dla_matrix_read(dla_world(), temporary_file("u.mtx", "\xff\xfe%\0%\0", 6), DLA_F64, NULL, &a), DLA_ERR_FORMAT, "UTF-16");
-    FAILS(dla_matrix_read(dla_world(), temporary_path("none"), DLA_F64, NULL, &a), DLA_ERR_IO, "No such file");
+    FAILS(dla_matrix_read(dla_world(), temporary_file("u.mtx", "\xff\xfe%\0%\0", 6), DLA_F64, NULL, &a),
+          DLA_ERR_FORMAT, "UTF-16");
+    FAILS(dla_matrix_read(dla_world(), temporary_path("none"), DLA_F64, NULL, &a), DLA_ERR_IO,
+          "No such file");
     FAILS(dla_matrix_read(dla_world(), temporary_path(""), DLA_F64, NULL, &a), DLA_ERR_IO, "directory");
 
     const char *path = temporary_path("a.mtx.gz");
@@ -114,8 +119,10 @@ BRIEF_TEST(market, failed_write_keeps_the_old_file) {
     dla_matrix *small = place(NULL, DLA_F64, dense_identity(3));
     dla_matrix *large = place(NULL, DLA_F64, dense_random(DLA_F64, 99, 99));
     SURVIVES_ALLOCATION_FAILURES(dla_matrix_write(small, path, NULL));
-    FAILS(dla_matrix_write(large, path, &(dla_write_options){.symmetry = DLA_SYMMETRIC}), DLA_ERR_ARGUMENT, "not symmetric");
-    FAILS(dla_matrix_write(large, path, &(dla_write_options){.field = DLA_FIELD_INTEGER}), DLA_ERR_ARGUMENT, "not integer");
+    FAILS(dla_matrix_write(large, path, &(dla_write_options){.symmetry = DLA_SYMMETRIC}), DLA_ERR_ARGUMENT,
+          "not symmetric");
+    FAILS(dla_matrix_write(large, path, &(dla_write_options){.field = DLA_FIELD_INTEGER}), DLA_ERR_ARGUMENT,
+          "not integer");
     FAILS(dla_matrix_write(large, temporary_path("none/a.mtx"), NULL), DLA_ERR_IO, "No such file");
     struct rlimit usual;
     CHECK(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
@@ -133,7 +140,8 @@ BRIEF_TEST(market, print) {
     FILE *stream = fmemopen(text, 100, "w");
     OK(dla_matrix_print(place(NULL, DLA_F32, (dense){2, 2, (dla_scalar[]){1, 2, 3, 4.5}}), "A", stream));
     CHECK(fclose(stream) == 0);
-    CHECK(strcmp(text, world_rank() ? "" : "A\n            1            3\n            2          4.5\n") == 0);
+    CHECK(strcmp(text, world_rank() ? "" : "A\n            1            3\n            2          4.5\n") ==
+          0);
 }
 
 BRIEF_TEST(market, public_files) {
@@ -142,9 +150,11 @@ BRIEF_TEST(market, public_files) {
     for (size_t i = 0; i < files.gl_pathc; i++) {
         dense values = read_values(files.gl_pathv[i], DLA_C128);
         if (strstr(files.gl_pathv[i], "nist_ex1"))
-            CHECK(dense_equal(values, values_of(read_public("format/nist_ex1.mtx"))) && AT(values, 3, 1) == 250.5);
+            CHECK(dense_equal(values, values_of(read_public("format/nist_ex1.mtx"))) &&
+                  AT(values, 3, 1) == 250.5);
         if (strstr(files.gl_pathv[i], "hermitian"))
-            CHECK(dense_equal(values, dense_op(DLA_CONJ_TRANS, values)) && !dense_equal(values, dense_op(DLA_TRANS, values)));
+            CHECK(dense_equal(values, dense_op(DLA_CONJ_TRANS, values)) &&
+                  !dense_equal(values, dense_op(DLA_TRANS, values)));
         if (strstr(files.gl_pathv[i], "general_dup"))
             CHECK(AT(values, 2, 2) == 60);
     }

@@ -14,9 +14,10 @@ static double factor_residual(dla_type type, dense original, const dla_matrix *a
         AT(l, i, i) = 1;
         CHECK(pivots[i] >= i && pivots[i] < packed.rows);
         int pivot = (int)(pivots[i] - i + 1);
-        LAPACKE_zlaswp_work(LAPACK_COL_MAJOR, (int)swapped.cols, &AT(swapped, i, 0), (int)swapped.rows, 1, 1, &pivot, 1);
+        LAPACKE_zlaswp_work(LAPACK_COL_MAJOR, (int)swapped.cols, &AT(swapped, i, 0), (int)swapped.rows, 1, 1,
+                            &pivot, 1);
     }
-    EACH(l, i, j) /* what partial pivoting by |re| + |im| guarantees */
+    EACH (l, i, j) /* what partial pivoting by |re| + |im| guarantees */
         CHECK_BELOW(cabs(AT(l, i, j)), (type_is_complex(type) ? sqrt(2) : 1) + 8 * epsilon_of(type));
     return scaled_error(type, dense_product(l, u), swapped, dense_norm(original) * (double)packed.cols);
 }
@@ -44,7 +45,7 @@ static int note_progress(void *context, const char *task, double fraction) {
 }
 
 TEST(lu, sweep) {
-    SWEEP(150) {
+    SWEEP (150) {
         dla_type type = draw_type();
         int64_t rows = draw_size(draw(0, 9) ? 60 : 200);
         dense values = dense_random(type, rows, draw(0, 2) ? rows : draw_size(60));
@@ -99,7 +100,7 @@ TEST(lu, hard_cases) {
     check_singular(0);
     check_singular(13);
     check_singular(136);
-    SWEEP(40) {
+    SWEEP (40) {
         dla_type type = draw_type();
         check_scaled(type, type_is_single(type) ? 1e-39 : 1e-310);
         check_scaled(type, type_is_single(type) ? 1e37 : 1e307);
@@ -125,15 +126,17 @@ TEST(lu, groups_and_memory) {
     SURVIVES_ALLOCATION_FAILURES(dla_factor(a, DLA_LU, NULL, &lu));
     keep_factors(lu);
     SURVIVES_ALLOCATION_FAILURES(dla_solve(lu, DLA_TRANS, x, x));
-    CHECK_BELOW(solve_residual(DLA_F64, dense_op(DLA_TRANS, all), values_of(x), dense_identity(90)), THRESHOLD);
+    CHECK_BELOW(solve_residual(DLA_F64, dense_op(DLA_TRANS, all), values_of(x), dense_identity(90)),
+                THRESHOLD);
     FAILS(dla_solve(lu, DLA_NO_TRANS, a, a), DLA_ERR_ARGUMENT, "overlap");
     OK(dla_matrix_set(a, 89, 89, 1));
     FAILS(dla_solve(lu, DLA_NO_TRANS, x, x), DLA_ERR_STALE, "written");
 }
 
 BRIEF_TEST(lu, public_matrices) {
-    static const char *const names[] = {"collection/west0067.mtx", "collection/west0479.mtx", "collection/olm500.mtx",
-                                        "collection/young1c.mtx", "collection/qc324_from_rb.mtx"};
+    static const char *const names[] = {"collection/west0067.mtx", "collection/west0479.mtx",
+                                        "collection/olm500.mtx", "collection/young1c.mtx",
+                                        "collection/qc324_from_rb.mtx"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         dla_matrix *a = read_public(names[i]);
         dense values = values_of(a);

@@ -6,10 +6,11 @@ typedef struct filler {
     dense added;
 } filler;
 
-static int add_values(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data, int64_t ld) {
+static int add_values(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data,
+                      int64_t ld) {
     const filler *f = context;
     block b = {f->type, data, rows, cols, ld, false, false};
-    EACH(b, i, j)
+    EACH (b, i, j)
         dlai_block_set(b, i, j, dlai_block_get(b, i, j) + AT(f->added, row + i, col + j));
     return 0;
 }
@@ -47,9 +48,11 @@ static void check_entry(dla_matrix *a, dense values) {
     dla_vector *line, *tail;
     OK(dla_matrix_view_row(a, row, &line));
     OK(dla_vector_view(keep_vector(line), col, values.cols - col, &tail));
-    CHECK(dense_equal(values_of(dla_vector_matrix(keep_vector(tail))), dense_part(values, row, col, 1, values.cols - col)));
+    CHECK(dense_equal(values_of(dla_vector_matrix(keep_vector(tail))),
+                      dense_part(values, row, col, 1, values.cols - col)));
     OK(dla_matrix_view_col(a, col, &line));
-    CHECK(dense_equal(values_of(dla_vector_matrix(keep_vector(line))), dense_part(values, 0, col, values.rows, 1)));
+    CHECK(dense_equal(values_of(dla_vector_matrix(keep_vector(line))),
+                      dense_part(values, 0, col, values.rows, 1)));
 }
 
 static void check_diagonal(dla_type type, dla_matrix *a, dense values) {
@@ -68,7 +71,7 @@ static void check_diagonal(dla_type type, dla_matrix *a, dense values) {
 }
 
 TEST(matrix, entries) {
-    SWEEP(80) {
+    SWEEP (80) {
         dla_type type = draw_type();
         int64_t rows = draw_size(40);
         dense values = dense_random(type, rows, draw_size(40));
@@ -76,7 +79,7 @@ TEST(matrix, entries) {
         dla_matrix *alike;
         OK(dla_matrix_create_like(a, DLA_F32, &alike));
         CHECK(dense_norm(values_of(keep(alike))) == 0);
-        EACH(values, i, j)
+        EACH (values, i, j)
             CHECK(dla_matrix_owner(alike, i, j) == dla_matrix_owner(a, i, j));
         if (values.rows && values.cols)
             check_entry(a, values);
@@ -85,7 +88,8 @@ TEST(matrix, entries) {
     }
 }
 
-static int fail_on_last_rank(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data, int64_t ld) {
+static int fail_on_last_rank(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data,
+                             int64_t ld) {
     (void)context, (void)row, (void)col, (void)rows, (void)cols, (void)data, (void)ld;
     return world_rank() == world_size() - 1;
 }
@@ -95,7 +99,8 @@ BRIEF_TEST(matrix, refusals) {
     FAILS(dla_matrix_create(dla_world(), DLA_F64, -1, 2, NULL, &a), DLA_ERR_ARGUMENT, "-1");
     FAILS(dla_matrix_create(dla_world(), DLA_I32, 2, 2, NULL, &a), DLA_ERR_ARGUMENT, "DLA_I32");
     FAILS(dla_matrix_create(dla_world(), DLA_F64, 1 << 24, 1 << 24, NULL, &a), DLA_ERR_MEMORY, "bytes");
-    FAILS(dla_matrix_create(dla_world(), DLA_F64, 2, 2, &(dla_layout){.reserved = {1}}, &a), DLA_ERR_ARGUMENT, "reserved");
+    FAILS(dla_matrix_create(dla_world(), DLA_F64, 2, 2, &(dla_layout){.reserved = {1}}, &a), DLA_ERR_ARGUMENT,
+          "reserved");
     SURVIVES_ALLOCATION_FAILURES(dla_matrix_create(dla_world(), DLA_F32, 200, 200, NULL, &a));
     dla_matrix *part;
     FAILS(dla_matrix_view(keep(a), 150, 0, 51, 1, &part), DLA_ERR_ARGUMENT, "200");

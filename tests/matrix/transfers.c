@@ -3,14 +3,15 @@
 
 static block array_of(dla_type type, dense values) {
     int64_t ld = values.rows + draw(1, 3);
-    block b = {type, case_memory(ld * values.cols, type_size(type)), values.rows, values.cols, ld, false, false};
-    EACH(b, i, j)
+    block b = {type, case_memory(ld * values.cols, type_size(type)), values.rows, values.cols, ld, false,
+               false};
+    EACH (b, i, j)
         dlai_block_set(b, i, j, AT(values, i, j));
     return b;
 }
 
 static bool array_equals(block b, dense values) {
-    EACH(b, i, j)
+    EACH (b, i, j)
         if (dlai_block_get(b, i, j) != AT(values, i, j))
             return false;
     return true;
@@ -38,7 +39,7 @@ static void check_listed_rows(dla_type type, dense values, dla_matrix *a) {
     }
     dense mine = dense_constant(count, values.cols, 0);
     block received = array_of(type, mine);
-    EACH(mine, i, j)
+    EACH (mine, i, j)
         AT(mine, i, j) = AT(values, rows[i], j);
     block sent = array_of(type, mine);
     OK(dla_matrix_scatter_rows(a, count, rows, sent.data, sent.ld));
@@ -48,7 +49,7 @@ static void check_listed_rows(dla_type type, dense values, dla_matrix *a) {
 }
 
 TEST(transfer, arrays) {
-    SWEEP(60) {
+    SWEEP (60) {
         dla_type type = draw_type();
         int64_t rows = draw_size(50);
         dense values = dense_random(type, rows, draw_size(50));
@@ -59,7 +60,7 @@ TEST(transfer, arrays) {
 }
 
 TEST(transfer, layouts_and_types) {
-    SWEEP(150) {
+    SWEEP (150) {
         dla_type from = draw_type();
         dla_type to = draw_type();
         int64_t rows = draw_size(70);
@@ -68,7 +69,8 @@ TEST(transfer, layouts_and_types) {
         dla_matrix *a = place(NULL, from, values);
         dla_op op = draw_op();
         dense expected = dense_rounded(to, dense_op(op, values));
-        dla_matrix *b = place(draw(0, 1) ? draw_grid() : NULL, to, dense_constant(expected.rows, expected.cols, NAN));
+        dla_matrix *b =
+            place(draw(0, 1) ? draw_grid() : NULL, to, dense_constant(expected.rows, expected.cols, NAN));
         OK(op == DLA_NO_TRANS ? dla_redistribute(a, b) : dla_transpose(op, a, b));
         OK(dla_redistribute(a, a));
         CHECK(dense_equal(values_of(b), expected) && dense_equal(values_of(a), values));
@@ -76,7 +78,7 @@ TEST(transfer, layouts_and_types) {
 }
 
 TEST(transfer, groups) {
-    SWEEP(30) {
+    SWEEP (30) {
         int groups = (int)draw(1, min64(3, world_size()));
         int color = world_rank() < groups + draw(0, 3) ? world_rank() % groups : -1;
         dla_grid *grid;
@@ -87,7 +89,8 @@ TEST(transfer, groups) {
         dense values = dense_random(type, rows, draw_size(30));
         dense zeros = dense_constant(values.rows, values.cols, 0);
         dla_matrix *whole = place(NULL, type, values);
-        dla_matrix *mine = grid ? lay(grid, type, &(dla_layout){.block_rows = 2 + color, .block_cols = 3}, zeros) : NULL;
+        dla_matrix *mine =
+            grid ? lay(grid, type, &(dla_layout){.block_rows = 2 + color, .block_cols = 3}, zeros) : NULL;
         OK(dla_redistribute(whole, mine));
         CHECK(!mine || dense_equal(values_of(mine), values));
 

@@ -9,7 +9,7 @@ double epsilon_of(dla_type type) {
 
 dense dense_constant(int64_t rows, int64_t cols, dla_scalar value) {
     dense a = {rows, cols, case_memory(rows * cols, sizeof(dla_scalar))};
-    EACH(a, i, j)
+    EACH (a, i, j)
         AT(a, i, j) = value;
     return a;
 }
@@ -27,7 +27,7 @@ static double random_part(void) {
 
 dense dense_random(dla_type type, int64_t rows, int64_t cols) {
     dense a = dense_constant(rows, cols, 0);
-    EACH(a, i, j) {
+    EACH (a, i, j) {
         double re = random_part();
         AT(a, i, j) = make_scalar(re, random_part());
     }
@@ -41,14 +41,15 @@ static double rounded(dla_type type, double part) {
 
 dense dense_rounded(dla_type type, dense a) {
     dense b = dense_constant(a.rows, a.cols, 0);
-    EACH(a, i, j)
-        AT(b, i, j) = make_scalar(rounded(type, creal(AT(a, i, j))), type_is_complex(type) ? rounded(type, cimag(AT(a, i, j))) : 0);
+    EACH (a, i, j)
+        AT(b, i, j) = make_scalar(rounded(type, creal(AT(a, i, j))),
+                                  type_is_complex(type) ? rounded(type, cimag(AT(a, i, j))) : 0);
     return b;
 }
 
 dense dense_part(dense a, int64_t row, int64_t col, int64_t rows, int64_t cols) {
     dense b = dense_constant(rows, cols, 0);
-    EACH(b, i, j)
+    EACH (b, i, j)
         AT(b, i, j) = AT(a, row + i, col + j);
     return b;
 }
@@ -57,7 +58,7 @@ dense dense_op(dla_op op, dense a) {
     if (op == DLA_NO_TRANS)
         return dense_part(a, 0, 0, a.rows, a.cols);
     dense b = dense_constant(a.cols, a.rows, 0);
-    EACH(a, i, j)
+    EACH (a, i, j)
         AT(b, j, i) = op == DLA_CONJ_TRANS ? conj(AT(a, i, j)) : AT(a, i, j);
     return b;
 }
@@ -75,14 +76,14 @@ dense dense_product(dense a, dense b) {
 dense dense_sum(dla_scalar alpha, dense a, dla_scalar beta, dense b) {
     CHECK(a.rows == b.rows && a.cols == b.cols);
     dense c = dense_constant(a.rows, a.cols, 0);
-    EACH(c, i, j)
+    EACH (c, i, j)
         AT(c, i, j) = (alpha == 0 ? 0 : alpha * AT(a, i, j)) + (beta == 0 ? 0 : beta * AT(b, i, j));
     return c;
 }
 
 dense dense_triangle(dense a, dla_triangle part, dla_scalar outside) {
     dense b = dense_constant(a.rows, a.cols, outside);
-    EACH(a, i, j)
+    EACH (a, i, j)
         if (part == DLA_LOWER ? i >= j : i <= j)
             AT(b, i, j) = AT(a, i, j);
     return b;
@@ -106,7 +107,7 @@ double dense_norm(dense a) {
 bool dense_equal(dense a, dense b) {
     if (a.rows != b.rows || a.cols != b.cols)
         return false;
-    EACH(a, i, j)
+    EACH (a, i, j)
         if (!scalars_same(AT(a, i, j), AT(b, i, j)))
             return false;
     return true;
@@ -122,7 +123,8 @@ double solve_residual(dla_type type, dense a, dense x, dense b) {
     double scale = dense_norm(a) * (double)a.rows;
     double worst = 0;
     for (int64_t j = 0; j < x.cols; j++)
-        worst = larger(worst, scaled_error(type, dense_part(product, 0, j, b.rows, 1), dense_part(b, 0, j, b.rows, 1),
+        worst = larger(worst, scaled_error(type, dense_part(product, 0, j, b.rows, 1),
+                                           dense_part(b, 0, j, b.rows, 1),
                                            scale * dense_norm(dense_part(x, 0, j, x.rows, 1))));
     return worst;
 }

@@ -133,7 +133,8 @@ bool start_case(int number, int count) {
     dlai_tuning = default_tuning;
     bool more = number < setting("DLA_TEST_CASE", count * setting("DLA_TEST_ROUNDS", 1) - 1) + 1;
     current_case = more ? number : -1;
-    random_state = mix_bits((uint64_t)setting("DLA_TEST_SEED", 0) * 64 + (uint64_t)world_size()) + (uint64_t)number;
+    random_state =
+        mix_bits((uint64_t)setting("DLA_TEST_SEED", 0) * 64 + (uint64_t)world_size()) + (uint64_t)number;
     if (more && draw(0, 3))
         shrink_thresholds();
     return more;
@@ -190,7 +191,8 @@ __attribute__((visibility("default"))) int main(int argc, char **argv) {
     struct criterion_test_set *tests = criterion_initialize();
     int status = EXIT_SUCCESS;
     if (criterion_handle_args(argc, argv, true)) {
-        if (criterion_options.pattern && strstr(criterion_options.pattern, "/public_") && !getenv("DLA_TEST_DATA")) {
+        if (criterion_options.pattern && strstr(criterion_options.pattern, "/public_") &&
+            !getenv("DLA_TEST_DATA")) {
             puts("skipped: DLA_TEST_DATA does not name the folder of public matrices");
             status = SKIPPED;
         } else if (!criterion_run_all_tests(tests) || tests_passed == 0) {

@@ -89,14 +89,14 @@ dla_layout draw_layout(const dla_grid *grid) {
 void store_values(dla_matrix *a, dense values) {
     CHECK(dla_matrix_rows(a) == values.rows && dla_matrix_cols(a) == values.cols);
     block mine = view_local(a->view);
-    EACH(mine, i, j)
+    EACH (mine, i, j)
         dlai_block_set(mine, i, j, AT(values, dla_matrix_global_row(a, i), dla_matrix_global_col(a, j)));
 }
 
 dense values_of(const dla_matrix *a) {
     dense values = dense_constant(dla_matrix_rows(a), dla_matrix_cols(a), 0);
     block mine = view_local(a->view);
-    EACH(mine, i, j)
+    EACH (mine, i, j)
         AT(values, dla_matrix_global_row(a, i), dla_matrix_global_col(a, j)) = dlai_block_get(mine, i, j);
     OK(dla_grid_sum(dla_matrix_grid(a), DLA_SCOPE_ALL, DLA_C128, values.entries, values.rows * values.cols));
     return values;
@@ -117,7 +117,7 @@ typedef struct framed {
 static void check_border(void *object) {
     const framed *f = object;
     block mine = view_local(f->parent->view);
-    EACH(mine, i, j) {
+    EACH (mine, i, j) {
         int64_t row = dla_matrix_global_row(f->parent, i);
         int64_t col = dla_matrix_global_col(f->parent, j);
         if (row < f->rows.start || row >= f->rows.end || col < f->cols.start || col >= f->cols.end)

@@ -1,0 +1,23 @@
+pkg_search_module(SCALAPACK IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
+if(NOT SCALAPACK_FOUND)
+  message(STATUS "dla: no ScaLAPACK, so dla-bench is not built")
+  return()
+endif()
+
+add_library(bench_objects OBJECT main.c trial.c checks.c)
+target_include_directories(bench_objects PUBLIC . ../include)
+target_link_libraries(bench_objects PUBLIC PkgConfig::DLA_LAPACK m)
+
+file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
+add_executable(dla-bench scalapack.c ${rows})
+target_link_libraries(dla-bench PRIVATE bench_objects dla::mpi PkgConfig::SCALAPACK MPI::MPI_C)
+
+file(GLOB serial_rows CONFIGURE_DEPENDS serial/*.c)
+add_executable(dla-bench-serial ${serial_rows})
+target_link_libraries(dla-bench-serial PRIVATE bench_objects dla::serial)
+
+# Rows whose peers are optional add themselves.
+file(GLOB extras CONFIGURE_DEPENDS rows/*.cmake)
+foreach(extra IN LISTS extras)
+  include(${extra})
+endforeach()

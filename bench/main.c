@@ -1,0 +1,184 @@
+/* Times dla beside its peers, by the method in docs/performance.md. */
+#include "bench.h"
+
+#include <cblas.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_ROWS = 256, MAX_SETUPS = 64, FINALISTS = 2, LIMIT_ORDER = 2500 };
+
+static const char USAGE[] = "Usage: dla-bench [OPTION...] [ROW...]\n"
+                            "Runs the rows that match the shell patterns, or all.\n\n"
+                            "  --list       print the rows' names\n"
+                            "  --size N     scale each row so that its largest dimension is N\n"
+                            "  --rounds N   take the best of N (5)\n"
+                            "  --block N    give dla this block size instead of its default\n"
+                            "  --alone      leave out the peer and the limit, for profiling\n";
+
+static const row *rows[MAX_ROWS];
+static int row_count;
+static struct {
+    int64_t size, rounds, block;
+    bool alone, list;
+} options = {.rounds = 5};
+
+/* One side of a comparison with its grid and block, and its best so far. */
+typedef struct setup {
+    trial trial;
+    timing best;
+} setup;
+
+void register_rows(const row *added, size_t count) {
+    for (size_t i = 0; i < count && row_count < MAX_ROWS; i++)
+        rows[row_count++] = &added[i];
+}
+
+/* The rate of all ranks running a large local product at once. */
+static double measure_limit(void) {
+    size_t elements = (size_t)LIMIT_ORDER * LIMIT_ORDER;
+    double *data = malloc(3 * elements * sizeof *data);
+    if (!data)
+        return NAN;
+    for (size_t i = 0; i < 3 * elements; i++)
+        data[i] = 1.0 / (double)(1 + i % 97);
+    must(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
+    double start = dla_seconds();
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, LIMIT_ORDER, LIMIT_ORDER, LIMIT_ORDER, 1, data,
+                LIMIT_ORDER, data + elements, LIMIT_ORDER, 1, data + 2 * elements, LIMIT_ORDER);
+    double seconds = dla_seconds() - start;
+    must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, &seconds, 1));
+    free(data);
+    return 2 * pow(LIMIT_ORDER, 3) * dla_grid_size(dla_world()) / seconds;
+}
+
+static int64_t scaled(const row *r, int64_t size) {
+    double largest = fmax((double)r->m, fmax((double)r->n, (double)r->k));
+    return options.size ? (int64_t)ceil((double)size * (double)options.size / largest) : size;
+}
+
+static setup make_setup(const row *r, bool is_peer, int grid_rows, int64_t block) {
+    setup s = {{r, is_peer, scaled(r, r->m), scaled(r, r->n), scaled(r, r->k),
+                .layout = {.block_rows = block, .block_cols = block}},
+               {.seconds = INFINITY}};
+    must(dla_grid_create(dla_world(), grid_rows, 0, &s.trial.grid));
+    return s;
+}
+
+static void run_once(setup *s) {
+    timing latest = run_trial(s->trial);
+    latest.peak_ratio =
+        s->best.peak_ratio ? s->best.peak_ratio : latest.peak_ratio; /* before the peer's buffers */
+    latest.seconds = fmin(latest.seconds, s->best.seconds);
+    s->best = latest;
+}
+
+static int by_time(const void *a, const void *b) {
+    double difference = ((const setup *)a)->best.seconds - ((const setup *)b)->best.seconds;
+    return (difference > 0) - (difference < 0);
+}
+
+static int list_peers(const row *r, setup *peers) {
+    int count = 0;
+    int size = dla_grid_size(dla_world());
+    if (r->peer_has_no_layout)
+        peers[count++] = make_setup(r, true, r->grid_rows, 0);
+    for (int grid_rows = 1; grid_rows <= size && !r->peer_has_no_layout; grid_rows++)
+        for (int64_t block = 32; block <= 256 && count < MAX_SETUPS; block *= 2)
+            if (size % grid_rows == 0 && (r->grid_rows == 0 || r->grid_rows == grid_rows))
+                peers[count++] = make_setup(r, true, grid_rows, block);
+    return count;
+}
+
+static void print_result(const setup *ours, const setup *peer, double limit) {
+    const row *r = ours->trial.row;
+    double rate = ours->best.flops / ours->best.seconds;
+    printf("%-22s %9.4f s", r->name, ours->best.seconds);
+    if (rate > 0)
+        printf(" %6.1f GFLOP/s", rate / 1e9);
+    if (rate > 0 && limit > 0)
+        printf(" %3.0f%% of %.0f", 100 * rate / limit, limit / 1e9);
+    if (isfinite(ours->best.peak_ratio))
+        printf("  memory %.2f", ours->best.peak_ratio);
+    if (peer) {
+        printf("  ratio %.2f  %s %.4f s", peer->best.seconds / ours->best.seconds, r->peer_name,
+               peer->best.seconds);
+        if (!r->peer_has_no_layout)
+            printf(" (%dx%d, block %d)", dla_grid_rows(peer->trial.grid), dla_grid_cols(peer->trial.grid),
+                   (int)peer->trial.layout.block_rows);
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
+/* The peer's setups run once each, and its best ones then alternate with dla. */
+static void compare(const row *r) {
+    static setup peers[MAX_SETUPS];
+    setup ours = make_setup(r, false, r->grid_rows, options.block);
+    int count = options.alone ? 0 : list_peers(r, peers);
+    double limit = 0;
+    for (int round = 0; round < options.rounds; round++) {
+        run_once(&ours);
+        for (int i = 0; i < count && (round == 0 || i < FINALISTS); i++)
+            run_once(&peers[i]);
+        qsort(peers, (size_t)count, sizeof *peers, by_time);
+        if (r->flops && !options.alone)
+            limit = fmax(limit, measure_limit());
+    }
+    if (dla_grid_rank(dla_world()) == 0)
+        print_result(&ours, count ? peers : NULL, limit);
+    dla_grid_destroy(ours.trial.grid);
+    for (int i = 0; i < count; i++)
+        dla_grid_destroy(peers[i].trial.grid);
+}
+
+static bool parse_options(int argc, char **argv) {
+    static const struct option known[] = {{"size", 1, NULL, 's'},
+                                          {"rounds", 1, NULL, 'r'},
+                                          {"block", 1, NULL, 'b'},
+                                          {"alone", 0, NULL, 'a'},
+                                          {"list", 0, NULL, 'l'},
+                                          {"help", 0, NULL, '?'},
+                                          {0}};
+    for (int found; (found = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+        int64_t *number = found == 's'   ? &options.size
+                          : found == 'r' ? &options.rounds
+                          : found == 'b' ? &options.block
+                                         : NULL;
+        if (found == '?' || (number && (*number = strtoll(optarg, NULL, 10)) < 1))
+            return false;
+        options.alone = options.alone || found == 'a';
+        options.list = options.list || found == 'l';
+    }
+    return true;
+}
+
+static bool is_chosen(const row *r, int count, char **patterns) {
+    for (int i = 0; i < count; i++)
+        if (fnmatch(patterns[i], r->name, 0) == 0)
+            return true;
+    return count == 0;
+}
+
+int main(int argc, char **argv) {
+    must(dla_init(&argc, &argv));
+    note_idle_memory();
+    bool prints = dla_grid_rank(dla_world()) == 0;
+    bool understood = parse_options(argc, argv);
+    int chosen = 0;
+    for (int i = 0; understood && i < row_count; i++) {
+        if (!is_chosen(rows[i], argc - optind, argv + optind) ||
+            rows[i]->grid_rows > dla_grid_size(dla_world()))
+            continue;
+        chosen++;
+        if (!options.list)
+            compare(rows[i]);
+        else if (prints)
+            puts(rows[i]->name);
+    }
+    if (chosen == 0 && prints)
+        fputs(USAGE, stderr);
+    must(dla_finalize());
+    return chosen ? EXIT_SUCCESS : 2;
+}

@@ -1,0 +1,11 @@
+# Each example is one file, compiled once and linked against both libraries. Each checks its own result.
+file(GLOB examples CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  add_library(example_${name} OBJECT ${source})
+  target_include_directories(example_${name} PRIVATE ../include)
+  foreach(backend IN LISTS dla_backends)
+    add_executable(example-${name}-${backend})
+    target_link_libraries(example-${name}-${backend} PRIVATE example_${name} dla::${backend} m)
+  endforeach()
+endforeach()

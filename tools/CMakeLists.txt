@@ -1,0 +1,15 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB tool_sources CONFIGURE_DEPENDS *.c commands/*.c)
+add_library(tool_objects OBJECT ${tool_sources})
+target_include_directories(tool_objects PRIVATE . ../include)
+target_link_libraries(tool_objects PUBLIC PkgConfig::JANSSON m)
+
+add_executable(dla-serial)
+target_link_libraries(dla-serial PRIVATE tool_objects dla::serial)
+install(TARGETS dla-serial)
+if(TARGET dla_mpi)
+  add_executable(dla)
+  target_link_libraries(dla PRIVATE tool_objects dla::mpi)
+  install(TARGETS dla)
+endif()

@@ -1,0 +1,54 @@
+/* What a subcommand is, and what it is given. Each lives in commands/ and registers itself. */
+#pragma once
+
+#include <dla/dla.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, MAX_FLAGS = 16 };
+
+typedef struct flag {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* its name in the help, or NULL for a switch */
+    const char *help;
+} flag;
+
+typedef struct invocation invocation;
+
+typedef struct command {
+    const char *name, *operands, *summary;
+    int fewest_operands, most_operands;
+    flag flags[MAX_FLAGS - 4]; /* beside the four that every command takes */
+    bool any_grid;             /* --grid need not fit the running ranks, and no grid is made */
+    void (*run)(invocation *in);
+    struct command *next;
+} command;
+
+struct invocation {
+    const command *command;
+    char **operands;
+    int operand_count;
+    flag flags[MAX_FLAGS + 1];
+    const char *values[MAX_FLAGS];
+    int grid_rows, grid_cols;
+    dla_grid *grid;
+    dla_layout layout;
+    json_t *report;
+    int exit_status;
+};
+
+void register_command(command *c);
+const command *first_command(void);
+
+/* Fills `in`, and returns whether there is a command to run. */
+bool parse_arguments(invocation *in, int argc, char **argv);
+
+/* The value given to a flag, "" for a switch, or NULL. */
+const char *flag_value(const invocation *in, const char *name);
+
+/* A flag's value as an index into a NULL-terminated list; 0 if the flag is absent or refused. */
+int flag_choice(invocation *in, const char *name, const char *const *choices);
+
+/* A whole number from `lowest` up. Returns whether the text is one, and gives up if not. */
+bool parse_count(invocation *in, const char *what, const char *text, int64_t lowest, int64_t *count);

@@ -1,0 +1,125 @@
+#include "report.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool is_printer(void) {
+    return dla_grid_rank(dla_world()) <= 0;
+}
+
+bool give_up(invocation *in, int exit_status, const char *format, ...) {
+    if (in->exit_status != 0)
+        return false;
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    clear_progress();
+    if (is_printer())
+        fprintf(stderr, "dla: %s\n", message);
+    report_text(in, "error", message);
+    in->exit_status = exit_status;
+    return false;
+}
+
+bool succeeded(invocation *in, dla_status status) {
+    if (status == DLA_OK)
+        return true;
+    bool numerical = status == DLA_ERR_SINGULAR || status == DLA_ERR_NOT_DEFINITE ||
+                     status == DLA_ERR_RANGE || status == DLA_ERR_NO_CONVERGENCE;
+    const char *after_function = strstr(dla_error_message(), ": ");
+    bool has_position = dla_error_row() >= 0 && dla_error_col() >= 0;
+    if (has_position) {
+        report_count(in, "error_row", dla_error_row());
+        report_count(in, "error_column", dla_error_col());
+    }
+    return give_up(in, numerical ? EXIT_NUMERICAL : EXIT_USAGE, "%s%s",
+                   after_function ? after_function + 2 : dla_error_message(),
+                   has_position ? " (counting from 0)" : "");
+}
+
+void report_text(invocation *in, const char *key, const char *text) {
+    json_t *value = json_string(text);
+    if (!value) { /* a file's name or contents need not be UTF-8, and JSON must */
+        char *ascii = strdup(text);
+        for (char *letter = ascii; letter && *letter; letter++)
+            if (*letter & 0x80)
+                *letter = '?';
+        value = json_string(ascii);
+        free(ascii);
+    }
+    json_object_set_new(in->report, key, value);
+}
+
+void report_count(invocation *in, const char *key, int64_t count) {
+    json_object_set_new(in->report, key, json_integer(count));
+}
+
+void report_number(invocation *in, const char *key, double number) {
+    json_object_set_new(in->report, key, isfinite(number) ? json_real(number) : json_null());
+}
+
+void report_matrix(invocation *in, const dla_matrix *a) {
+    static const char *const types[] = {"", "float32", "float64", "complex64", "complex128"};
+    dla_layout layout = {0};
+    dla_matrix_layout(a, &layout);
+    const dla_grid *grid = dla_matrix_grid(a);
+    json_object_update_new(
+        in->report, json_pack("{s[II] ss ss s[ii] s[II]}", "size", (json_int_t)dla_matrix_rows(a),
+                              (json_int_t)dla_matrix_cols(a), "type", types[dla_matrix_type(a)], "backend",
+                              dla_backend(), "grid", dla_grid_rows(grid), dla_grid_cols(grid), "block",
+                              (json_int_t)layout.block_rows, (json_int_t)layout.block_cols));
+}
+
+void report_speed(invocation *in, const dla_matrix *a, double start, double operations) {
+    double seconds = dla_seconds() - start;
+    dla_grid_max(dla_matrix_grid(a), DLA_SCOPE_ALL, DLA_F64, &seconds, 1);
+    bool is_complex = dla_matrix_type(a) == DLA_C64 || dla_matrix_type(a) == DLA_C128;
+    report_number(in, "seconds", seconds);
+    report_number(in, "gflops", (is_complex ? 4 : 1) * operations / seconds / 1e9);
+}
+
+static void print_value(const json_t *value) {
+    if (json_is_string(value))
+        fputs(json_string_value(value), stdout);
+    else if (json_is_integer(value))
+        printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        printf("%.4g", json_real_value(value));
+    else if (json_is_null(value))
+        fputs("not finite", stdout);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        fputs(i ? " x " : "", stdout);
+        print_value(json_array_get(value, i));
+    }
+}
+
+static void print_line(const char *key, const json_t *value) {
+    char label[64];
+    snprintf(label, sizeof label, "%s",
+             strcmp(key, "gflops") == 0    ? "GFLOP/s"
+             : strcmp(key, "seconds") == 0 ? "time"
+                                           : key);
+    for (char *gap = strchr(label, '_'); gap; gap = strchr(gap, '_'))
+        *gap = ' ';
+    printf("%-20s", label);
+    print_value(value);
+    puts(strcmp(key, "seconds") == 0 ? " s" : "");
+}
+
+void print_report(const invocation *in) {
+    clear_progress();
+    if (!is_printer() || json_object_size(in->report) == 0)
+        return;
+    if (flag_value(in, "json")) {
+        json_dumpf(in->report, stdout, 0);
+        putchar('\n');
+    } else if (in->exit_status == 0) {
+        for (void *member = json_object_iter(in->report); member;
+             member = json_object_iter_next(in->report, member))
+            print_line(json_object_iter_key(member), json_object_iter_value(member));
+    }
+}

@@ -1,0 +1,29 @@
+/* What a command tells its user. Rank 0 alone prints. */
+#pragma once
+
+#include "command.h"
+
+bool is_printer(void);
+
+/* Records the first failure, and says why on stderr. Returns false. */
+bool give_up(invocation *in, int exit_status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* Gives up unless the library call succeeded. */
+bool succeeded(invocation *in, dla_status status);
+
+/* A key becomes a JSON member, or with spaces for its underscores the label of a line. */
+void report_text(invocation *in, const char *key, const char *text);
+void report_count(invocation *in, const char *key, int64_t count);
+void report_number(invocation *in, const char *key, double number);
+
+/* The matrix's size, type, grid and block size. */
+void report_matrix(invocation *in, const dla_matrix *a);
+
+/* The slowest rank's time since `start`, and the rate for that many operations in the matrix's type. */
+void report_speed(invocation *in, const dla_matrix *a, double start, double operations);
+
+void print_report(const invocation *in);
+
+/* Has work that lasts more than a moment show its progress on stderr. */
+void show_progress(void);
+void clear_progress(void);
