@@ -19,7 +19,11 @@ typedef enum dla_method {
 
 /** NULL and zero mean the defaults. */
 typedef struct dla_factor_options {
-    int64_t reserved[16]; /**< Must be zero. */
+    dla_triangle triangle; /**< Which one Cholesky and LDL read and overwrite; the lower by default. */
+    int restore;           /**< Nonzero: a failed Cholesky leaves the matrix as it was. */
+    double tolerance;  /**< Where a pivoted method stops counting the rank, relative to its first pivot. */
+    int has_tolerance; /**< Nonzero: a tolerance of zero is meant. */
+    int reserved[27];  /**< Must be zero. */
 } dla_factor_options;
 
 /** Overwrites `a` with its factors. The handle owns the pivots and keeps the storage alive. Collective.

@@ -24,12 +24,9 @@ job *dlai_trsm_prepare(call *c, const triangular_system *s);
 typedef struct algorithms {
     job *(*gemm)(call *c, const product *p);
     job *(*trsm)(call *c, const triangular_system *s);
-    /* Pivots count from 0, and reach every process of the grid. */
-    job *(*lu)(call *c, view a, int32_t *pivots);
 } algorithms;
 
 extern const algorithms dlai_distributed;
 
 job *dlai_gemm_distributed(call *c, const product *p);
 job *dlai_trsm_distributed(call *c, const triangular_system *s);
-job *dlai_lu_distributed(call *c, view a, int32_t *pivots);

@@ -3,5 +3,4 @@
 const algorithms dlai_distributed = {
     .gemm = dlai_gemm_distributed,
     .trsm = dlai_trsm_distributed,
-    .lu = dlai_lu_distributed,
 };

@@ -6,20 +6,53 @@
 
 enum { FACTORS_TAG = 0x646c6146 };
 
+/* A determinant as phase * exp(log_magnitude). */
+typedef struct determinant {
+    double log_magnitude;
+    dla_scalar phase;
+} determinant;
+
 typedef struct factorization {
-    /* Checks the entries that the method reads. Its job may fail the call on some ranks. */
+    /* Checks the entries that the method reads. Its job fills in the handle, and may fail the call on some
+     * ranks; after DLA_ERR_SINGULAR the factors are complete. */
     job *(*prepare_factor)(call *c, dla_factors *f);
-    /* Overwrites the right-hand sides. */
+    /* Overwrites the right-hand sides of a square system. The job may run more than once. */
     job *(*prepare_solve)(call *c, const dla_factors *f, dla_op op, view x);
+    /* If present, dla_solve() takes this instead, for any shape and rank. x may be identical to b. */
+    job *(*prepare_least_squares)(call *c, const dla_factors *f, dla_op op, view b, view x);
+    /* Of a square matrix. The job gives every rank the same result. */
+    job *(*prepare_determinant)(call *c, const dla_factors *f, determinant *result);
 } factorization;
 
+/* All but the matrix is the same on every rank. */
 struct dla_factors {
     uint32_t tag;
+    dla_method kind;
     const factorization *method;
+    dla_factor_options options; /* with the triangle filled in */
     dla_matrix matrix;
     watch watch;
     int64_t zero_pivot; /* the first, or -1 */
-    int32_t pivots[];   /* from 0, on every rank */
+    int64_t rank;       /* min(rows, cols), unless the method reveals it */
+    block scalars;      /* a column of min(rows, cols): geqrf's tau, or sytrf_rk's e */
+    /* One per column, from 0: getrf's swaps; the permutation of pstrf or geqp3; or sytrf_rk's swaps, where
+     * those of a 2 x 2 block are complemented, and so equal LAPACK's negative entries. */
+    int32_t pivots[];
 };
 
-extern const factorization dlai_lu;
+static inline bool factors_are_valid(const dla_factors *f) {
+    return f && f->tag == FACTORS_TAG;
+}
+
+/* The factors as an operand. Invalid ones give a matrix that the checks refuse. */
+const dla_matrix *dlai_factors_operand(const dla_factors *f);
+
+bool dlai_check_not_stale(call *c, const dla_factors *f);
+
+/* A handle on `a` with zeroed pivots and scalars, or NULL after a failure. It checks and shares the method
+ * and the options, which may be NULL. dla_factors_destroy() frees it. */
+dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
+                                   const dla_factor_options *options);
+
+extern const factorization dlai_lu, dlai_cholesky, dlai_cholesky_pivoted, dlai_ldlt, dlai_ldlh, dlai_qr,
+    dlai_qr_pivoted;

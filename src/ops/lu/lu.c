@@ -4,7 +4,6 @@
 #include "core/kernels.h"
 #include "core/runtime.h"
 #include "core/settings.h"
-#include "ops/algorithms.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/matrix/scan.h"
 #include <inttypes.h>
@@ -107,10 +106,10 @@ static job *prepare_factor(call *c, dla_factors *f) {
         return NULL;
     *plan = (lu_job){.job = {run}, .c = c, .factors = f};
     if (grid_positions(a.grid) > 1 && !view_is_empty(a))
-        plan->distributed = dlai_distributed.lu(c, a, f->pivots);
+        plan->distributed = dlai_lu_distributed.factor(c, a, f->pivots);
     if (call_ok(c))
         dlai_check_finite(c, "the matrix", a, &plan->has_tiny_entries);
     return &plan->job;
 }
 
-const factorization dlai_lu = {prepare_factor, dlai_lu_prepare_solve};
+const factorization dlai_lu = {.prepare_factor = prepare_factor, .prepare_solve = dlai_lu_prepare_solve};

@@ -5,6 +5,14 @@
 
 static const triangle UNIT_LOWER = {.lower = true, .unit = true};
 
+/* What LU turns to on more than one process. The serial library's table is empty. */
+typedef struct lu_algorithms {
+    /* Pivots count from 0, and reach every process of the grid. */
+    job *(*factor)(call *c, view a, int32_t *pivots);
+} lu_algorithms;
+
+extern const lu_algorithms dlai_lu_distributed;
+
 job *dlai_lu_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
 
 /* Reports that the first `done` columns are factored. */

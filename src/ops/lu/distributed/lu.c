@@ -3,7 +3,6 @@
 #include "ops/lu/lu.h"
 #include "core/settings.h"
 #include "dist/relay.h"
-#include "ops/algorithms.h"
 #include "ops/lu/distributed/update.h"
 #include "ops/matrix/diagonal.h"
 
@@ -107,7 +106,7 @@ static int64_t panel_width(view a) {
     return min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width)));
 }
 
-job *dlai_lu_distributed(call *c, view original, int32_t *pivots) {
+static job *prepare(call *c, view original, int32_t *pivots) {
     lu_plan *lu = dlai_call_scratch(c, 1, sizeof *lu);
     if (!lu)
         return NULL;
@@ -123,3 +122,5 @@ job *dlai_lu_distributed(call *c, view original, int32_t *pivots) {
     lu->late_swaps = dlai_rows_prepare(c, a, a.rows.length, dlai_tuning.permute_width, false);
     return &lu->job;
 }
+
+const lu_algorithms dlai_lu_distributed = {prepare};

@@ -1,0 +1,3 @@
+#include "ops/factor/factors.h"
+
+const factorization dlai_cholesky = {0};
