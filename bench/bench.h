@@ -37,7 +37,7 @@ typedef struct row {
 } row;
 
 /* The array must last. */
-void register_rows(const row *rows, size_t count);
+void register_rows(const row *added, size_t count);
 
 typedef struct timing {
     double seconds; /* the slowest rank's */

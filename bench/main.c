@@ -69,7 +69,7 @@ static setup make_setup(const row *r, bool is_peer, int grid_rows, int64_t block
 static void run_once(setup *s) {
     timing latest = run_trial(s->trial);
     latest.peak_ratio =
-        s->best.peak_ratio ? s->best.peak_ratio : latest.peak_ratio; /* before the peer's buffers */
+        s->best.peak_ratio != 0 ? s->best.peak_ratio : latest.peak_ratio; /* before the peer's buffers */
     latest.seconds = fmin(latest.seconds, s->best.seconds);
     s->best = latest;
 }

@@ -42,7 +42,7 @@ void *dlai_allocate(int64_t bytes, bool zeroed) {
     void *memory = align_up(base + sizeof(allocation), ALIGNMENT);
     ((allocation *)memory)[-1] = (allocation){.base = base, .bytes = (int64_t)padded};
     prefer_huge_pages(memory, bytes);
-    int64_t now = held += (int64_t)padded;
+    int64_t now = atomic_fetch_add(&held, (int64_t)padded) + (int64_t)padded;
     if (now > peak)
         peak = now;
     return memory;
