@@ -59,7 +59,7 @@ static void divide(block a, dla_scalar divisor) {
 /* Written with the compiler's vectors, because it would not reorder a scalar loop's comparisons. */
 static bool has_outlier(const real *parts, int64_t count, real low, real high) {
     typedef real lanes __attribute__((vector_size(16)));
-    typedef real_bits masks __attribute__((vector_size(16)));
+    typedef int32_t masks __attribute__((vector_size(16))); /* SSE2 has few operations on wider ones */
     enum { WIDTH = sizeof(lanes) / sizeof(real) };
     const masks magnitude_bits = ~(masks)(-(lanes){0});
     masks all_fine = ~(masks){0};
@@ -68,11 +68,9 @@ static bool has_outlier(const real *parts, int64_t count, real low, real high) {
         masks bits;
         memcpy(&bits, parts + i, sizeof bits);
         lanes size = (lanes)(bits & magnitude_bits);
-        all_fine &= ((size >= low) & (size <= high)) | (size == 0);
+        all_fine &= ((masks)(size >= low) & (masks)(size <= high)) | (masks)(size == 0);
     }
-    bool fine = true;
-    for (int lane = 0; lane < WIDTH; lane++)
-        fine = fine && all_fine[lane];
+    bool fine = all_fine[0] && all_fine[1] && all_fine[2] && all_fine[3];
     for (; i < count; i++) {
         real size = parts[i] < 0 ? -parts[i] : parts[i];
         fine = fine && ((size >= low && size <= high) || size == 0);

@@ -11,11 +11,9 @@
 
 #if IS_SINGLE
 typedef float real;
-typedef int32_t real_bits;
 #define REAL_COMPLEX float _Complex
 #else
 typedef double real;
-typedef int64_t real_bits;
 #define REAL_COMPLEX double _Complex
 #endif
 

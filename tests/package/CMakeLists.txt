@@ -1,0 +1,7 @@
+# dla as another project meets it. These build programs of their own, which the sanitizers would not cover.
+if(DLA_SANITIZE OR NOT TARGET dla OR NOT BUILD_SHARED_LIBS)
+  return()
+endif()
+foreach(check installed embedded symbols)
+  dla_add_test(package/${check} ${CMAKE_CURRENT_SOURCE_DIR}/${check} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endforeach()
