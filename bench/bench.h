@@ -45,8 +45,8 @@ typedef struct timing {
     double peak_ratio; /* resident memory beyond the idle process's, over the rank's share of the operands */
 } timing;
 
-/* Prepares, times and checks one trial. */
-timing run_trial(trial t);
+/* Prepares, times and checks one trial. Measuring memory first empties the heap, which slows the trial. */
+timing run_trial(trial t, bool measures_memory);
 void note_idle_memory(void);
 
 /* Ends the program if the call failed. */

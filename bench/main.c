@@ -67,9 +67,9 @@ static setup make_setup(const row *r, bool is_peer, int grid_rows, int64_t block
 }
 
 static void run_once(setup *s) {
-    timing latest = run_trial(s->trial);
-    latest.peak_ratio =
-        s->best.peak_ratio != 0 ? s->best.peak_ratio : latest.peak_ratio; /* before the peer's buffers */
+    bool is_first = isinf(s->best.seconds);
+    timing latest = run_trial(s->trial, is_first && !s->trial.is_peer);
+    latest.peak_ratio = is_first ? latest.peak_ratio : s->best.peak_ratio;
     latest.seconds = fmin(latest.seconds, s->best.seconds);
     s->best = latest;
 }

@@ -78,10 +78,11 @@ static double share_bytes(const trial *t) {
     return bytes / dla_grid_size(t->grid);
 }
 
-timing run_trial(trial t) {
+timing run_trial(trial t, bool measures_memory) {
     const row *r = t.row;
     r->prepare(&t);
-    reset_peak();
+    if (measures_memory)
+        reset_peak();
     must(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
     double start = dla_seconds();
     (t.is_peer ? r->run_peer : r->run)(&t);
