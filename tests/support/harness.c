@@ -106,9 +106,9 @@ int64_t draw(int64_t low, int64_t high) {
     return low + (int64_t)(random_state % (uint64_t)(high - low + 1));
 }
 
-static int setting(const char *name, int otherwise) {
+static double setting(const char *name, double otherwise) {
     const char *text = getenv(name);
-    return text ? (int)strtol(text, NULL, 10) : otherwise;
+    return text ? strtod(text, NULL) : otherwise;
 }
 
 static void shrink_thresholds(void) {
@@ -125,7 +125,7 @@ static void shrink_thresholds(void) {
 
 int first_case(void) {
     before_sweep = newest;
-    return setting("DLA_TEST_CASE", 0);
+    return (int)setting("DLA_TEST_CASE", 0);
 }
 
 bool start_case(int number, int count) {
