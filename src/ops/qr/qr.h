@@ -1,0 +1,17 @@
+/* What the parts of QR share. */
+#pragma once
+
+#include "ops/factor/factors.h"
+#include "ops/qr/reflectors.h"
+
+/* A P = Q R in place, as by geqp3: column j of A P is column order[j] of A. The view is untransposed. */
+job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order);
+
+job *dlai_qr_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
+job *dlai_qr_prepare_least_squares(call *c, const dla_factors *f, dla_op op, view b, view x);
+
+/* Reports that the first `done` columns are factored, unless the task is NULL. */
+void dlai_qr_progress(const char *task, view a, int64_t done);
+
+/* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
+void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);

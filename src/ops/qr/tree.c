@@ -1,0 +1,179 @@
+/* The communication-avoiding QR of a panel.
+ *
+ * A tree of small factorizations compresses the rows below the diagonal block to a triangle, B = Z S, first
+ * in pieces that fit the cache and then across the processes. The root factors [diagonal block; S]. Since Z
+ * keeps lengths and leaves the diagonal block alone, the root's R and T are the panel's, and its vectors
+ * times Z are the panel's Householder vectors; the way back down the tree forms that product. */
+#include "ops/qr/panel.h"
+
+#include "core/settings.h"
+
+typedef struct climb {
+    comm peers;
+    axis rows;
+    int root;
+    block top, t;
+    block product; /* scratch of the same size */
+} climb;
+
+static const triangle VECTORS = {.lower = true, .unit = true};
+
+static int64_t leaves_of(int64_t rows) {
+    return ceil_div(rows, 16 * dlai_tuning.panel_width);
+}
+
+panel_tree dlai_panel_tree_prepare(call *c, view a, int64_t width) {
+    int64_t squares = 5; /* the diagonal block, the product and the root's stack */
+    for (int64_t rows = axis_count(a.rows); rows > 1;
+         rows = leaves_of(rows) > 1 ? leaves_of(rows) * width : 0)
+        squares += 2 * leaves_of(rows);
+    for (int64_t distance = 1; distance < a.rows.procs; distance *= 2)
+        squares += 5;
+    return (panel_tree){row_peers(a), block_scratch(c, a.type, width, squares * width).data};
+}
+
+static block take(char **room, dla_type type, int64_t rows, int64_t cols) {
+    block taken = block_packed(type, *room, rows, cols);
+    *room += block_bytes(taken);
+    return taken;
+}
+
+static void compress(block leaf, block t, block s) {
+    householder(leaf.type)->geqrt3(leaf, t);
+    dlai_block_fill(s, 0);
+    for (int64_t j = 0; j < s.cols; j++)
+        dlai_block_copy(block_part(leaf, 0, j, j + 1, 1), block_part(s, 0, j, j + 1, 1));
+}
+
+/* Overwrites the leaf's reflectors with their product with [S; 0]. S is upper triangular. */
+static void expand(block leaf, block t, block s, block product) {
+    const householder_kernels *kernel = householder(leaf.type);
+    block top = block_rows(leaf, 0, leaf.cols);
+    dlai_block_copy(s, product);
+    kernel->trmm(DLA_LEFT, VECTORS, DLA_CONJ_TRANS, 1, top, product);
+    kernel->trmm(DLA_LEFT, UPPER_TRIANGLE, DLA_NO_TRANS, -1, t, product);
+    kernel->trmm(DLA_RIGHT, UPPER_TRIANGLE, DLA_NO_TRANS, 1, product, block_rows(leaf, leaf.cols, leaf.rows));
+    kernel->trmm(DLA_LEFT, VECTORS, DLA_NO_TRANS, 1, top, product);
+    dlai_block_copy(s, top);
+    dlai_block_add(1, product, 1, top);
+}
+
+static void to_vectors(const climb *up, block b, int64_t distance, char *room);
+
+static block leaf_of(block b, int64_t leaf, int64_t leaves) {
+    return block_rows(b, b.rows * leaf / leaves, b.rows * (leaf + 1) / leaves);
+}
+
+static void through_leaves(const climb *up, block b, int64_t distance, char *room) {
+    int64_t leaves = leaves_of(b.rows);
+    block stack = take(&room, b.type, leaves * b.cols, b.cols);
+    block ts = take(&room, b.type, leaves * b.cols, b.cols);
+    for (int64_t i = 0; i < leaves; i++)
+        compress(leaf_of(b, i, leaves), leaf_of(ts, i, leaves), leaf_of(stack, i, leaves));
+    to_vectors(up, stack, distance, room);
+    for (int64_t i = leaves - 1; i >= 0; i--)
+        expand(leaf_of(b, i, leaves), leaf_of(ts, i, leaves), leaf_of(stack, i, leaves), up->product);
+}
+
+/* Places count from the root. */
+static int process_at(const climb *up, int64_t place) {
+    return (int)((up->root + place) % up->peers.size);
+}
+
+static void send_block(const climb *up, int64_t place, block b) {
+    comm_swap(up->peers, CHANNEL_PIVOTS, process_at(up, place), b.data, block_bytes(b), 0, NULL, 0);
+}
+
+static void receive_block(const climb *up, int64_t place, block b) {
+    comm_swap(up->peers, CHANNEL_PIVOTS, 0, NULL, 0, process_at(up, place), b.data, block_bytes(b));
+}
+
+static void through_parent(const climb *up, block b, int64_t parent, char *room) {
+    block message = take(&room, b.type, b.rows, b.cols);
+    dlai_block_copy(b, message);
+    send_block(up, parent, message);
+    receive_block(up, parent, message);
+    dlai_block_copy(message, b);
+}
+
+/* What the `count` processes from `place` on have compressed their rows to. */
+static int64_t rows_of_branch(const climb *up, int64_t place, int64_t count) {
+    int64_t width = up->t.cols;
+    axis below = axis_part(up->rows, width, up->rows.length - width);
+    int64_t rows = 0;
+    for (int64_t i = place; i < min64(place + count, up->peers.size) && rows < width; i++)
+        rows += axis_count(axis_on(below, process_at(up, i)));
+    return min64(rows, width);
+}
+
+static block stack_up(block upper, block lower, char **room) {
+    block stack = take(room, upper.type, upper.rows + lower.rows, upper.cols);
+    dlai_block_copy(upper, block_rows(stack, 0, upper.rows));
+    dlai_block_copy(lower, block_rows(stack, upper.rows, stack.rows));
+    return stack;
+}
+
+static void unstack(block stack, block upper, block lower) {
+    dlai_block_copy(block_rows(stack, 0, upper.rows), upper);
+    dlai_block_copy(block_rows(stack, upper.rows, stack.rows), lower);
+}
+
+static void with_child(const climb *up, block b, int64_t child, int64_t distance, char *room) {
+    block message = take(&room, b.type, rows_of_branch(up, child, distance), b.cols);
+    receive_block(up, child, message);
+    block stack = stack_up(b, message, &room);
+    to_vectors(up, stack, 2 * distance, room);
+    unstack(stack, b, message);
+    send_block(up, child, message);
+}
+
+static void at_root(const climb *up, block b, char *room) {
+    block stack = stack_up(up->top, b, &room);
+    householder(b.type)->geqrt3(stack, up->t);
+    unstack(stack, up->top, b);
+}
+
+/* Replaces `b`, which stands for the rows of `distance` processes from this one on, by its part of the
+ * vectors. */
+static void to_vectors(const climb *up, block b, int64_t distance, char *room) {
+    int64_t place = (up->peers.rank - up->root + up->peers.size) % up->peers.size;
+    if (distance >= up->peers.size && b.rows <= 2 * b.cols)
+        at_root(up, b, room);
+    else if (b.rows > b.cols)
+        through_leaves(up, b, distance, room);
+    else if (place & distance)
+        through_parent(up, b, place - distance, room);
+    else
+        with_child(up, b, place + distance, distance, room);
+}
+
+static void copy_top(const climb *up, block mine, bool storing) {
+    axis rows = axis_part(up->rows, 0, up->top.rows);
+    for (span run = axis_next_run(rows, 0); run.start < run.end; run = axis_next_run(rows, run.end)) {
+        block whole = block_rows(up->top, run.start, run.end);
+        block local = block_rows(mine, axis_local(rows, run.start), axis_local(rows, run.end));
+        dlai_block_copy(storing ? whole : local, storing ? local : whole);
+    }
+}
+
+void dlai_panel_qr(panel_tree tree, axis rows, block mine, block t) {
+    int64_t width = mine.cols;
+    dlai_block_fill(t, 0);
+    if (rows.procs == 1 && (leaves_of(mine.rows) <= 4 || width == 1)) {
+        householder(mine.type)->geqrt3(mine, t);
+        return;
+    }
+    climb up = {.peers = tree.peers, .rows = rows, .root = axis_owner(rows, 0), .t = t};
+    up.top = take(&tree.room, t.type, width, width);
+    up.product = take(&tree.room, t.type, width, width);
+    bool top_is_split = axis_run_end(rows, 0) < width;
+    dlai_block_fill(up.top, 0);
+    copy_top(&up, mine, false);
+    if (top_is_split)
+        dlai_comm_reduce(up.peers, up.root, REDUCE_SUM, t.type, up.top.data, width * width);
+    to_vectors(&up, block_rows(mine, axis_local(rows, width), mine.rows), 1, tree.room);
+    if (top_is_split)
+        dlai_comm_broadcast(up.peers, up.root, up.top.data, block_bytes(up.top));
+    dlai_comm_broadcast(up.peers, up.root, t.data, block_bytes(t));
+    copy_top(&up, mine, true);
+}
