@@ -1,3 +1,137 @@
-#include "ops/factor/factors.h"
+/* Cholesky as a method: the choice of algorithm, the one for a single process, and what follows a failure. */
+#include "ops/cholesky/cholesky.h"
 
-const factorization dlai_cholesky = {0};
+#include "core/cholesky_kernels.h"
+#include "core/runtime.h"
+#include "core/settings.h"
+#include "dist/relay.h"
+#include "dist/staircase.h"
+#include "ops/algorithms.h"
+#include "ops/factor/triangles.h"
+#include <inttypes.h>
+
+typedef struct cholesky_job {
+    job job;
+    call *c;
+    relaid layout;
+    bool restore;
+    view saved;
+    cholesky_stepper *distributed;
+} cholesky_job;
+
+int64_t dlai_cholesky_block(block a) {
+    int64_t order = cholesky_kernels_of(a.type)->potrf(!a.transposed, block_stored(a));
+    for (int64_t i = 0; i < (order ? order - 1 : a.rows); i++)
+        if (!scalar_is_finite(dlai_block_get(a, i, i)))
+            return i;
+    return order - 1;
+}
+
+void dlai_cholesky_divide(block l, block b) {
+    dlai_block_trsm((triangle){.lower = true}, block_transpose(block_adjoint(l)), block_transpose(b));
+}
+
+void dlai_cholesky_progress(int64_t n, int64_t done) {
+    if (done < n)
+        dlai_progress("factor", 1 - pow((double)(n - done) / (double)n, 3));
+}
+
+static int64_t advance_locally(call *c, view a, span columns) {
+    span rest = {columns.end, a.rows.length};
+    block top = view_local(view_spans(a, columns, columns));
+    block below = view_local(view_spans(a, rest, columns));
+    int64_t failed = dlai_cholesky_block(top);
+    if (failed >= 0)
+        return columns.start + failed;
+    dlai_cholesky_divide(top, below);
+    dlai_update_lower(c, -1, below, block_adjoint(below), view_spans(a, rest, rest));
+    return -1;
+}
+
+/* On one process this is one LAPACK call, unless someone is listening for progress. */
+static int64_t factor(const cholesky_job *plan) {
+    view a = plan->layout.working;
+    int64_t n = a.rows.length;
+    if (plan->distributed)
+        return plan->distributed->advance(plan->distributed, (span){0, n});
+    int64_t stage = dlai_progress_wanted() ? dlai_tuning.stage_width : n;
+    int64_t failed = -1;
+    for (int64_t start = 0; start < n && failed < 0; start += stage) {
+        dlai_cholesky_progress(n, start);
+        failed = advance_locally(plan->c, a, (span){start, min64(n, start + stage)});
+    }
+    return failed;
+}
+
+static void run(job *self) {
+    cholesky_job *plan = (cholesky_job *)self;
+    view a = plan->layout.working;
+    dlai_relay_load(plan->c, &plan->layout);
+    if (plan->restore)
+        dlai_copy_lower(a, plan->saved);
+    int64_t failed = a.rows.me >= 0 ? factor(plan) : -1;
+    if (failed >= 0 && plan->restore)
+        dlai_copy_lower(plan->saved, a);
+    dlai_relay_store(plan->c, &plan->layout);
+    if (failed >= 0)
+        dlai_fail_at(&plan->c->failure, DLA_ERR_NOT_DEFINITE, failed, failed,
+                     "the matrix is not positive definite: pivot %" PRId64 " is not positive", failed);
+}
+
+job *dlai_cholesky_prepare(call *c, view a, bool restore) {
+    cholesky_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (cholesky_job){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, a), .restore = restore};
+    a = plan->layout.working;
+    if (restore)
+        plan->saved = view_scratch(c, a, a.rows, a.cols);
+    if (grid_positions(a.grid) > 1 && !view_is_empty(a))
+        plan->distributed = dlai_cholesky_distributed.factor(c, a);
+    return &plan->job;
+}
+
+static view lower_factor(const dla_factors *f) {
+    return view_as_lower(f->matrix.view, f->options.triangle);
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    job *work = dlai_cholesky_prepare(c, lower_factor(f), f->options.restore);
+    dlai_check_finite_lower(c, "the matrix", lower_factor(f));
+    return work;
+}
+
+typedef struct cholesky_solve {
+    job job;
+    bool conjugating;
+    block x;
+    job *forward, *backward;
+} cholesky_solve;
+
+static void conjugate_if_needed(const cholesky_solve *plan) {
+    if (plan->conjugating)
+        dlai_block_copy(block_transpose(block_adjoint(plan->x)), plan->x);
+}
+
+static void solve(job *self) {
+    const cholesky_solve *plan = (cholesky_solve *)self;
+    conjugate_if_needed(plan);
+    job_run(plan->forward);
+    job_run(plan->backward);
+    conjugate_if_needed(plan);
+}
+
+/* The transpose of a Hermitian matrix is its conjugate. */
+static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
+    cholesky_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (cholesky_solve){{solve}, op == DLA_TRANS && type_is_complex(x.type), .x = view_local(x)};
+    view l = view_op(f->options.triangle == DLA_UPPER ? DLA_CONJ_TRANS : DLA_NO_TRANS, f->matrix.view);
+    plan->forward = dlai_trsm_prepare(c, &(triangular_system){1, {.lower = true}, l, x});
+    plan->backward =
+        dlai_trsm_prepare(c, &(triangular_system){1, {.lower = false}, view_op(DLA_CONJ_TRANS, l), x});
+    return &plan->job;
+}
+
+const factorization dlai_cholesky = {.prepare_factor = prepare_factor, .prepare_solve = prepare_solve};

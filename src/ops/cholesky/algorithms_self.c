@@ -1,0 +1,3 @@
+#include "ops/cholesky/cholesky.h"
+
+const cholesky_algorithms dlai_cholesky_distributed = {0};
