@@ -1,3 +1,175 @@
+/* Cholesky with complete pivoting, P^T A P = L L^H, on the lower triangle as seen. One process runs the same
+ * algorithm as many, because LAPACK's pstrf leaves no remainder by which to tell an indefinite matrix. */
+#include "core/kernels.h"
+#include "core/ldl_kernels.h"
+#include "core/settings.h"
 #include "ops/factor/factors.h"
+#include "ops/factor/triangles.h"
+#include "ops/ldl/elimination.h"
+#include "ops/qr/qr.h"
+#include <float.h>
+#include <inttypes.h>
 
-const factorization dlai_cholesky_pivoted = {0};
+typedef struct pivoted_job {
+    job job;
+    call *c;
+    dla_factors *factors;
+    view a, saved;
+    elimination elimination;
+    double *remaining; /* the Schur complement's diagonal, on the homes */
+    double tolerance, first_pivot;
+} pivoted_job;
+
+static double roundoff(dla_type type) {
+    return type_is_single(type) ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
+}
+
+static void load_diagonal(const elimination *e, double *remaining) {
+    block entry;
+    for (int64_t row = 0; row < e->homes.count; row++) {
+        int64_t index = homes_index(&e->homes, row);
+        if (view_holds(e->a, index, index, &entry))
+            remaining[row] = creal(dlai_block_get(entry, 0, 0));
+    }
+}
+
+static ballot elect_pivot(const elimination *e, const double *remaining) {
+    int64_t best = -1;
+    double largest = 0;
+    for (int64_t row = 0; row < e->homes.count; row++) {
+        if (remaining[row] > largest) {
+            largest = remaining[row];
+            best = row;
+        }
+    }
+    return dlai_homes_elect(&e->homes,
+                            (ballot){.index = best < 0 ? -1 : homes_index(&e->homes, best), .size = largest});
+}
+
+static bool take_largest(elimination *e, void *context) {
+    pivoted_job *plan = context;
+    if (e->done == 0)
+        load_diagonal(e, plan->remaining);
+    ballot pivot = elect_pivot(e, plan->remaining);
+    if (e->start + e->done == 0)
+        plan->first_pivot = pivot.size;
+    if (pivot.index < 0 || pivot.size <= plan->tolerance * plan->first_pivot)
+        return false;
+    block w = dlai_elimination_column(e, pivot.index, 0);
+    block l = block_cols(e->l, e->done, e->done + 1);
+    dlai_block_scale(1 / sqrt(pivot.size), w);
+    dlai_block_copy(w, l);
+    if (e->homes.hermitian)
+        block_conjugate(w);
+    ldl_kernels_for(l.type)->subtract_squares(l, plan->remaining);
+    if (homes_holds(&e->homes, pivot.index))
+        plan->remaining[dlai_homes_row(&e->homes, pivot.index)] = 0;
+    dlai_elimination_accept(e, pivot.index, sqrt(pivot.size));
+    return true;
+}
+
+static bool fail_indefinite(call *c, const dla_factors *f, int64_t i, int64_t j) {
+    int64_t low = min64(f->pivots[f->rank + i], f->pivots[f->rank + j]);
+    int64_t high = max64(f->pivots[f->rank + i], f->pivots[f->rank + j]);
+    int64_t row = f->options.triangle == DLA_LOWER ? high : low;
+    return dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, row, low + high - row,
+                        "the matrix is not positive semidefinite: %" PRId64 " pivots leave none that counts, "
+                        "but entry (%" PRId64 ", %" PRId64 ") is not negligible",
+                        f->rank, row, low + high - row);
+}
+
+/* No entry of a semidefinite remainder exceeds its diagonal, apart from rounding errors. */
+static bool check_remainder(call *c, const dla_factors *f, view rest, double bound) {
+    view stored = rest.transposed ? view_transpose(rest) : rest;
+    block mine = view_local(stored);
+    for (int64_t j = 0; j < mine.cols; j++) {
+        int64_t col = axis_global(stored.cols, j);
+        span rows = rest.transposed ? (span){0, axis_local(stored.rows, col + 1)}
+                                    : (span){axis_local(stored.rows, col), mine.rows};
+        block column = block_part(mine, rows.start, j, rows.end - rows.start, 1);
+        if (dlai_kernels(mine.type)->entries->find_outlier(column, 0, 0, bound) > 0)
+            continue;
+        for (int64_t i = rows.start; i < rows.end; i++) {
+            int64_t row = axis_global(stored.rows, i);
+            dla_scalar entry = dlai_block_get(mine, i, j);
+            if (!(fabs(creal(entry)) <= bound && (row == col || fabs(cimag(entry)) <= bound)))
+                return fail_indefinite(c, f, row, col);
+        }
+    }
+    return true;
+}
+
+static void factor(job *self) {
+    pivoted_job *plan = (pivoted_job *)self;
+    dla_factors *f = plan->factors;
+    view a = plan->a;
+    int64_t n = a.rows.length;
+    if (f->options.restore)
+        dlai_copy_lower(a, plan->saved);
+    f->rank = dlai_eliminate(&plan->elimination, take_largest, plan);
+    dlai_order_after_swaps(true, n, f->rank, plan->elimination.swaps, f->pivots);
+    dlai_tell_idle_ranks(plan->c, a.grid, &f->rank, sizeof f->rank);
+    dlai_tell_idle_ranks(plan->c, a.grid, f->pivots, n * (int64_t)sizeof *f->pivots);
+
+    view rest = view_spans(a, (span){f->rank, n}, (span){f->rank, n});
+    double noise = (double)n * roundoff(a.type) + sqrt(roundoff(a.type));
+    double bound = (plan->tolerance + noise) * plan->first_pivot;
+    check_remainder(plan->c, f, rest, fmin(bound, dlai_kernels(a.type)->largest));
+    if (dlai_call_agree(plan->c))
+        dlai_fill_lower(rest, 0);
+    else if (f->options.restore)
+        dlai_copy_lower(plan->saved, a);
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    view a = view_as_lower(f->matrix.view, f->options.triangle);
+    pivoted_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (pivoted_job){.job = {factor}, .c = c, .factors = f, .a = a};
+    plan->tolerance =
+        f->options.has_tolerance ? fmin(f->options.tolerance, 1) : (double)a.rows.length * roundoff(a.type);
+    if (f->options.restore)
+        plan->saved = view_scratch(c, a, a.rows, a.cols);
+    int32_t *swaps = dlai_call_scratch(c, a.rows.length, sizeof *swaps);
+    plan->elimination = dlai_elimination_prepare(c, a, true, type_is_complex(a.type), swaps);
+    plan->remaining = dlai_call_scratch(c, homes_capacity(plan->elimination.a), sizeof *plan->remaining);
+    dlai_check_finite_lower(c, "the matrix", a);
+    return &plan->job;
+}
+
+typedef struct pivoted_solve {
+    job job;
+    const dla_factors *factors;
+    view x;
+    row_exchange exchange;
+    job *leading;
+} pivoted_solve;
+
+/* The basic solution, whose unknowns beyond the rank are zero. */
+static void solve(job *self) {
+    pivoted_solve *plan = (pivoted_solve *)self;
+    int64_t n = plan->x.rows.length;
+    dlai_rows_plan(&plan->exchange, 0, n, plan->factors->pivots, NULL);
+    dlai_rows_permute(&plan->exchange, view_local(plan->x));
+    job_run(plan->leading);
+    dlai_block_fill(view_local(view_rows(plan->x, plan->factors->rank, n)), 0);
+    dlai_rows_plan(&plan->exchange, 0, n, NULL, plan->factors->pivots);
+    dlai_rows_permute(&plan->exchange, view_local(plan->x));
+}
+
+static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
+    pivoted_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    dla_factors *leading = dlai_call_scratch(c, 1, sizeof *leading);
+    if (!plan || !leading)
+        return NULL;
+    *leading = (dla_factors){.kind = DLA_CHOLESKY, .options = f->options, .rank = f->rank};
+    leading->matrix.view = view_part(f->matrix.view, 0, 0, f->rank, f->rank);
+    *plan = (pivoted_solve){.job = {solve}, .factors = f, .x = x};
+    plan->exchange = dlai_rows_prepare(c, x, x.rows.length, dlai_tuning.permute_width, false);
+    plan->leading = dlai_cholesky.prepare_solve(c, leading, op, view_rows(x, 0, f->rank));
+    return &plan->job;
+}
+
+const factorization dlai_cholesky_pivoted = {.prepare_factor = prepare_factor,
+                                             .prepare_solve = prepare_solve};

@@ -1,4 +1,81 @@
-#include "ops/factor/factors.h"
+/* LDL^T and LDL^H as methods: the choice of algorithm, and the verdict on the result. */
+#include "ops/ldl/ldl.h"
 
-const factorization dlai_ldlt = {0};
-const factorization dlai_ldlh = {0};
+#include "core/ldl_kernels.h"
+#include "core/runtime.h"
+#include "ops/factor/triangles.h"
+#include "ops/qr/qr.h"
+#include <inttypes.h>
+
+enum { LAPACK_PANEL = 64 };
+
+typedef struct ldl_job {
+    job job;
+    call *c;
+    dla_factors *factors;
+    bool by_lapack;
+    block work;
+    elimination elimination;
+} ldl_job;
+
+static void factor_by_lapack(dla_factors *f, block work) {
+    block a = view_local(f->matrix.view);
+    if (a.rows > 0)
+        ldl_kernels_for(a.type)->factor(ldl_conjugates(f), factors_are_lower(f), a, f->scalars, f->pivots,
+                                        work);
+    for (int64_t i = 0; i < a.rows; i++)
+        f->pivots[i] -= f->pivots[i] > 0;
+}
+
+/* An overflow anywhere spreads to D. */
+static bool inspect(call *c, const dla_factors *f, block diagonal) {
+    dlai_gather_pivots(c, f->matrix.view, diagonal);
+    for (int64_t i = 0; i < diagonal.rows; i++)
+        if (!scalar_is_finite(dlai_block_get(diagonal, i, 0)) ||
+            !scalar_is_finite(dlai_block_get(f->scalars, i, 0)))
+            return dlai_fail_at(&c->failure, DLA_ERR_RANGE, i, i,
+                                "the factors overflow %s at pivot %" PRId64 "; scale the matrix down",
+                                type_name(diagonal.type), i);
+    for (int64_t i = 0; i < diagonal.rows; i++)
+        if (f->pivots[i] >= 0 && dlai_block_get(diagonal, i, 0) == 0)
+            return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
+                                "the matrix is singular: pivot %" PRId64 " is zero", i);
+    return true;
+}
+
+static void run(job *self) {
+    ldl_job *plan = (ldl_job *)self;
+    dla_factors *f = plan->factors;
+    view a = f->matrix.view;
+    if (plan->by_lapack)
+        factor_by_lapack(f, plan->work);
+    else
+        dlai_eliminate(&plan->elimination, dlai_rook_rule, f);
+    dlai_tell_idle_ranks(plan->c, a.grid, f->pivots, a.rows.length * (int64_t)sizeof *f->pivots);
+    dlai_tell_idle_ranks(plan->c, a.grid, f->scalars.data, block_bytes(f->scalars));
+    inspect(plan->c, f, block_cols(plan->work, 0, 1));
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    view a = f->matrix.view;
+    ldl_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    /* LAPACK cannot report its progress. Only a rank that is alone may choose by whether it has a listener.
+     */
+    bool by_lapack = c->comm.size == 1 && !dlai_progress_wanted();
+    *plan = (ldl_job){.job = {run}, .c = c, .factors = f, .by_lapack = by_lapack};
+    plan->work = block_scratch(c, a.type, a.rows.length, by_lapack ? LAPACK_PANEL : 1);
+    if (!by_lapack)
+        plan->elimination =
+            dlai_elimination_prepare(c, a, factors_are_lower(f), ldl_conjugates(f), f->pivots);
+    dlai_check_finite_lower(c, "the matrix", view_as_lower(a, f->options.triangle));
+    return &plan->job;
+}
+
+const factorization dlai_ldlt = {.prepare_factor = prepare_factor,
+                                 .prepare_solve = dlai_ldl_prepare_solve,
+                                 .prepare_determinant = dlai_ldl_prepare_determinant};
+const factorization dlai_ldlh = {.prepare_factor = prepare_factor,
+                                 .prepare_solve = dlai_ldl_prepare_solve,
+                                 .prepare_determinant = dlai_ldl_prepare_determinant};

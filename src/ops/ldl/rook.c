@@ -1,0 +1,92 @@
+/* Bounded Bunch-Kaufman pivoting. The search moves from a column to the column of its largest entry, until it
+ * meets a pivot that keeps L within 1 / (1 - ALPHA). LAPACK accepts a pair only if the entry that joins it is
+ * the largest of both columns. Testing the bound itself gives the same guarantees from far fewer columns. */
+#include "core/kernels.h"
+#include "ops/ldl/ldl.h"
+
+static const double ALPHA = 0.6403882032022076; /* (1 + sqrt(17)) / 8 minimizes the bound on growth */
+
+typedef struct candidate {
+    int64_t index;
+    dla_scalar diagonal;
+    ballot largest; /* off the diagonal */
+} candidate;
+
+static candidate examine(elimination *e, int64_t index, int64_t ahead) {
+    block column = dlai_elimination_column(e, index, ahead);
+    ballot mine = {.index = -1};
+    if (homes_holds(&e->homes, index)) {
+        int64_t row = dlai_homes_row(&e->homes, index);
+        mine.note = dlai_block_get(column, row, 0);
+        dlai_block_set(column, row, 0, 0);
+    }
+    if (column.rows > 0) {
+        int64_t row = dlai_kernels(column.type)->blas->iamax(column);
+        mine.index = homes_index(&e->homes, row);
+        mine.value = dlai_block_get(column, row, 0);
+        mine.size = isnan(scalar_size(mine.value)) ? INFINITY : scalar_size(mine.value);
+    }
+    ballot winner = dlai_homes_elect(&e->homes, mine);
+    return (candidate){index, e->homes.hermitian ? creal(winner.note) : winner.note, winner};
+}
+
+/* The two tests use only correctly rounded operations on shared numbers, so all hosts decide alike. Both
+ * accept NaN, which ends the search. */
+static bool stands_alone(candidate x) {
+    return !(scalar_size(x.diagonal) < ALPHA * x.largest.size);
+}
+
+static bool pair_is_stable(candidate x, candidate y) {
+    if (!(y.largest.size > x.largest.size))
+        return true;
+    double first = scalar_size(x.diagonal) / x.largest.size;
+    double second = scalar_size(y.diagonal) / x.largest.size;
+    double reach = y.largest.size / x.largest.size;
+    return (1 - ALPHA) * fmax(second + reach, 1 + first * reach) <= 1 - first * second;
+}
+
+/* L = W D^-1, for the pivot's columns. */
+static void form_multipliers(elimination *e, pivot_block d) {
+    block w = block_cols(e->w, e->done, e->done + d.order);
+    block dividend = w;
+    pivot_inverse inverse = dlai_pivot_invert(w.type, d);
+    if (inverse.divisor != 1) {
+        dividend = block_cols(e->fetched, 0, d.order);
+        dlai_block_copy(w, dividend);
+        dlai_kernels(w.type)->entries->divide(dividend, inverse.divisor);
+    }
+    block factor = block_packed(w.type, e->row.data, d.order, 1);
+    for (int j = 0; j < d.order; j++) {
+        for (int i = 0; i < d.order; i++)
+            dlai_block_set(factor, i, 0, inverse.entries[i][j]);
+        dlai_block_gemm(1, dividend, factor, 0, block_cols(e->l, e->done + j, e->done + j + 1));
+    }
+    if (e->homes.hermitian)
+        block_conjugate(w);
+}
+
+static void take_pair(elimination *e, dla_factors *f, candidate x, candidate y) {
+    form_multipliers(e, dlai_pivot_pair(x.diagonal, x.largest.value, y.diagonal, e->homes.hermitian));
+    dlai_elimination_set(e, block_cols(e->l, e->done, e->done + 1), y.index, 0);
+    int64_t first = dlai_elimination_accept(e, x.index, x.diagonal);
+    int64_t second = dlai_elimination_accept(e, y.index, y.diagonal);
+    f->pivots[first] = ~f->pivots[first];
+    f->pivots[second] = ~f->pivots[second];
+    dlai_block_set(f->scalars, first, 0, x.largest.value);
+}
+
+bool dlai_rook_rule(elimination *e, void *context) {
+    candidate x = examine(e, e->order[elimination_position(e, e->start + e->done)], 0);
+    while (!stands_alone(x)) {
+        candidate y = examine(e, x.largest.index, 1);
+        if (!stands_alone(y) && pair_is_stable(x, y)) {
+            take_pair(e, context, x, y);
+            return true;
+        }
+        dlai_block_copy(block_cols(e->w, e->done + 1, e->done + 2), block_cols(e->w, e->done, e->done + 1));
+        x = y;
+    }
+    form_multipliers(e, (pivot_block){1, {{x.diagonal}}});
+    dlai_elimination_accept(e, x.index, x.diagonal);
+    return true;
+}
