@@ -14,9 +14,9 @@ typedef struct householder_kernels {
     void (*gram_to_t)(block tau, block g);
     double (*nrm2)(block column);
     void (*swap)(block column, block other);
-    /* Takes a row's entries out of the norms of its columns. `exact` has the norms as last computed; one that
-     * has lost half of its digits since becomes infinite. */
-    void (*downdate_norms)(block row, double *norms, const double *exact);
+    /* Subtracts a column's adjoint from a row, and takes the results out of the norms of the row's columns.
+     * `exact` has the norms as last computed; one that has lost half of its digits since becomes infinite. */
+    void (*finish_row)(block row, block owed, double *norms, const double *exact);
 } householder_kernels;
 
 extern const householder_kernels dlai_householder_s, dlai_householder_d, dlai_householder_c,

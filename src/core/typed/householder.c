@@ -56,9 +56,10 @@ static void swap(block column, block other) {
 }
 
 /* The test is that of Drmač and Bujanović, ACM TOMS 35(2), 2008. */
-static void downdate_norms(block row, double *norms, const double *exact) {
+static void finish_row(block row, block owed, double *norms, const double *exact) {
     const double root_epsilon = IS_SINGLE ? 0x1p-12 : 0x1p-26;
     for (int64_t j = 0; j < row.cols; j++) {
+        *column_of(row, j) -= conjugate(column_of(owed, 0)[j]);
         if (norms[j] == 0)
             continue;
         dla_scalar share = *column_of(row, j) / norms[j];
@@ -68,5 +69,4 @@ static void downdate_norms(block row, double *norms, const double *exact) {
     }
 }
 
-const householder_kernels TYPED(dlai_householder) = {geqrt3, trmm, gram,          gram_to_t,
-                                                     nrm2,   swap, downdate_norms};
+const householder_kernels TYPED(dlai_householder) = {geqrt3, trmm, gram, gram_to_t, nrm2, swap, finish_row};

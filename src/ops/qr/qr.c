@@ -1,4 +1,178 @@
-#include "ops/factor/factors.h"
+/* QR as a method: the checks and the scaling around both algorithms, the rank and the determinant. */
+#include "ops/qr/qr.h"
 
-const factorization dlai_qr = {0};
-const factorization dlai_qr_pivoted = {0};
+#include "core/kernels.h"
+#include "ops/lu/lu.h"
+#include "ops/matrix/diagonal.h"
+#include "ops/matrix/scan.h"
+#include <inttypes.h>
+
+/* Room for the norm of the longest column, and for a reflector's intermediate sums. */
+static const double HEADROOM = 0x1p24;
+
+static double unit_roundoff(dla_type type) {
+    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
+}
+
+/* Or is NaN. */
+static bool some_part_exceeds(view v, double limit) {
+    block mine = block_stored(view_local(v));
+    return !block_is_empty(mine) &&
+           dlai_kernels(v.type)->entries->find_outlier(mine, 0, 0, limit) < mine.cols;
+}
+
+static bool has_huge_entries(view v) {
+    return some_part_exceeds(v, dlai_kernels(v.type)->largest / HEADROOM);
+}
+
+static bool on_some_rank(call *c, bool fact) {
+    int32_t anywhere = fact;
+    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_I32, &anywhere, 1);
+    return anywhere;
+}
+
+double dlai_headroom_scale(call *c, view v) {
+    return on_some_rank(c, has_huge_entries(v)) ? 1 / HEADROOM : 1;
+}
+
+/* Gives every rank the diagonal. */
+static void collect_diagonal(call *c, view a, block diagonal) {
+    block entries;
+    dlai_block_fill(diagonal, 0);
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
+        dlai_block_copy(entries, block_rows(diagonal, run.start, run.end));
+    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, diagonal.data, block_bytes(diagonal));
+}
+
+typedef struct qr_job {
+    job job;
+    call *c;
+    dla_factors *factors;
+    bool has_huge_entries;
+    job *algorithm;
+    block diagonal;
+} qr_job;
+
+/* Rounding errors must not be subnormal, or they would exceed the unit roundoff. */
+static double safe_scale(const qr_job *plan, view a) {
+    double epsilon = unit_roundoff(a.type);
+    if (on_some_rank(plan->c, plan->has_huge_entries))
+        return 1 / HEADROOM;
+    return on_some_rank(plan->c, some_part_exceeds(a, dlai_kernels(a.type)->smallest / epsilon))
+               ? 1
+               : 1 / (epsilon * epsilon);
+}
+
+static void rescale_r(call *c, view a, double scale) {
+    block mine = view_local(a);
+    for (int64_t j = 0; j < mine.cols; j++) {
+        int64_t height = axis_local(a.rows, min64(a.rows.length, axis_global(a.cols, j) + 1));
+        dlai_block_scale(scale, block_part(mine, 0, j, height, 1));
+    }
+    int64_t i, j;
+    if (dlai_find_not_finite(mine, &i, &j))
+        dlai_fail_at(&c->failure, DLA_ERR_RANGE, axis_global(a.rows, i), axis_global(a.cols, j),
+                     "R overflows %s in column %" PRId64 "; scale the matrix down", type_name(a.type),
+                     axis_global(a.cols, j));
+}
+
+/* The diagonal is real, so all ranks compare exactly the same numbers. */
+static int64_t numerical_rank(const dla_factors *f, block diagonal) {
+    view a = f->matrix.view;
+    double tolerance = f->options.has_tolerance
+                           ? f->options.tolerance
+                           : 2 * unit_roundoff(a.type) * (double)max64(a.rows.length, a.cols.length);
+    int64_t rank = 0;
+    while (rank < diagonal.rows && scalar_size(dlai_block_get(diagonal, rank, 0)) >
+                                       tolerance * scalar_size(dlai_block_get(diagonal, 0, 0)))
+        rank++;
+    return rank;
+}
+
+static void factor(job *self) {
+    qr_job *plan = (qr_job *)self;
+    dla_factors *f = plan->factors;
+    view a = f->matrix.view;
+    order_reset(f->pivots, a.cols.length);
+    double scale = safe_scale(plan, a);
+    dlai_block_scale(scale, view_local(a));
+    job_run(plan->algorithm);
+    if (scale != 1)
+        rescale_r(plan->c, a, 1 / scale);
+    if (f->kind == DLA_QR_PIVOTED) {
+        collect_diagonal(plan->c, a, plan->diagonal);
+        f->rank = numerical_rank(f, plan->diagonal);
+    }
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    view a = f->matrix.view;
+    qr_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (qr_job){.job = {factor}, .c = c, .factors = f};
+    plan->algorithm = f->kind == DLA_QR ? dlai_qr_prepare(c, a, f->scalars, "factor")
+                                        : dlai_pivoted_qr_prepare(c, a, f->scalars, f->pivots);
+    plan->diagonal = block_scratch(c, a.type, diagonal_length(a), 1);
+    plan->has_huge_entries = call_ok(c) && has_huge_entries(a);
+    if (plan->has_huge_entries)
+        dlai_check_finite(c, "the matrix", a, &(bool){false});
+    return &plan->job;
+}
+
+typedef struct determinant_job {
+    job job;
+    call *c;
+    const dla_factors *factors;
+    determinant *result;
+    block diagonal;
+    int32_t *order;
+} determinant_job;
+
+static double permutation_sign(const int32_t *permutation, int64_t n, int32_t *order) {
+    double sign = 1;
+    for (int64_t i = 0; i < n; i++)
+        order[i] = permutation[i];
+    for (int64_t i = 0; i < n; i++) {
+        for (; order[i] != i; sign = -sign)
+            order_swap(order, i, order[i]);
+    }
+    return sign;
+}
+
+/* A reflector's determinant is -tau / conj(tau), unless it is the identity. */
+static void find_determinant(job *self) {
+    determinant_job *plan = (determinant_job *)self;
+    const dla_factors *f = plan->factors;
+    int64_t n = plan->diagonal.rows;
+    collect_diagonal(plan->c, f->matrix.view, plan->diagonal);
+    determinant d = {0, f->kind == DLA_QR_PIVOTED ? permutation_sign(f->pivots, n, plan->order) : 1};
+    for (int64_t i = 0; i < n; i++) {
+        dla_scalar entry = dlai_block_get(plan->diagonal, i, 0);
+        dla_scalar tau = dlai_block_get(f->scalars, i, 0);
+        d.log_magnitude += log(cabs(entry));
+        d.phase *= entry == 0 ? 0 : entry / cabs(entry) * (tau == 0 ? 1 : -tau / conj(tau));
+    }
+    *plan->result = d;
+    dlai_comm_broadcast(plan->c->comm, 0, plan->result, sizeof d);
+}
+
+static job *prepare_determinant(call *c, const dla_factors *f, determinant *result) {
+    int64_t n = f->scalars.rows;
+    determinant_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan =
+        (determinant_job){{find_determinant}, c, f, result, block_scratch(c, f->scalars.type, n, 1), NULL};
+    plan->order = dlai_call_scratch(c, n, sizeof *plan->order);
+    return &plan->job;
+}
+
+const factorization dlai_qr = {.prepare_factor = prepare_factor,
+                               .prepare_solve = dlai_qr_prepare_solve,
+                               .prepare_least_squares = dlai_qr_prepare_least_squares,
+                               .prepare_determinant = prepare_determinant};
+const factorization dlai_qr_pivoted = {.prepare_factor = prepare_factor,
+                                       .prepare_solve = dlai_qr_prepare_solve,
+                                       .prepare_least_squares = dlai_qr_prepare_least_squares,
+                                       .prepare_determinant = prepare_determinant};

@@ -1,0 +1,111 @@
+#include "scalapack.h"
+#include <dla/qr.h>
+
+void pdgeqrf_(const int *m, const int *n, MATRIX_PARAMETERS, double *tau, double *work, const int *work_size,
+              int *info);
+void pdgeqpf_(const int *m, const int *n, MATRIX_PARAMETERS, int *pivots, double *tau, double *work,
+              const int *work_size, int *info);
+void pdormqr_(const char *side, const char *op, const int *m, const int *n, const int *k, MATRIX_PARAMETERS,
+              const double *tau, MATRIX_PARAMETERS, double *work, const int *work_size, int *info,
+              size_t side_length, size_t op_length);
+
+static double flops(const trial *t) {
+    return 2 * (double)t->n * (double)t->n * ((double)t->m - (double)t->n / 3);
+}
+
+static double apply_flops(const trial *t) {
+    return 2 * (double)t->n * (double)t->n * (2 * (double)t->m - (double)t->n);
+}
+
+/* The peer's work array, which follows its tau. */
+static int64_t work_size(const trial *t) {
+    return (t->layout.block_cols + 4) * (t->m + t->n + 2 * t->layout.block_cols);
+}
+
+static double *work_of(const trial *t) {
+    return (double *)t->work + t->n;
+}
+
+static void prepare(trial *t) {
+    t->a = trial_matrix(t, t->m, t->n, 1);
+    t->pivots = trial_memory(t, t->n, sizeof(int));
+    t->work = trial_memory(t, t->n + work_size(t), sizeof(double));
+}
+
+static void factor(trial *t) {
+    if (!t->is_peer)
+        must(dla_factor(t->a, (dla_method)t->row->variant, NULL, &t->factors));
+    else if (t->row->variant == DLA_QR)
+        pdgeqrf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->work, work_of(t),
+                 BY_REFERENCE(work_size(t)), &(int){0});
+    else
+        pdgeqpf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->pivots, t->work, work_of(t),
+                 BY_REFERENCE(work_size(t)), &(int){0});
+}
+
+static void multiply_by_q(trial *t, dla_op op, dla_matrix *c) {
+    if (t->is_peer)
+        pdormqr_("L", op == DLA_NO_TRANS ? "N" : "T", BY_REFERENCE(t->m), BY_REFERENCE(dla_matrix_cols(c)),
+                 BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(c), work_of(t), BY_REFERENCE(work_size(t)),
+                 &(int){0}, 1, 1);
+    else
+        must(dla_qr_apply_q(t->factors, DLA_LEFT, op, c));
+}
+
+static int clear_below_diagonal(void *context, int64_t top, int64_t left, int64_t rows, int64_t cols,
+                                void *block, int64_t ld) {
+    (void)context;
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = left + j < top ? 0 : left + j - top + 1; i < rows; i++)
+            ((double *)block)[i + j * ld] = 0;
+    return 0;
+}
+
+/* Compares Q R x with A x. With pivoting x is all ones, which no permutation changes. */
+static double check_factors(trial *t) {
+    dla_matrix *x = trial_matrix(t, t->n, 1, 2);
+    dla_matrix *b = trial_matrix(t, t->m, 1, 0);
+    dla_matrix *r = trial_matrix(t, t->m, t->n, 0);
+    if (t->row->variant == DLA_QR_PIVOTED)
+        must(dla_matrix_fill_constant(x, 1));
+    must(dla_redistribute(t->a, r));
+    must(dla_matrix_fill(r, clear_below_diagonal, NULL));
+    must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, r, x, 0, b));
+    multiply_by_q(t, DLA_NO_TRANS, b);
+    must(dla_matrix_fill_random(r, 1));
+    return solve_residual(DLA_NO_TRANS, r, x, b);
+}
+
+static void prepare_product(trial *t) {
+    prepare(t);
+    factor(t);
+    t->c = trial_matrix(t, t->m, t->n, 1);
+}
+
+static void apply(trial *t) {
+    multiply_by_q(t, DLA_TRANS, t->c);
+}
+
+/* Q^T A is R. */
+static double check_product(trial *t) {
+    dla_matrix *x = trial_matrix(t, t->n, 1, 2);
+    dla_matrix *b = trial_matrix(t, t->m, 1, 0);
+    must(dla_matrix_fill(t->a, clear_below_diagonal, NULL));
+    must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, t->c, x, 0, b));
+    return solve_residual(DLA_NO_TRANS, t->a, x, b);
+}
+
+#define FACTORING                                                                                            \
+    .flops = flops, .prepare = prepare, .run = factor, .run_peer = factor, .residual = check_factors
+
+__attribute__((constructor)) static void add_rows(void) {
+    static const row rows[] = {
+        {"qr", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .variant = DLA_QR, FACTORING},
+        {"qr-2x1", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .variant = DLA_QR, .grid_rows = 2, FACTORING},
+        {"qr-tall", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .variant = DLA_QR, .grid_rows = 2, FACTORING},
+        {"qr-pivoted", "pdgeqpf", DLA_F64, .m = 2000, .n = 2000, .variant = DLA_QR_PIVOTED, FACTORING},
+        {"qr-apply", "pdormqr", DLA_F64, .m = 4000, .n = 4000, .variant = DLA_QR, .flops = apply_flops,
+         .prepare = prepare_product, .run = apply, .run_peer = apply, .residual = check_product},
+    };
+    register_rows(rows, sizeof rows / sizeof *rows);
+}

@@ -1,0 +1,75 @@
+/* The fronts that hand out Q and R. */
+#include "dist/operands.h"
+#include "dist/relay.h"
+#include "dist/transfer.h"
+#include "ops/factor/triangles.h"
+#include "ops/qr/qr.h"
+#include <dla/qr.h>
+
+static bool begin(call *c, const char *name, const dla_factors *f, operand output) {
+    if (!dlai_call_begin_with(c, name,
+                              (const operand[]){{"factors", dlai_factors_operand(f)}, output, {NULL, NULL}}))
+        return false;
+    if (f->kind != DLA_QR && f->kind != DLA_QR_PIVOTED)
+        return REFUSE(c, "the factors are not those of DLA_QR or DLA_QR_PIVOTED");
+    return dlai_check_not_stale(c, f) && dlai_check_apart(c, "the factors", view_local(f->matrix.view),
+                                                          output.name, view_local(output.matrix->view));
+}
+
+dla_status dla_qr_apply_q(const dla_factors *factors, dla_side side, dla_op op, dla_matrix *c) {
+    call this_call;
+    job *work = NULL;
+    relaid target = {0};
+    if (begin(&this_call, __func__, factors, (operand){"c", c}) &&
+        dlai_check_choice(&this_call, "side", (int)side, DLA_LEFT, DLA_RIGHT) &&
+        dlai_check_op(&this_call, "op", op)) {
+        view v = factors->matrix.view;
+        dlai_check_size(&this_call, "c", c->view, side == DLA_LEFT ? v.rows.length : c->view.rows.length,
+                        side == DLA_LEFT ? c->view.cols.length : v.rows.length);
+        target = dlai_relay_prepare(&this_call, c->view);
+        work = dlai_reflect_prepare(&this_call,
+                                    &(reflection){v, factors->scalars, side, op, target.working, false});
+    }
+    if (dlai_agree_to_write(&this_call, c)) {
+        dlai_relay_load(&this_call, &target);
+        double scale = dlai_headroom_scale(&this_call, target.working);
+        dlai_block_scale(scale, view_local(target.working));
+        job_run(work);
+        dlai_block_scale(1 / scale, view_local(target.working));
+        dlai_relay_store(&this_call, &target);
+    }
+    return dlai_call_end(&this_call);
+}
+
+dla_status dla_qr_form_q(const dla_factors *factors, dla_matrix *q) {
+    call c;
+    job *work = NULL;
+    relaid target = {0};
+    if (begin(&c, __func__, factors, (operand){"q", q})) {
+        view v = factors->matrix.view;
+        dlai_check_size(&c, "q", q->view, v.rows.length, min64(v.rows.length, q->view.cols.length));
+        target = dlai_relay_prepare(&c, q->view);
+        work = dlai_reflect_prepare(
+            &c, &(reflection){v, factors->scalars, DLA_LEFT, DLA_NO_TRANS, target.working, true});
+    }
+    if (dlai_agree_to_write(&c, q)) {
+        job_run(work);
+        dlai_relay_store(&c, &target);
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_qr_get_r(const dla_factors *factors, dla_matrix *r) {
+    call c;
+    if (begin(&c, __func__, factors, (operand){"r", r})) {
+        view a = factors->matrix.view;
+        dlai_check_size(&c, "r", r->view, min64(a.rows.length, r->view.rows.length), a.cols.length);
+        dlai_transfer_prepare(&c, a.type, a.type);
+    }
+    if (dlai_agree_to_write(&c, r)) {
+        int64_t rows = min64(r->view.rows.length, r->view.cols.length);
+        view_copy(&c, view_rows(factors->matrix.view, 0, rows), view_rows(r->view, 0, rows));
+        dlai_fill_lower(view_below_diagonal(r->view), 0);
+    }
+    return dlai_call_end(&c);
+}

@@ -1,0 +1,250 @@
+/* QR with column pivoting, blocked as by Quintana-Ortí, Sun and Bischof, SIAM J. Sci. Comput. 19(5), 1998:
+ * within a panel the columns are owed V F^H, and only the pivot column and the pivot row are brought up to
+ * date.
+ *
+ * A pivot column is only swapped to the front of its own process's columns. One permutation at the end sends
+ * all columns to their places. */
+#include "core/settings.h"
+#include "dist/relay.h"
+#include "dist/rows.h"
+#include "ops/matrix/diagonal.h"
+#include "ops/qr/panel.h"
+#include "ops/qr/qr.h"
+
+enum { WIDEST_PANEL = 32 };
+
+typedef struct candidate {
+    double norm; /* negative if the process has no columns left; infinite if it has to be computed anew */
+    int64_t origin;
+    int64_t slot; /* the process's first unfinished column, where the pivot is kept until the end */
+} candidate;
+
+typedef struct pivoted_plan {
+    job job;
+    call *c;
+    relaid layout;
+    view a;
+    block tau;
+    int32_t *order, *slots; /* by final column */
+    int64_t finished;       /* of this process's columns */
+    int32_t *origins;       /* by local column, as are the next four; all the same down a process column */
+    double *norms, *exact, *parts, *largest_parts;
+    block v; /* by local row, and then tau */
+    block f; /* by local column, and then V^H v */
+    block conjugates, owed, strip;
+    candidate *candidates;
+    panel_tree tree;
+    row_exchange exchange;
+} pivoted_plan;
+
+static block unfinished(const pivoted_plan *p, int64_t row) {
+    block mine = view_local(p->a);
+    return block_cols(block_rows(mine, axis_local(p->a.rows, row), mine.rows), p->finished, mine.cols);
+}
+
+static block v_from(const pivoted_plan *p, int64_t row, int64_t start, int64_t end) {
+    return block_cols(block_rows(p->v, axis_local(p->a.rows, row), axis_count(p->a.rows)), start, end);
+}
+
+static block f_of_unfinished(const pivoted_plan *p, int64_t start, int64_t end) {
+    return block_cols(block_rows(p->f, p->finished, axis_count(p->a.cols)), start, end);
+}
+
+/* As a column of its own, so that a product with it is one of a matrix and a vector. */
+static block adjoint_of_row(const pivoted_plan *p, block row) {
+    block column = block_rows(p->conjugates, 0, row.cols);
+    dlai_block_copy(block_adjoint(row), column);
+    return column;
+}
+
+static void refresh_norms(pivoted_plan *p, int64_t row) {
+    block rest = unfinished(p, row);
+    double *norms = p->norms + p->finished;
+    for (int64_t j = 0; j < rest.cols; j++)
+        p->largest_parts[j] = p->parts[j] =
+            isinf(norms[j]) ? householder(rest.type)->nrm2(block_cols(rest, j, j + 1)) : 0;
+    dlai_comm_allreduce(row_peers(p->a), REDUCE_MAX, DLA_F64, p->largest_parts, rest.cols);
+    for (int64_t j = 0; j < rest.cols; j++) {
+        double share = p->parts[j] > 0 ? p->parts[j] / p->largest_parts[j] : 0;
+        p->parts[j] = share * share;
+    }
+    dlai_comm_allreduce(row_peers(p->a), REDUCE_SUM, DLA_F64, p->parts, rest.cols);
+    for (int64_t j = 0; j < rest.cols; j++)
+        if (isinf(norms[j]))
+            norms[j] = p->exact[p->finished + j] = p->largest_parts[j] * sqrt(p->parts[j]);
+}
+
+static bool beats(double norm, int64_t origin, const candidate *best) {
+    return norm > best->norm || (norm == best->norm && origin < best->origin);
+}
+
+/* Returns the process column with the largest norm, and this one's own best column. */
+static int elect(pivoted_plan *p, int64_t *nominee) {
+    candidate *mine = &p->candidates[p->a.cols.me];
+    *mine = (candidate){.norm = -1, .slot = axis_global(p->a.cols, p->finished)};
+    for (int64_t j = p->finished, count = axis_count(p->a.cols); j < count; j++) {
+        if (beats(p->norms[j], p->origins[j], mine)) {
+            *mine = (candidate){p->norms[j], p->origins[j], mine->slot};
+            *nominee = j;
+        }
+    }
+    dlai_comm_allgather(row_peers(view_transpose(p->a)), p->candidates, sizeof *mine);
+    int winner = 0;
+    for (int i = 1; i < p->a.cols.procs; i++)
+        if (beats(p->candidates[i].norm, p->candidates[i].origin, &p->candidates[winner]))
+            winner = i;
+    return winner;
+}
+
+/* Makes the local column `pivot` into reflector k, the panel's j-th. */
+static void reflect_pivot(pivoted_plan *p, int64_t pivot, int64_t k, int64_t j) {
+    block mine = view_local(p->a);
+    int64_t front = p->finished;
+    block owed = adjoint_of_row(p, block_part(p->f, pivot, 0, 1, j));
+    if (pivot != front) {
+        householder(mine.type)->swap(block_cols(mine, pivot, pivot + 1), block_cols(mine, front, front + 1));
+        dlai_block_copy(block_part(p->f, front, 0, 1, j), block_part(p->f, pivot, 0, 1, j));
+        p->norms[pivot] = p->norms[front];
+        p->exact[pivot] = p->exact[front];
+        p->origins[pivot] = p->origins[front];
+    }
+    block column = block_cols(unfinished(p, k), 0, 1);
+    p->finished++;
+    dlai_block_gemm(-1, v_from(p, k, 0, j), owed, 1, column);
+    dlai_panel_qr(p->tree, axis_part(p->a.rows, k, p->a.rows.length - k), column,
+                  block_part(p->v, mine.rows, j, 1, 1));
+    dlai_block_copy(column, v_from(p, k, j, j + 1));
+    if (axis_owns(p->a.rows, k))
+        dlai_block_set(v_from(p, k, j, j + 1), 0, 0, 1);
+}
+
+static void share_reflector(pivoted_plan *p, int owner, int64_t k, int64_t j) {
+    block message = block_cols(block_rows(p->v, axis_local(p->a.rows, k), p->v.rows), j, j + 1);
+    dlai_comm_broadcast(row_peers(view_transpose(p->a)), owner, message.data, block_bytes(message));
+    dlai_block_copy(block_rows(message, message.rows - 1, message.rows), block_rows(p->tau, k, k + 1));
+    p->order[k] = (int32_t)p->candidates[owner].origin;
+    p->slots[k] = (int32_t)p->candidates[owner].slot;
+}
+
+/* Adds column j to F. The owner of row k finishes that row, and tells the others the norms that remain. */
+static void account_for_reflector(pivoted_plan *p, int64_t k, int64_t j) {
+    block rest = unfinished(p, k);
+    if (rest.cols == 0)
+        return;
+    comm peers = row_peers(p->a);
+    int owner = axis_owner(p->a.rows, k);
+    block f = f_of_unfinished(p, j, j + 1);
+    block overlaps = block_part(p->f, axis_count(p->a.cols), j, j, 1);
+    dla_scalar tau = dlai_block_get(p->tau, k, 0);
+    dlai_block_gemm(tau, block_adjoint(rest), v_from(p, k, j, j + 1), 0, f);
+    dlai_block_gemm(tau, block_adjoint(v_from(p, k, 0, j)), v_from(p, k, j, j + 1), 0, overlaps);
+    dlai_comm_reduce(peers, owner, REDUCE_SUM, f.type, f.data, f.rows + j);
+    if (owner == p->a.rows.me) {
+        block owed = block_rows(p->owed, 0, rest.cols);
+        dlai_block_gemm(-1, f_of_unfinished(p, 0, j), overlaps, 1, f);
+        dlai_block_gemm(1, f_of_unfinished(p, 0, j + 1),
+                        adjoint_of_row(p, block_rows(v_from(p, k, 0, j + 1), 0, 1)), 0, owed);
+        householder(f.type)->finish_row(block_rows(rest, 0, 1), owed, p->norms + p->finished,
+                                        p->exact + p->finished);
+    }
+    dlai_comm_broadcast(peers, owner, f.data, block_bytes(f));
+    dlai_comm_broadcast(peers, owner, p->norms + p->finished, rest.cols * (int64_t)sizeof(double));
+}
+
+/* Returns where the panel ends: early, if a norm has to be computed anew. */
+static int64_t factor_panel(pivoted_plan *p, int64_t start) {
+    int64_t k = start;
+    for (; k < min64(start + p->v.cols, p->tau.rows); k++) {
+        int64_t nominee = 0;
+        int winner = elect(p, &nominee);
+        if (isinf(p->candidates[winner].norm) && k > start)
+            break;
+        if (winner == p->a.cols.me)
+            reflect_pivot(p, nominee, k, k - start);
+        share_reflector(p, winner, k, k - start);
+        account_for_reflector(p, k, k - start);
+    }
+    return k;
+}
+
+/* The columns of a wide matrix that were never pivots follow those that were. */
+static void list_leftovers(pivoted_plan *p) {
+    axis cols = p->a.cols;
+    comm peers = row_peers(view_transpose(p->a));
+    int64_t next = p->tau.rows;
+    p->candidates[cols.me].slot = axis_global(cols, p->finished);
+    dlai_comm_allgather(peers, p->candidates, sizeof *p->candidates);
+    for (int64_t slot = 0; slot < cols.length; slot++) {
+        if (slot >= p->candidates[axis_owner(cols, slot)].slot) {
+            p->order[next] = axis_owns(cols, slot) ? p->origins[axis_local(cols, slot)] : 0;
+            p->slots[next++] = (int32_t)slot;
+        }
+    }
+    dlai_comm_allreduce(peers, REDUCE_SUM, DLA_I32, p->order + p->tau.rows, cols.length - p->tau.rows);
+}
+
+/* A strip of rows at a time, transposed, since it is rows that an exchange moves. */
+static void send_columns_home(pivoted_plan *p) {
+    block mine = view_local(p->a);
+    dlai_rows_plan(&p->exchange, 0, p->a.cols.length, p->slots, NULL);
+    for (int64_t start = 0; start < mine.rows; start += p->strip.cols) {
+        block rows = block_transpose(block_rows(mine, start, min64(mine.rows, start + p->strip.cols)));
+        block strip = block_cols(p->strip, 0, rows.cols);
+        dlai_block_copy(rows, strip);
+        dlai_rows_permute(&p->exchange, strip);
+        dlai_block_copy(strip, rows);
+    }
+}
+
+static void triangularize(pivoted_plan *p) {
+    p->finished = 0;
+    for (int64_t j = 0; j < axis_count(p->a.cols); j++) {
+        p->origins[j] = (int32_t)axis_global(p->a.cols, j);
+        p->norms[j] = INFINITY;
+    }
+    for (int64_t start = 0, end; start < p->tau.rows; start = end) {
+        refresh_norms(p, start);
+        end = factor_panel(p, start);
+        dlai_block_gemm(-1, v_from(p, end, 0, end - start), block_adjoint(f_of_unfinished(p, 0, end - start)),
+                        1, unfinished(p, end));
+        dlai_qr_progress("factor", p->a, end);
+    }
+    list_leftovers(p);
+    send_columns_home(p);
+}
+
+static void run(job *self) {
+    pivoted_plan *p = (pivoted_plan *)self;
+    dlai_relay_load(p->c, &p->layout);
+    if (p->a.rows.me >= 0)
+        triangularize(p);
+    dlai_relay_store(p->c, &p->layout);
+    dlai_tell_idle_ranks(p->c, p->a.grid, p->tau.data, block_bytes(p->tau));
+    dlai_tell_idle_ranks(p->c, p->a.grid, p->order, p->a.cols.length * (int64_t)sizeof *p->order);
+}
+
+job *dlai_pivoted_qr_prepare(call *c, view original, block tau, int32_t *order) {
+    pivoted_plan *p = dlai_call_scratch(c, 1, sizeof *p);
+    if (!p)
+        return NULL;
+    *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, original), .tau = tau};
+    view a = p->a = p->layout.working;
+    int64_t cols = axis_count(a.cols);
+    int64_t width = min64(diagonal_length(a), min64(WIDEST_PANEL, dlai_tuning.panel_width));
+    p->order = order;
+    p->slots = dlai_call_scratch(c, a.cols.length, sizeof *p->slots);
+    p->origins = dlai_call_scratch(c, cols, sizeof *p->origins);
+    p->norms = dlai_call_scratch(c, cols, sizeof(double));
+    p->exact = dlai_call_scratch(c, cols, sizeof(double));
+    p->parts = dlai_call_scratch(c, cols, sizeof(double));
+    p->largest_parts = dlai_call_scratch(c, cols, sizeof(double));
+    p->v = block_scratch(c, a.type, axis_count(a.rows) + 1, width);
+    p->f = block_scratch(c, a.type, cols + width, width);
+    p->conjugates = block_scratch(c, a.type, width, 1);
+    p->owed = block_scratch(c, a.type, cols, 1);
+    p->strip = block_scratch(c, a.type, cols, max64(1, width));
+    p->candidates = dlai_call_scratch(c, a.cols.procs, sizeof *p->candidates);
+    p->tree = dlai_panel_tree_prepare(c, a, 1);
+    p->exchange = dlai_rows_prepare(c, view_transpose(a), a.cols.length, width, false);
+    return &p->job;
+}

@@ -1,0 +1,134 @@
+/* Least squares and least norm with A P = Q R, of which the first `rank` rows of R count. If those are wider
+ * than tall, a second QR of their adjoint, Z U, completes the orthogonal decomposition. */
+#include "core/settings.h"
+#include "dist/rows.h"
+#include "dist/transfer.h"
+#include "ops/algorithms.h"
+#include "ops/factor/triangles.h"
+#include "ops/matrix/diagonal.h"
+#include "ops/qr/qr.h"
+
+typedef struct qr_solve {
+    job job;
+    call *c;
+    const dla_factors *f;
+    bool transposed;
+    int64_t rank;
+    view b, x;
+    view y;          /* goes from b to x, and is as tall as the taller */
+    view r, second;  /* R's rows as a tall matrix, and their factors */
+    double r_scale;  /* what `second` was scaled by */
+    job *completion; /* NULL once it has run, or if there is no need */
+    job *by_q, *by_z, *by_triangle;
+    row_exchange exchange;
+} qr_solve;
+
+static bool complete_decomposition(qr_solve *s) {
+    view_copy(s->c, s->r, s->second);
+    dlai_fill_lower(view_above_diagonal(s->second), 0);
+    s->r_scale = dlai_headroom_scale(s->c, s->second);
+    dlai_block_scale(s->r_scale, view_local(s->second));
+    job_run(s->completion);
+    s->completion = NULL;
+    dlai_check_diagonal_nonzero(s->c, "the triangular factor of the matrix's rows", s->second);
+    return dlai_call_agree(s->c);
+}
+
+static void permute(qr_solve *s) {
+    const int32_t *order = s->f->pivots;
+    if (s->f->kind != DLA_QR_PIVOTED)
+        return;
+    dlai_rows_plan(&s->exchange, 0, s->f->matrix.view.cols.length, s->transposed ? order : NULL,
+                   s->transposed ? NULL : order);
+    dlai_rows_permute(&s->exchange, view_local(s->y));
+}
+
+static void run_if_any(job *step) {
+    if (step)
+        job_run(step);
+}
+
+static void run(job *self) {
+    qr_solve *s = (qr_solve *)self;
+    if (s->completion && !complete_decomposition(s))
+        return;
+    view given = view_rows(s->y, 0, s->b.rows.length);
+    view found = view_rows(s->y, 0, s->x.rows.length);
+    view_copy(s->c, s->b, given);
+    double b_scale = dlai_headroom_scale(s->c, given);
+    dlai_block_scale(b_scale, view_local(given));
+    if (s->transposed)
+        permute(s);
+    run_if_any(s->transposed ? s->by_z : s->by_q);
+    job_run(s->by_triangle);
+    dlai_block_fill(view_local(view_rows(found, s->rank, found.rows.length)), 0);
+    run_if_any(s->transposed ? s->by_q : s->by_z);
+    if (!s->transposed)
+        permute(s);
+    dlai_block_scale(s->r_scale / b_scale, view_local(found));
+    view_copy(s->c, found, s->x);
+}
+
+/* Its rows lie as those of `a`, so that reflectors only travel along process rows. */
+static view scratch_beside(call *c, view a, int64_t rows, int64_t cols) {
+    int64_t size = dlai_preferred_block(cols, (int)max64(a.rows.procs, a.cols.procs));
+    return view_scratch(c, a, axis_part(a.rows, 0, rows), grid_axis(a.grid, a.cols.over, cols, size, 0));
+}
+
+static view working_space(call *c, view a, view x) {
+    int64_t rows = max64(a.rows.length, a.cols.length);
+    bool x_will_do = x.rows.length == rows && x.grid == a.grid && !x.transposed &&
+                     axis_aligned(x.rows, axis_part(a.rows, 0, rows));
+    return x_will_do ? x : scratch_beside(c, a, rows, x.cols.length);
+}
+
+static void prepare_triangle(qr_solve *s, dla_op op) {
+    call *c = s->c;
+    view r = view_rows(s->f->matrix.view, 0, s->rank);
+    int64_t n = r.cols.length;
+    view t = view_op(op, r);
+    if (s->rank < n) {
+        block tau = block_scratch(c, r.type, s->rank, 1);
+        s->r = s->transposed ? t : view_op(DLA_CONJ_TRANS, r);
+        s->second = scratch_beside(c, r, n, s->rank);
+        s->completion = dlai_qr_prepare(c, s->second, tau, NULL);
+        s->by_z = dlai_reflect_prepare(c, &(reflection){s->second, tau, DLA_LEFT,
+                                                        s->transposed ? DLA_CONJ_TRANS : DLA_NO_TRANS,
+                                                        view_rows(s->y, 0, n), false});
+        t = view_op(s->transposed ? DLA_NO_TRANS : DLA_CONJ_TRANS, view_rows(s->second, 0, s->rank));
+    } else {
+        dlai_check_diagonal_nonzero(c, "R", r);
+    }
+    s->by_triangle = dlai_trsm_prepare(
+        c, &(triangular_system){1, {.lower = t.transposed}, t, view_rows(s->y, 0, s->rank)});
+}
+
+static job *prepare(call *c, const dla_factors *f, int64_t rank, dla_op op, view b, view x) {
+    qr_solve *s = dlai_call_scratch(c, 1, sizeof *s);
+    if (!s)
+        return NULL;
+    view a = f->matrix.view;
+    *s = (qr_solve){{run}, c, f, op != DLA_NO_TRANS, rank, b, x, working_space(c, a, x), .r_scale = 1};
+    dlai_call_share(c, "the factors' rank", rank);
+    dlai_transfer_prepare(c, a.type, a.type);
+    if (f->kind == DLA_QR_PIVOTED)
+        s->exchange = dlai_rows_prepare(c, s->y, a.cols.length, dlai_tuning.permute_width, false);
+    reflection q = {a,
+                    block_rows(f->scalars, 0, rank),
+                    DLA_LEFT,
+                    s->transposed ? DLA_NO_TRANS : DLA_CONJ_TRANS,
+                    view_rows(s->y, 0, a.rows.length),
+                    false};
+    q.v.conjugated = q.tau.conjugated = op == DLA_TRANS && type_is_complex(a.type);
+    s->by_q = dlai_reflect_prepare(c, &q);
+    prepare_triangle(s, op);
+    return &s->job;
+}
+
+job *dlai_qr_prepare_least_squares(call *c, const dla_factors *f, dla_op op, view b, view x) {
+    return prepare(c, f, f->rank, op, b, x);
+}
+
+job *dlai_qr_prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
+    return prepare(c, f, x.rows.length, op, x, x);
+}
