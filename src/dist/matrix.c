@@ -116,6 +116,8 @@ void dlai_matrix_allocate_like(call *c, dla_matrix *a, view model, dla_type type
 }
 
 void dlai_matrix_clear(dla_matrix *a) {
+    if (a->epoch)
+        a->epoch->abandon(a);
     storage *s = a->storage;
     if (s && --s->references == 0) {
         dlai_grid_release(s->grid);

@@ -3,11 +3,19 @@
 
 #include "dist/view.h"
 
+/* A time of remote access to one handle's entries, during which other calls may not use them. */
+typedef struct epoch {
+    block exposed;
+    struct epoch *next;
+    void (*abandon)(dla_matrix *a); /* local: the handle is being destroyed */
+} epoch;
+
 /* What a matrix shares with its views and factors. */
 typedef struct storage {
     _Atomic int references;
     dla_grid *grid;
-    void *owned; /* NULL for the caller's array */
+    void *owned;   /* NULL for the caller's array */
+    epoch *epochs; /* the open ones, of all views */
 } storage;
 
 enum { MATRIX_TAG = 0x646c614d, VECTOR_TAG = 0x646c6156 };
@@ -17,6 +25,7 @@ struct dla_matrix {
     bool lent; /* part of another handle, so dla_matrix_destroy() ignores it */
     storage *storage;
     view view;
+    epoch *epoch; /* begun on this handle, or NULL */
 };
 
 struct dla_vector {

@@ -26,13 +26,28 @@ void dlai_share_view(call *c, const char *name, view v) {
     dlai_call_share_digest(c, "a type or layout", axis_digest(axis_digest(mix_bits(v.type), v.rows), v.cols));
 }
 
+static bool is_in_epoch(const dla_matrix *a) {
+    for (const epoch *e = a->storage->epochs; e; e = e->next)
+        if (e == a->epoch || dlai_blocks_overlap(e->exposed, view_local(a->view)))
+            return true;
+    return false;
+}
+
+bool dlai_check_outside_epochs(call *c, const operand *operands) {
+    for (const operand *o = operands; o->name; o++)
+        if (matrix_is_valid(o->matrix) && is_in_epoch(o->matrix))
+            return dlai_fail(&c->failure, DLA_ERR_STATE,
+                             "%s is in an epoch of remote access; call dla_access_end() first", o->name);
+    return true;
+}
+
 bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operands) {
     const dla_grid *largest = NULL;
     for (const operand *o = operands; o->name; o++)
         if (matrix_is_valid(o->matrix) && dla_grid_size(o->matrix->view.grid) > dla_grid_size(largest))
             largest = o->matrix->view.grid;
     if (largest)
-        return dlai_call_begin(c, name, largest);
+        return dlai_call_begin(c, name, largest) && dlai_check_outside_epochs(c, operands);
     dlai_call_begin_local(c, name);
     return dlai_check_matrix(c, operands->name, operands->matrix);
 }

@@ -15,8 +15,12 @@ bool dlai_call_begin_with(call *c, const char *name, const operand *operands);
 
 #define BEGIN_WITH(c, ...) dlai_call_begin_with(c, __func__, (const operand[]){__VA_ARGS__, {NULL, NULL}})
 
-/* Begins a call over the largest group of the operands that are valid, and checks nothing else. */
+/* Begins a call over the largest group of the operands that are valid, and checks only that none is in
+ * an epoch of remote access. */
 bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operands);
+
+/* For operands that the call did not begin with. */
+bool dlai_check_outside_epochs(call *c, const operand *operands);
 
 void dlai_share_view(call *c, const char *name, view v);
 

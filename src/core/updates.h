@@ -1,0 +1,24 @@
+/* The kernels of remote access. Its patches are often tiny, so they take bare arrays. */
+#pragma once
+
+#include "core/common.h"
+#include <dla/access.h>
+
+/* Entry (i, j) of a tile is element, and bit of a mask, i + j * TILE_ROWS. */
+enum { TILE_ROWS = 8, TILE_COLS = 4, TILE_ENTRIES = TILE_ROWS * TILE_COLS };
+
+typedef struct update_kernels {
+    void (*combine)(dla_combination how, int64_t rows, int64_t cols, const void *from, int64_t from_ld,
+                    void *to, int64_t to_ld);
+    void (*combine_tile)(dla_combination how, uint32_t mask, const void *tile, void *to, int64_t ld);
+} update_kernels;
+
+extern const update_kernels dlai_updates_s, dlai_updates_d, dlai_updates_c, dlai_updates_z;
+
+static inline const update_kernels *updates_for(dla_type type) {
+    static const update_kernels *const table[] = {[DLA_F32] = &dlai_updates_s,
+                                                  [DLA_F64] = &dlai_updates_d,
+                                                  [DLA_C64] = &dlai_updates_c,
+                                                  [DLA_C128] = &dlai_updates_z};
+    return table[type];
+}

@@ -1,0 +1,38 @@
+/* The part of the communication interface that reaches a rank which makes no matching call. It is for groups
+ * of more than one process. */
+#pragma once
+
+#include "dist/comm.h"
+#include <dla/access.h>
+
+/* Memory that is open to all ranks, from its making until it is closed. */
+typedef struct window {
+    uintptr_t handle;
+    bool open;
+} window;
+
+/* On the caller's memory, and on zeroed words of the transport's own. A failure names the remedy. The ranks
+ * must agree on the outcome before they use the window or close it. All three are collective. */
+window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes);
+window dlai_window_of_words(failure *f, comm c, int count);
+void dlai_window_close(window *w);
+
+/* These start a transfer. Offsets are in bytes. A combination is atomic for each real number. */
+void dlai_window_put(window w, int rank, int64_t offset, const void *data, int64_t bytes);
+void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t bytes);
+void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how, dla_type type,
+                         const void *data, int64_t bytes);
+
+/* Completes the transfers as far as this rank's buffers go. */
+void dlai_window_release_buffers(window w);
+
+/* Completes them at their targets too, and orders this rank's own loads and stores with them. */
+void dlai_window_flush(window w);
+
+/* Adds to a word atomically, and returns its previous value. */
+uint64_t dlai_window_add(window w, int rank, int word, uint64_t step);
+
+/* Makes progress, and returns whether a message from that rank is waiting. */
+bool dlai_comm_probe(comm c, int from, channel line);
+
+request dlai_comm_barrier_start(comm c);

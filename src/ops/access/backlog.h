@@ -1,0 +1,60 @@
+/* The transfers that wait for a fence or a completion. Updates are merged in small tiles of their owner's
+ * storage, so that their memory follows the entries that they touch. Those of the rank's own entries are
+ * applied at once. All of this is local. */
+#pragma once
+
+#include "core/updates.h"
+#include "ops/access/pieces.h"
+
+/* A record. The values follow it, and each is in at most one mask. */
+typedef struct update_tile {
+    int32_t row, col;
+    struct update_tile *next; /* for the same owner */
+    uint32_t masks[DLA_COMBINE_MIN + 1];
+} update_tile;
+
+typedef struct tile_list {
+    update_tile *first, *last;
+    int64_t count;
+} tile_list;
+
+typedef struct backlog {
+    block mine;
+    int me, ranks;
+    const update_kernels *kernel;
+    int64_t entry_bytes, record_bytes;
+    int64_t tiles_down, tiles_across; /* on the rank that has the most */
+    struct tile_slot *slots;          /* a hash table of the newest tile at each place */
+    int slot_bits;
+    workspace slabs;
+    char *spare;
+    int64_t tile_count, spare_count;
+    tile_list *lists; /* by owner, oldest first */
+    piece *gets;
+    int64_t get_count, get_capacity;
+} backlog;
+
+backlog dlai_backlog_prepare(call *c, view a);
+
+/* Forgets the transfers and frees their memory. */
+void dlai_backlog_clear(backlog *b);
+
+/* Each takes the whole patch or, if memory runs out, none of it. */
+bool dlai_backlog_update(backlog *b, const view *a, dla_combination how, const patch *whole);
+bool dlai_backlog_get(backlog *b, const view *a, const patch *whole);
+
+/* Gives room for one record to an owner. */
+typedef void *(*record_source)(void *context, int owner);
+
+/* These write the records for other ranks. The second also answers the gets of this rank's own entries. */
+void dlai_backlog_pack_updates(const backlog *b, record_source room, void *context);
+void dlai_backlog_pack_gets(const backlog *b, record_source room, void *context);
+
+/* The number of records that ask for a piece. */
+int64_t dlai_backlog_get_records(const piece *p);
+
+/* Record handlers, whose context is a backlog: two for the owner, and one for an answer that has come back.
+ */
+void dlai_backlog_apply(void *context, void *record);
+void dlai_backlog_answer(void *context, void *record);
+void dlai_backlog_take_answer(void *context, void *record);

@@ -1,0 +1,208 @@
+/* Immediate epochs: a window on the matrix's own storage, and a few words per rank for locks and counter.
+ *
+ * Within a host, Open MPI copies to and from such a window without the owner, but holds an accumulate until
+ * the owner enters MPI. Atomics on the words do not wait, so there a combination is a get and a put under a
+ * lock of its own, the guard. */
+#include "core/settings.h"
+#include "ops/access/access.h"
+
+#include <sched.h>
+
+/* A lock is two words: the requests so far, and the releases. */
+enum { USER_LOCK = 0, GUARD = 2, COUNTER = 4, WORDS = 8 };
+
+bool dlai_guard_within_host = true;
+
+void dlai_immediate_prepare(call *c, access_epoch *e) {
+    e->immediate = (immediate_state){.unflushed = -1};
+    e->immediate.lds = dlai_call_scratch(c, c->comm.size, sizeof *e->immediate.lds);
+    e->immediate.locks = dlai_call_zeros(c, c->comm.size, sizeof *e->immediate.locks);
+    e->immediate.staging = block_scratch(c, e->a.type, c->comm.size > 1 ? dlai_tuning.tile_elements : 0, 1);
+}
+
+void dlai_immediate_open(call *c, access_epoch *e) {
+    immediate_state *s = &e->immediate;
+    block mine = e->epoch.exposed;
+    s->guarded = dlai_guard_within_host && c->group->host.size == c->comm.size;
+    s->lds[c->comm.rank] = mine.ld;
+    dlai_comm_allgather(c->comm, s->lds, sizeof *s->lds);
+    s->words = dlai_window_of_words(&c->failure, c->comm, WORDS);
+    if (!dlai_call_agree(c))
+        return;
+    int64_t extent = block_is_empty(mine) ? 0 : (mine.cols - 1) * mine.ld + mine.rows;
+    s->entries = dlai_window_expose(&c->failure, c->comm, mine.data, extent * type_size(mine.type));
+    if (!dlai_call_agree(c))
+        dlai_window_close(&s->words);
+}
+
+void dlai_immediate_flush(access_epoch *e) {
+    if (e->immediate.entries.open)
+        dlai_window_flush(e->immediate.entries);
+    e->immediate.unflushed = -1;
+}
+
+/* Exclusive locks count in a word's low half, and shared ones in its high half. */
+static uint64_t ticket_step(dla_lock_kind kind) {
+    return kind == DLA_LOCK_EXCLUSIVE ? 1 : (uint64_t)1 << 32;
+}
+
+/* An exclusive lock waits for all earlier requests, and a shared one for the earlier exclusive ones. */
+static void acquire(access_epoch *e, int rank, int lock, dla_lock_kind kind) {
+    window words = e->immediate.words;
+    if (!words.open)
+        return;
+    uint64_t compared = kind == DLA_LOCK_EXCLUSIVE ? UINT64_MAX : UINT32_MAX;
+    uint64_t ticket = dlai_window_add(words, rank, lock, ticket_step(kind));
+    while ((dlai_window_add(words, rank, lock + 1, 0) ^ ticket) & compared) {
+        dlai_comm_probe(e->comm, e->comm.rank, CHANNEL_ROUTER); /* the holder may be waiting for this rank */
+        sched_yield();
+    }
+    dlai_immediate_flush(e);
+}
+
+static void release(access_epoch *e, int rank, int lock, dla_lock_kind kind) {
+    dlai_immediate_flush(e);
+    if (e->immediate.words.open)
+        dlai_window_add(e->immediate.words, rank, lock + 1, ticket_step(kind));
+}
+
+static void unlock(access_epoch *e, int rank) {
+    release(e, rank, USER_LOCK, (dla_lock_kind)e->immediate.locks[rank]);
+    e->immediate.locks[rank] = 0;
+}
+
+void dlai_immediate_settle(access_epoch *e) {
+    dlai_immediate_flush(e);
+    for (int rank = 0; rank < e->comm.size; rank++)
+        if (e->immediate.locks[rank])
+            unlock(e, rank);
+}
+
+typedef struct operation {
+    access_epoch *e;
+    bool getting;
+    dla_combination how;
+} operation;
+
+/* Starts the transfer of a piece, a column at a time unless the columns touch at both ends. */
+static void start_in_window(const operation *op, const piece *p) {
+    const immediate_state *s = &op->e->immediate;
+    int64_t size = type_size(op->e->a.type);
+    int64_t ld = s->lds[p->owner];
+    int64_t width = p->rows == ld && p->rows == p->ld ? p->cols : 1;
+    int64_t bytes = p->rows * width * size;
+    for (int64_t j = 0; j < p->cols; j += width) {
+        int64_t offset = (p->row + (p->col + j) * ld) * size;
+        char *data = p->data + j * p->ld * size;
+        if (op->getting)
+            dlai_window_get(s->entries, p->owner, offset, data, bytes);
+        else if (op->how == DLA_COMBINE_REPLACE)
+            dlai_window_put(s->entries, p->owner, offset, data, bytes);
+        else
+            dlai_window_combine(s->entries, p->owner, offset, op->how, op->e->a.type, data, bytes);
+    }
+}
+
+static void run_in_memory(const operation *op, const piece *p) {
+    block mine = op->e->epoch.exposed;
+    char *entries = block_at(mine, p->row, p->col);
+    if (op->getting)
+        updates_for(mine.type)->combine(op->how, p->rows, p->cols, entries, mine.ld, p->data, p->ld);
+    else
+        updates_for(mine.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, entries, mine.ld);
+}
+
+static bool combine_under_guard(void *context, const piece *p) {
+    const operation *op = context;
+    access_epoch *e = op->e;
+    acquire(e, p->owner, GUARD, DLA_LOCK_EXCLUSIVE);
+    if (p->owner == e->comm.rank) {
+        run_in_memory(op, p);
+    } else {
+        piece copy = {p->owner, p->row, p->col, p->rows, p->cols, e->immediate.staging.data, p->rows};
+        start_in_window(&(operation){e, true, DLA_COMBINE_REPLACE}, &copy);
+        dlai_window_release_buffers(e->immediate.entries);
+        updates_for(e->a.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
+        start_in_window(&(operation){e, false, DLA_COMBINE_REPLACE}, &copy);
+    }
+    release(e, p->owner, GUARD, DLA_LOCK_EXCLUSIVE);
+    return true;
+}
+
+static bool start_piece(void *context, const piece *p) {
+    const operation *op = context;
+    const access_epoch *e = op->e;
+    bool atomic = op->how != DLA_COMBINE_REPLACE && e->comm.size > 1;
+    if (atomic && e->immediate.guarded)
+        visit_parts(p, e->a.type, e->immediate.staging.rows, combine_under_guard, context);
+    else if (atomic || p->owner != e->comm.rank)
+        start_in_window(op, p);
+    else
+        run_in_memory(op, p);
+    return true;
+}
+
+/* MPI keeps one rank's combinations in order, but not those with its puts and gets. */
+static void run(operation *op, const patch *whole) {
+    immediate_state *s = &op->e->immediate;
+    if (op->getting || (s->unflushed >= 0 && s->unflushed != (int)op->how))
+        dlai_immediate_flush(op->e);
+    visit_pieces(&op->e->a, whole, start_piece, op);
+    if (s->entries.open)
+        dlai_window_release_buffers(s->entries);
+    s->unflushed = op->getting ? -1 : (int)op->how;
+}
+
+void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *whole) {
+    run(&(operation){e, false, how}, whole);
+}
+
+void dlai_immediate_get(access_epoch *e, const patch *whole) {
+    run(&(operation){e, true, DLA_COMBINE_REPLACE}, whole);
+}
+
+dla_status dla_access_flush(dla_matrix *a) {
+    call c;
+    access_epoch *e = dlai_access_enter(&c, __func__, a, DLA_ACCESS_IMMEDIATE);
+    if (e)
+        dlai_immediate_flush(e);
+    return dlai_call_end(&c);
+}
+
+dla_status dla_access_next(dla_matrix *a, int64_t step, int64_t *previous) {
+    call c;
+    access_epoch *e = dlai_access_enter(&c, __func__, a, DLA_ACCESS_IMMEDIATE);
+    if (e && dlai_check_pointer(&c, "previous", previous)) {
+        immediate_state *s = &e->immediate;
+        *previous =
+            s->words.open ? (int64_t)dlai_window_add(s->words, 0, COUNTER, (uint64_t)step) : s->counter;
+        s->counter = (int64_t)((uint64_t)*previous + (uint64_t)step);
+    }
+    return dlai_call_end(&c);
+}
+
+static bool check_lock(call *c, const access_epoch *e, int owner, bool must_be_held) {
+    if (dlai_check_index(c, "owner", owner, e->comm.size) && (e->immediate.locks[owner] != 0) != must_be_held)
+        dlai_fail(&c->failure, DLA_ERR_STATE, "this rank %s the lock on the entries of rank %d",
+                  must_be_held ? "does not hold" : "already holds", owner);
+    return call_ok(c);
+}
+
+dla_status dla_access_lock(dla_matrix *a, dla_lock_kind kind, int owner) {
+    call c;
+    access_epoch *e = dlai_access_enter(&c, __func__, a, DLA_ACCESS_IMMEDIATE);
+    if (e && dlai_check_choice(&c, "kind", (int)kind, DLA_LOCK_SHARED, DLA_LOCK_EXCLUSIVE) &&
+        check_lock(&c, e, owner, false)) {
+        acquire(e, owner, USER_LOCK, kind);
+        e->immediate.locks[owner] = (int8_t)kind;
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_access_unlock(dla_matrix *a, int owner) {
+    call c;
+    access_epoch *e = dlai_access_enter(&c, __func__, a, DLA_ACCESS_IMMEDIATE);
+    if (e && check_lock(&c, e, owner, true))
+        unlock(e, owner);
+    return dlai_call_end(&c);
+}

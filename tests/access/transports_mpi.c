@@ -1,0 +1,53 @@
+/* Remote access over TCP on the loopback interface. Open MPI 4 makes no windows there unless it is told how.
+ * The settings are read when MPI starts, which is why these tests make them before their frame does. */
+#include "support/samples.h"
+#include <dla/access.h>
+#include <stdlib.h>
+#include <string.h>
+
+__attribute__((constructor)) static void choose_transport(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        if (strstr(argv[i], "access/tcp"))
+            setenv("OMPI_MCA_btl", "self,tcp", 1);
+        if (strstr(argv[i], "access/tcp_with_the_remedy"))
+            setenv("OMPI_MCA_osc", "pt2pt", 1);
+    }
+}
+
+static void add_ones(dla_matrix *a) {
+    OK(dla_accumulate(a, 0, 0, 5, 5, dense_constant(5, 5, 1).entries, 5));
+}
+
+static dla_matrix *spread_zeros(void) {
+    return lay(dla_world(), DLA_C128, &(dla_layout){.block_rows = 2, .block_cols = 2},
+               dense_constant(5, 5, 0));
+}
+
+BRIEF_TEST(access, tcp_without_windows) {
+    dla_matrix *a = spread_zeros();
+    dla_status status = dla_access_begin(a, DLA_ACCESS_IMMEDIATE);
+    if (status == DLA_OK) /* other MPIs have windows everywhere */
+        OK(dla_access_end(a));
+    else
+        FAILS(status, DLA_ERR_UNSUPPORTED, "--mca osc pt2pt");
+    OK(dla_access_begin(a, DLA_ACCESS_DEFERRED));
+    add_ones(a);
+    OK(dla_access_end(a));
+    OK(dla_access_begin(a, DLA_ACCESS_PAIRWISE));
+    OK(dla_access_post(a, 3, (int[]){0, 1, 2}));
+    OK(dla_access_start(a, 3, (int[]){0, 1, 2}));
+    add_ones(a);
+    OK(dla_access_complete(a));
+    OK(dla_access_wait(a));
+    OK(dla_access_end(a));
+    CHECK(dense_equal(values_of(a), dense_constant(5, 5, 6)));
+}
+
+BRIEF_TEST(access, tcp_with_the_remedy) {
+    dla_matrix *a = spread_zeros();
+    OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
+    for (int64_t task = 0; dla_access_next(a, 1, &task) == DLA_OK && task < 20;)
+        add_ones(a);
+    OK(dla_access_end(a));
+    CHECK(dense_equal(values_of(a), dense_constant(5, 5, 20)));
+}
