@@ -5,15 +5,20 @@
 #include "ops/cholesky/cholesky.h"
 #include "ops/lu/lu.h"
 
-/* A wider panel speeds up the update, and slows down the product that each column costs. */
-static int64_t panel_width(view a) {
-    return max64(1, min64(a.rows.length, min64(dlai_tuning.panel_width, 64)));
+/* The columns' products cost width / n of the update, and the update's loss of speed falls as 1 / width. The
+ * sum is least near the square root of n. */
+static int64_t panel_width(int64_t n) {
+    enum { STEP = 16, NARROWEST = 32, WIDEST = 128 };
+    int64_t width = NARROWEST;
+    while (width < WIDEST && (width + STEP / 2) * (width + STEP / 2) < n)
+        width += STEP;
+    return max64(1, min64(n, min64(dlai_tuning.panel_width, width)));
 }
 
 elimination dlai_elimination_prepare(call *c, view original, bool lower, bool hermitian, int32_t *swaps) {
     elimination e = {.c = c, .layout = dlai_relay_prepare(c, original), .swaps = swaps};
     view a = e.a = e.layout.working;
-    e.width = panel_width(a);
+    e.width = panel_width(a.rows.length);
     int64_t widest = e.width + 1; /* a panel may end with a pair */
     e.homes = dlai_homes_prepare(c, a, lower, hermitian, widest);
     e.room = block_scratch(c, a.type, max64(1, homes_capacity(a)), 3 * widest).data;
@@ -44,13 +49,13 @@ void dlai_elimination_set(const elimination *e, block column, int64_t index, dla
 
 block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
     block column = block_cols(e->w, e->done + ahead, e->done + ahead + 1);
-    block original = block_cols(e->fetched, 0, 1);
+    symmetric_columns original = {&(int32_t){(int32_t)index}, e->homes.active, block_cols(e->fetched, 0, 1)};
     block row = block_rows(e->row, 0, e->done);
     dlai_homes_share_row(&e->homes, block_cols(e->w, 0, e->done), index, row);
-    dlai_homes_fetch_start(&e->homes, index, original);
+    dlai_homes_fetch_start(&e->homes, &original);
     dlai_block_gemm(-1, block_cols(e->l, 0, e->done), row, 0, column);
-    dlai_homes_fetch_finish(&e->homes, index, original);
-    dlai_block_add(1, original, 1, column);
+    dlai_homes_fetch_finish(&e->homes, &original);
+    dlai_block_add(1, original.entries, 1, column);
     for (int64_t j = 0; j < e->done; j++)
         if (e->pivot_rows[j] >= 0)
             dlai_block_set(column, e->pivot_rows[j], 0, 0);
@@ -97,15 +102,14 @@ static void apply_swaps(elimination *e, span front, span rest) {
         count = list_move(e, count, (int32_t)p);
     if (count == 0)
         return;
-    for (int64_t j = 0; j < displaced; j++) {
-        dlai_homes_fetch_start(h, e->from[j], block_cols(e->fetched, j, j + 1));
-        dlai_homes_fetch_finish(h, e->from[j], block_cols(e->fetched, j, j + 1));
-    }
+    block columns = block_cols(e->fetched, 0, displaced);
+    symmetric_columns leaving = {e->from, h->active, columns};
+    dlai_homes_fetch_start(h, &leaving);
     dlai_homes_move_rows(h, block_cols(e->l, 0, e->done), count, e->from, e->to);
     dlai_homes_move_rows(h, block_cols(e->w, 0, e->done), displaced, e->from, e->to);
-    dlai_homes_move_rows(h, block_cols(e->fetched, 0, displaced), displaced, e->from, e->to);
-    for (int64_t j = 0; j < displaced; j++)
-        dlai_homes_store(h, e->to[j], rest, block_cols(e->fetched, j, j + 1));
+    dlai_homes_fetch_finish(h, &leaving);
+    dlai_homes_move_rows(h, columns, displaced, e->from, e->to);
+    dlai_homes_store(h, &(symmetric_columns){e->to, rest, columns});
 }
 
 /* Narrows a spread panel from the active indices to some of them. */

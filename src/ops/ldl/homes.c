@@ -8,8 +8,8 @@ static lane prepare_lane(call *c, view a, int64_t width) {
     int64_t rows = axis_count(a.rows);
     l.rows = dlai_call_scratch(c, rows, sizeof *l.rows);
     l.starts = dlai_call_zeros(c, a.cols.procs + 2, sizeof *l.starts);
-    l.requests = dlai_call_zeros(c, a.cols.procs, sizeof *l.requests);
-    l.box = block_scratch(c, a.type, rows, a.cols.procs > 1 ? width : 0).data;
+    l.requests = dlai_call_zeros(c, a.cols.procs * width, sizeof *l.requests);
+    l.box = block_scratch(c, a.type, a.cols.procs > 1 ? rows : 0, width);
     l.spread = block_scratch(c, a.type, rows, width);
     return l;
 }
@@ -69,105 +69,114 @@ int64_t dlai_homes_row(const homes *h, int64_t index) {
 
 /* The part of a symmetric column that is stored as a column of the lane's view. */
 typedef struct leg {
-    lane *lane;
+    const lane *lane;
     span indices;
     int holder;
     block stored; /* on the holder */
     block mine;
+    block box;
+    request *requests;
 } leg;
 
-static leg leg_of(homes *h, int which_lane, int64_t index, span within, block column) {
-    lane *l = &h->lanes[which_lane];
+static leg leg_of(const homes *h, int which_lane, const symmetric_columns *set, int64_t j) {
+    const lane *l = &h->lanes[which_lane];
+    int64_t index = set->indices[j];
     int64_t cut = h->lower ? index : index + 1;
-    span indices =
-        h->lower == (which_lane == LANE_ROWS) ? (span){cut, within.end} : (span){within.start, cut};
-    return (leg){l, indices, axis_owner(l->a.cols, index), view_local(view_cols(l->a, index, index + 1)),
-                 block_rows(column, dlai_homes_row(h, indices.start), dlai_homes_row(h, indices.end))};
+    span part =
+        h->lower == (which_lane == LANE_ROWS) ? (span){cut, set->within.end} : (span){set->within.start, cut};
+    block column = block_cols(set->entries, j, j + 1);
+    return (leg){l,
+                 part,
+                 axis_owner(l->a.cols, index),
+                 view_local(view_cols(l->a, index, index + 1)),
+                 block_rows(column, dlai_homes_row(h, part.start), dlai_homes_row(h, part.end)),
+                 block_cols(l->box, j, j + 1),
+                 l->requests + j * l->a.cols.procs};
 }
 
-/* Room in the box for a stretch of the lane's list. */
-static block parcel(const lane *l, span stretch, int64_t cols) {
-    char *data = l->box + stretch.start * cols * type_size(l->a.type);
-    return block_packed(l->a.type, data, stretch.end - stretch.start, cols);
+static bool holds(const leg *g) {
+    return g->lane->a.cols.me == g->holder;
 }
 
-static void post(const lane *l, int peer, bool sending, block message) {
+/* On the holder: a peer's entries, and the local rows that they belong in. */
+static block parcel(const leg *g, int peer, const int32_t **rows) {
+    span stretch = listed(g->lane, peer, g->indices);
+    *rows = g->lane->rows + stretch.start;
+    return peer == g->holder ? g->mine : block_rows(g->box, stretch.start, stretch.end);
+}
+
+static void post(const leg *g, int peer, bool sending, block message) {
+    comm peers = g->lane->peers;
     int64_t bytes = block_bytes(message);
-    if (bytes > 0)
-        l->requests[peer] = sending ? dlai_comm_send(l->peers, peer, CHANNEL_PANELS, message.data, bytes)
-                                    : dlai_comm_receive(l->peers, peer, CHANNEL_PANELS, message.data, bytes);
+    if (bytes > 0 && peer != peers.rank)
+        g->requests[peer] = sending ? dlai_comm_send(peers, peer, CHANNEL_PANELS, message.data, bytes)
+                                    : dlai_comm_receive(peers, peer, CHANNEL_PANELS, message.data, bytes);
 }
 
-static void wait_for_all(const lane *l) {
-    for (int peer = 0; peer < l->a.cols.procs; peer++)
-        dlai_comm_wait(&l->requests[peer]);
+static void wait_for(request *requests, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        dlai_comm_wait(&requests[i]);
 }
 
-/* The holder serves the others, or itself. */
-static void read_leg(leg g, bool for_others) {
-    const lane *l = g.lane;
-    const ldl_kernels *kernel = ldl_kernels_for(l->a.type);
-    int me = l->a.cols.me;
-    if (me != g.holder) {
-        if (for_others)
-            post(l, g.holder, false, g.mine);
-        return;
-    }
-    if (!for_others)
-        kernel->pick(g.stored, l->rows + first_from(l, me, g.indices.start), g.mine);
-    for (int peer = 0; for_others && peer < l->a.cols.procs; peer++) {
-        if (peer == me)
-            continue;
-        span stretch = listed(l, peer, g.indices);
-        kernel->pick(g.stored, l->rows + stretch.start, parcel(l, stretch, 1));
-        post(l, peer, true, parcel(l, stretch, 1));
+/* The holder serves itself last. */
+static void start_reading(leg g) {
+    int procs = g.lane->a.cols.procs;
+    post(&g, g.holder, false, g.mine);
+    for (int step = 1; holds(&g) && step <= procs; step++) {
+        int peer = (g.holder + step) % procs;
+        const int32_t *rows;
+        block entries = parcel(&g, peer, &rows);
+        ldl_kernels_for(entries.type)->pick(g.stored, rows, entries);
+        post(&g, peer, true, entries);
     }
 }
 
-void dlai_homes_fetch_start(homes *h, int64_t index, block column) {
-    for (int i = LANE_ROWS; i <= LANE_COLS; i++)
-        read_leg(leg_of(h, i, index, h->active, column), true);
+void dlai_homes_fetch_start(const homes *h, const symmetric_columns *set) {
+    for (int64_t j = 0; j < set->entries.cols; j++)
+        for (int i = LANE_ROWS; i <= LANE_COLS; i++)
+            start_reading(leg_of(h, i, set, j));
 }
 
-void dlai_homes_fetch_finish(homes *h, int64_t index, block column) {
-    leg legs[2];
+static void wait_for_columns(const homes *h, int64_t count) {
     for (int i = LANE_ROWS; i <= LANE_COLS; i++)
-        read_leg(legs[i] = leg_of(h, i, index, h->active, column), false);
-    for (int i = LANE_ROWS; i <= LANE_COLS; i++)
-        wait_for_all(&h->lanes[i]);
-    if (h->hermitian)
-        block_conjugate(legs[LANE_COLS].mine);
+        wait_for(h->lanes[i].requests, count * h->lanes[i].a.cols.procs);
+}
+
+/* What is stored as a row of a Hermitian matrix is the column's conjugate. */
+static void mirror(const homes *h, const symmetric_columns *set) {
+    for (int64_t j = 0; h->hermitian && j < set->entries.cols; j++)
+        block_conjugate(leg_of(h, LANE_COLS, set, j).mine);
+}
+
+void dlai_homes_fetch_finish(const homes *h, const symmetric_columns *set) {
+    wait_for_columns(h, set->entries.cols);
+    mirror(h, set);
 }
 
 static void start_writing(leg g) {
-    const lane *l = g.lane;
-    if (l->a.cols.me != g.holder)
-        post(l, g.holder, true, g.mine);
-    else
-        for (int peer = 0; peer < l->a.cols.procs; peer++)
-            if (peer != g.holder)
-                post(l, peer, false, parcel(l, listed(l, peer, g.indices), 1));
+    const int32_t *rows;
+    post(&g, g.holder, true, g.mine);
+    for (int peer = 0; holds(&g) && peer < g.lane->a.cols.procs; peer++)
+        post(&g, peer, false, parcel(&g, peer, &rows));
 }
 
 static void finish_writing(leg g) {
-    const lane *l = g.lane;
-    wait_for_all(l);
-    for (int peer = 0; l->a.cols.me == g.holder && peer < l->a.cols.procs; peer++) {
-        span stretch = listed(l, peer, g.indices);
-        block entries = peer == g.holder ? g.mine : parcel(l, stretch, 1);
-        ldl_kernels_for(entries.type)->put(entries, l->rows + stretch.start, g.stored);
+    for (int peer = 0; holds(&g) && peer < g.lane->a.cols.procs; peer++) {
+        const int32_t *rows;
+        block entries = parcel(&g, peer, &rows);
+        ldl_kernels_for(entries.type)->put(entries, rows, g.stored);
     }
 }
 
-void dlai_homes_store(homes *h, int64_t index, span within, block column) {
-    leg down = leg_of(h, LANE_ROWS, index, within, column);
-    leg across = leg_of(h, LANE_COLS, index, within, column);
-    if (h->hermitian)
-        block_conjugate(across.mine);
-    start_writing(down);
-    start_writing(across);
-    finish_writing(down);
-    finish_writing(across);
+void dlai_homes_store(const homes *h, const symmetric_columns *set) {
+    mirror(h, set);
+    for (int64_t j = 0; j < set->entries.cols; j++)
+        for (int i = LANE_ROWS; i <= LANE_COLS; i++)
+            start_writing(leg_of(h, i, set, j));
+    wait_for_columns(h, set->entries.cols);
+    for (int64_t j = 0; j < set->entries.cols; j++)
+        for (int i = LANE_ROWS; i <= LANE_COLS; i++)
+            finish_writing(leg_of(h, i, set, j));
 }
 
 static block row_for(const homes *h, block panel, int64_t index) {
@@ -198,20 +207,27 @@ void dlai_homes_move_rows(const homes *h, block panel, int64_t count, const int3
             dlai_block_copy(block_cols(rows, i, i + 1), row_for(h, panel, to[i]));
 }
 
-block dlai_homes_spread(homes *h, int which_lane, block panel) {
+/* Where a peer's part of a panel is, or arrives. */
+static block part_from(const lane *l, int peer, span stretch, block panel) {
+    char *data = l->box.data + stretch.start * panel.cols * type_size(panel.type);
+    return peer == l->a.cols.me ? panel
+                                : block_packed(panel.type, data, stretch.end - stretch.start, panel.cols);
+}
+
+block dlai_homes_spread(const homes *h, int which_lane, block panel) {
     const lane *l = &h->lanes[which_lane];
     int procs = l->a.cols.procs;
     if (procs == 1)
         return panel;
     for (int peer = 0; peer < procs; peer++) {
-        block part = peer == l->a.cols.me ? panel : parcel(l, listed(l, peer, h->active), panel.cols);
+        block part = part_from(l, peer, listed(l, peer, h->active), panel);
         l->requests[peer] = dlai_comm_broadcast_start(l->peers, peer, part.data, block_bytes(part));
     }
-    wait_for_all(l);
+    wait_for(l->requests, procs);
     block whole = block_cols(l->spread, 0, panel.cols);
     for (int peer = 0; peer < procs; peer++) {
         span stretch = listed(l, peer, h->active);
-        block part = peer == l->a.cols.me ? panel : parcel(l, stretch, panel.cols);
+        block part = part_from(l, peer, stretch, panel);
         dlai_block_move_rows(part.rows, part, NULL, whole, l->rows + stretch.start);
     }
     return block_rows(whole, axis_local(l->a.rows, h->active.start), axis_local(l->a.rows, h->active.end));

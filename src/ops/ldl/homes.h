@@ -11,9 +11,9 @@ typedef struct lane {
     view a;
     comm peers;
     int32_t *rows;
-    int64_t *starts; /* one per peer, and the end */
-    request *requests;
-    char *box; /* entries on their way */
+    int64_t *starts;   /* one per peer, and the end */
+    request *requests; /* for each column, one per peer */
+    block box;         /* entries on their way */
     block spread;
 } lane;
 
@@ -58,12 +58,18 @@ static inline int64_t homes_index(const homes *h, int64_t row) {
     return axis_global(h->lanes[LANE_ROWS].a.rows, h->lanes[LANE_ROWS].rows[h->first + row]);
 }
 
-/* Reads the active part of the symmetric matrix's column `index`. */
-void dlai_homes_fetch_start(homes *h, int64_t index, block column);
-void dlai_homes_fetch_finish(homes *h, int64_t index, block column);
+/* Up to a panel's width of the symmetric matrix's columns, as far as they lie `within` some active rows. */
+typedef struct symmetric_columns {
+    const int32_t *indices; /* within those rows too */
+    span within;
+    block entries;
+} symmetric_columns;
 
-/* Writes the part of it `within`, and spoils `column`. */
-void dlai_homes_store(homes *h, int64_t index, span within, block column);
+void dlai_homes_fetch_start(const homes *h, const symmetric_columns *set);
+void dlai_homes_fetch_finish(const homes *h, const symmetric_columns *set);
+
+/* Spoils the entries. */
+void dlai_homes_store(const homes *h, const symmetric_columns *set);
 
 /* Gives every process a panel's row, as a packed column. */
 void dlai_homes_share_row(const homes *h, block panel, int64_t index, block row);
@@ -72,7 +78,7 @@ void dlai_homes_share_row(const homes *h, block panel, int64_t index, block row)
 void dlai_homes_move_rows(const homes *h, block panel, int64_t count, const int32_t *from, const int32_t *to);
 
 /* The rows of a packed panel that match this process's active rows, or columns, of the matrix. */
-block dlai_homes_spread(homes *h, int which_lane, block panel);
+block dlai_homes_spread(const homes *h, int which_lane, block panel);
 
 /* The largest candidate, or the lowest index of equals, with the one note. */
 ballot dlai_homes_elect(const homes *h, ballot mine);
