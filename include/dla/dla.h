@@ -8,11 +8,14 @@
 #ifndef DLA_DLA_H
 #define DLA_DLA_H
 
+#include <dla/access.h>
 #include <dla/blas.h>
 #include <dla/factor.h>
 #include <dla/grid.h>
 #include <dla/io.h>
+#include <dla/ldl.h>
 #include <dla/matrix.h>
+#include <dla/qr.h>
 #include <dla/runtime.h>
 #include <dla/transfer.h>
 #include <dla/types.h>

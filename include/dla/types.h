@@ -37,13 +37,14 @@ typedef enum dla_status {
     DLA_ERR_NOT_FINITE = 5,     /**< An entry is NaN or infinite. */
     DLA_ERR_RANGE = 6,          /**< A value does not fit the type that has to hold it. */
     DLA_ERR_STALE = 7,          /**< The factors' storage has been overwritten. */
-    DLA_ERR_STATE = 8,          /**< The library or MPI is not running. */
+    DLA_ERR_STATE = 8,          /**< The library or MPI is not running, or the call does not suit an epoch. */
     DLA_ERR_CALLBACK = 9,       /**< The caller's function reported a failure. */
     DLA_ERR_IO = 10,            /**< A file cannot be opened, read or written. */
     DLA_ERR_FORMAT = 11,        /**< A file's contents are malformed or cut short. */
     DLA_ERR_UNSUPPORTED = 12,   /**< The request is beyond a stated limit of this version. */
     DLA_ERR_COMMUNICATION = 13, /**< MPI reported a failure. */
-    DLA_ERR_NO_CONVERGENCE = 14 /**< An iteration did not converge. */
+    DLA_ERR_NO_CONVERGENCE = 14, /**< An iteration did not converge. */
+    DLA_ERR_CANCELLED = 15       /**< The progress callback asked to stop. */
 } dla_status;
 
 /** The type of the elements. Matrices and vectors take the four floating-point ones. */
