@@ -11,6 +11,13 @@
 DLA_API dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a,
                             const dla_matrix *b, dla_scalar beta, dla_matrix *c);
 
+/** The algorithms for a product on several processes. */
+typedef enum dla_algorithm {
+    DLA_ALGORITHM_AUTO = 0,  /**< Keeps C, A or B in place, or deals out the inner dimension, by shape. */
+    DLA_ALGORITHM_SUMMA = 1, /**< Broadcasts A along process rows and B along process columns. */
+    DLA_ALGORITHM_FOX = 2    /**< Broadcasts A along process rows and rolls B up the process columns. */
+} dla_algorithm;
+
 /** B = alpha op(A)^-1 B on the left, or alpha B op(A)^-1 on the right, for the given triangle of A.
  * A zero on the diagonal gives DLA_ERR_SINGULAR with its position, and leaves B as it was. */
 DLA_API dla_status dla_trsm(dla_side side, dla_triangle part, dla_op op, dla_diagonal diagonal,

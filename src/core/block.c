@@ -58,51 +58,41 @@ void dlai_block_copy(block from, block to) {
     dlai_block_add(1, from, 0, to);
 }
 
+/* The BLAS conjugates only what it also transposes. */
+bool dlai_blas_takes(block operand, block result) {
+    return !operand.conjugated || !type_is_complex(operand.type) || operand.transposed != result.transposed;
+}
+
+static void gemm_by_copied_tiles(dla_scalar alpha, block a, block b, block c) {
+    enum { TILE = 48 };
+    dla_scalar room[TILE * TILE];
+    for (int64_t j = 0; j < a.cols; j += TILE) {
+        for (int64_t i = 0; i < a.rows; i += TILE) {
+            block tile = block_packed(a.type, room, min64(TILE, a.rows - i), min64(TILE, a.cols - j));
+            dlai_block_copy(block_part(a, i, j, tile.rows, tile.cols), tile);
+            dlai_block_gemm(alpha, tile, block_rows(b, j, j + tile.cols), 1, block_rows(c, i, i + tile.rows));
+        }
+    }
+}
+
 void dlai_block_gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c) {
     if (block_is_empty(c))
         return;
-    const blas_kernels *blas = dlai_kernels(c.type)->blas;
-    if (a.cols == 0 || alpha == 0)
+    if (a.cols == 0 || alpha == 0) {
         dlai_block_scale(beta, c);
-    else if (c.transposed)
-        blas->gemm(alpha, block_transpose(b), block_transpose(a), beta, block_transpose(c));
-    else
-        blas->gemm(alpha, a, b, beta, c);
+    } else if (!dlai_blas_takes(a, c)) {
+        dlai_block_scale(beta, c);
+        gemm_by_copied_tiles(alpha, a, b, c);
+    } else if (c.transposed || !dlai_blas_takes(b, c)) {
+        dlai_block_gemm(alpha, block_transpose(b), block_transpose(a), beta, block_transpose(c));
+    } else {
+        dlai_kernels(c.type)->blas->gemm(alpha, a, b, beta, c);
+    }
 }
 
-static bool diagonal_is_safe(block t) {
-    for (int64_t i = 0; i < t.rows; i++)
-        if (!dlai_has_safe_reciprocal(t.type, dlai_block_get(t, i, i)))
-            return false;
-    return true;
-}
-
-/* The BLAS multiplies by the diagonal's reciprocals, which may overflow. Halving isolates those entries. */
-void dlai_block_trsm(triangle shape, block t, block b) {
-    if (block_is_empty(b))
-        return;
-    const kernels *kernel = dlai_kernels(b.type);
-    int64_t n = t.rows;
-    if (shape.unit || diagonal_is_safe(t)) {
-        triangle stored = {shape.lower != t.transposed, shape.unit};
-        if (b.transposed)
-            kernel->blas->trsm(DLA_RIGHT, stored, block_transpose(t), block_transpose(b));
-        else
-            kernel->blas->trsm(DLA_LEFT, stored, t, b);
-        return;
-    }
-    if (n == 1) {
-        kernel->entries->divide(block_stored(b), dlai_block_get(t, 0, 0));
-        return;
-    }
-    int64_t sizes[2] = {n / 2, n - n / 2};
-    int64_t first = shape.lower ? 0 : sizes[1];
-    int64_t second = shape.lower ? sizes[0] : 0;
-    block solved = block_rows(b, first, first + sizes[0]);
-    block rest = block_rows(b, second, second + sizes[1]);
-    dlai_block_trsm(shape, block_part(t, first, first, sizes[0], sizes[0]), solved);
-    dlai_block_gemm(-1, block_part(t, second, first, sizes[1], sizes[0]), solved, 1, rest);
-    dlai_block_trsm(shape, block_part(t, second, second, sizes[1], sizes[1]), rest);
+void dlai_block_scale_rows(block factors, bool divide, block b) {
+    if (!block_is_empty(b))
+        dlai_kernels(b.type)->loops->scale_rows(factors, divide, b);
 }
 
 void dlai_block_move_rows(int64_t count, block from, const int32_t *from_rows, block to,

@@ -71,16 +71,23 @@ void dlai_block_scale(dla_scalar alpha, block b);
 void dlai_block_add(dla_scalar alpha, block from, dla_scalar beta, block to);
 void dlai_block_copy(block from, block to);
 
-/* C = alpha A B + beta C. A conjugated operand must be transposed relative to C. */
+/* C = alpha A B + beta C. A conjugated operand is fastest when it is transposed relative to C. */
 void dlai_block_gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c);
+
+/* Whether the BLAS can apply an operand's conjugation. */
+bool dlai_blas_takes(block operand, block result);
 
 /* Which part of a square matrix, as seen, is meant. */
 typedef struct triangle {
     bool lower, unit;
 } triangle;
 
-/* B = T^-1 B. A conjugated T must be transposed relative to B. */
+/* B = T^-1 B, and B = alpha T B. */
 void dlai_block_trsm(triangle shape, block t, block b);
+void dlai_block_trmm(triangle shape, dla_scalar alpha, block t, block b);
+
+/* Multiplies or divides row i by entry i of a column of the block's type or its real one. */
+void dlai_block_scale_rows(block factors, bool divide, block b);
 
 /* Row to_rows[i] of `to` becomes row from_rows[i] of `from`, for i < count. A NULL list is 0, 1, 2, ... */
 void dlai_block_move_rows(int64_t count, block from, const int32_t *from_rows, block to,

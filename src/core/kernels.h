@@ -29,6 +29,13 @@ typedef struct blas_kernels {
     void (*gemm)(dla_scalar alpha, block a, block b, dla_scalar beta, block c);
     /* `stored` describes T's storage. T may be transposed, and then conjugated. */
     void (*trsm)(dla_side side, triangle stored, block t, block b);
+    void (*trmm)(dla_side side, triangle stored, dla_scalar alpha, block t, block b);
+    /* C = alpha A B + beta C, or alpha B A + beta C, for one triangle of a symmetric or Hermitian A. */
+    void (*symm)(dla_side side, bool hermitian, bool lower, dla_scalar alpha, block a, block b,
+                 dla_scalar beta, block c);
+    /* syrk or herk, or with a B, syr2k or her2k. A and B are both transposed, or neither is. */
+    void (*rank_update)(bool hermitian, bool lower, dla_scalar alpha, block a, const block *b,
+                        dla_scalar beta, block c);
     /* Pivots count from 1. getrf2 is the slower on many threads, but it copes with subnormal pivots. */
     void (*getrf)(block a, int32_t *pivots);
     void (*getrf2)(block a, int32_t *pivots);
@@ -42,10 +49,13 @@ typedef struct blas_kernels {
 
 typedef struct loop_kernels {
     void (*move)(const move *m);
+    /* Either block may be transposed. */
     void (*move_rows)(int64_t count, block from, const int32_t *from_rows, block to, const int32_t *to_rows);
     /* The same within one block, through `count` elements of scratch. */
     void (*permute_rows)(int64_t count, block a, const int32_t *from_rows, const int32_t *to_rows,
                          void *scratch);
+    /* Either block may be transposed, and the factors may be real. */
+    void (*scale_rows)(block factors, bool divide, block a);
 } loop_kernels;
 
 typedef struct entry_kernels {

@@ -32,12 +32,71 @@ static void gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c) {
      (int)c.ld);
 }
 
+static enum CBLAS_SIDE side_of(dla_side side) {
+    return side == DLA_LEFT ? CblasLeft : CblasRight;
+}
+
+static enum CBLAS_UPLO triangle_of(bool lower) {
+    return lower ? CblasLower : CblasUpper;
+}
+
+static enum CBLAS_DIAG diagonal_of(triangle shape) {
+    return shape.unit ? CblasUnit : CblasNonUnit;
+}
+
+/* trsm and trmm take the same arguments. */
+static void apply_triangle(__typeof__(CBLAS(trsm)) *routine, dla_side side, triangle stored, element alpha,
+                           block t, block b) {
+    routine(CblasColMajor, side_of(side), triangle_of(stored.lower), op_of(t), diagonal_of(stored),
+            (int)b.rows, (int)b.cols, CBLAS_SCALAR(alpha), column_of(t, 0), (int)t.ld, column_of(b, 0),
+            (int)b.ld);
+}
+
 static void trsm(dla_side side, triangle stored, block t, block b) {
-    element one = 1;
-    CBLAS(trsm)
-    (CblasColMajor, side == DLA_LEFT ? CblasLeft : CblasRight, stored.lower ? CblasLower : CblasUpper,
-     op_of(t), stored.unit ? CblasUnit : CblasNonUnit, (int)b.rows, (int)b.cols, CBLAS_SCALAR(one),
-     column_of(t, 0), (int)t.ld, column_of(b, 0), (int)b.ld);
+    if (side == DLA_LEFT && b.cols == 1)
+        CBLAS(trsv)
+    (CblasColMajor, triangle_of(stored.lower), op_of(t), diagonal_of(stored), (int)b.rows, column_of(t, 0),
+     (int)t.ld, column_of(b, 0), 1);
+    else apply_triangle(CBLAS(trsm), side, stored, 1, t, b);
+}
+
+static void trmm(dla_side side, triangle stored, dla_scalar alpha, block t, block b) {
+    apply_triangle(CBLAS(trmm), side, stored, to_element(alpha), t, b);
+}
+
+#if IS_COMPLEX
+#define HERMITIAN(name) JOIN(cblas_, PRECISION, he##name)
+#else
+#define HERMITIAN(name) JOIN(cblas_, PRECISION, sy##name)
+#endif
+
+static void symm(dla_side side, bool hermitian, bool lower, dla_scalar alpha, block a, block b,
+                 dla_scalar beta, block c) {
+    element scalars[] = {to_element(alpha), to_element(beta)};
+    __typeof__(CBLAS(symm)) *const routines[] = {CBLAS(symm), HERMITIAN(mm)};
+    routines[hermitian](CblasColMajor, side_of(side), triangle_of(lower), (int)c.rows, (int)c.cols,
+                        CBLAS_SCALAR(scalars[0]), column_of(a, 0), (int)a.ld, column_of(b, 0), (int)b.ld,
+                        CBLAS_SCALAR(scalars[1]), column_of(c, 0), (int)c.ld);
+}
+
+static void rank_update(bool hermitian, bool lower, dla_scalar alpha, block a, const block *b,
+                        dla_scalar beta, block c) {
+    element typed_alpha = to_element(alpha);
+    element typed_beta = to_element(beta);
+    int n = (int)c.rows;
+    int k = (int)a.cols;
+    if (hermitian && b)
+        HERMITIAN(r2k)
+    (CblasColMajor, triangle_of(lower), op_of(a), n, k, CBLAS_SCALAR(typed_alpha), column_of(a, 0), (int)a.ld,
+     column_of(*b, 0), (int)b->ld, (real)creal(beta), column_of(c, 0), (int)c.ld);
+    else if (hermitian)
+        HERMITIAN(rk)(CblasColMajor, triangle_of(lower), op_of(a), n, k, (real)creal(alpha), column_of(a, 0),
+                      (int)a.ld, (real)creal(beta), column_of(c, 0), (int)c.ld);
+    else if (b) CBLAS(syr2k)(CblasColMajor, triangle_of(lower), op_of(a), n, k, CBLAS_SCALAR(typed_alpha),
+                             column_of(a, 0), (int)a.ld, column_of(*b, 0), (int)b->ld,
+                             CBLAS_SCALAR(typed_beta), column_of(c, 0), (int)c.ld);
+    else CBLAS(syrk)(CblasColMajor, triangle_of(lower), op_of(a), n, k, CBLAS_SCALAR(typed_alpha),
+                     column_of(a, 0), (int)a.ld, CBLAS_SCALAR(typed_beta), column_of(c, 0), (int)c.ld);
 }
 
 static void getrf(block a, int32_t *pivots) {
@@ -67,4 +126,5 @@ static double largest_magnitude(block a) {
     return LAPACKE(lange)(LAPACK_COL_MAJOR, 'M', (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, NULL);
 }
 
-const blas_kernels TYPED(dlai_blas) = {gemm, trsm, getrf, getrf2, laswp, iamax, scal, largest_magnitude};
+const blas_kernels TYPED(dlai_blas) = {gemm,   trsm,  trmm,  symm, rank_update,      getrf,
+                                       getrf2, laswp, iamax, scal, largest_magnitude};

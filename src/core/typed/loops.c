@@ -77,7 +77,24 @@ static inline void gather(int64_t count, const element *from, int64_t next, cons
     }
 }
 
+static element *row_of(block b, int64_t row) {
+    return (element *)(void *)block_at(b, row, 0);
+}
+
+static int64_t step_along_row(block b) {
+    return b.transposed ? 1 : b.ld;
+}
+
 static void move_rows(int64_t count, block from, const int32_t *from_rows, block to, const int32_t *to_rows) {
+    if (from.transposed || to.transposed) {
+        for (int64_t i = 0; i < count; i++) {
+            const element *source = row_of(from, from_rows ? from_rows[i] : i);
+            element *target = row_of(to, to_rows ? to_rows[i] : i);
+            for (int64_t j = 0; j < to.cols; j++)
+                target[j * step_along_row(to)] = source[j * step_along_row(from)];
+        }
+        return;
+    }
     for (int64_t j = 0; j < to.cols; j++) {
         const element *source = column_of(from, j);
         element *target = column_of(to, j);
@@ -104,4 +121,35 @@ static void permute_rows(int64_t count, block a, const int32_t *from_rows, const
     }
 }
 
-const loop_kernels TYPED(dlai_loops) = {move_runs, move_rows, permute_rows};
+/* Factors are `step` apart. Real ones scale each part alone, which keeps an infinite part from spreading. */
+static inline void scale_by_reals(int64_t count, const real *factors, int64_t step, bool divide, element *x) {
+    for (int64_t i = 0; i < count; i++)
+        x[i] = divide ? x[i] / factors[i * step] : x[i] * factors[i * step];
+}
+
+static void scale_entries(int64_t count, block factors, int64_t step, bool divide, element *x) {
+    if (!type_is_complex(factors.type)) {
+        if (step == 0)
+            scale_by_reals(count, (const real *)column_of(factors, 0), 0, divide, x);
+        else
+            scale_by_reals(count, (const real *)column_of(factors, 0), step, divide, x);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        element factor = column_of(factors, 0)[i * step];
+        factor = factors.conjugated ? conjugate(factor) : factor;
+        x[i] = divide ? x[i] / factor : x[i] * factor;
+    }
+}
+
+static void scale_rows(block factors, bool divide, block a) {
+    block stored = block_stored(a);
+    for (int64_t j = 0; j < stored.cols; j++) {
+        if (a.transposed)
+            scale_entries(stored.rows, block_rows(factors, j, j + 1), 0, divide, column_of(a, j));
+        else
+            scale_entries(stored.rows, factors, factors.transposed ? factors.ld : 1, divide, column_of(a, j));
+    }
+}
+
+const loop_kernels TYPED(dlai_loops) = {move_runs, move_rows, permute_rows, scale_rows};

@@ -1,31 +1,6 @@
 #include "dist/operands.h"
 #include "ops/algorithms.h"
 
-typedef struct local_product {
-    job job;
-    product p;
-} local_product;
-
-static void multiply_locally(job *self) {
-    const product *p = &((local_product *)self)->p;
-    dlai_block_gemm(p->alpha, view_local(p->a), view_local(p->b), p->beta, view_local(p->c));
-}
-
-static void only_scale(job *self) {
-    const product *p = &((local_product *)self)->p;
-    dlai_block_scale(p->beta, view_local(p->c));
-}
-
-job *dlai_gemm_prepare(call *c, const product *p) {
-    bool nothing_to_add = p->alpha == 0 || view_is_empty(p->a) || view_is_empty(p->b);
-    if (!nothing_to_add && !(views_on_one_process(p->a, p->c) && views_on_one_process(p->b, p->c)))
-        return dlai_distributed.gemm(c, p);
-    local_product *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (plan)
-        *plan = (local_product){{nothing_to_add ? only_scale : multiply_locally}, *p};
-    return (job *)plan;
-}
-
 static bool check_product(call *c, const product *p) {
     return dlai_check_scalar(c, "alpha", p->alpha, p->c.type) &&
            dlai_check_scalar(c, "beta", p->beta, p->c.type) &&

@@ -1,55 +1,165 @@
 #include "core/kernels.h"
 #include "dist/operands.h"
+#include "ops/algorithms.h"
+#include <string.h>
 
-static double largest_everywhere(call *c, double mine) {
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &mine, 1);
+typedef struct measurement {
+    job job;
+    call *c;
+    dla_norm_kind kind;
+    structure form;
+    view a; /* untransposed */
+    double *norm;
+    double total, scale;
+    double *by_row, *by_col; /* local sums; either may be NULL */
+    double *by_index;        /* a symmetric matrix's, whole */
+} measurement;
+
+/* Takes entries from local (row, col) on, which `mirrored` says stand for the other triangle's too. */
+typedef void visitor(measurement *s, block entries, int64_t row, int64_t col, bool mirrored);
+
+static bool is_mirrored(structure form) {
+    return form.kind == STRUCTURE_SYMMETRIC || form.kind == STRUCTURE_HERMITIAN;
+}
+
+static void visit_diagonal_entry(measurement *s, visitor *visit, int64_t local_col) {
+    int64_t index = axis_global(s->a.cols, local_col);
+    block stored;
+    if (index >= s->a.rows.length || !view_holds(s->a, index, index, &stored))
+        return;
+    dla_scalar value = s->form.shape.unit ? 1 : dlai_block_get(stored, 0, 0);
+    block entry = block_packed(stored.type, &(dla_scalar){0}, 1, 1);
+    dlai_block_set(entry, 0, 0, s->form.kind == STRUCTURE_HERMITIAN ? creal(value) : value);
+    visit(s, entry, axis_local(s->a.rows, index), local_col, false);
+}
+
+static void visit_entries(measurement *s, visitor *visit) {
+    block mine = view_local(s->a);
+    if (block_is_empty(mine))
+        return;
+    if (s->form.kind == STRUCTURE_GENERAL) {
+        visit(s, mine, 0, 0, false);
+        return;
+    }
+    for (int64_t j = 0; j < mine.cols; j++) {
+        span rows = region_local_rows(region_strict(s->form.shape.lower), s->a, j);
+        if (rows.start < rows.end)
+            visit(s, block_part(mine, rows.start, j, rows.end - rows.start, 1), rows.start, j,
+                  is_mirrored(s->form));
+        visit_diagonal_entry(s, visit, j);
+    }
+}
+
+static double larger(double x, double y) {
+    return x > y || isnan(x) ? x : y;
+}
+
+static double everywhere(const measurement *s, reduction op, double mine) {
+    dlai_comm_allreduce(s->c->comm, op, DLA_F64, &mine, 1);
     return mine;
 }
 
-static double largest_entry(call *c, view v) {
-    block mine = block_stored(view_local(v));
-    return largest_everywhere(c,
-                              block_is_empty(mine) ? 0 : dlai_kernels(v.type)->blas->largest_magnitude(mine));
+static void keep_largest(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
+    (void)row, (void)col, (void)mirrored;
+    s->total = larger(s->total, dlai_kernels(entries.type)->blas->largest_magnitude(entries));
 }
 
-/* `sums` has a zero for each local column. */
-static double largest_column_sum(call *c, view v, double *sums) {
-    block mine = view_local(v);
-    if (!block_is_empty(mine))
-        dlai_kernels(v.type)->entries->sum_magnitudes(block_stored(mine), mine.transposed, sums);
-    dlai_comm_reduce(v.grid->peers[v.rows.over], 0, REDUCE_SUM, DLA_F64, sums, mine.cols);
-    double largest = 0;
-    for (int64_t j = 0; j < mine.cols && v.rows.me == 0; j++)
-        largest = sums[j] > largest || isnan(sums[j]) ? sums[j] : largest;
-    return largest_everywhere(c, largest);
+static void add_squares(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
+    (void)row, (void)col;
+    s->total += (1 + mirrored) * dlai_kernels(entries.type)->entries->sum_squares(entries, s->scale);
+}
+
+static void add_magnitudes(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
+    const entry_kernels *kernel = dlai_kernels(entries.type)->entries;
+    if (s->by_col)
+        kernel->sum_magnitudes(entries, false, s->by_col + col);
+    if (mirrored || !s->by_col)
+        kernel->sum_magnitudes(entries, true, s->by_row + row);
+}
+
+static double largest_entry(measurement *s) {
+    s->total = 0;
+    visit_entries(s, keep_largest);
+    return everywhere(s, REDUCE_MAX, s->total);
 }
 
 /* Scaling by a power of two is exact, and keeps the squares in range. */
-static double frobenius(call *c, view v) {
-    double largest = largest_entry(c, v);
+static double frobenius(measurement *s) {
+    double largest = largest_entry(s);
     if (largest == 0 || !isfinite(largest))
         return largest;
     int exponent = (int)max64(-1000, ilogb(largest));
-    block mine = view_local(v);
-    double sum =
-        block_is_empty(mine) ? 0 : dlai_kernels(v.type)->entries->sum_squares(mine, ldexp(1, -exponent));
-    dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_F64, &sum, 1);
-    return ldexp(sqrt(sum), exponent);
+    s->scale = ldexp(1, -exponent);
+    s->total = 0;
+    visit_entries(s, add_squares);
+    return ldexp(sqrt(everywhere(s, REDUCE_SUM, s->total)), exponent);
+}
+
+static void clear(double *sums, int64_t count) {
+    if (sums)
+        memset(sums, 0, (size_t)count * sizeof *sums);
+}
+
+static double largest_total(const measurement *s, comm peers, double *sums, int64_t count) {
+    dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, sums, count);
+    double largest = 0;
+    for (int64_t i = 0; i < count && peers.rank == 0; i++)
+        largest = larger(largest, sums[i]);
+    return everywhere(s, REDUCE_MAX, largest);
+}
+
+static void add_by_index(double *by_index, axis x, const double *sums) {
+    for (int64_t i = 0, count = axis_count(x); i < count; i++)
+        by_index[axis_global(x, i)] += sums[i];
+}
+
+static double largest_sum(measurement *s) {
+    view a = s->a;
+    clear(s->by_row, axis_count(a.rows));
+    clear(s->by_col, axis_count(a.cols));
+    clear(s->by_index, a.rows.length);
+    visit_entries(s, add_magnitudes);
+    if (!s->by_col)
+        return largest_total(s, a.grid->peers[a.cols.over], s->by_row, axis_count(a.rows));
+    if (!s->by_row)
+        return largest_total(s, a.grid->peers[a.rows.over], s->by_col, axis_count(a.cols));
+    add_by_index(s->by_index, a.rows, s->by_row);
+    add_by_index(s->by_index, a.cols, s->by_col);
+    return largest_total(s, s->c->comm, s->by_index, a.rows.length);
+}
+
+static void run(job *self) {
+    measurement *s = (measurement *)self;
+    *s->norm = s->kind == DLA_NORM_MAX         ? largest_entry(s)
+               : s->kind == DLA_NORM_FROBENIUS ? frobenius(s)
+                                               : largest_sum(s);
+}
+
+job *dlai_norm_prepare(call *c, dla_norm_kind kind, structure of_a, view a, double *norm) {
+    measurement *s = dlai_call_scratch(c, 1, sizeof *s);
+    if (!s)
+        return NULL;
+    *s = (measurement){{run}, c, kind, of_a, a.transposed ? view_transpose(a) : a, .norm = norm};
+    s->form.shape.lower = of_a.shape.lower != a.transposed;
+    if (kind != DLA_NORM_ONE && kind != DLA_NORM_INF)
+        return &s->job;
+    bool by_col = (kind == DLA_NORM_ONE) != a.transposed;
+    if (by_col || is_mirrored(of_a))
+        s->by_col = dlai_call_scratch(c, axis_count(s->a.cols), sizeof(double));
+    if (!by_col || is_mirrored(of_a))
+        s->by_row = dlai_call_scratch(c, axis_count(s->a.rows), sizeof(double));
+    if (is_mirrored(of_a))
+        s->by_index = dlai_call_scratch(c, a.rows.length, sizeof(double));
+    return &s->job;
 }
 
 dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm) {
     call c;
-    view v = {0};
-    double *sums = NULL;
+    job *work = NULL;
     if (BEGIN_WITH(&c, {"a", a}) && dlai_check_choice(&c, "kind", (int)kind, DLA_NORM_ONE, DLA_NORM_MAX) &&
-        dlai_check_pointer(&c, "norm", norm)) {
-        v = kind == DLA_NORM_INF ? view_transpose(a->view) : a->view;
-        if (kind == DLA_NORM_ONE || kind == DLA_NORM_INF)
-            sums = dlai_call_zeros(&c, axis_count(v.cols), sizeof *sums);
-    }
+        dlai_check_pointer(&c, "norm", norm))
+        work = dlai_norm_prepare(&c, kind, (structure){0}, a->view, norm);
     if (dlai_call_agree(&c))
-        *norm = sums                   ? largest_column_sum(&c, v, sums)
-                : kind == DLA_NORM_MAX ? largest_entry(&c, v)
-                                       : frobenius(&c, v);
+        job_run(work);
     return dlai_call_end(&c);
 }

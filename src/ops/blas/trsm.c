@@ -1,5 +1,5 @@
 #include "dist/operands.h"
-#include "ops/algorithms.h"
+#include "ops/blas/methods.h"
 #include "ops/matrix/diagonal.h"
 
 typedef struct local_system {
@@ -16,7 +16,7 @@ static void solve_locally(job *self) {
 
 job *dlai_trsm_prepare(call *c, const triangular_system *s) {
     if (s->alpha != 0 && !view_is_empty(s->b) && !views_on_one_process(s->t, s->b))
-        return dlai_distributed.trsm(c, s);
+        return dlai_blas_distributed.trsm(c, s);
     local_system *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (plan)
         *plan = (local_system){{solve_locally}, *s};

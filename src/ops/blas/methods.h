@@ -1,0 +1,52 @@
+/* The one product that all others are built from, and the algorithms for operands on several processes. */
+#pragma once
+
+#include "dist/staircase.h"
+#include "ops/algorithms.h"
+
+/* A product that reads only a region of a square A, or writes only a region of C, or neither. With a region
+ * of A, C may be B. */
+typedef struct masked_product {
+    product p;
+    region of_a, of_c;
+    edge_rule edge; /* of A's region */
+    dla_algorithm algorithm;
+} masked_product;
+
+job *dlai_masked_product_prepare(call *c, const masked_product *m);
+
+/* The transpose of a product without a region of A. */
+static inline masked_product masked_product_transpose(const masked_product *m) {
+    const product *p = &m->p;
+    return (masked_product){
+        .p = {p->alpha, p->beta, view_transpose(p->b), view_transpose(p->a), view_transpose(p->c)},
+        .of_c = region_transpose(m->of_c)};
+}
+
+/* Empty in the serial library, whose operands are always on one process. */
+typedef struct blas_methods {
+    job *(*product)(call *c, const masked_product *m);
+    job *(*trsm)(call *c, const triangular_system *s);
+} blas_methods;
+
+extern const blas_methods dlai_blas_distributed;
+
+job *dlai_product_distributed(call *c, const masked_product *m);
+job *dlai_trsm_distributed(call *c, const triangular_system *s);
+
+/* Any product. */
+job *dlai_product_keeping_c(call *c, const masked_product *m);
+
+/* Without a region of C. */
+job *dlai_product_keeping_a(call *c, const masked_product *m);
+
+/* Without a region of A. */
+job *dlai_product_inner(call *c, const masked_product *m);
+
+/* Without regions. */
+job *dlai_product_fox(call *c, const product *p);
+
+/* Whether each process holds whole columns of the view, and no two the same. */
+static inline bool columns_are_whole(view v) {
+    return v.rows.procs == 1 && v.cols.procs == grid_positions(v.grid);
+}
