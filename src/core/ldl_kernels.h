@@ -9,8 +9,8 @@ typedef struct ldl_kernels {
     /* Between the listed rows of a column, which may be transposed, and a packed one. */
     void (*pick)(block column, const int32_t *rows, block packed);
     void (*put)(block packed, const int32_t *rows, block column);
-    /* x(i, j) = own(i) x(i, j) + other(i) y(i, j). */
-    void (*mix_rows)(block own, block x, block other, block y);
+    /* Adds one column to another. */
+    void (*accumulate)(block from, block to);
     /* sums[i] -= |column(i)|^2. */
     void (*subtract_squares)(block column, double *sums);
 } ldl_kernels;

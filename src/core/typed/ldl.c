@@ -1,6 +1,7 @@
 #include "core/ldl_kernels.h"
 #include "core/typed/precision.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 
 #if IS_COMPLEX
@@ -33,11 +34,9 @@ static void put(block packed, const int32_t *rows, block column) {
         column_of(column, 0)[rows[i] * stride] = column_of(packed, 0)[i];
 }
 
-static void mix_rows(block own, block x, block other, block y) {
-    for (int64_t j = 0; j < x.cols; j++)
-        for (int64_t i = 0; i < x.rows; i++)
-            column_of(x, j)[i] =
-                column_of(own, 0)[i] * column_of(x, j)[i] + column_of(other, 0)[i] * column_of(y, j)[i];
+static void accumulate(block from, block to) {
+    element one = 1;
+    CBLAS(axpy)((int)to.rows, CBLAS_SCALAR(one), column_of(from, 0), 1, column_of(to, 0), 1);
 }
 
 static void subtract_squares(block column, double *sums) {
@@ -47,4 +46,4 @@ static void subtract_squares(block column, double *sums) {
     }
 }
 
-const ldl_kernels TYPED(dlai_ldl) = {factor, pick, put, mix_rows, subtract_squares};
+const ldl_kernels TYPED(dlai_ldl) = {factor, pick, put, accumulate, subtract_squares};

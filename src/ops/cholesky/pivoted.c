@@ -2,7 +2,7 @@
  * algorithm as many, because LAPACK's pstrf leaves no remainder by which to tell an indefinite matrix. */
 #include "core/kernels.h"
 #include "core/ldl_kernels.h"
-#include "core/settings.h"
+#include "ops/algorithms.h"
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
 #include "ops/ldl/elimination.h"
@@ -140,22 +140,17 @@ static job *prepare_factor(call *c, dla_factors *f) {
 
 typedef struct pivoted_solve {
     job job;
-    const dla_factors *factors;
-    view x;
-    row_exchange exchange;
-    job *leading;
+    job *permuting, *leading, *restoring;
+    block beyond_rank;
 } pivoted_solve;
 
 /* The basic solution, whose unknowns beyond the rank are zero. */
 static void solve(job *self) {
-    pivoted_solve *plan = (pivoted_solve *)self;
-    int64_t n = plan->x.rows.length;
-    dlai_rows_plan(&plan->exchange, 0, n, plan->factors->pivots, NULL);
-    dlai_rows_permute(&plan->exchange, view_local(plan->x));
+    const pivoted_solve *plan = (pivoted_solve *)self;
+    job_run(plan->permuting);
     job_run(plan->leading);
-    dlai_block_fill(view_local(view_rows(plan->x, plan->factors->rank, n)), 0);
-    dlai_rows_plan(&plan->exchange, 0, n, NULL, plan->factors->pivots);
-    dlai_rows_permute(&plan->exchange, view_local(plan->x));
+    dlai_block_fill(plan->beyond_rank, 0);
+    job_run(plan->restoring);
 }
 
 static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
@@ -165,9 +160,10 @@ static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
         return NULL;
     *leading = (dla_factors){.kind = DLA_CHOLESKY, .options = f->options, .rank = f->rank};
     leading->matrix.view = view_part(f->matrix.view, 0, 0, f->rank, f->rank);
-    *plan = (pivoted_solve){.job = {solve}, .factors = f, .x = x};
-    plan->exchange = dlai_rows_prepare(c, x, x.rows.length, dlai_tuning.permute_width, false);
+    *plan = (pivoted_solve){.job = {solve}, .beyond_rank = view_local(view_rows(x, f->rank, x.rows.length))};
+    plan->permuting = dlai_permute_rows_prepare(c, f->pivots, false, x);
     plan->leading = dlai_cholesky.prepare_solve(c, leading, op, view_rows(x, 0, f->rank));
+    plan->restoring = dlai_permute_rows_prepare(c, f->pivots, true, x);
     return &plan->job;
 }
 

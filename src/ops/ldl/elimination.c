@@ -1,5 +1,6 @@
 #include "ops/ldl/elimination.h"
 
+#include "core/ldl_kernels.h"
 #include "core/settings.h"
 #include "dist/staircase.h"
 #include "ops/cholesky/cholesky.h"
@@ -55,7 +56,7 @@ block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
     dlai_homes_fetch_start(&e->homes, &original);
     dlai_block_gemm(-1, block_cols(e->l, 0, e->done), row, 0, column);
     dlai_homes_fetch_finish(&e->homes, &original);
-    dlai_block_add(1, original.entries, 1, column);
+    ldl_kernels_for(column.type)->accumulate(original.entries, column);
     for (int64_t j = 0; j < e->done; j++)
         if (e->pivot_rows[j] >= 0)
             dlai_block_set(column, e->pivot_rows[j], 0, 0);

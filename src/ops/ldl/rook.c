@@ -30,19 +30,21 @@ static candidate examine(elimination *e, int64_t index, int64_t ahead) {
     return (candidate){index, e->homes.hermitian ? creal(winner.note) : winner.note, winner};
 }
 
-/* The two tests use only correctly rounded operations on shared numbers, so all hosts decide alike. Both
- * accept NaN, which ends the search. */
+/* The two tests use only correctly rounded operations on shared numbers, so all hosts decide alike. The
+ * first accepts NaN, which ends the search. */
 static bool stands_alone(candidate x) {
     return !(scalar_size(x.diagonal) < ALPHA * x.largest.size);
 }
 
+/* LAPACK's rule, or else the two things that it ensures: the pair is far from singular, and L is bounded. */
 static bool pair_is_stable(candidate x, candidate y) {
-    if (!(y.largest.size > x.largest.size))
+    if (!stands_alone(y) && !(y.largest.size > x.largest.size))
         return true;
     double first = scalar_size(x.diagonal) / x.largest.size;
     double second = scalar_size(y.diagonal) / x.largest.size;
-    double reach = y.largest.size / x.largest.size;
-    return (1 - ALPHA) * fmax(second + reach, 1 + first * reach) <= 1 - first * second;
+    double reach = fmax(1, y.largest.size / x.largest.size);
+    return first * second <= ALPHA * ALPHA &&
+           (1 - ALPHA) * fmax(second + reach, 1 + first * reach) <= 1 - first * second;
 }
 
 /* L = W D^-1, for the pivot's columns. */
@@ -79,7 +81,7 @@ bool dlai_rook_rule(elimination *e, void *context) {
     candidate x = examine(e, e->order[elimination_position(e, e->start + e->done)], 0);
     while (!stands_alone(x)) {
         candidate y = examine(e, x.largest.index, 1);
-        if (!stands_alone(y) && pair_is_stable(x, y)) {
+        if (pair_is_stable(x, y)) {
             take_pair(e, context, x, y);
             return true;
         }

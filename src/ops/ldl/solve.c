@@ -1,6 +1,5 @@
 /* Solving with P^T A P = L D L^T or L D L^H, where L may be upper triangular. */
 #include "core/kernels.h"
-#include "core/ldl_kernels.h"
 #include "core/settings.h"
 #include "ops/algorithms.h"
 #include "ops/ldl/ldl.h"
@@ -56,8 +55,9 @@ static void divide_by_d(ldl_solve *plan) {
         block partners = block_cols(plan->partners, 0, strip.cols);
         dlai_block_copy(strip, partners);
         dlai_rows_permute(&plan->exchange, partners);
-        ldl_kernels_for(x.type)->mix_rows(block_cols(plan->weights, 0, 1), strip,
-                                          block_cols(plan->weights, 1, 2), partners);
+        dlai_block_scale_rows(block_cols(plan->weights, 0, 1), false, strip);
+        dlai_block_scale_rows(block_cols(plan->weights, 1, 2), false, partners);
+        dlai_block_add(1, partners, 1, strip);
     }
 }
 
