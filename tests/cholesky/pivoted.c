@@ -22,7 +22,11 @@ static void check_factors(dla_type type, dense values, dense stored, const dla_f
     dense swapped = dense_constant(n, n, 0);
     EACH (l, i, j) {
         CHECK(i == j || order[i] != order[j]);
-        CHECK(j < f->rank ? cabs(AT(l, i, j)) <= 1.001 * creal(AT(l, j, j)) : AT(l, i, j) == 0);
+        CHECK(j < f->rank || AT(l, i, j) == 0);
+        /* The pivot is the largest entry of its column, but for the rounding errors in both. */
+        double pivot = creal(AT(l, j, j));
+        CHECK((cabs(AT(l, i, j)) - pivot) * pivot <=
+              (double)n * epsilon_of(type) * pow(creal(AT(l, 0, 0)), 2));
         AT(swapped, i, j) = AT(values, order[i], order[j]);
     }
     dense product = dense_product(l, dense_op(DLA_CONJ_TRANS, l));
@@ -100,11 +104,26 @@ static void check_refusal(dla_type type, dla_triangle part) {
     CHECK(dla_error_row() + dla_error_col() == low + high && dense_equal(values_of(a), values));
 }
 
+/* A squared-exponential kernel with repeated points is semidefinite only up to rounding. */
+static void check_kernel(dla_type type, dla_triangle part) {
+    dense values = dense_identity(120);
+    double length = (double)draw(5, 40);
+    EACH (values, i, j)
+        AT(values, i, j) = exp(-pow((double)(i % 100 - j % 100) / length, 2));
+    values = dense_rounded(type, values);
+    dla_matrix *a = place(NULL, type, values);
+    dla_factors *f = factored(a, DLA_CHOLESKY_PIVOTED, part);
+    CHECK(f->rank > 5 && f->rank < 100);
+    check_factors(type, values, values_of(a), f);
+}
+
 BRIEF_TEST(pivoted_cholesky, hard_cases) {
     SWEEP (24) {
         dla_type type = draw_type();
         check_tolerances(type, draw_triangle());
         check_refusal(type, draw_triangle());
+        if (sweep_case % 3 == 0)
+            check_kernel(type, draw_triangle());
     }
     dense values = dense_definite(DLA_C64, 70);
     dla_matrix *a = lay(dla_world(), DLA_C64, &(dla_layout){.block_rows = 1, .block_cols = 1}, values);

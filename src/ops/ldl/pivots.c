@@ -117,7 +117,7 @@ dla_status dla_factors_inertia(const dla_factors *factors, int64_t *positive, in
         dlai_gather_pivots(&c, factors->matrix.view, diagonal);
         int64_t above = 0;
         int64_t below = 0;
-        for (int64_t i = 0; i < diagonal.rows; i++) {
+        for (int64_t i = 0; i < factors->rank; i++) {
             bool pair = factors->pivots[i] < 0;
             above += pair || creal(dlai_block_get(diagonal, i, 0)) > 0;
             below += pair || creal(dlai_block_get(diagonal, i, 0)) < 0;
