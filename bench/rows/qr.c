@@ -9,6 +9,8 @@ void pdormqr_(const char *side, const char *op, const int *m, const int *n, cons
               const double *tau, MATRIX_PARAMETERS, double *work, const int *work_size, int *info,
               size_t side_length, size_t op_length);
 
+enum { PLAIN, PIVOTED, CORRELATED };
+
 static double flops(const trial *t) {
     return 2 * (double)t->n * (double)t->n * ((double)t->m - (double)t->n / 3);
 }
@@ -26,16 +28,38 @@ static double *work_of(const trial *t) {
     return (double *)t->work + t->n;
 }
 
+static int clear_below_diagonal(void *context, int64_t top, int64_t left, int64_t rows, int64_t cols,
+                                void *block, int64_t ld) {
+    (void)context;
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = left + j < top ? 0 : left + j - top + 1; i < rows; i++)
+            ((double *)block)[i + j * ld] = 0;
+    return 0;
+}
+
+/* Running sums of random columns leave no panel nearly orthogonal, which the tree would take advantage of. */
+static dla_matrix *input(trial *t) {
+    dla_matrix *random = trial_matrix(t, t->m, t->n, 1);
+    if (t->row->variant != CORRELATED)
+        return random;
+    dla_matrix *summing = trial_matrix(t, t->n, t->n, 0);
+    dla_matrix *sums = trial_matrix(t, t->m, t->n, 0);
+    must(dla_matrix_fill_constant(summing, 1));
+    must(dla_matrix_fill(summing, clear_below_diagonal, NULL));
+    must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, random, summing, 0, sums));
+    return sums;
+}
+
 static void prepare(trial *t) {
-    t->a = trial_matrix(t, t->m, t->n, 1);
+    t->a = input(t);
     t->pivots = trial_memory(t, t->n, sizeof(int));
     t->work = trial_memory(t, t->n + work_size(t), sizeof(double));
 }
 
 static void factor(trial *t) {
     if (!t->is_peer)
-        must(dla_factor(t->a, (dla_method)t->row->variant, NULL, &t->factors));
-    else if (t->row->variant == DLA_QR)
+        must(dla_factor(t->a, t->row->variant == PIVOTED ? DLA_QR_PIVOTED : DLA_QR, NULL, &t->factors));
+    else if (t->row->variant != PIVOTED)
         pdgeqrf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->work, work_of(t),
                  BY_REFERENCE(work_size(t)), &(int){0});
     else
@@ -52,28 +76,18 @@ static void multiply_by_q(trial *t, dla_op op, dla_matrix *c) {
         must(dla_qr_apply_q(t->factors, DLA_LEFT, op, c));
 }
 
-static int clear_below_diagonal(void *context, int64_t top, int64_t left, int64_t rows, int64_t cols,
-                                void *block, int64_t ld) {
-    (void)context;
-    for (int64_t j = 0; j < cols; j++)
-        for (int64_t i = left + j < top ? 0 : left + j - top + 1; i < rows; i++)
-            ((double *)block)[i + j * ld] = 0;
-    return 0;
-}
-
 /* Compares Q R x with A x. With pivoting x is all ones, which no permutation changes. */
 static double check_factors(trial *t) {
     dla_matrix *x = trial_matrix(t, t->n, 1, 2);
     dla_matrix *b = trial_matrix(t, t->m, 1, 0);
     dla_matrix *r = trial_matrix(t, t->m, t->n, 0);
-    if (t->row->variant == DLA_QR_PIVOTED)
+    if (t->row->variant == PIVOTED)
         must(dla_matrix_fill_constant(x, 1));
     must(dla_redistribute(t->a, r));
     must(dla_matrix_fill(r, clear_below_diagonal, NULL));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, r, x, 0, b));
     multiply_by_q(t, DLA_NO_TRANS, b);
-    must(dla_matrix_fill_random(r, 1));
-    return solve_residual(DLA_NO_TRANS, r, x, b);
+    return solve_residual(DLA_NO_TRANS, input(t), x, b);
 }
 
 static void prepare_product(trial *t) {
@@ -100,11 +114,13 @@ static double check_product(trial *t) {
 
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"qr", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .variant = DLA_QR, FACTORING},
-        {"qr-2x1", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .variant = DLA_QR, .grid_rows = 2, FACTORING},
-        {"qr-tall", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .variant = DLA_QR, .grid_rows = 2, FACTORING},
-        {"qr-pivoted", "pdgeqpf", DLA_F64, .m = 2000, .n = 2000, .variant = DLA_QR_PIVOTED, FACTORING},
-        {"qr-apply", "pdormqr", DLA_F64, .m = 4000, .n = 4000, .variant = DLA_QR, .flops = apply_flops,
+        {"qr", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, FACTORING},
+        {"qr-2x1", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .grid_rows = 2, FACTORING},
+        {"qr-tall", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .grid_rows = 2, FACTORING},
+        {"qr-tall-correlated", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .variant = CORRELATED,
+         .grid_rows = 2, FACTORING},
+        {"qr-pivoted", "pdgeqpf", DLA_F64, .m = 2000, .n = 2000, .variant = PIVOTED, FACTORING},
+        {"qr-apply", "pdormqr", DLA_F64, .m = 4000, .n = 4000, .flops = apply_flops,
          .prepare = prepare_product, .run = apply, .run_peer = apply, .residual = check_product},
     };
     register_rows(rows, sizeof rows / sizeof *rows);

@@ -6,12 +6,13 @@
 typedef struct householder_kernels {
     /* A = (I - V T V^H) R, for A with at least as many rows as columns. V and R overwrite A. */
     void (*geqrt3)(block a, block t);
-    /* B = alpha op(T) B, or alpha B op(T). */
-    void (*trmm)(dla_side side, triangle shape, dla_op op, double alpha, block t, block b);
     /* Adds V^H V to the upper triangle of G. */
     void (*gram)(block v, block g);
     /* Turns that triangle into the T of the reflectors with these scalars, which may be conjugated. */
     void (*gram_to_t)(block tau, block g);
+    /* Sets S, upper triangular with S^H S = A^H A, and its inverse. Returns a bound, which may be infinite,
+     * on the factor by which rounding errors grow in the orthonormal A S^-1. `scratch` holds a row. */
+    double (*gram_factor)(block a, block s, block inverse, void *scratch);
     double (*nrm2)(block column);
     void (*swap)(block column, block other);
     /* Subtracts a column's adjoint from a row, and takes the results out of the norms of the row's columns.

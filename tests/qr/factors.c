@@ -112,7 +112,9 @@ static dense awkward(dla_type type, int64_t rows, int64_t cols) {
     dense a = dense_random(type, rows, cols);
     dense first = dense_part(a, 0, 0, rows, 1);
     double range = type_is_single(type) ? 30 : 300;
-    int64_t kind = draw(0, 9);
+    int64_t kind = draw(0, 13);
+    double likeness =
+        (double)draw(0, 30) / 10; /* on both sides of where a leaf stops trusting its Gram matrix */
     EACH (a, i, j) {
         dla_scalar x = AT(a, i, j);
         const dla_scalar entries[] = {0,
@@ -124,14 +126,18 @@ static dense awkward(dla_type type, int64_t rows, int64_t cols) {
                                       x * pow(10, j % 2 ? range : -range),
                                       x * (type_is_single(type) ? 1e-41 : 1e-315),
                                       x * (type_is_single(type) ? 2e38 : 1e308) / sqrt((double)rows),
-                                      1 / (double)(i + j + 1)};
+                                      1 / (double)(i + j + 1),
+                                      x + likeness * AT(first, i, 0),
+                                      x + likeness,
+                                      i < rows / 2 ? x : AT(first, i, 0),
+                                      x * pow(10, (double)(j % 7))};
         AT(a, i, j) = entries[kind];
     }
     return dense_rounded(type, a);
 }
 
 TEST(qr, awkward_matrices) {
-    SWEEP (100) {
+    SWEEP (140) {
         dla_type type = draw_type();
         bool tall = draw(0, 1);
         check_factors(draw_method(),

@@ -10,15 +10,6 @@ static void geqrt3(block a, block t) {
     (LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, column_of(t, 0), (int)t.ld);
 }
 
-static void trmm(dla_side side, triangle shape, dla_op op, double alpha, block t, block b) {
-    element typed_alpha = to_element(alpha);
-    const enum CBLAS_TRANSPOSE ops[] = {CblasNoTrans, CblasTrans, IS_COMPLEX ? CblasConjTrans : CblasTrans};
-    CBLAS(trmm)
-    (CblasColMajor, side == DLA_LEFT ? CblasLeft : CblasRight, shape.lower ? CblasLower : CblasUpper, ops[op],
-     shape.unit ? CblasUnit : CblasNonUnit, (int)b.rows, (int)b.cols, CBLAS_SCALAR(typed_alpha),
-     column_of(t, 0), (int)t.ld, column_of(b, 0), (int)b.ld);
-}
-
 static void gram(block v, block g) {
 #if IS_COMPLEX
     CBLAS(herk)
@@ -42,6 +33,16 @@ static void gram_to_t(block tau, block g) {
     }
 }
 
+/* Whether squares of this size have neither overflowed nor lost digits to underflow. */
+static bool squares_are_safe(block g) {
+    for (int64_t j = 0; j < g.cols; j++) {
+        double square = creal(column_of(g, j)[j]);
+        if (!(square > (IS_SINGLE ? 0x1p-70 : 0x1p-900) && square < (IS_SINGLE ? 0x1p100 : 0x1p1000)))
+            return false;
+    }
+    return true;
+}
+
 static double nrm2(block column) {
     const real *parts = (const real *)column_of(column, 0);
 #if IS_SINGLE
@@ -49,6 +50,40 @@ static double nrm2(block column) {
 #else
     return IS_COMPLEX ? cblas_dznrm2((int)column.rows, parts, 1) : cblas_dnrm2((int)column.rows, parts, 1);
 #endif
+}
+
+/* The Gram matrix's rounding errors grow by the square of the two-norm of D S^-1, where D holds the norms of
+ * A's columns. The product of that matrix's one-norm and infinity-norm is a bound on it. */
+static double error_growth(block s, block inverse, real *column_sums) {
+    double one_norm = 0;
+    double infinity_norm = 0;
+    for (int64_t i = 0; i < s.rows; i++)
+        column_sums[i] = 0;
+    for (int64_t i = 0; i < s.rows; i++) {
+        double norm = nrm2(block_part(s, 0, i, i + 1, 1));
+        double row_sum = 0;
+        for (int64_t j = i; j < s.cols; j++) {
+            double size = norm * scalar_size(column_of(inverse, j)[i]);
+            row_sum += size;
+            column_sums[j] += (real)size;
+        }
+        if (isnan(row_sum))
+            return INFINITY;
+        infinity_norm = fmax(infinity_norm, row_sum);
+        one_norm = fmax(one_norm, column_sums[i]);
+    }
+    return one_norm * infinity_norm;
+}
+
+static double gram_factor(block a, block s, block inverse, void *scratch) {
+    int n = (int)a.cols;
+    dlai_block_fill(s, 0);
+    gram(a, s);
+    if (!squares_are_safe(s) || LAPACKE(potrf)(LAPACK_COL_MAJOR, 'U', n, column_of(s, 0), (int)s.ld) != 0)
+        return INFINITY;
+    dlai_block_copy(s, inverse);
+    LAPACKE(trtri)(LAPACK_COL_MAJOR, 'U', 'N', n, column_of(inverse, 0), (int)inverse.ld);
+    return error_growth(s, inverse, scratch);
 }
 
 static void swap(block column, block other) {
@@ -69,4 +104,5 @@ static void finish_row(block row, block owed, double *norms, const double *exact
     }
 }
 
-const householder_kernels TYPED(dlai_householder) = {geqrt3, trmm, gram, gram_to_t, nrm2, swap, finish_row};
+const householder_kernels TYPED(dlai_householder) = {geqrt3, gram, gram_to_t, gram_factor,
+                                                     nrm2,   swap, finish_row};

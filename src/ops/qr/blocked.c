@@ -96,10 +96,9 @@ static void run(job *self) {
     dlai_tell_idle_ranks(qr->c, qr->a.grid, qr->tau.data, block_bytes(qr->tau));
 }
 
-/* A column block, or equal parts of a wide one. */
+/* A column block, or equal parts of a wide one. A single process column takes the block that two would. */
 static int64_t panel_width(view a) {
-    int64_t width =
-        a.cols.procs > 1 ? a.cols.block : dlai_preferred_block(a.cols.length, (int)max64(2, a.rows.procs));
+    int64_t width = a.cols.procs > 1 ? a.cols.block : dlai_preferred_block(a.cols.length, 2);
     return max64(1, min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width))));
 }
 

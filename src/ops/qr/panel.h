@@ -4,8 +4,6 @@
 #include "core/householder.h"
 #include "dist/view.h"
 
-static const triangle UPPER_TRIANGLE = {.lower = false, .unit = false};
-
 static inline block block_adjoint(block b) {
     b.conjugated = !b.conjugated && type_is_complex(b.type);
     return block_transpose(b);

@@ -1,8 +1,8 @@
 /* The fronts that hand out Q and R. */
 #include "dist/operands.h"
+#include "dist/region.h"
 #include "dist/relay.h"
 #include "dist/transfer.h"
-#include "ops/factor/triangles.h"
 #include "ops/qr/qr.h"
 #include <dla/qr.h>
 
@@ -69,7 +69,7 @@ dla_status dla_qr_get_r(const dla_factors *factors, dla_matrix *r) {
     if (dlai_agree_to_write(&c, r)) {
         int64_t rows = min64(r->view.rows.length, r->view.cols.length);
         view_copy(&c, view_rows(factors->matrix.view, 0, rows), view_rows(r->view, 0, rows));
-        dlai_fill_lower(view_below_diagonal(r->view), 0);
+        dlai_region_fill(region_strict(true), r->view, 0);
     }
     return dlai_call_end(&c);
 }

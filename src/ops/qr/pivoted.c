@@ -6,7 +6,7 @@
  * all columns to their places. */
 #include "core/settings.h"
 #include "dist/relay.h"
-#include "dist/rows.h"
+#include "ops/algorithms.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/qr/panel.h"
 #include "ops/qr/qr.h"
@@ -31,10 +31,10 @@ typedef struct pivoted_plan {
     double *norms, *exact, *parts, *largest_parts;
     block v; /* by local row, and then tau */
     block f; /* by local column, and then V^H v */
-    block conjugates, owed, strip;
+    block conjugates, owed;
     candidate *candidates;
     panel_tree tree;
-    row_exchange exchange;
+    job *homecoming;
 } pivoted_plan;
 
 static block unfinished(const pivoted_plan *p, int64_t row) {
@@ -183,19 +183,6 @@ static void list_leftovers(pivoted_plan *p) {
     dlai_comm_allreduce(peers, REDUCE_SUM, DLA_I32, p->order + p->tau.rows, cols.length - p->tau.rows);
 }
 
-/* A strip of rows at a time, transposed, since it is rows that an exchange moves. */
-static void send_columns_home(pivoted_plan *p) {
-    block mine = view_local(p->a);
-    dlai_rows_plan(&p->exchange, 0, p->a.cols.length, p->slots, NULL);
-    for (int64_t start = 0; start < mine.rows; start += p->strip.cols) {
-        block rows = block_transpose(block_rows(mine, start, min64(mine.rows, start + p->strip.cols)));
-        block strip = block_cols(p->strip, 0, rows.cols);
-        dlai_block_copy(rows, strip);
-        dlai_rows_permute(&p->exchange, strip);
-        dlai_block_copy(strip, rows);
-    }
-}
-
 static void triangularize(pivoted_plan *p) {
     p->finished = 0;
     for (int64_t j = 0; j < axis_count(p->a.cols); j++) {
@@ -210,7 +197,6 @@ static void triangularize(pivoted_plan *p) {
         dlai_qr_progress("factor", p->a, end);
     }
     list_leftovers(p);
-    send_columns_home(p);
 }
 
 static void run(job *self) {
@@ -218,6 +204,8 @@ static void run(job *self) {
     dlai_relay_load(p->c, &p->layout);
     if (p->a.rows.me >= 0)
         triangularize(p);
+    dlai_tell_idle_ranks(p->c, p->a.grid, p->slots, p->a.cols.length * (int64_t)sizeof *p->slots);
+    job_run(p->homecoming);
     dlai_relay_store(p->c, &p->layout);
     dlai_tell_idle_ranks(p->c, p->a.grid, p->tau.data, block_bytes(p->tau));
     dlai_tell_idle_ranks(p->c, p->a.grid, p->order, p->a.cols.length * (int64_t)sizeof *p->order);
@@ -242,9 +230,8 @@ job *dlai_pivoted_qr_prepare(call *c, view original, block tau, int32_t *order) 
     p->f = block_scratch(c, a.type, cols + width, width);
     p->conjugates = block_scratch(c, a.type, width, 1);
     p->owed = block_scratch(c, a.type, cols, 1);
-    p->strip = block_scratch(c, a.type, cols, max64(1, width));
     p->candidates = dlai_call_scratch(c, a.cols.procs, sizeof *p->candidates);
     p->tree = dlai_panel_tree_prepare(c, a, 1);
-    p->exchange = dlai_rows_prepare(c, view_transpose(a), a.cols.length, width, false);
+    p->homecoming = dlai_permute_rows_prepare(c, p->slots, false, view_transpose(a));
     return &p->job;
 }

@@ -2,6 +2,7 @@
 #include "ops/qr/qr.h"
 
 #include "core/kernels.h"
+#include "dist/region.h"
 #include "ops/lu/lu.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/matrix/scan.h"
@@ -64,13 +65,9 @@ static double safe_scale(const qr_job *plan, view a) {
 }
 
 static void rescale_r(call *c, view a, double scale) {
-    block mine = view_local(a);
-    for (int64_t j = 0; j < mine.cols; j++) {
-        int64_t height = axis_local(a.rows, min64(a.rows.length, axis_global(a.cols, j) + 1));
-        dlai_block_scale(scale, block_part(mine, 0, j, height, 1));
-    }
+    dlai_region_scale(region_triangle(false), scale, a);
     int64_t i, j;
-    if (dlai_find_not_finite(mine, &i, &j))
+    if (dlai_find_not_finite(view_local(a), &i, &j))
         dlai_fail_at(&c->failure, DLA_ERR_RANGE, axis_global(a.rows, i), axis_global(a.cols, j),
                      "R overflows %s in column %" PRId64 "; scale the matrix down", type_name(a.type),
                      axis_global(a.cols, j));

@@ -25,7 +25,7 @@ void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view ta
     dlai_block_gemm(1, block_adjoint(h->top), top, 0, w);
     dlai_gemm_polling(c, 1, block_adjoint(h->below), below, 1, w);
     dlai_comm_allreduce(row_peers(target), REDUCE_SUM, w.type, w.data, w.rows * w.cols);
-    householder(w.type)->trmm(DLA_LEFT, UPPER_TRIANGLE, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, 1, h->t, w);
+    dlai_block_trmm((triangle){.lower = adjoint}, 1, adjoint ? block_adjoint(h->t) : h->t, w);
     dlai_block_gemm(-1, h->top, w, 1, top);
     dlai_gemm_polling(c, -1, h->below, w, 1, below);
 }

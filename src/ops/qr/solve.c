@@ -1,10 +1,8 @@
 /* Least squares and least norm with A P = Q R, of which the first `rank` rows of R count. If those are wider
  * than tall, a second QR of their adjoint, Z U, completes the orthogonal decomposition. */
 #include "core/settings.h"
-#include "dist/rows.h"
 #include "dist/transfer.h"
 #include "ops/algorithms.h"
-#include "ops/factor/triangles.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/qr/qr.h"
 
@@ -19,28 +17,18 @@ typedef struct qr_solve {
     view r, second;  /* R's rows as a tall matrix, and their factors */
     double r_scale;  /* what `second` was scaled by */
     job *completion; /* NULL once it has run, or if there is no need */
-    job *by_q, *by_z, *by_triangle;
-    row_exchange exchange;
+    job *by_p, *by_q, *by_z, *by_triangle;
 } qr_solve;
 
 static bool complete_decomposition(qr_solve *s) {
     view_copy(s->c, s->r, s->second);
-    dlai_fill_lower(view_above_diagonal(s->second), 0);
+    dlai_region_fill(region_strict(false), s->second, 0);
     s->r_scale = dlai_headroom_scale(s->c, s->second);
     dlai_block_scale(s->r_scale, view_local(s->second));
     job_run(s->completion);
     s->completion = NULL;
     dlai_check_diagonal_nonzero(s->c, "the triangular factor of the matrix's rows", s->second);
     return dlai_call_agree(s->c);
-}
-
-static void permute(qr_solve *s) {
-    const int32_t *order = s->f->pivots;
-    if (s->f->kind != DLA_QR_PIVOTED)
-        return;
-    dlai_rows_plan(&s->exchange, 0, s->f->matrix.view.cols.length, s->transposed ? order : NULL,
-                   s->transposed ? NULL : order);
-    dlai_rows_permute(&s->exchange, view_local(s->y));
 }
 
 static void run_if_any(job *step) {
@@ -58,13 +46,13 @@ static void run(job *self) {
     double b_scale = dlai_headroom_scale(s->c, given);
     dlai_block_scale(b_scale, view_local(given));
     if (s->transposed)
-        permute(s);
+        run_if_any(s->by_p);
     run_if_any(s->transposed ? s->by_z : s->by_q);
     job_run(s->by_triangle);
     dlai_block_fill(view_local(view_rows(found, s->rank, found.rows.length)), 0);
     run_if_any(s->transposed ? s->by_q : s->by_z);
     if (!s->transposed)
-        permute(s);
+        run_if_any(s->by_p);
     dlai_block_scale(s->r_scale / b_scale, view_local(found));
     view_copy(s->c, found, s->x);
 }
@@ -112,7 +100,7 @@ static job *prepare(call *c, const dla_factors *f, int64_t rank, dla_op op, view
     dlai_call_share(c, "the factors' rank", rank);
     dlai_transfer_prepare(c, a.type, a.type);
     if (f->kind == DLA_QR_PIVOTED)
-        s->exchange = dlai_rows_prepare(c, s->y, a.cols.length, dlai_tuning.permute_width, false);
+        s->by_p = dlai_permute_rows_prepare(c, f->pivots, !s->transposed, view_rows(s->y, 0, a.cols.length));
     reflection q = {a,
                     block_rows(f->scalars, 0, rank),
                     DLA_LEFT,

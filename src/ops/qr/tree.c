@@ -16,10 +16,11 @@ typedef struct climb {
     block product; /* scratch of the same size */
 } climb;
 
-static const triangle VECTORS = {.lower = true, .unit = true};
+static const double MOST_ERROR_GROWTH = 16;
+static const triangle UPPER_TRIANGLE = {.lower = false};
 
 static int64_t leaves_of(int64_t rows) {
-    return ceil_div(rows, 16 * dlai_tuning.panel_width);
+    return ceil_div(rows, 32 * dlai_tuning.panel_width);
 }
 
 panel_tree dlai_panel_tree_prepare(call *c, view a, int64_t width) {
@@ -40,22 +41,38 @@ static block take(char **room, dla_type type, int64_t rows, int64_t cols) {
 
 static void compress(block leaf, block t, block s) {
     householder(leaf.type)->geqrt3(leaf, t);
-    dlai_block_fill(s, 0);
+    dlai_block_copy(block_rows(leaf, 0, s.rows), s);
     for (int64_t j = 0; j < s.cols; j++)
-        dlai_block_copy(block_part(leaf, 0, j, j + 1, 1), block_part(s, 0, j, j + 1, 1));
+        dlai_block_fill(block_part(s, j + 1, j, s.rows - j - 1, 1), 0);
+}
+
+/* B = B U. */
+static void multiply_by_upper(block b, block u) {
+    dlai_block_trmm((triangle){.lower = true}, 1, block_transpose(u), block_transpose(b));
 }
 
 /* Overwrites the leaf's reflectors with their product with [S; 0]. S is upper triangular. */
 static void expand(block leaf, block t, block s, block product) {
-    const householder_kernels *kernel = householder(leaf.type);
     block top = block_rows(leaf, 0, leaf.cols);
     dlai_block_copy(s, product);
-    kernel->trmm(DLA_LEFT, VECTORS, DLA_CONJ_TRANS, 1, top, product);
-    kernel->trmm(DLA_LEFT, UPPER_TRIANGLE, DLA_NO_TRANS, -1, t, product);
-    kernel->trmm(DLA_RIGHT, UPPER_TRIANGLE, DLA_NO_TRANS, 1, product, block_rows(leaf, leaf.cols, leaf.rows));
-    kernel->trmm(DLA_LEFT, VECTORS, DLA_NO_TRANS, 1, top, product);
+    dlai_block_trmm((triangle){.unit = true}, 1, block_adjoint(top), product);
+    dlai_block_trmm(UPPER_TRIANGLE, -1, t, product);
+    multiply_by_upper(block_rows(leaf, leaf.cols, leaf.rows), product);
+    dlai_block_trmm((triangle){.lower = true, .unit = true}, 1, top, product);
     dlai_block_copy(s, top);
     dlai_block_add(1, product, 1, top);
+}
+
+/* If a leaf's columns are nearly orthogonal, the Cholesky factor of their Gram matrix is as good an S as the
+ * reflectors give, and Z = B S^-1, for half of the work. The leaf is only read. */
+static bool compress_by_gram(block leaf, block inverse, block s, block scratch) {
+    return leaf.rows >= 8 * leaf.cols &&
+           householder(leaf.type)->gram_factor(leaf, s, inverse, scratch.data) <= MOST_ERROR_GROWTH;
+}
+
+static void expand_by_gram(block leaf, block inverse, block s) {
+    dlai_block_trmm(UPPER_TRIANGLE, 1, inverse, s);
+    multiply_by_upper(leaf, s);
 }
 
 static void to_vectors(const climb *up, block b, int64_t distance, char *room);
@@ -68,11 +85,17 @@ static void through_leaves(const climb *up, block b, int64_t distance, char *roo
     int64_t leaves = leaves_of(b.rows);
     block stack = take(&room, b.type, leaves * b.cols, b.cols);
     block ts = take(&room, b.type, leaves * b.cols, b.cols);
-    for (int64_t i = 0; i < leaves; i++)
+    int64_t easy = 0;
+    while (easy < leaves && compress_by_gram(leaf_of(b, easy, leaves), leaf_of(ts, easy, leaves),
+                                             leaf_of(stack, easy, leaves), up->product))
+        easy++;
+    for (int64_t i = easy; i < leaves; i++)
         compress(leaf_of(b, i, leaves), leaf_of(ts, i, leaves), leaf_of(stack, i, leaves));
     to_vectors(up, stack, distance, room);
-    for (int64_t i = leaves - 1; i >= 0; i--)
+    for (int64_t i = leaves - 1; i >= easy; i--)
         expand(leaf_of(b, i, leaves), leaf_of(ts, i, leaves), leaf_of(stack, i, leaves), up->product);
+    for (int64_t i = easy - 1; i >= 0; i--)
+        expand_by_gram(leaf_of(b, i, leaves), leaf_of(ts, i, leaves), leaf_of(stack, i, leaves));
 }
 
 /* Places count from the root. */
@@ -159,7 +182,7 @@ static void copy_top(const climb *up, block mine, bool storing) {
 void dlai_panel_qr(panel_tree tree, axis rows, block mine, block t) {
     int64_t width = mine.cols;
     dlai_block_fill(t, 0);
-    if (rows.procs == 1 && (leaves_of(mine.rows) <= 4 || width == 1)) {
+    if (rows.procs == 1 && (leaves_of(mine.rows) <= 2 || width == 1)) {
         householder(mine.type)->geqrt3(mine, t);
         return;
     }
