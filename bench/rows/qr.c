@@ -117,6 +117,7 @@ __attribute__((constructor)) static void add_rows(void) {
         {"qr", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, FACTORING},
         {"qr-2x1", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .grid_rows = 2, FACTORING},
         {"qr-tall", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .grid_rows = 2, FACTORING},
+        {"qr-tall-1x2", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .grid_rows = 1, FACTORING},
         {"qr-tall-correlated", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .variant = CORRELATED,
          .grid_rows = 2, FACTORING},
         {"qr-pivoted", "pdgeqpf", DLA_F64, .m = 2000, .n = 2000, .variant = PIVOTED, FACTORING},

@@ -4,6 +4,7 @@
 #include "core/settings.h"
 #include "dist/broadcast.h"
 #include "dist/relay.h"
+#include "dist/transfer.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/qr/panel.h"
 #include "ops/qr/qr.h"
@@ -19,6 +20,7 @@ typedef struct qr_plan {
     job job;
     call *c;
     const char *task;
+    dla_grid column; /* all ranks as one process column */
     relaid layout;
     view a;
     block tau;
@@ -102,11 +104,34 @@ static int64_t panel_width(view a) {
     return max64(1, min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width))));
 }
 
+/* With only a panel or two each, process columns mostly wait for one another, and a copy of the matrix takes
+ * no more memory than their two messages would. */
+static bool is_too_skinny(view a) {
+    return a.cols.procs > 1 && grid_positions(a.grid) == a.grid->group->all.size &&
+           a.cols.length <= 2 * panel_width(a) * a.cols.procs &&
+           a.rows.length / grid_positions(a.grid) >= 8 * a.cols.length;
+}
+
+static relaid relay_to_column(call *c, view a, dla_grid *column) {
+    comm all = a.grid->group->all;
+    *column = (dla_grid){.group = a.grid->group};
+    dlai_grid_arrange(column, all.size, 1);
+    column->peers[OVER_ROWS] = all;
+    axis rows = grid_axis(column, OVER_ROWS, a.rows.length, max64(1, ceil_div(a.rows.length, all.size)), 0);
+    dlai_transfer_prepare(c, a.type, a.type);
+    return (relaid){a,
+                    view_scratch(c, (view){.type = a.type, .grid = column}, rows,
+                                 grid_axis_at(column, OVER_COLS, a.cols.length, 0)),
+                    true};
+}
+
 job *dlai_qr_prepare(call *c, view original, block tau, const char *task) {
     qr_plan *qr = dlai_call_scratch(c, 1, sizeof *qr);
     if (!qr)
         return NULL;
-    *qr = (qr_plan){.job = {run}, .c = c, .task = task, .layout = dlai_relay_prepare(c, original)};
+    *qr = (qr_plan){.job = {run}, .c = c, .task = task};
+    qr->layout =
+        is_too_skinny(original) ? relay_to_column(c, original, &qr->column) : dlai_relay_prepare(c, original);
     view a = qr->a = qr->layout.working;
     int64_t width = qr->width = panel_width(a);
     qr->tau = block_rows(tau, 0, diagonal_length(a));
