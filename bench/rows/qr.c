@@ -1,5 +1,4 @@
 #include "scalapack.h"
-#include <dla/qr.h>
 
 void pdgeqrf_(const int *m, const int *n, MATRIX_PARAMETERS, double *tau, double *work, const int *work_size,
               int *info);

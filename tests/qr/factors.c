@@ -1,6 +1,5 @@
 #include "ops/factor/factors.h"
 #include "support/systems.h"
-#include <dla/qr.h>
 #include <lapacke.h>
 
 static dla_method draw_method(void) {

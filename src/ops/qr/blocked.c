@@ -125,14 +125,13 @@ static relaid relay_to_column(call *c, view a, dla_grid *column) {
                     true};
 }
 
-job *dlai_qr_prepare(call *c, view original, block tau, const char *task) {
+job *dlai_qr_prepare(call *c, view a, block tau, const char *task) {
     qr_plan *qr = dlai_call_scratch(c, 1, sizeof *qr);
     if (!qr)
         return NULL;
     *qr = (qr_plan){.job = {run}, .c = c, .task = task};
-    qr->layout =
-        is_too_skinny(original) ? relay_to_column(c, original, &qr->column) : dlai_relay_prepare(c, original);
-    view a = qr->a = qr->layout.working;
+    qr->layout = is_too_skinny(a) ? relay_to_column(c, a, &qr->column) : dlai_relay_prepare(c, a);
+    a = qr->a = qr->layout.working;
     int64_t width = qr->width = panel_width(a);
     qr->tau = block_rows(tau, 0, diagonal_length(a));
     qr->tree = dlai_panel_tree_prepare(c, a, width);

@@ -4,7 +4,6 @@
 #include "dist/relay.h"
 #include "dist/transfer.h"
 #include "ops/qr/qr.h"
-#include <dla/qr.h>
 
 static bool begin(call *c, const char *name, const dla_factors *f, operand output) {
     if (!dlai_call_begin_with(c, name,

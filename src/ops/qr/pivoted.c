@@ -211,12 +211,12 @@ static void run(job *self) {
     dlai_tell_idle_ranks(p->c, p->a.grid, p->order, p->a.cols.length * (int64_t)sizeof *p->order);
 }
 
-job *dlai_pivoted_qr_prepare(call *c, view original, block tau, int32_t *order) {
+job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order) {
     pivoted_plan *p = dlai_call_scratch(c, 1, sizeof *p);
     if (!p)
         return NULL;
-    *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, original), .tau = tau};
-    view a = p->a = p->layout.working;
+    *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, a), .tau = tau};
+    a = p->a = p->layout.working;
     int64_t cols = axis_count(a.cols);
     int64_t width = min64(diagonal_length(a), min64(WIDEST_PANEL, dlai_tuning.panel_width));
     p->order = order;
