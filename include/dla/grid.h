@@ -42,6 +42,20 @@ typedef enum dla_scope {
     DLA_SCOPE_COL = 2  /**< The caller's process column; a root is a process row. */
 } dla_scope;
 
+/** How products and factorizations send a panel along a process row or column. */
+typedef enum dla_broadcast {
+    DLA_BROADCAST_NATIVE = 0, /**< MPI's own nonblocking broadcast; the default. */
+    DLA_BROADCAST_TREE = 1,   /**< A binomial spanning tree. */
+    DLA_BROADCAST_RING = 2    /**< From neighbour to neighbour, in segments that follow one another. */
+} dla_broadcast;
+
+/** Chooses the method along the grid's rows, its columns or, with DLA_SCOPE_ALL, both. Results do not depend
+ * on it. Collective over the whole group. */
+DLA_API dla_status dla_grid_set_broadcast(dla_grid *grid, dla_scope scope, dla_broadcast method);
+
+/** The method for DLA_SCOPE_ROW or DLA_SCOPE_COL. Local. */
+DLA_API dla_status dla_grid_get_broadcast(const dla_grid *grid, dla_scope scope, dla_broadcast *method);
+
 /** Returns when every rank of the scope has called. */
 DLA_API dla_status dla_grid_barrier(dla_grid *grid, dla_scope scope);
 

@@ -2,20 +2,95 @@
 
 #include "core/settings.h"
 
+/* Members forward in different orders, so each broadcast in flight has its own channel, above the named ones.
+ */
+enum { FIRST_CHANNEL = 1024, CHANNELS = 16384 };
+
+/* Places count from the root. */
+static int my_place(const broadcast *b) {
+    return (b->peers.rank + b->peers.size - b->root) % b->peers.size;
+}
+
+static int rank_at(const broadcast *b, int place) {
+    return (b->root + place) % b->peers.size;
+}
+
+/* In the tree, a place's children lie above it by the powers of two that exceed it. */
+static int64_t first_step(int place) {
+    int64_t step = 1;
+    while (step <= place)
+        step *= 2;
+    return step;
+}
+
+static span segment_bytes(const broadcast *b, int segment) {
+    return (span){b->bytes * segment / b->segments, b->bytes * (segment + 1) / b->segments};
+}
+
+static void send_segment(broadcast *b, int segment, int64_t place) {
+    span part = segment_bytes(b, segment);
+    b->sends[b->sends_started++] = dlai_comm_send(b->peers, rank_at(b, (int)place), b->line,
+                                                  b->data + part.start, part.end - part.start);
+}
+
+static void pass_on(broadcast *b, int segment) {
+    int place = my_place(b);
+    if (b->method == DLA_BROADCAST_RING && place + 1 < b->peers.size)
+        send_segment(b, segment, place + 1);
+    if (b->method == DLA_BROADCAST_TREE)
+        for (int64_t step = first_step(place); place + step < b->peers.size; step *= 2)
+            send_segment(b, segment, place + step);
+}
+
+static void expect_segments(broadcast *b) {
+    int place = my_place(b);
+    int parent = place - (b->method == DLA_BROADCAST_RING ? 1 : (int)(first_step(place) / 2));
+    for (int segment = 0; segment < b->segments; segment++) {
+        span part = segment_bytes(b, segment);
+        b->receives[segment] = dlai_comm_receive(b->peers, rank_at(b, parent), b->line, b->data + part.start,
+                                                 part.end - part.start);
+    }
+}
+
+/* Returns whether the broadcast is still in flight. */
+static bool advance(broadcast *b) {
+    while (b->arrived < b->segments && dlai_comm_test(&b->receives[b->arrived]))
+        pass_on(b, b->arrived++);
+    while (b->sends_finished < b->sends_started && dlai_comm_test(&b->sends[b->sends_finished]))
+        b->sends_finished++;
+    return b->arrived < b->segments || b->sends_finished < b->sends_started;
+}
+
 void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over, int root, void *data,
                           int64_t bytes) {
     comm peers = grid->peers[over];
     if (peers.size == 1 || bytes == 0)
         return;
-    *b = (broadcast){.next = c->in_flight, .in_flight = true, .is_root = peers.rank == root};
+    *b = (broadcast){.next = c->in_flight,
+                     .in_flight = true,
+                     .is_root = peers.rank == root,
+                     .method = grid->broadcast_methods[over],
+                     .peers = peers,
+                     .line = (channel)(FIRST_CHANNEL + grid->broadcasts_started[over]++ % CHANNELS),
+                     .root = root,
+                     .segments = 1,
+                     .data = data,
+                     .bytes = bytes};
     c->in_flight = b;
-    b->whole = dlai_comm_broadcast_start(peers, root, data, bytes);
+    if (b->method == DLA_BROADCAST_RING)
+        b->segments = (int)min64(MAX_RING_SEGMENTS, ceil_div(bytes, dlai_tuning.tile_elements * 4));
+    if (b->method == DLA_BROADCAST_NATIVE)
+        b->receives[0] = dlai_comm_broadcast_start(peers, root, data, bytes);
+    else if (b->is_root)
+        advance(b);
+    else
+        expect_segments(b);
 }
 
 bool dlai_broadcasts_poll(call *c) {
     for (broadcast **link = &c->in_flight; *link;) {
         broadcast *b = *link;
-        b->in_flight = !dlai_comm_test(&b->whole);
+        b->in_flight = advance(b);
         if (b->in_flight)
             link = &b->next;
         else
@@ -25,8 +100,8 @@ bool dlai_broadcasts_poll(call *c) {
 }
 
 void dlai_broadcast_await(call *c, broadcast *b) {
-    if (!b->is_root)
-        dlai_broadcast_finish(c, b);
+    while (b->in_flight && !b->is_root && b->arrived < b->segments)
+        dlai_broadcasts_poll(c);
 }
 
 void dlai_broadcast_finish(call *c, broadcast *b) {

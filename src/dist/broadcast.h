@@ -1,14 +1,25 @@
-/* A broadcast along a process row or column that goes on while the ranks compute. */
+/* A broadcast along a process row or column that goes on while the ranks compute, by the grid's method.
+ * Trees and rings pass data on only when they are polled. So a member must await a broadcast before it blocks
+ * on anything that another member does after awaiting it. */
 #pragma once
 
 #include "core/block.h"
 #include "dist/call.h"
 
+enum { MAX_RING_SEGMENTS = 16, MAX_BROADCAST_SENDS = 32 };
+
 /* A zeroed one is finished. It must stay in place while it is in flight. */
 typedef struct broadcast {
     struct broadcast *next; /* in the call's list */
     bool in_flight, is_root;
-    request whole;
+    dla_broadcast method;
+    comm peers;
+    channel line;
+    int root, segments;
+    char *data;
+    int64_t bytes;
+    int arrived, sends_started, sends_finished;
+    request receives[MAX_RING_SEGMENTS], sends[MAX_BROADCAST_SENDS];
 } broadcast;
 
 /* Among the processes that an axis `over` is dealt over. */

@@ -22,6 +22,8 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols) {
     for (direction over = OVER_ROWS; over <= OVER_COLS; over++) {
         grid->me[over] = grid_coordinate(grid, grid->group->all.rank, over);
         grid->peers[over] = comm_alone();
+        grid->broadcast_methods[over] = DLA_BROADCAST_NATIVE;
+        grid->broadcasts_started[over] = 0;
     }
 }
 
@@ -98,5 +100,29 @@ dla_status dla_grid_position(const dla_grid *grid, int rank, int *row, int *col)
         *row = grid_coordinate(grid, rank, OVER_ROWS);
         *col = grid_coordinate(grid, rank, OVER_COLS);
     }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_grid_set_broadcast(dla_grid *grid, dla_scope scope, dla_broadcast method) {
+    call c;
+    if (dlai_call_begin(&c, __func__, grid) &&
+        dlai_check_choice(&c, "scope", (int)scope, DLA_SCOPE_ALL, DLA_SCOPE_COL))
+        dlai_check_choice(&c, "method", (int)method, DLA_BROADCAST_NATIVE, DLA_BROADCAST_RING);
+    if (dlai_call_agree(&c)) {
+        if (scope != DLA_SCOPE_COL)
+            grid->broadcast_methods[OVER_COLS] = method;
+        if (scope != DLA_SCOPE_ROW)
+            grid->broadcast_methods[OVER_ROWS] = method;
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_grid_get_broadcast(const dla_grid *grid, dla_scope scope, dla_broadcast *method) {
+    call c;
+    dlai_call_begin_local(&c, __func__);
+    if (dlai_check_grid(&c, grid) &&
+        dlai_check_choice(&c, "scope", (int)scope, DLA_SCOPE_ROW, DLA_SCOPE_COL) &&
+        dlai_check_pointer(&c, "method", method))
+        *method = grid->broadcast_methods[scope == DLA_SCOPE_ROW ? OVER_COLS : OVER_ROWS];
     return dlai_call_end(&c);
 }

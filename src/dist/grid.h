@@ -18,9 +18,11 @@ struct dla_grid {
     _Atomic int references;
     bool lent; /* the program holds no reference, so dla_grid_destroy() ignores it */
     group *group;
-    int procs[2];   /* by direction, as are the next two */
-    int me[2];      /* -1 beyond the grid */
-    comm peers[2];  /* those that an axis in that direction is dealt over, ranked as in `me` */
+    int procs[2];  /* by direction, as are the next four */
+    int me[2];     /* -1 beyond the grid */
+    comm peers[2]; /* those that an axis in that direction is dealt over, ranked as in `me` */
+    dla_broadcast broadcast_methods[2];
+    unsigned broadcasts_started[2];
     int *ranks;     /* by position, row by row; NULL when ranks equal positions */
     int *positions; /* by rank, or -1; NULL likewise */
 };

@@ -10,6 +10,11 @@ static bool already_spread(view source, view target) {
     return rows_in_place(source, target) && source.cols.procs == 1;
 }
 
+bool dlai_spread_stays_in_rows(view source, view target, int64_t width) {
+    return already_spread(source, target) ||
+           (rows_in_place(source, target) && ceil_div(width, source.cols.block) < MAX_SEGMENTS);
+}
+
 void dlai_spread_prepare(call *c, spread *s, view source, view target, int64_t width) {
     if (!already_spread(source, target))
         s->buffer = block_scratch(c, source.type, axis_count(target.rows), width).data;
@@ -51,7 +56,7 @@ void dlai_spread_start(call *c, spread *s, view source, view target) {
     s->panel = view_packed(target, target.rows, grid_whole_axis(target.grid, source.cols.length), s->buffer);
     if (view_is_empty(source))
         return;
-    if (rows_in_place(source, target) && ceil_div(source.cols.length, source.cols.block) < MAX_SEGMENTS)
+    if (dlai_spread_stays_in_rows(source, target, source.cols.length))
         broadcast_from_owners(c, s, source);
     else
         collect_and_broadcast(c, s, source);

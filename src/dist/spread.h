@@ -21,6 +21,9 @@ void dlai_spread_prepare(call *c, spread *s, view source, view target, int64_t w
 /* Collective over the call. The panel may be the source itself, which must then stay unchanged. */
 void dlai_spread_start(call *c, spread *s, view source, view target);
 
+/* Whether starting panels of up to that width is collective only over the processes that share rows. */
+bool dlai_spread_stays_in_rows(view source, view target, int64_t width);
+
 /* Returns the panel when it has arrived. */
 view dlai_spread_await(call *c, spread *s);
 

@@ -1,26 +1,78 @@
-#include "dist/operands.h"
-#include "ops/algorithms.h"
+/* The public products of general matrices and vectors. */
+#include "ops/blas/fronts.h"
+#include "ops/blas/methods.h"
 
-static bool check_product(call *c, const product *p) {
-    return dlai_check_scalar(c, "alpha", p->alpha, p->c.type) &&
-           dlai_check_scalar(c, "beta", p->beta, p->c.type) &&
-           dlai_check_size(c, "op(b)", p->b, p->a.cols.length, p->b.cols.length) &&
-           dlai_check_size(c, "c", p->c, p->a.rows.length, p->b.cols.length) &&
-           dlai_check_apart(c, "a", view_local(p->a), "c", view_local(p->c)) &&
-           dlai_check_apart(c, "b", view_local(p->b), "c", view_local(p->c));
+/* `m` holds all but the operands. */
+static job *prepare(call *c, masked_product m, named_view a, named_view b, named_view sum) {
+    m.p = (product){m.p.alpha, m.p.beta, a.v, b.v, sum.v};
+    if (!dlai_check_scalar(c, "alpha", m.p.alpha, a.v.type) ||
+        !dlai_check_scalar(c, "beta", m.p.beta, a.v.type) ||
+        !dlai_check_size(c, b.name, b.v, a.v.cols.length, b.v.cols.length) ||
+        !dlai_check_size(c, sum.name, sum.v, a.v.rows.length, b.v.cols.length) || !check_apart(c, a, sum) ||
+        !check_apart(c, b, sum))
+        return NULL;
+    return dlai_masked_product_prepare(c, &m);
+}
+
+/* `part` is NULL for all of C. */
+static dla_status multiply(const char *name, masked_product m, const dla_triangle *part, dla_op op_a,
+                           dla_op op_b, const dla_matrix *a, const dla_matrix *b, dla_matrix *c) {
+    call this;
+    job *work = NULL;
+    if (BEGIN_AS(&this, name, {"a", a}, {"b", b}, {"c", c}) &&
+        dlai_check_choice(&this, "algorithm", (int)m.algorithm, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_FOX) &&
+        dlai_check_op(&this, "op_a", op_a) && dlai_check_op(&this, "op_b", op_b) &&
+        (!part || (check_triangle(&this, *part) && dlai_check_square(&this, "c", c->view)))) {
+        m.of_c = part ? region_triangle(*part == DLA_LOWER) : region_all();
+        work = prepare(&this, m, (named_view){"a", view_op(op_a, a->view)},
+                       (named_view){op_b == DLA_NO_TRANS ? "b" : "op(b)", view_op(op_b, b->view)}, NAMED(c));
+    }
+    return finish_call(&this, work, c);
+}
+
+static masked_product with_scalars(dla_algorithm algorithm, dla_scalar alpha, dla_scalar beta) {
+    return (masked_product){.p = {.alpha = alpha, .beta = beta}, .algorithm = algorithm};
 }
 
 dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
                     dla_scalar beta, dla_matrix *c) {
-    call this;
+    return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), NULL, op_a, op_b, a, b, c);
+}
+
+dla_status dla_gemm_using(dla_algorithm algorithm, dla_op op_a, dla_op op_b, dla_scalar alpha,
+                          const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
+    return multiply(__func__, with_scalars(algorithm, alpha, beta), NULL, op_a, op_b, a, b, c);
+}
+
+dla_status dla_gemmt(dla_triangle part, dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a,
+                     const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
+    return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), &part, op_a, op_b, a, b, c);
+}
+
+dla_status dla_gemv(dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_vector *x, dla_scalar beta,
+                    dla_vector *y) {
+    call c;
     job *work = NULL;
-    if (BEGIN_WITH(&this, {"a", a}, {"b", b}, {"c", c}) && dlai_check_op(&this, "op_a", op_a) &&
-        dlai_check_op(&this, "op_b", op_b)) {
-        product p = {alpha, beta, view_op(op_a, a->view), view_op(op_b, b->view), c->view};
-        if (check_product(&this, &p))
-            work = dlai_gemm_prepare(&this, &p);
-    }
-    if (dlai_agree_to_write(&this, c))
-        job_run(work);
-    return dlai_call_end(&this);
+    if (BEGIN_WITH(&c, {"a", a}, VECTOR(x), VECTOR(y)) && dlai_check_op(&c, "op", op))
+        work = prepare(&c, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta),
+                       (named_view){"a", view_op(op, a->view)}, NAMED_COLUMN(x), NAMED_COLUMN(y));
+    return finish_call(&c, work, dlai_vector_operand(y));
+}
+
+static dla_status add_outer_product(const char *name, dla_op op, dla_scalar alpha, const dla_vector *x,
+                                    const dla_vector *y, dla_matrix *a) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_AS(&c, name, VECTOR(x), VECTOR(y), {"a", a}))
+        work = prepare(&c, with_scalars(DLA_ALGORITHM_SUMMA, alpha, 1), NAMED_COLUMN(x),
+                       (named_view){"y", view_op(op, vector_column(y))}, NAMED(a));
+    return finish_call(&c, work, a);
+}
+
+dla_status dla_ger(dla_scalar alpha, const dla_vector *x, const dla_vector *y, dla_matrix *a) {
+    return add_outer_product(__func__, DLA_TRANS, alpha, x, y, a);
+}
+
+dla_status dla_gerc(dla_scalar alpha, const dla_vector *x, const dla_vector *y, dla_matrix *a) {
+    return add_outer_product(__func__, DLA_CONJ_TRANS, alpha, x, y, a);
 }

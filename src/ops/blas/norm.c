@@ -1,6 +1,7 @@
+/* Norms of general, symmetric and triangular matrices. */
 #include "core/kernels.h"
-#include "dist/operands.h"
-#include "ops/algorithms.h"
+#include "core/vectors.h"
+#include "ops/blas/fronts.h"
 #include <string.h>
 
 typedef struct measurement {
@@ -83,16 +84,14 @@ static double largest_entry(measurement *s) {
     return everywhere(s, REDUCE_MAX, s->total);
 }
 
-/* Scaling by a power of two is exact, and keeps the squares in range. */
 static double frobenius(measurement *s) {
     double largest = largest_entry(s);
     if (largest == 0 || !isfinite(largest))
         return largest;
-    int exponent = (int)max64(-1000, ilogb(largest));
-    s->scale = ldexp(1, -exponent);
+    s->scale = scale_for_squares(largest);
     s->total = 0;
     visit_entries(s, add_squares);
-    return ldexp(sqrt(everywhere(s, REDUCE_SUM, s->total)), exponent);
+    return sqrt(everywhere(s, REDUCE_SUM, s->total)) / s->scale;
 }
 
 static void clear(double *sums, int64_t count) {
@@ -153,13 +152,39 @@ job *dlai_norm_prepare(call *c, dla_norm_kind kind, structure of_a, view a, doub
     return &s->job;
 }
 
-dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm) {
+static dla_status measure(const char *name, dla_norm_kind kind, structure_kind form, dla_triangle part,
+                          dla_diagonal diagonal, const dla_matrix *a, double *norm) {
     call c;
     job *work = NULL;
-    if (BEGIN_WITH(&c, {"a", a}) && dlai_check_choice(&c, "kind", (int)kind, DLA_NORM_ONE, DLA_NORM_MAX) &&
-        dlai_check_pointer(&c, "norm", norm))
-        work = dlai_norm_prepare(&c, kind, (structure){0}, a->view, norm);
-    if (dlai_call_agree(&c))
-        job_run(work);
-    return dlai_call_end(&c);
+    structure of_a = {form, {part == DLA_LOWER, diagonal == DLA_UNIT}};
+    if (BEGIN_AS(&c, name, {"a", a}) && check_norm_kind(&c, kind) && check_triangle(&c, part) &&
+        check_diagonal(&c, diagonal) && dlai_check_pointer(&c, "norm", norm) &&
+        (!is_mirrored(of_a) || dlai_check_square(&c, "a", a->view)))
+        work = dlai_norm_prepare(&c, kind, of_a, a->view, norm);
+    return finish_call(&c, work, NULL);
+}
+
+dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm) {
+    return measure(__func__, kind, STRUCTURE_GENERAL, DLA_LOWER, DLA_NON_UNIT, a, norm);
+}
+
+dla_status dla_norm_symmetric(dla_norm_kind kind, dla_triangle part, const dla_matrix *a, double *norm) {
+    return measure(__func__, kind, STRUCTURE_SYMMETRIC, part, DLA_NON_UNIT, a, norm);
+}
+
+dla_status dla_norm_hermitian(dla_norm_kind kind, dla_triangle part, const dla_matrix *a, double *norm) {
+    return measure(__func__, kind, STRUCTURE_HERMITIAN, part, DLA_NON_UNIT, a, norm);
+}
+
+dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle part, dla_diagonal diagonal,
+                               const dla_matrix *a, double *norm) {
+    return measure(__func__, kind, STRUCTURE_TRIANGULAR, part, diagonal, a, norm);
+}
+
+dla_status dla_nrm2(const dla_vector *x, double *norm) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_WITH(&c, VECTOR(x)) && dlai_check_pointer(&c, "norm", norm))
+        work = dlai_norm_prepare(&c, DLA_NORM_FROBENIUS, (structure){0}, vector_column(x), norm);
+    return finish_call(&c, work, NULL);
 }

@@ -47,6 +47,8 @@ static bool is_replicated(view v) {
 
 job *dlai_product_distributed(call *c, const masked_product *m) {
     const product *p = &m->p;
+    if (m->algorithm == DLA_ALGORITHM_FOX)
+        return dlai_product_fox(c, p);
     if (m->algorithm == DLA_ALGORITHM_SUMMA || is_replicated(p->a) || is_replicated(p->b) ||
         is_replicated(p->c))
         return dlai_product_keeping_c(c, m);

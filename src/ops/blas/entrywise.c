@@ -1,0 +1,153 @@
+/* The public operations that pair each entry of a matrix or vector with the same entry of another. */
+#include "core/vectors.h"
+#include "dist/transfer.h"
+#include "ops/blas/fronts.h"
+
+static job *prepare_sum(call *c, region r, dla_scalar alpha, named_view a, dla_scalar beta, named_view b) {
+    if (!dlai_check_scalar(c, "alpha", alpha, b.v.type) || !dlai_check_scalar(c, "beta", beta, b.v.type) ||
+        !check_matching(c, a, b))
+        return NULL;
+    return dlai_add_prepare(c, r, alpha, a.v, beta, b.v);
+}
+
+/* `part` is NULL for all of B. */
+static dla_status add_matrices(const char *name, const dla_triangle *part, dla_op op, dla_scalar alpha,
+                               const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_AS(&c, name, {"a", a}, {"b", b}) && (!part || check_triangle(&c, *part)) &&
+        dlai_check_op(&c, "op", op))
+        work = prepare_sum(&c, part ? region_triangle(*part == DLA_LOWER) : region_all(), alpha,
+                           (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
+    return finish_call(&c, work, b);
+}
+
+dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
+    return add_matrices(__func__, NULL, op, alpha, a, beta, b);
+}
+
+dla_status dla_add_triangle(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a,
+                            dla_scalar beta, dla_matrix *b) {
+    return add_matrices(__func__, &part, op, alpha, a, beta, b);
+}
+
+static dla_status add_vectors(const char *name, dla_scalar alpha, const dla_vector *x, dla_scalar beta,
+                              dla_vector *y) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_AS(&c, name, VECTOR(x), VECTOR(y)))
+        work = prepare_sum(&c, region_all(), alpha, NAMED_COLUMN(x), beta, NAMED_COLUMN(y));
+    return finish_call(&c, work, dlai_vector_operand(y));
+}
+
+dla_status dla_copy(const dla_vector *x, dla_vector *y) {
+    return add_vectors(__func__, 1, x, 0, y);
+}
+
+dla_status dla_axpy(dla_scalar alpha, const dla_vector *x, dla_vector *y) {
+    return add_vectors(__func__, alpha, x, 1, y);
+}
+
+static dla_status scale(const char *name, dla_scalar alpha, operand a) {
+    call c;
+    if (BEGIN_AS(&c, name, a))
+        dlai_check_scalar(&c, "alpha", alpha, a.matrix->view.type);
+    if (dlai_agree_to_write(&c, a.matrix))
+        dlai_block_scale(alpha, view_local(a.matrix->view));
+    return dlai_call_end(&c);
+}
+
+dla_status dla_scale(dla_scalar alpha, dla_matrix *a) {
+    return scale(__func__, alpha, (operand){"a", a});
+}
+
+dla_status dla_scal(dla_scalar alpha, dla_vector *x) {
+    return scale(__func__, alpha, (operand)VECTOR(x));
+}
+
+static view room_like(call *c, view model) {
+    dlai_transfer_prepare(c, model.type, model.type);
+    return view_scratch(c, model, model.rows, model.cols);
+}
+
+dla_status dla_swap(dla_vector *x, dla_vector *y) {
+    call c;
+    view saved = {0};
+    if (BEGIN_WITH(&c, VECTOR(x), VECTOR(y)) && check_matching(&c, NAMED_COLUMN(x), NAMED_COLUMN(y)))
+        saved = room_like(&c, vector_column(x));
+    if (dlai_agree_to_write(&c, dlai_vector_operand(x))) {
+        dlai_note_write(view_local(vector_column(y)));
+        view_copy(&c, vector_column(y), saved);
+        view_copy(&c, vector_column(x), vector_column(y));
+        view_copy(&c, saved, vector_column(x));
+    }
+    return dlai_call_end(&c);
+}
+
+/* A view as it is if it lies as the model does, and otherwise with room for a copy that does. */
+typedef struct partner {
+    view original, nearby;
+    bool copied;
+} partner;
+
+static partner prepare_partner(call *c, view original, view model) {
+    bool copied = !views_aligned(original, model);
+    return (partner){original, copied ? room_like(c, model) : original, copied};
+}
+
+static block fetch(call *c, const partner *p) {
+    if (p->copied)
+        view_copy(c, p->original, p->nearby);
+    return view_local(p->nearby);
+}
+
+dla_status dla_multiply_entries(const dla_matrix *a, dla_matrix *b) {
+    call c;
+    partner p = {0};
+    if (BEGIN_WITH(&c, {"a", a}, {"b", b}) && check_matching(&c, NAMED(a), NAMED(b)))
+        p = prepare_partner(&c, a->view, b->view);
+    if (dlai_agree_to_write(&c, b)) {
+        block factors = fetch(&c, &p);
+        block mine = view_local(b->view);
+        for (int64_t j = 0; j < mine.cols; j++)
+            dlai_block_scale_rows(block_cols(factors, j, j + 1), false, block_cols(mine, j, j + 1));
+    }
+    return dlai_call_end(&c);
+}
+
+/* The rest of a call whose operands have passed. */
+static dla_status sum_products(call *c, bool conjugated, view a, named_view b, dla_scalar *result) {
+    partner p = {0};
+    if (check_same_size(c, a, b) && dlai_check_pointer(c, "result", result))
+        p = prepare_partner(c, b.v, a);
+    if (dlai_call_agree(c)) {
+        a.conjugated = conjugated;
+        dla_scalar sum = vector_kernels_for(a.type)->dot(view_local(a), fetch(c, &p));
+        dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_C128, &sum, 1);
+        *result = sum;
+    }
+    return dlai_call_end(c);
+}
+
+dla_status dla_inner_product(const dla_matrix *a, const dla_matrix *b, dla_scalar *result) {
+    call c;
+    if (!BEGIN_WITH(&c, {"a", a}, {"b", b}))
+        return finish_call(&c, NULL, NULL);
+    return sum_products(&c, true, a->view, NAMED(b), result);
+}
+
+static dla_status dot(const char *name, bool conjugated, const dla_vector *x, const dla_vector *y,
+                      dla_scalar *result) {
+    call c;
+    if (!BEGIN_AS(&c, name, VECTOR(x), VECTOR(y)))
+        return finish_call(&c, NULL, NULL);
+    return sum_products(&c, conjugated, vector_column(x), NAMED_COLUMN(y), result);
+}
+
+dla_status dla_dot(const dla_vector *x, const dla_vector *y, dla_scalar *result) {
+    return dot(__func__, false, x, y, result);
+}
+
+dla_status dla_dotc(const dla_vector *x, const dla_vector *y, dla_scalar *result) {
+    return dot(__func__, true, x, y, result);
+}

@@ -1,0 +1,125 @@
+/* The public helpers for triangles, diagonals, rows and columns. */
+#include "dist/transfer.h"
+#include "ops/blas/fronts.h"
+#include "ops/matrix/diagonal.h"
+#include <inttypes.h>
+
+dla_status dla_mirror_triangle(dla_triangle part, dla_op op, dla_matrix *a) {
+    call c;
+    job *work = NULL;
+    structure form = {op == DLA_CONJ_TRANS ? STRUCTURE_HERMITIAN : STRUCTURE_SYMMETRIC,
+                      {.lower = part == DLA_LOWER}};
+    if (BEGIN_WITH(&c, {"a", a}) && check_triangle(&c, part) &&
+        dlai_check_choice(&c, "op", (int)op, DLA_TRANS, DLA_CONJ_TRANS) &&
+        dlai_check_square(&c, "a", a->view))
+        work = dlai_mirror_prepare(&c, form, a->view);
+    return finish_call(&c, work, a);
+}
+
+dla_status dla_zero_triangle(dla_triangle part, dla_matrix *a) {
+    call c;
+    if (BEGIN_WITH(&c, {"a", a}))
+        check_triangle(&c, part);
+    if (dlai_agree_to_write(&c, a))
+        dlai_region_fill(region_strict(part == DLA_LOWER), a->view, 0);
+    return dlai_call_end(&c);
+}
+
+dla_status dla_shift_diagonal(dla_scalar alpha, dla_matrix *a) {
+    call c;
+    if (BEGIN_WITH(&c, {"a", a}))
+        dlai_check_scalar(&c, "alpha", alpha, a->view.type);
+    if (dlai_agree_to_write(&c, a)) {
+        block entries;
+        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
+            for (int64_t i = 0; i < entries.rows; i++)
+                dlai_block_set(entries, i, 0, dlai_block_get(entries, i, 0) + alpha);
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_add_diagonal(dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
+    call c;
+    view nearby = {0};
+    if (dlai_begin_with_real_allowed(&c, __func__, a, (operand)VECTOR(x)) &&
+        dlai_check_scalar(&c, "alpha", alpha, a->view.type) &&
+        dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1)) {
+        view v = a->view;
+        nearby = view_scratch(&c, v, axis_part(v.rows, 0, diagonal_length(v)), grid_whole_axis(v.grid, 1));
+        dlai_transfer_prepare(&c, vector_column(x).type, v.type);
+    }
+    if (dlai_agree_to_write(&c, a) && alpha != 0) {
+        view_copy(&c, vector_column(x), nearby);
+        block entries;
+        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
+            dlai_block_add(alpha, view_local(view_rows(nearby, run.start, run.end)), 1, entries);
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_trace(const dla_matrix *a, dla_scalar *result) {
+    call c;
+    if (BEGIN_WITH(&c, {"a", a}))
+        dlai_check_pointer(&c, "result", result);
+    if (dlai_call_agree(&c)) {
+        dla_scalar sum = 0;
+        block entries;
+        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
+            for (int64_t i = 0; i < entries.rows; i++)
+                sum += dlai_block_get(entries, i, 0);
+        dlai_comm_allreduce(c.comm, REDUCE_SUM, DLA_C128, &sum, 1);
+        *result = sum;
+    }
+    return dlai_call_end(&c);
+}
+
+static dla_status scale_lines(const char *name, dla_side side, const dla_vector *x, dla_matrix *a) {
+    call c;
+    job *work = NULL;
+    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(x)) &&
+        dlai_check_size(&c, "x", vector_column(x), on_side(side, a->view).rows.length, 1))
+        work = dlai_scale_rows_prepare(&c, vector_column(x), false, on_side(side, a->view));
+    return finish_call(&c, work, a);
+}
+
+dla_status dla_scale_rows(const dla_vector *x, dla_matrix *a) {
+    return scale_lines(__func__, DLA_LEFT, x, a);
+}
+
+dla_status dla_scale_cols(const dla_vector *x, dla_matrix *a) {
+    return scale_lines(__func__, DLA_RIGHT, x, a);
+}
+
+/* Returns the order's inverse. */
+static const int32_t *check_order(call *c, const int64_t *order, int64_t count) {
+    int32_t *inverse = dlai_call_zeros(c, count, sizeof *inverse);
+    if (!inverse || (count > 0 && !dlai_check_pointer(c, "order", order)))
+        return NULL;
+    uint64_t digest = 0;
+    for (int64_t i = 0; i < count && dlai_check_index(c, "an entry of order", order[i], count); i++) {
+        if (i > 0 && order[inverse[order[i]]] == order[i])
+            REFUSE(c, "order lists %" PRId64 " twice", order[i]);
+        inverse[order[i]] = (int32_t)i;
+        digest = mix_bits(digest + (uint64_t)order[i]);
+    }
+    dlai_call_share_digest(c, "order", digest);
+    return inverse;
+}
+
+static dla_status permute(const char *name, dla_side side, dla_op op, const int64_t *order, dla_matrix *a) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_AS(&c, name, {"a", a}) && dlai_check_op(&c, "op", op)) {
+        view v = on_side(side, a->view);
+        work = dlai_permute_rows_prepare(&c, check_order(&c, order, v.rows.length), op == DLA_NO_TRANS, v);
+    }
+    return finish_call(&c, work, a);
+}
+
+dla_status dla_permute_rows(dla_op op, const int64_t *order, dla_matrix *a) {
+    return permute(__func__, DLA_LEFT, op, order, a);
+}
+
+dla_status dla_permute_cols(dla_op op, const int64_t *order, dla_matrix *a) {
+    return permute(__func__, DLA_RIGHT, op, order, a);
+}

@@ -1,0 +1,139 @@
+/* The public products with, and updates of, symmetric and Hermitian matrices. */
+#include "ops/blas/fronts.h"
+
+typedef struct symmetric_request {
+    const char *name;
+    structure_kind kind;
+    dla_triangle part;
+    dla_scalar alpha, beta;
+} symmetric_request;
+
+#define REQUEST(kind, beta) ((symmetric_request){__func__, kind, part, alpha, beta})
+
+static bool check_request(call *c, symmetric_request r, dla_type type) {
+    return check_triangle(c, r.part) && dlai_check_scalar(c, "alpha", r.alpha, type) &&
+           dlai_check_scalar(c, "beta", r.beta, type);
+}
+
+static job *prepare_product(call *c, symmetric_request r, dla_side side, named_view a, named_view b,
+                            named_view sum) {
+    if (!check_side(c, side) || !check_request(c, r, a.v.type) || !check_square_beside(c, side, a.v, b) ||
+        !check_same_size(c, b.v, sum) || !check_apart(c, a, sum) || !check_apart(c, b, sum))
+        return NULL;
+    product p = {r.alpha, r.beta, on_side(side, a.v), on_side(side, b.v), on_side(side, sum.v)};
+    return dlai_structured_product_prepare(
+        c, &p, (structure){r.kind, {.lower = (r.part == DLA_LOWER) != p.a.transposed}});
+}
+
+static dla_status times_matrix(symmetric_request r, dla_side side, const dla_matrix *a, const dla_matrix *b,
+                               dla_matrix *c) {
+    call this;
+    bool begun = BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c});
+    return finish_call(&this, begun ? prepare_product(&this, r, side, NAMED(a), NAMED(b), NAMED(c)) : NULL,
+                       c);
+}
+
+static dla_status times_vector(symmetric_request r, const dla_matrix *a, const dla_vector *x, dla_vector *y) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_AS(&c, r.name, {"a", a}, VECTOR(x), VECTOR(y)))
+        work = prepare_product(&c, r, DLA_LEFT, NAMED(a), NAMED_COLUMN(x), NAMED_COLUMN(y));
+    return finish_call(&c, work, dlai_vector_operand(y));
+}
+
+dla_status dla_symm(dla_side side, dla_triangle part, dla_scalar alpha, const dla_matrix *a,
+                    const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
+    return times_matrix(REQUEST(STRUCTURE_SYMMETRIC, beta), side, a, b, c);
+}
+
+dla_status dla_hemm(dla_side side, dla_triangle part, dla_scalar alpha, const dla_matrix *a,
+                    const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
+    return times_matrix(REQUEST(STRUCTURE_HERMITIAN, beta), side, a, b, c);
+}
+
+dla_status dla_symv(dla_triangle part, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
+                    dla_scalar beta, dla_vector *y) {
+    return times_vector(REQUEST(STRUCTURE_SYMMETRIC, beta), a, x, y);
+}
+
+dla_status dla_hemv(dla_triangle part, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
+                    dla_scalar beta, dla_vector *y) {
+    return times_vector(REQUEST(STRUCTURE_HERMITIAN, beta), a, x, y);
+}
+
+/* Unless `twice`, B is A. */
+static job *prepare_update(call *c, symmetric_request r, bool twice, named_view a, named_view b,
+                           named_view sum) {
+    int64_t n = a.v.rows.length;
+    if (!check_request(c, r, a.v.type) || !check_same_size(c, a.v, b) ||
+        !dlai_check_size(c, sum.name, sum.v, n, n) || !check_apart(c, a, sum) || !check_apart(c, b, sum))
+        return NULL;
+    return dlai_rank_update_prepare(c, &(product){r.alpha, r.beta, a.v, b.v, sum.v},
+                                    (structure){r.kind, {.lower = r.part == DLA_LOWER}}, twice);
+}
+
+static bool check_update_op(call *c, structure_kind kind, dla_op op, dla_type type) {
+    bool hermitian = kind == STRUCTURE_HERMITIAN;
+    if (type_is_complex(type) && op == (hermitian ? DLA_TRANS : DLA_CONJ_TRANS))
+        return REFUSE(c, "op must be DLA_NO_TRANS or %s for %s", hermitian ? "DLA_CONJ_TRANS" : "DLA_TRANS",
+                      type_name(type));
+    return dlai_check_op(c, "op", op);
+}
+
+static dla_status update_by_matrices(symmetric_request r, bool twice, dla_op op, const dla_matrix *a,
+                                     const dla_matrix *b, dla_matrix *c) {
+    call this;
+    job *work = NULL;
+    if (BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c}) &&
+        check_update_op(&this, r.kind, op, a->view.type))
+        work =
+            prepare_update(&this, r, twice, (named_view){"a", view_op(op, a->view)},
+                           (named_view){op == DLA_NO_TRANS ? "b" : "op(b)", view_op(op, b->view)}, NAMED(c));
+    return finish_call(&this, work, c);
+}
+
+static dla_status update_by_vectors(symmetric_request r, bool twice, const dla_vector *x, const dla_vector *y,
+                                    dla_matrix *a) {
+    call c;
+    bool begun = BEGIN_AS(&c, r.name, VECTOR(x), VECTOR(y), {"a", a});
+    return finish_call(
+        &c, begun ? prepare_update(&c, r, twice, NAMED_COLUMN(x), NAMED_COLUMN(y), NAMED(a)) : NULL, a);
+}
+
+dla_status dla_syrk(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta,
+                    dla_matrix *c) {
+    return update_by_matrices(REQUEST(STRUCTURE_SYMMETRIC, beta), false, op, a, a, c);
+}
+
+dla_status dla_herk(dla_triangle part, dla_op op, double alpha, const dla_matrix *a, double beta,
+                    dla_matrix *c) {
+    return update_by_matrices(REQUEST(STRUCTURE_HERMITIAN, beta), false, op, a, a, c);
+}
+
+dla_status dla_syr2k(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
+                     dla_scalar beta, dla_matrix *c) {
+    return update_by_matrices(REQUEST(STRUCTURE_SYMMETRIC, beta), true, op, a, b, c);
+}
+
+dla_status dla_her2k(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
+                     double beta, dla_matrix *c) {
+    return update_by_matrices(REQUEST(STRUCTURE_HERMITIAN, beta), true, op, a, b, c);
+}
+
+dla_status dla_syr(dla_triangle part, dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
+    return update_by_vectors(REQUEST(STRUCTURE_SYMMETRIC, 1), false, x, x, a);
+}
+
+dla_status dla_her(dla_triangle part, double alpha, const dla_vector *x, dla_matrix *a) {
+    return update_by_vectors(REQUEST(STRUCTURE_HERMITIAN, 1), false, x, x, a);
+}
+
+dla_status dla_syr2(dla_triangle part, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
+                    dla_matrix *a) {
+    return update_by_vectors(REQUEST(STRUCTURE_SYMMETRIC, 1), true, x, y, a);
+}
+
+dla_status dla_her2(dla_triangle part, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
+                    dla_matrix *a) {
+    return update_by_vectors(REQUEST(STRUCTURE_HERMITIAN, 1), true, x, y, a);
+}

@@ -1,0 +1,91 @@
+/* The public measures of a vector, and of each row or column of a matrix. */
+#include "core/kernels.h"
+#include "core/vectors.h"
+#include "dist/transfer.h"
+#include "ops/blas/fronts.h"
+
+dla_status dla_asum(const dla_vector *x, double *sum) {
+    call c;
+    if (BEGIN_WITH(&c, VECTOR(x)))
+        dlai_check_pointer(&c, "sum", sum);
+    if (dlai_call_agree(&c)) {
+        block mine = view_local(vector_column(x));
+        double total = vector_kernels_for(mine.type)->sum_sizes(mine);
+        dlai_comm_allreduce(c.comm, REDUCE_SUM, DLA_F64, &total, 1);
+        *sum = total;
+    }
+    return dlai_call_end(&c);
+}
+
+static int64_t find_largest(call *c, view column) {
+    block mine = view_local(column);
+    int64_t row = vector_kernels_for(mine.type)->find_largest(mine);
+    double size = row < 0 ? -1 : scalar_size(dlai_block_get(mine, row, 0));
+    double largest = size;
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
+    int64_t index = row >= 0 && scalars_same(size, largest) ? axis_global(column.rows, row) : INT64_MAX;
+    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_I64, &index, 1);
+    return index == INT64_MAX ? -1 : index;
+}
+
+dla_status dla_iamax(const dla_vector *x, int64_t *index) {
+    call c;
+    if (BEGIN_WITH(&c, VECTOR(x)))
+        dlai_check_pointer(&c, "index", index);
+    if (dlai_call_agree(&c))
+        *index = find_largest(&c, vector_column(x));
+    return dlai_call_end(&c);
+}
+
+/* Leaves the norms of the local rows on the first process that shares them. Both arrays start as zeros. */
+static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scales) {
+    block mine = view_local(a);
+    comm peers = a.grid->peers[a.cols.over];
+    const vector_kernels *kernel = vector_kernels_for(a.type);
+    if (kind == DLA_NORM_ONE) {
+        if (!block_is_empty(mine))
+            dlai_kernels(a.type)->entries->sum_magnitudes(block_stored(mine), !mine.transposed, norms);
+        dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, norms, mine.rows);
+        return;
+    }
+    kernel->keep_largest_in_rows(mine, norms);
+    dlai_comm_allreduce(peers, REDUCE_MAX, DLA_F64, norms, mine.rows);
+    if (kind != DLA_NORM_FROBENIUS)
+        return;
+    for (int64_t i = 0; i < mine.rows; i++) {
+        scales[i] = scale_for_squares(norms[i]);
+        norms[i] = 0;
+    }
+    kernel->add_squares_in_rows(mine, scales, norms);
+    dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, norms, mine.rows);
+    for (int64_t i = 0; i < mine.rows; i++)
+        norms[i] = sqrt(norms[i]) / scales[i];
+}
+
+static dla_status line_norms(const char *name, dla_op op, dla_norm_kind kind, const dla_matrix *a,
+                             dla_vector *norms) {
+    call c;
+    view v = {0};
+    double *found = NULL;
+    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(norms)) && check_norm_kind(&c, kind)) {
+        v = view_op(op, a->view);
+        dlai_check_size(&c, "norms", vector_column(norms), v.rows.length, 1);
+        found = dlai_call_zeros(&c, 2 * axis_count(v.rows), sizeof *found);
+        dlai_transfer_prepare(&c, DLA_F64, vector_column(norms).type);
+    }
+    if (dlai_agree_to_write(&c, dlai_vector_operand(norms))) {
+        measure_rows(kind, v, found, found + axis_count(v.rows));
+        view model = {.type = DLA_F64, .grid = v.grid};
+        view_copy(&c, view_packed(model, v.rows, grid_axis_at(v.grid, v.cols.over, 1, 0), found),
+                  vector_column(norms));
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_row_norms(dla_norm_kind kind, const dla_matrix *a, dla_vector *norms) {
+    return line_norms(__func__, DLA_NO_TRANS, kind, a, norms);
+}
+
+dla_status dla_col_norms(dla_norm_kind kind, const dla_matrix *a, dla_vector *norms) {
+    return line_norms(__func__, DLA_TRANS, kind, a, norms);
+}

@@ -1,0 +1,32 @@
+#include "blas/operands.h"
+#include "core/settings.h"
+
+static dense solve_by(dla_grid *grid, dla_broadcast method, const dla_layout *layout, dense a) {
+    OK(dla_grid_set_broadcast(grid, DLA_SCOPE_ALL, method));
+    dla_matrix *x = lay(grid, DLA_F64, layout, dense_identity(a.rows));
+    dla_factors *lu;
+    OK(dla_factor(lay(grid, DLA_F64, layout, a), DLA_LU, NULL, &lu));
+    OK(dla_solve(keep_factors(lu), DLA_NO_TRANS, x, x));
+    return values_of(x);
+}
+
+TEST(blas, broadcasts) {
+    SWEEP (12) {
+        dlai_tuning.slice_flops = INT32_MAX; /* the BLAS rounds tiny slices differently */
+        dla_grid *grid = draw_grid();
+        dla_layout layout = draw_layout(grid);
+        int64_t n = draw(20, 60);
+        dense a = dense_random(DLA_F64, n, n);
+        dense x = solve_by(grid, DLA_BROADCAST_NATIVE, &layout, a);
+        CHECK_BELOW(solve_residual(DLA_F64, a, x, dense_identity(n)), THRESHOLD);
+        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_TREE, &layout, a), x));
+        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_RING, &layout, a), x));
+    }
+    dla_grid *grid = draw_grid();
+    dla_broadcast along_rows, along_cols;
+    OK(dla_grid_set_broadcast(grid, DLA_SCOPE_ROW, DLA_BROADCAST_RING));
+    FAILS(dla_grid_set_broadcast(grid, DLA_SCOPE_COL, (dla_broadcast)3), DLA_ERR_ARGUMENT, "method");
+    OK(dla_grid_get_broadcast(grid, DLA_SCOPE_ROW, &along_rows));
+    OK(dla_grid_get_broadcast(grid, DLA_SCOPE_COL, &along_cols));
+    CHECK(along_rows == DLA_BROADCAST_RING && along_cols == DLA_BROADCAST_NATIVE);
+}

@@ -1,0 +1,42 @@
+#include "matrices.h"
+#include "report.h"
+
+#include <inttypes.h>
+
+static void multiply(invocation *in) {
+    static const char *const names[] = {
+        [DLA_ALGORITHM_AUTO] = "auto", [DLA_ALGORITHM_SUMMA] = "summa", [DLA_ALGORITHM_FOX] = "fox", NULL};
+    int algorithm = flag_choice(in, "algorithm", names);
+    dla_matrix *a = read_matrix(in, in->operands[0]);
+    dla_matrix *b = read_matrix(in, in->operands[1]);
+    if (!unify_types(in, &a, &b))
+        return;
+    int64_t k = dla_matrix_cols(a);
+    if (dla_matrix_rows(b) != k) {
+        give_up(in, EXIT_USAGE, "A has %" PRId64 " columns, and B has %" PRId64 " rows", k,
+                dla_matrix_rows(b));
+        return;
+    }
+    dla_matrix *c = new_matrix(in, dla_matrix_type(a), dla_matrix_rows(a), dla_matrix_cols(b));
+    if (!c)
+        return;
+    report_matrix(in, c);
+    report_text(in, "algorithm", names[algorithm]);
+    double start = dla_seconds();
+    if (succeeded(in, dla_gemm_using((dla_algorithm)algorithm, DLA_NO_TRANS, DLA_NO_TRANS, 1, a, b, 0, c))) {
+        report_speed(in, c, start, 2 * (double)dla_matrix_rows(c) * (double)dla_matrix_cols(c) * (double)k);
+        write_if_asked(in, "output", c);
+    }
+}
+
+__attribute__((constructor)) static void add_command(void) {
+    static command c = {"multiply",
+                        "A B",
+                        "Compute C = A B.",
+                        2,
+                        2,
+                        {{"output", 'o', "C", "write the product to this file"},
+                         {"algorithm", 0, "NAME", "auto, summa or fox"}},
+                        .run = multiply};
+    register_command(&c);
+}
