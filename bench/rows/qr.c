@@ -36,7 +36,7 @@ static int clear_below_diagonal(void *context, int64_t top, int64_t left, int64_
     return 0;
 }
 
-/* Running sums of random columns leave no panel nearly orthogonal, which the tree would take advantage of. */
+/* Random columns are nearly orthogonal, which halves the work of the tree. Their running sums are not. */
 static dla_matrix *input(trial *t) {
     dla_matrix *random = trial_matrix(t, t->m, t->n, 1);
     if (t->row->variant != CORRELATED)

@@ -62,8 +62,9 @@ static dla_factors *check_factors(dla_method method, dla_matrix *a) {
         CHECK(error <=
               THRESHOLD * m * (dense_norm(dense_sum(epsilon_of(type), column, 0, column)) + spacing));
     }
-    CHECK_BELOW(scaled_error(type, dense_product(dense_op(DLA_CONJ_TRANS, q), q), dense_identity(steps), m),
-                THRESHOLD);
+    /* Tighter than LAPACK's bound, which grows with m and would hide a Gram matrix's errors. */
+    dense gram = dense_product(dense_op(DLA_CONJ_TRANS, q), q);
+    CHECK_BELOW(scaled_error(type, gram, dense_identity(steps), (double)steps + sqrt(m)), THRESHOLD);
     if (method == DLA_QR_PIVOTED)
         check_pivot_order(type, r, m * spacing);
     return f;
@@ -111,9 +112,9 @@ static dense awkward(dla_type type, int64_t rows, int64_t cols) {
     dense a = dense_random(type, rows, cols);
     dense first = dense_part(a, 0, 0, rows, 1);
     double range = type_is_single(type) ? 30 : 300;
-    int64_t kind = draw(0, 13);
-    double likeness =
-        (double)draw(0, 30) / 10; /* on both sides of where a leaf stops trusting its Gram matrix */
+    int64_t kind = draw(0, 14);
+    /* Across the limits at which a leaf takes a second Gram matrix, and none. */
+    double likeness = pow(epsilon_of(type), (double)draw(-60, 5) / 100);
     EACH (a, i, j) {
         dla_scalar x = AT(a, i, j);
         const dla_scalar entries[] = {0,
@@ -129,7 +130,8 @@ static dense awkward(dla_type type, int64_t rows, int64_t cols) {
                                       x + likeness * AT(first, i, 0),
                                       x + likeness,
                                       i < rows / 2 ? x : AT(first, i, 0),
-                                      x * pow(10, (double)(j % 7))};
+                                      x * pow(10, (double)(j % 7)),
+                                      pow((double)i / (double)rows, (double)j)};
         AT(a, i, j) = entries[kind];
     }
     return dense_rounded(type, a);

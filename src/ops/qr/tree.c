@@ -14,6 +14,7 @@ typedef struct climb {
     int root;
     block top, t;
     block product; /* scratch of the same size */
+    char *row;     /* and of one row */
 } climb;
 
 static const double MOST_ERROR_GROWTH = 16;
@@ -24,7 +25,7 @@ static int64_t leaves_of(int64_t rows) {
 }
 
 panel_tree dlai_panel_tree_prepare(call *c, view a, int64_t width) {
-    int64_t squares = 5; /* the diagonal block, the product and the root's stack */
+    int64_t squares = 6; /* the diagonal block, the scratch and the root's stack */
     for (int64_t rows = axis_count(a.rows); rows > 1;
          rows = leaves_of(rows) > 1 ? leaves_of(rows) * width : 0)
         squares += 2 * leaves_of(rows);
@@ -63,11 +64,23 @@ static void expand(block leaf, block t, block s, block product) {
     dlai_block_add(1, product, 1, top);
 }
 
-/* If a leaf's columns are nearly orthogonal, the Cholesky factor of their Gram matrix is as good an S as the
- * reflectors give, and Z = B S^-1, for half of the work. The leaf is only read. */
-static bool compress_by_gram(block leaf, block inverse, block s, block scratch) {
-    return leaf.rows >= 8 * leaf.cols &&
-           householder(leaf.type)->gram_factor(leaf, s, inverse, scratch.data) <= MOST_ERROR_GROWTH;
+/* If a leaf's columns are nearly orthogonal, the Cholesky factor of their Gram matrix is as good an S as
+ * reflectors give, with Z = B S^-1, and much faster. If they are merely independent, solving with that factor
+ * makes them so (Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, ETNA 44, 2015). Returns whether either is the
+ * case. */
+static bool compress_by_gram(const climb *up, block leaf, block inverse, block s) {
+    if (leaf.rows < 8 * leaf.cols)
+        return false;
+    const householder_kernels *kernel = householder(leaf.type);
+    double growth = kernel->gram_factor(leaf, s, inverse, up->row);
+    if (growth <= MOST_ERROR_GROWTH || growth > (type_is_single(leaf.type) ? 0x1p17 : 0x1p46))
+        return growth <= MOST_ERROR_GROWTH;
+    block first = up->product;
+    dlai_block_copy(s, first);
+    dlai_block_trsm((triangle){.lower = true}, block_transpose(first), block_transpose(leaf));
+    bool orthogonal = kernel->gram_factor(leaf, s, inverse, up->row) <= MOST_ERROR_GROWTH;
+    multiply_by_upper(orthogonal ? s : leaf, first);
+    return orthogonal;
 }
 
 static void expand_by_gram(block leaf, block inverse, block s) {
@@ -86,8 +99,8 @@ static void through_leaves(const climb *up, block b, int64_t distance, char *roo
     block stack = take(&room, b.type, leaves * b.cols, b.cols);
     block ts = take(&room, b.type, leaves * b.cols, b.cols);
     int64_t easy = 0;
-    while (easy < leaves && compress_by_gram(leaf_of(b, easy, leaves), leaf_of(ts, easy, leaves),
-                                             leaf_of(stack, easy, leaves), up->product))
+    while (easy < leaves && compress_by_gram(up, leaf_of(b, easy, leaves), leaf_of(ts, easy, leaves),
+                                             leaf_of(stack, easy, leaves)))
         easy++;
     for (int64_t i = easy; i < leaves; i++)
         compress(leaf_of(b, i, leaves), leaf_of(ts, i, leaves), leaf_of(stack, i, leaves));
@@ -189,6 +202,7 @@ void dlai_panel_qr(panel_tree tree, axis rows, block mine, block t) {
     climb up = {.peers = tree.peers, .rows = rows, .root = axis_owner(rows, 0), .t = t};
     up.top = take(&tree.room, t.type, width, width);
     up.product = take(&tree.room, t.type, width, width);
+    up.row = take(&tree.room, t.type, 1, width).data;
     bool top_is_split = axis_run_end(rows, 0) < width;
     dlai_block_fill(up.top, 0);
     copy_top(&up, mine, false);
