@@ -79,21 +79,13 @@ static bool has_outlier(const real *parts, int64_t count, real low, real high) {
 }
 
 static int64_t find_outlier(block a, int64_t col, double low, double high) {
-    while (col < a.cols &&
-           !has_outlier((const real *)column_of(a, col), a.rows * PARTS, (real)low, (real)high))
-        col++;
-    return col;
-}
-
-static double magnitude(element x) {
-#if IS_COMPLEX
-    double squared = creal(x) * creal(x) + cimag(x) * cimag(x);
-    if (squared > 1e-290 && squared < 1e290)
-        return sqrt(squared);
-    return isnan(squared) ? squared : cabs(x);
-#else
-    return fabs(x);
-#endif
+    for (; col < a.cols; col++) {
+        if (has_outlier((const real *)column_of(a, col), a.rows * PARTS, (real)low, (real)high))
+            return col;
+        if (a.ld == 0) /* dla_factor_memory()'s stand-in, whose columns are all one */
+            break;
+    }
+    return a.cols;
 }
 
 static void sum_magnitudes(block a, bool by_row, double *sums) {

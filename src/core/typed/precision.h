@@ -47,3 +47,14 @@ static inline element conjugate(element x) {
 static inline element *column_of(block b, int64_t col) {
     return (element *)(void *)b.data + col * b.ld;
 }
+
+static inline double magnitude(element x) {
+#if IS_COMPLEX
+    double squared = creal(x) * creal(x) + cimag(x) * cimag(x);
+    if (squared > 1e-290 && squared < 1e290)
+        return sqrt(squared);
+    return isnan(squared) ? squared : cabs(x);
+#else
+    return fabs(x);
+#endif
+}
