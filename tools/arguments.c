@@ -7,7 +7,9 @@
 
 enum { FIRST_LONG_FLAG = 256 };
 
-static const flag common_flags[] = {
+static const flag common_flags[COMMON_FLAGS] = {
+    {"ranks", 'n', "N", "run on N ranks, and start those that are missing"},
+    {"hosts", 0, "A,B", "start them on these hosts"},
     {"grid", 0, "PxQ", "arrange the ranks in P rows and Q columns"},
     {"block", 0, "N", "deal the matrix out in blocks of N x N"},
     {"json", 0, NULL, "print one JSON object"},
@@ -53,9 +55,9 @@ static bool parse_grid(invocation *in, const char *text) {
 }
 
 static void print_overview(FILE *stream) {
-    fputs(
-        "Usage: dla COMMAND [OPTION...]\nDense linear algebra on one process or, under mpirun, on many.\n\n",
-        stream);
+    fputs("Usage: dla COMMAND [OPTION...]\nDense linear algebra on one process or, with -n or under mpirun, "
+          "on many.\n\n",
+          stream);
     for (const command *c = first_command(); c; c = c->next)
         fprintf(stream, "  %-8s %-10s %s\n", c->name, c->operands, c->summary);
     fputs("\n\"dla COMMAND --help\" lists a command's options; \"dla --version\" prints the version.\n"
@@ -133,6 +135,10 @@ bool parse_arguments(invocation *in, int argc, char **argv) {
         give_up(in, EXIT_USAGE, "usage: dla %s %s [OPTION...]", c->name, c->operands);
     if (flag_value(in, "grid"))
         parse_grid(in, flag_value(in, "grid"));
+    if (flag_value(in, "ranks"))
+        parse_count(in, "--ranks", flag_value(in, "ranks"), 1, &in->ranks);
+    else if (flag_value(in, "hosts"))
+        give_up(in, EXIT_USAGE, "--hosts needs --ranks");
     if (flag_value(in, "block"))
         parse_count(in, "--block", flag_value(in, "block"), 1, &in->layout.block_rows);
     in->layout.block_cols = in->layout.block_rows;

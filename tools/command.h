@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, MAX_FLAGS = 16 };
+enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, COMMON_FLAGS = 6, MAX_FLAGS = 18 };
 
 typedef struct flag {
     const char *name;
@@ -19,8 +19,8 @@ typedef struct invocation invocation;
 typedef struct command {
     const char *name, *operands, *summary;
     int fewest_operands, most_operands;
-    flag flags[MAX_FLAGS - 4]; /* beside the four that every command takes */
-    bool any_grid;             /* --grid need not fit the running ranks, and no grid is made */
+    flag flags[MAX_FLAGS - COMMON_FLAGS]; /* beside those that every command takes */
+    bool any_grid;                        /* --grid need not fit the running ranks, and no grid is made */
     void (*run)(invocation *in);
     struct command *next;
 } command;
@@ -32,6 +32,7 @@ struct invocation {
     flag flags[MAX_FLAGS + 1];
     const char *values[MAX_FLAGS];
     int grid_rows, grid_cols;
+    int64_t ranks; /* that -n asks for, or 0 */
     dla_grid *grid;
     dla_layout layout;
     json_t *report;

@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_copy;
+
 bool is_printer(void) {
-    return dla_grid_rank(dla_world()) <= 0;
+    return dla_grid_rank(dla_world()) <= 0 && !is_copy;
 }
 
 bool give_up(invocation *in, int exit_status, const char *format, ...) {

@@ -3,6 +3,9 @@
 
 #include "command.h"
 
+/* Whether this process was started by -n. */
+extern bool is_copy;
+
 bool is_printer(void);
 
 /* Records the first failure, and says why on stderr. Returns false. */

@@ -1,9 +1,12 @@
 #include "core/runtime.h"
 
+#include "core/settings.h"
+#include <inttypes.h>
 #include <time.h>
 
 static _Thread_local dla_progress_fn listener;
 static _Thread_local void *listener_context;
+static _Thread_local bool cancelled;
 
 void dla_set_progress(dla_progress_fn progress, void *context) {
     listener = progress;
@@ -15,8 +18,33 @@ bool dlai_progress_wanted(void) {
 }
 
 void dlai_progress(const char *task, double fraction) {
-    if (listener)
-        listener(listener_context, task, fraction);
+    if (listener && listener(listener_context, task, fraction) != 0)
+        cancelled = true;
+}
+
+bool dlai_cancelled(void) {
+    return cancelled;
+}
+
+void dlai_forget_cancellation(void) {
+    cancelled = false;
+}
+
+bool dlai_wants_pause(const stint *s) {
+    return cancelled || (s->deadline < INFINITY && dla_seconds() >= s->deadline);
+}
+
+int64_t dlai_stage_end(const stint *s, int64_t columns) {
+    int64_t width = listener ? dlai_tuning.stage_width : columns;
+    if (s->deadline < INFINITY)
+        width = min64(dlai_tuning.stage_width, round_up(ceil_div(columns, 16), dlai_tuning.smallest_block));
+    return min64(columns, s->done + width);
+}
+
+bool dlai_check_finished(failure *f, const stint *s, int64_t columns) {
+    return (s->done == columns && !cancelled) ||
+           dlai_fail_at(f, DLA_ERR_CANCELLED, s->done, s->done,
+                        "cancelled after %" PRId64 " of %" PRId64 " columns", s->done, columns);
 }
 
 const char *dla_version(void) {

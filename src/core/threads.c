@@ -56,3 +56,10 @@ void dlai_share_cores(const int32_t users[MAX_CORES]) {
         unchosen_threads = allowed;
     }
 }
+
+void dlai_restore_threads(int threads) {
+    if (openblas_set_num_threads && dla_blas_threads() == unchosen_threads && threads > unchosen_threads) {
+        openblas_set_num_threads(threads);
+        unchosen_threads = threads;
+    }
+}

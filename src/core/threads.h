@@ -11,3 +11,6 @@ void dlai_mark_usable_cores(int32_t users[MAX_CORES]);
 /* Lowers the BLAS's thread count to this process's share, given how many processes may run on each core,
  * unless the user has chosen a count. */
 void dlai_share_cores(const int32_t users[MAX_CORES]);
+
+/* Goes back to an earlier count, unless the user has chosen one since. */
+void dlai_restore_threads(int threads);

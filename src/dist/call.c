@@ -1,5 +1,6 @@
 #include "dist/call.h"
 
+#include "core/runtime.h"
 #include "dist/world.h"
 #include <inttypes.h>
 #include <string.h>
@@ -16,6 +17,7 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->tile_buffers = NULL;
     c->tile_bytes = 0;
     c->in_flight = NULL;
+    take_reading(&c->began);
 }
 
 void dlai_call_begin_local(call *c, const char *name) {
@@ -30,6 +32,9 @@ bool dlai_call_begin(call *c, const char *name, const dla_grid *grid) {
         return false;
     c->group = grid->group;
     c->comm = grid->group->all;
+    dlai_forget_cancellation();
+    if (c->began.time >= 0)
+        dlai_take_peak_bytes();
     return true;
 }
 
@@ -123,6 +128,8 @@ void *dlai_call_zeros(call *c, int64_t count, int64_t size) {
 
 dla_status dlai_call_end(call *c) {
     dlai_workspace_free(&c->workspace);
+    if (c->began.time >= 0)
+        dlai_charge(c->name, &c->began, c->group != NULL);
     dlai_comm_check(&c->failure);
     if (!call_ok(c))
         dlai_failure_prefix(&c->failure, "%s: ", c->name);

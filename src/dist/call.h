@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "core/meter.h"
 #include "dist/grid.h"
 
 enum { MAX_SHARED = 30, MAX_FOREIGN = 4 };
@@ -32,6 +33,7 @@ typedef struct call {
     char *tile_buffers;
     int64_t tile_bytes;
     struct broadcast *in_flight;
+    reading began;
 } call;
 
 #define REFUSE(c, ...) dlai_fail(&(c)->failure, DLA_ERR_ARGUMENT, __VA_ARGS__)

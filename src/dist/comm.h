@@ -30,6 +30,9 @@ bool dlai_comm_start(failure *f, int *argc, char ***argv);
 void dlai_comm_stop(void);
 bool dlai_comm_running(void);
 
+/* Has the function called once, just before the transport stops, whoever stops it. */
+void dlai_comm_at_stop(void (*hook)(void));
+
 /* Reports, and forgets, this thread's first transport failure. */
 void dlai_comm_check(failure *f);
 
@@ -43,6 +46,13 @@ comm dlai_comm_subset(comm parent, int first, int stride, int count);
 /* A negative color gives comm_alone(). */
 comm dlai_comm_split(comm parent, int color, int key);
 comm dlai_comm_split_hosts(comm parent);
+
+/* The parents followed by `count` new copies of the program, dealt over a list of hosts unless it is "". */
+comm dlai_comm_spawn(failure *f, comm parents, int count, const char *hosts);
+
+/* The copies' side of it. */
+bool dlai_comm_was_spawned(void);
+comm dlai_comm_join_spawners(void);
 
 /* Local, and harmless after the transport has stopped. */
 void dlai_comm_free(comm *c);

@@ -49,6 +49,22 @@ void dlai_comm_stop(void) {
         MPI_Finalize();
 }
 
+static void (*stop_hook)(void);
+
+static int call_stop_hook(MPI_Comm communicator, int key, void *value, void *state) {
+    (void)communicator, (void)key, (void)value, (void)state;
+    stop_hook();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize() starts by deleting the attributes of MPI_COMM_SELF. */
+void dlai_comm_at_stop(void (*hook)(void)) {
+    int key;
+    stop_hook = hook;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call_stop_hook, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+}
+
 comm dlai_comm_from_native(MPI_Comm communicator) {
     any_handle handle = {0};
     handle.communicator = communicator;
@@ -58,7 +74,7 @@ comm dlai_comm_from_native(MPI_Comm communicator) {
     return c;
 }
 
-static comm adopt(int code, MPI_Comm made) {
+comm dlai_comm_adopt(int code, MPI_Comm made) {
     if (!dlai_mpi_succeeded(code) || made == MPI_COMM_NULL)
         return comm_alone();
     MPI_Comm_set_errhandler(made, MPI_ERRORS_RETURN);
@@ -80,7 +96,7 @@ comm dlai_comm_duplicate(comm original) {
     int code = MPI_Comm_dup(native_comm(original), &made);
     MPI_Comm_set_errhandler(native_comm(original), programs_handler);
     MPI_Errhandler_free(&programs_handler);
-    return adopt(code, made);
+    return dlai_comm_adopt(code, made);
 }
 
 comm dlai_comm_subset(comm parent, int first, int stride, int count) {
@@ -94,7 +110,7 @@ comm dlai_comm_subset(comm parent, int first, int stride, int count) {
     int code = MPI_Comm_create_group(native_comm(parent), members, 0, &made);
     MPI_Group_free(&members);
     MPI_Group_free(&all);
-    return adopt(code, made);
+    return dlai_comm_adopt(code, made);
 }
 
 comm dlai_comm_split(comm parent, int color, int key) {
@@ -102,7 +118,7 @@ comm dlai_comm_split(comm parent, int color, int key) {
         return comm_alone();
     MPI_Comm made = MPI_COMM_NULL;
     int code = MPI_Comm_split(native_comm(parent), color < 0 ? MPI_UNDEFINED : color, key, &made);
-    return adopt(code, made);
+    return dlai_comm_adopt(code, made);
 }
 
 comm dlai_comm_split_hosts(comm parent) {
@@ -110,7 +126,7 @@ comm dlai_comm_split_hosts(comm parent) {
         return comm_alone();
     MPI_Comm made = MPI_COMM_NULL;
     int code = MPI_Comm_split_type(native_comm(parent), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &made);
-    return adopt(code, made);
+    return dlai_comm_adopt(code, made);
 }
 
 void dlai_comm_free(comm *c) {

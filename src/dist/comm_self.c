@@ -12,7 +12,16 @@ bool dlai_comm_start(failure *f, int *argc, char ***argv) {
     return true;
 }
 
+static void (*stop_hook)(void);
+
+void dlai_comm_at_stop(void (*hook)(void)) {
+    stop_hook = hook;
+}
+
 void dlai_comm_stop(void) {
+    if (stop_hook)
+        stop_hook();
+    stop_hook = NULL;
 }
 
 bool dlai_comm_running(void) {
@@ -39,6 +48,18 @@ comm dlai_comm_split(comm parent, int color, int key) {
 }
 
 comm dlai_comm_split_hosts(comm parent) {
+    return comm_alone();
+}
+
+comm dlai_comm_spawn(failure *f, comm parents, int count, const char *hosts) {
+    return comm_alone();
+}
+
+bool dlai_comm_was_spawned(void) {
+    return false;
+}
+
+comm dlai_comm_join_spawners(void) {
     return comm_alone();
 }
 

@@ -1,4 +1,5 @@
 /* The communication interface on MPI: messages and collective operations. */
+#include "core/meter.h"
 #include "core/settings.h"
 #include "dist/comm_mpi.h"
 
@@ -32,11 +33,18 @@ static bool release(payload p, int code) {
     return dlai_mpi_succeeded(code);
 }
 
+static void count_broadcast(comm c, int root, int64_t bytes) {
+    count_traffic(1, c.rank == root ? bytes : 0, c.rank == root ? 0 : bytes);
+}
+
 void dlai_comm_broadcast(comm c, int root, void *data, int64_t bytes) {
     if (c.size == 1 || bytes == 0)
         return;
     payload p = describe(bytes);
+    count_broadcast(c, root, bytes);
+    double start = wait_begins();
     release(p, MPI_Bcast(data, p.count, p.type, root, native_comm(c)));
+    wait_ends(start);
 }
 
 request dlai_comm_broadcast_start(comm c, int root, void *data, int64_t bytes) {
@@ -44,6 +52,7 @@ request dlai_comm_broadcast_start(comm c, int root, void *data, int64_t bytes) {
         return (request){0};
     any_handle started = {0};
     payload p = describe(bytes);
+    count_broadcast(c, root, bytes);
     bool pending = release(p, MPI_Ibcast(data, p.count, p.type, root, native_comm(c), &started.request));
     return (request){started.bits, pending};
 }
@@ -52,19 +61,28 @@ void dlai_comm_allgather(comm c, void *data, int64_t bytes) {
     if (c.size == 1 || bytes == 0)
         return;
     payload p = describe(bytes);
+    count_traffic(1, bytes, (c.size - 1) * bytes);
+    double start = wait_begins();
     release(p, MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, p.count, p.type, native_comm(c)));
+    wait_ends(start);
 }
 
 void dlai_comm_alltoall(comm c, const int64_t *sent, int64_t *received) {
-    if (c.size == 1)
+    if (c.size == 1) {
         received[0] = sent[0];
-    else
-        dlai_mpi_succeeded(MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, native_comm(c)));
+        return;
+    }
+    int64_t bytes = (c.size - 1) * (int64_t)sizeof *sent;
+    count_traffic(1, bytes, bytes);
+    double start = wait_begins();
+    dlai_mpi_succeeded(MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, native_comm(c)));
+    wait_ends(start);
 }
 
 request dlai_comm_send(comm c, int to, channel line, const void *data, int64_t bytes) {
     any_handle started = {0};
     payload p = describe(bytes);
+    count_traffic(1, bytes, 0);
     bool pending =
         release(p, MPI_Isend(data, p.count, p.type, to, (int)line, native_comm(c), &started.request));
     return (request){started.bits, pending};
@@ -73,6 +91,7 @@ request dlai_comm_send(comm c, int to, channel line, const void *data, int64_t b
 request dlai_comm_receive(comm c, int from, channel line, void *data, int64_t bytes) {
     any_handle started = {0};
     payload p = describe(bytes);
+    count_traffic(0, 0, bytes);
     bool pending =
         release(p, MPI_Irecv(data, p.count, p.type, from, (int)line, native_comm(c), &started.request));
     return (request){started.bits, pending};
@@ -83,17 +102,23 @@ static MPI_Request native_request(const request *r) {
 }
 
 bool dlai_comm_test(request *r) {
+    if (!r->pending)
+        return true;
     MPI_Request native = native_request(r);
     int done = 0;
-    if (r->pending)
-        r->pending = dlai_mpi_succeeded(MPI_Test(&native, &done, MPI_STATUS_IGNORE)) && !done;
+    double start = wait_begins();
+    r->pending = dlai_mpi_succeeded(MPI_Test(&native, &done, MPI_STATUS_IGNORE)) && !done;
+    wait_ends(start);
     return !r->pending;
 }
 
 void dlai_comm_wait(request *r) {
+    if (!r->pending)
+        return;
     MPI_Request native = native_request(r);
-    if (r->pending)
-        dlai_mpi_succeeded(MPI_Wait(&native, MPI_STATUS_IGNORE));
+    double start = wait_begins();
+    dlai_mpi_succeeded(MPI_Wait(&native, MPI_STATUS_IGNORE));
+    wait_ends(start);
     r->pending = false;
 }
 
@@ -104,7 +129,9 @@ void dlai_comm_wait_either(request *a, request *b) {
     }
     MPI_Request both[2] = {native_request(a), native_request(b)};
     int which = 0;
+    double start = wait_begins();
     dlai_mpi_succeeded(MPI_Waitany(2, both, &which, MPI_STATUS_IGNORE));
+    wait_ends(start);
     (which == 1 ? b : a)->pending = false;
 }
 
@@ -153,6 +180,9 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
     if (own_op)
         MPI_Op_create(op == REDUCE_MAX ? keep_largest : keep_smallest, 1, &native_op);
     int64_t step = max64(1, dlai_tuning.message_bytes / type_size(type));
+    int64_t bytes = count * type_size(type);
+    count_traffic(1, c.rank == root ? 0 : bytes, c.rank == root || root == DLA_ALL_RANKS ? bytes : 0);
+    double start = wait_begins();
     for (int64_t done = 0; done < count; done += step) {
         void *part = (char *)data + done * type_size(type);
         int length = (int)min64(step, count - done);
@@ -162,6 +192,7 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
                 : MPI_Reduce(c.rank == root ? MPI_IN_PLACE : part, c.rank == root ? part : NULL, length,
                              native_type(type), native_op, root, native_comm(c)));
     }
+    wait_ends(start);
     if (own_op)
         MPI_Op_free(&native_op);
 }

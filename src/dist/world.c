@@ -2,6 +2,8 @@
 
 #include "core/settings.h"
 #include "dist/call.h"
+#include "dist/greeting.h"
+#include "dist/spawn.h"
 
 /* Static, so that a handle stays valid after dla_finalize(). */
 static group everyone = {.references = 1, .from_world = true};
@@ -28,6 +30,8 @@ static void disconnect(void) {
 }
 
 bool dlai_world_connect(failure *f) {
+    if (!dlai_greet(f, dlai_comm_world()))
+        return false;
     dlai_group_connect(&everyone, dlai_comm_world());
     call c;
     dlai_call_begin_on(&c, "connect", everyone.all);
@@ -62,8 +66,14 @@ dla_status dla_init(int *argc, char ***argv) {
         started_transport = dlai_comm_start(&c.failure, argc, argv);
         if (call_ok(&c))
             arrange_world();
-        if (started_transport && !dlai_world_connect(&c.failure))
+        if (started_transport)
+            dlai_world_connect(&c.failure);
+        if (call_ok(&c))
+            dlai_join_spawners(&c.failure);
+        if (started_transport && !call_ok(&c)) {
+            disconnect();
             dlai_comm_stop();
+        }
     }
     depth += call_ok(&c);
     return dlai_call_end(&c);
@@ -75,6 +85,7 @@ dla_status dla_finalize(void) {
     if (depth == 0) {
         dlai_fail(&c.failure, DLA_ERR_STATE, "there is no dla_init() to undo");
     } else if (--depth == 0) {
+        dlai_forget_grown_grids(started_transport);
         disconnect();
         if (started_transport)
             dlai_comm_stop();

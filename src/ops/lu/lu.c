@@ -2,8 +2,7 @@
 #include "ops/lu/lu.h"
 
 #include "core/kernels.h"
-#include "core/runtime.h"
-#include "core/settings.h"
+#include "core/meter.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/matrix/scan.h"
 #include <inttypes.h>
@@ -12,30 +11,28 @@ typedef struct lu_job {
     job job;
     call *c;
     dla_factors *factors;
+    stint progress;
     bool has_tiny_entries;
     job *distributed;
 } lu_job;
 
-static double flops(double rows, double cols) {
-    double steps = fmin(rows, cols);
-    return steps * steps * (fmax(rows, cols) - steps / 3);
-}
-
 void dlai_lu_progress(view a, int64_t done) {
-    double rest = flops((double)(a.rows.length - done), (double)(a.cols.length - done));
+    double rest = elimination_flops(a.rows.length - done, a.cols.length - done);
     if (done < diagonal_length(a))
-        dlai_progress("factor", 1 - rest / flops((double)a.rows.length, (double)a.cols.length));
+        dlai_progress("factor", 1 - rest / elimination_flops(a.rows.length, a.cols.length));
 }
 
-/* One LAPACK call, unless someone is listening for progress. */
-static void factor_locally(view v, int32_t *pivots, bool has_tiny_entries) {
+/* One LAPACK call, unless someone is listening for progress or may want a pause. */
+static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_tiny_entries) {
     const blas_kernels *blas = dlai_kernels(v.type)->blas;
     block a = view_local(v);
     int64_t steps = min64(a.rows, a.cols);
-    for (int64_t start = 0, end; start < steps; start = end) {
-        end = dlai_progress_wanted() && start + dlai_tuning.stage_width < steps
-                  ? start + dlai_tuning.stage_width
-                  : steps;
+    for (int64_t i = 0; i < progress->done; i++)
+        pivots[i]++;
+    for (bool pausing = dlai_cancelled(); progress->done < steps && !pausing;
+         pausing = dlai_wants_pause(progress)) {
+        int64_t start = progress->done;
+        int64_t end = progress->done = dlai_stage_end(progress, steps);
         int64_t last_col = end == steps ? a.cols : end;
         block columns = block_part(a, start, start, a.rows - start, last_col - start);
         (has_tiny_entries ? blas->getrf2 : blas->getrf)(columns, pivots + start);
@@ -52,7 +49,7 @@ static void factor_locally(view v, int32_t *pivots, bool has_tiny_entries) {
         }
         dlai_lu_progress(v, end);
     }
-    for (int64_t i = 0; i < steps; i++)
+    for (int64_t i = 0; i < progress->done; i++)
         pivots[i]--;
 }
 
@@ -91,25 +88,33 @@ static void run(job *self) {
     int32_t *pivots = plan->factors->pivots;
     if (plan->distributed)
         job_run(plan->distributed);
-    else
-        factor_locally(a, pivots, plan->has_tiny_entries);
+    else if (a.rows.me >= 0)
+        factor_locally(a, pivots, &plan->progress, plan->has_tiny_entries);
+    if (a.rows.me < 0)
+        plan->progress.done = diagonal_length(a); /* leaves the verdict to the others */
     if (grid_positions(a.grid) < plan->c->comm.size)
         dlai_comm_broadcast(plan->c->comm, grid_rank_at(a.grid, 0, 0), pivots,
                             diagonal_length(a) * (int64_t)sizeof *pivots);
-    inspect(plan->c, a);
+    if (plan->progress.done == diagonal_length(a))
+        inspect(plan->c, a);
+    dlai_check_finished(&plan->c->failure, &plan->progress, diagonal_length(a));
 }
 
-static job *prepare_factor(call *c, dla_factors *f) {
+job *dlai_lu_prepare_stint(call *c, dla_factors *f, stint from) {
     view a = f->matrix.view;
     lu_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (lu_job){.job = {run}, .c = c, .factors = f};
+    *plan = (lu_job){.job = {run}, .c = c, .factors = f, .progress = from};
     if (grid_positions(a.grid) > 1 && !view_is_empty(a))
-        plan->distributed = dlai_lu_distributed.factor(c, a, f->pivots);
+        plan->distributed = dlai_lu_distributed.factor(c, a, f->pivots, &plan->progress);
     if (call_ok(c))
         dlai_check_finite(c, "the matrix", a, &plan->has_tiny_entries);
     return &plan->job;
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    return dlai_lu_prepare_stint(c, f, WITHOUT_PAUSE);
 }
 
 const factorization dlai_lu = {.prepare_factor = prepare_factor, .prepare_solve = dlai_lu_prepare_solve};

@@ -1,6 +1,7 @@
 /* What the parts of LU share. */
 #pragma once
 
+#include "core/runtime.h"
 #include "ops/factor/factors.h"
 
 static const triangle UNIT_LOWER = {.lower = true, .unit = true};
@@ -8,10 +9,14 @@ static const triangle UNIT_LOWER = {.lower = true, .unit = true};
 /* What LU turns to on more than one process. The serial library's table is empty. */
 typedef struct lu_algorithms {
     /* Pivots count from 0, and reach every process of the grid. */
-    job *(*factor)(call *c, view a, int32_t *pivots);
+    job *(*factor)(call *c, view a, int32_t *pivots, stint *progress);
 } lu_algorithms;
 
 extern const lu_algorithms dlai_lu_distributed;
+
+/* As the method's prepare_factor. Before and after, the matrix and the pivots are as LAPACK would leave them
+ * after that many columns. */
+job *dlai_lu_prepare_stint(call *c, dla_factors *f, stint from);
 
 job *dlai_lu_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
 

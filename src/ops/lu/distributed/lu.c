@@ -12,6 +12,7 @@ typedef struct lu_plan {
     relaid layout;
     view a;
     int32_t *pivots;
+    stint *progress;
     int64_t width;
     panel panels[2];
     pivot_search search;
@@ -24,7 +25,7 @@ static span panel_at(const lu_plan *lu, int64_t start, int64_t stop) {
 }
 
 static int64_t pivot_bytes(int64_t width) {
-    return round_up(width * (int64_t)sizeof(int32_t), 64);
+    return round_up((width + 1) * (int64_t)sizeof(int32_t), 64);
 }
 
 /* The owners factor the panel; its whole process rows start the broadcast. */
@@ -35,11 +36,14 @@ static void factor_and_send(lu_plan *lu, panel *p, span cols) {
     block below = view_local(view_rows(whole, width, whole.rows.length));
     dlai_broadcast_finish(lu->c, &p->sending);
     p->cols = cols;
+    p->pausing = p->pivots + width;
     p->top = block_packed(a.type, (char *)p->pivots + pivot_bytes(width), width, width);
     p->below = a.cols.procs == 1 ? below
                                  : block_packed(a.type, p->top.data + block_bytes(p->top), below.rows, width);
     if (axis_owns(a.cols, cols.start)) {
         dlai_panel_factor(lu->search, whole, p);
+        *p->pausing = dlai_wants_pause(lu->progress);
+        dlai_comm_allreduce(a.grid->peers[OVER_ROWS], REDUCE_MAX, DLA_I32, p->pausing, 1);
         if (a.cols.procs > 1)
             dlai_block_copy(below, p->below);
     }
@@ -47,8 +51,9 @@ static void factor_and_send(lu_plan *lu, panel *p, span cols) {
                          pivot_bytes(width) + block_bytes(p->top) + block_bytes(p->below));
 }
 
-/* Factors the columns up to `stop` and updates all those beyond. L's rows are not yet swapped. */
-static void eliminate(lu_plan *lu, int64_t start, int64_t stop) {
+/* Factors the columns up to `stop` or a pause, which it returns, and updates all those beyond. L's rows are
+ * not yet swapped. */
+static int64_t eliminate(lu_plan *lu, int64_t start, int64_t stop) {
     panel *current = &lu->panels[0];
     panel *next = &lu->panels[1];
     dlai_updater_start(&lu->updater);
@@ -60,10 +65,11 @@ static void eliminate(lu_plan *lu, int64_t start, int64_t stop) {
         dlai_updater_plan(&lu->updater, current);
         start = current->cols.end;
         span ahead = panel_at(lu, start, stop);
-        if (start < stop) {
+        if (start < stop)
             dlai_update(&lu->updater, current, ahead);
+        stop = *current->pausing ? start : stop;
+        if (start < stop)
             factor_and_send(lu, next, ahead);
-        }
         dlai_update(&lu->updater, current, (span){ahead.end, lu->a.cols.length});
         dlai_lu_progress(lu->a, start);
         panel *done = current;
@@ -72,15 +78,18 @@ static void eliminate(lu_plan *lu, int64_t start, int64_t stop) {
     }
     dlai_broadcast_finish(lu->c, &current->sending);
     dlai_broadcast_finish(lu->c, &next->sending);
+    return stop;
 }
 
 /* Each panel of L gets all later swaps as one permutation, which reads a column once and not once a panel. */
-static void swap_rows_of_l(lu_plan *lu, int64_t stop) {
+static void swap_rows_of_l(lu_plan *lu, int64_t start, int64_t stop) {
     int64_t rows = lu->a.rows.length;
     int32_t *destinations = lu->updater.order;
-    for (int64_t i = stop - 1; i >= 0; i--)
+    for (int64_t i = stop - 1; i >= start; i--)
         order_swap(destinations, i, lu->pivots[i]);
-    for (span cols = panel_at(lu, 0, stop); cols.end < stop; cols = panel_at(lu, cols.end, stop)) {
+    dlai_rows_plan(&lu->late_swaps, 0, start > 0 ? rows : 0, NULL, destinations);
+    dlai_rows_permute(&lu->late_swaps, view_local(view_cols(lu->a, 0, start)));
+    for (span cols = panel_at(lu, start, stop); cols.end < stop; cols = panel_at(lu, cols.end, stop)) {
         for (int64_t i = cols.start; i < cols.end; i++)
             order_swap(destinations, i, lu->pivots[i]);
         if (axis_owns(lu->a.cols, cols.start)) {
@@ -93,9 +102,10 @@ static void swap_rows_of_l(lu_plan *lu, int64_t stop) {
 static void run(job *self) {
     lu_plan *lu = (lu_plan *)self;
     dlai_relay_load(lu->c, &lu->layout);
-    if (lu->a.rows.me >= 0) {
-        eliminate(lu, 0, diagonal_length(lu->a));
-        swap_rows_of_l(lu, diagonal_length(lu->a));
+    int64_t start = lu->progress->done;
+    if (lu->a.rows.me >= 0 && start < diagonal_length(lu->a)) {
+        lu->progress->done = eliminate(lu, start, diagonal_length(lu->a));
+        swap_rows_of_l(lu, start, lu->progress->done);
     }
     dlai_relay_store(lu->c, &lu->layout);
 }
@@ -106,11 +116,15 @@ static int64_t panel_width(view a) {
     return min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width)));
 }
 
-static job *prepare(call *c, view original, int32_t *pivots) {
+static job *prepare(call *c, view original, int32_t *pivots, stint *progress) {
     lu_plan *lu = dlai_call_scratch(c, 1, sizeof *lu);
     if (!lu)
         return NULL;
-    *lu = (lu_plan){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, original), .pivots = pivots};
+    *lu = (lu_plan){.job = {run},
+                    .c = c,
+                    .layout = dlai_relay_prepare(c, original),
+                    .pivots = pivots,
+                    .progress = progress};
     view a = lu->a = lu->layout.working;
     int64_t width = lu->width = panel_width(a);
     int64_t rows_sent = width + (a.cols.procs > 1 ? axis_count(a.rows) : 0);

@@ -7,9 +7,10 @@
 /* A factored panel, as every process of a row gets it in one message. */
 typedef struct panel {
     span cols;
-    int32_t *pivots; /* counted from the panel's first row; this is where the message starts */
-    block top;       /* the diagonal block's factors */
-    block below;     /* this process row's part of the rest of L */
+    int32_t *pivots;  /* counted from the panel's first row; they start the message */
+    int32_t *pausing; /* whether this is to be the stint's last panel */
+    block top;        /* the diagonal block's factors */
+    block below;      /* this process row's part of the rest of L */
     broadcast sending;
 } panel;
 

@@ -1,0 +1,38 @@
+/** @file
+ * What each operation has cost this process. All are local.
+ *
+ * Counting is off until dla_counters_enable(), DLA_PROFILE or DLA_TRACE turns it on.
+ */
+#ifndef DLA_COUNTERS_H
+#define DLA_COUNTERS_H
+
+#include <dla/types.h>
+
+/** A collective message counts as the data that this process gives to it and takes from it, whichever way MPI
+ * routes them. */
+typedef struct dla_counters {
+    int64_t calls;
+    int64_t messages; /**< Messages sent, and collective messages taken part in. */
+    int64_t bytes_sent;
+    int64_t bytes_received;
+    int64_t peak_bytes;     /**< The most memory that dla held during a call, matrices included. */
+    double flops;           /**< Real operations in the local kernels; a complex multiply-add is eight. */
+    double compute_seconds; /**< The calls' time outside communication. */
+    double wait_seconds;    /**< The rest of their time. */
+    int64_t reserved[8];
+} dla_counters;
+
+/** Turns counting on, or with 0 off, for all threads. The counts stay. */
+DLA_API void dla_counters_enable(int enabled);
+
+/** Forgets all counts. */
+DLA_API void dla_counters_reset(void);
+
+/** The counts of the function with this name, such as "dla_gemm", or with NULL or "" those of all functions.
+ * They are zero if it has not been counted. */
+DLA_API dla_status dla_counters_get(const char *operation, dla_counters *counters);
+
+/** The name of each function that has been counted, from index 0 on, and then NULL. */
+DLA_API const char *dla_counters_operation(int index);
+
+#endif
