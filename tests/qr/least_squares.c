@@ -9,6 +9,15 @@ typedef struct reference {
     double smallest, largest; /* of the singular values that count */
 } reference;
 
+/* A copy for LAPACK to overwrite. OpenBLAS's zgemv reads one stride beyond a vector, and so a column beyond
+ * this. */
+static dla_scalar *padded(dense a) {
+    dense copy = dense_constant(a.rows, a.cols + 1, 0);
+    EACH (a, i, j)
+        AT(copy, i, j) = AT(a, i, j);
+    return copy.entries;
+}
+
 /* The shortest of the best solutions, by LAPACK's SVD. */
 static reference reference_solution(dense a, dense b, double tolerance) {
     int64_t ld = max64(1, max64(a.rows, a.cols));
@@ -17,9 +26,8 @@ static reference reference_solution(dense a, dense b, double tolerance) {
         AT(x, i, j) = AT(b, i, j);
     double *values = case_memory(ld, sizeof *values);
     int rank = 0;
-    CHECK(LAPACKE_zgelsd(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, (int)x.cols,
-                         dense_op(DLA_NO_TRANS, a).entries, (int)max64(1, a.rows), x.entries, (int)ld, values,
-                         tolerance, &rank) == 0);
+    CHECK(LAPACKE_zgelsd(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, (int)x.cols, padded(a),
+                         (int)max64(1, a.rows), x.entries, (int)ld, values, tolerance, &rank) == 0);
     if (rank == 0)
         return (reference){dense_constant(a.cols, b.cols, 0), 1, 1};
     return (reference){dense_part(x, 0, 0, a.cols, b.cols), values[rank - 1], values[0]};
@@ -166,8 +174,8 @@ static double correct_digits(dense x, dense certified) {
 /* The order of the sums moves LAPACK's own result by up to a digit. */
 static void check_certified(dense a, dense b, dense certified) {
     dense lapack = dense_op(DLA_NO_TRANS, b);
-    CHECK(LAPACKE_zgels(LAPACK_COL_MAJOR, 'N', (int)a.rows, (int)a.cols, 1, dense_op(DLA_NO_TRANS, a).entries,
-                        (int)a.rows, lapack.entries, (int)a.rows) == 0);
+    CHECK(LAPACKE_zgels(LAPACK_COL_MAJOR, 'N', (int)a.rows, (int)a.cols, 1, padded(a), (int)a.rows,
+                        lapack.entries, (int)a.rows) == 0);
     dla_matrix *x = place(NULL, DLA_F64, dense_constant(a.cols, 1, NAN));
     dla_factors *f = factored(place(NULL, DLA_F64, a), (dla_method)draw(DLA_QR, DLA_QR_PIVOTED), 0);
     OK(dla_solve(f, DLA_NO_TRANS, place(NULL, DLA_F64, b), x));
