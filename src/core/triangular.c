@@ -21,13 +21,34 @@ static bool diagonal_is_safe(block t) {
     return true;
 }
 
+static void call_blas(triangle shape, block t, block b) {
+    dlai_kernels(b.type)->blas->trsm(b.transposed ? DLA_RIGHT : DLA_LEFT, as_stored(shape, t),
+                                     b.transposed ? block_transpose(t) : t, block_stored(b));
+}
+
+/* The BLAS is much faster on the right, where its vectors run across the right-hand sides. */
+static void solve_leaf(triangle shape, block t, block b) {
+    dla_scalar room[2048];
+    if (b.transposed || b.cols < LEAF / 2 || t.conjugated) {
+        call_blas(shape, t, b);
+        return;
+    }
+    int64_t width = (int64_t)sizeof room / LEAF / type_size(b.type);
+    for (int64_t start = 0; start < b.cols; start += width) {
+        block part = block_cols(b, start, min64(start + width, b.cols));
+        block turned = block_transpose(block_packed(b.type, room, part.cols, part.rows));
+        dlai_block_copy(part, turned);
+        call_blas(shape, t, turned);
+        dlai_block_copy(turned, part);
+    }
+}
+
 /* Halving puts most of the work in gemm, which is the faster kernel, and isolates unsafe diagonal entries. */
 static void solve_by_halves(triangle shape, block t, block b) {
     const kernels *kernel = dlai_kernels(b.type);
     int64_t n = t.rows;
     if (n <= LEAF && (shape.unit || diagonal_is_safe(t))) {
-        kernel->blas->trsm(b.transposed ? DLA_RIGHT : DLA_LEFT, as_stored(shape, t),
-                           b.transposed ? block_transpose(t) : t, block_stored(b));
+        solve_leaf(shape, t, b);
         return;
     }
     if (n == 1) {

@@ -2,7 +2,7 @@
 
 #include "dist/broadcast.h"
 
-enum { LEAF = 32 };
+enum { LEAF = 32, THIN = 32, STRIP = 64 };
 
 /* sum += alpha left right, where `v` is the sum or the left factor. Spans here are of its local indices. */
 typedef struct stairs {
@@ -92,8 +92,13 @@ static void multiply_by(const stairs *s, block left, span rows, span cols) {
                       block_rows(s->sum, rows.start, rows.end));
 }
 
+/* A thin product is bound by reading A, which goes faster down few columns at a time. */
 static void multiply_rectangle(const stairs *s, span rows, span cols) {
-    multiply_by(s, cut(s->left, rows, cols), rows, cols);
+    bool thin = s->sum.cols > 1 && s->sum.cols <= THIN && !s->left.transposed;
+    for (span strip = {.end = cols.start}; strip.end < cols.end;) {
+        strip = (span){strip.end, thin ? min64(cols.end, strip.end + STRIP) : cols.end};
+        multiply_by(s, cut(s->left, rows, strip), rows, strip);
+    }
 }
 
 static void apply_edge_rule(edge_rule edge, region r, view v) {

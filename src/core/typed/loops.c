@@ -36,16 +36,49 @@ static void move_straight(const move *m, const scaling *s, const index_run *cols
     }
 }
 
+enum { BAND = 32, LINE = 64 / sizeof(element), PAIR = 16 / sizeof(element) };
+
+/* A square of one vector register's width, which the compiler turns with shuffles. */
+static inline void turn_square(const element *restrict from, int64_t from_ld, element *restrict to,
+                               int64_t to_ld) {
+    element square[PAIR][PAIR], turned[PAIR][PAIR];
+    for (int i = 0; i < PAIR; i++)
+        memcpy(square[i], from + i * from_ld, sizeof square[i]);
+    for (int j = 0; j < PAIR; j++)
+        for (int i = 0; i < PAIR; i++)
+            turned[j][i] = square[i][j];
+    for (int j = 0; j < PAIR; j++)
+        memcpy(to + j * to_ld, turned[j], sizeof turned[j]);
+}
+
+/* `from` has `rows` short columns, which become the rows of `to`. The next band's lines are fetched
+ * meanwhile, because they lie too far apart for the hardware to predict. */
+static void turn_band(const scaling *s, int64_t rows, int64_t cols, const element *from, int64_t from_ld,
+                      element *to, int64_t to_ld) {
+    int64_t j = 0;
+    for (; s->plain && rows == BAND && j + LINE <= cols; j += LINE) {
+        for (int64_t i = 0; i < BAND; i++)
+            __builtin_prefetch(from + j + (i + BAND) * from_ld, 0, 2);
+        for (int64_t k = j; k < j + LINE; k += PAIR) {
+            for (int64_t i = 0; i < BAND; i += LINE)
+                for (int p = 0; p < PAIR; p++)
+                    __builtin_prefetch(to + (k + p) * to_ld + BAND + i, 1, 2);
+            for (int64_t i = 0; i < BAND; i += PAIR)
+                turn_square(from + k + i * from_ld, from_ld, to + i + k * to_ld, to_ld);
+        }
+    }
+    for (; j < cols; j++)
+        combine(s, rows, from + j, from_ld, to + j * to_ld);
+}
+
 /* Goes in bands, whose source lines stay in the first-level cache while the columns use them up. */
 static void move_transposing(const move *m, const scaling *s, const index_run *cols) {
-    enum { BAND = 64 };
     for (const index_run *rows = m->rows.runs; rows < m->rows.runs + m->rows.count; rows++) {
         for (int64_t i = 0; i < rows->length; i += BAND) {
             const element *from =
                 column_of(m->from, rows->start[m->from_stage] + i) + cols->start[m->from_stage];
             element *to = column_of(m->to, cols->start[m->to_stage]) + rows->start[m->to_stage] + i;
-            for (int64_t j = 0; j < cols->length; j++)
-                combine(s, min64(BAND, rows->length - i), from + j, m->from.ld, to + j * m->to.ld);
+            turn_band(s, min64(BAND, rows->length - i), cols->length, from, m->from.ld, to, m->to.ld);
         }
     }
 }

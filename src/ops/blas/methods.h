@@ -11,6 +11,7 @@ typedef struct masked_product {
     region of_a, of_c;
     edge_rule edge; /* of A's region */
     dla_algorithm algorithm;
+    bool b_mirrors_a; /* B is A transposed, and perhaps conjugated */
 } masked_product;
 
 job *dlai_masked_product_prepare(call *c, const masked_product *m);
@@ -20,7 +21,8 @@ static inline masked_product masked_product_transpose(const masked_product *m) {
     const product *p = &m->p;
     return (masked_product){
         .p = {p->alpha, p->beta, view_transpose(p->b), view_transpose(p->a), view_transpose(p->c)},
-        .of_c = region_transpose(m->of_c)};
+        .of_c = region_transpose(m->of_c),
+        .b_mirrors_a = m->b_mirrors_a};
 }
 
 /* Empty in the serial library, whose operands are always on one process. */

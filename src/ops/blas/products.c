@@ -138,8 +138,10 @@ job *dlai_rank_update_prepare(call *c, const product *p, structure of_c, bool tw
     if (suits_syrk(&whole.p, of_c))
         return local_job(c, twice ? call_syr2k : call_syrk, &whole, of_c);
     bool hermitian = of_c.kind == STRUCTURE_HERMITIAN;
-    product first = {p->alpha, p->beta, p->a, structure_mirror(of_c, whole.p.b), p->c};
-    job *work = dlai_gemmt_prepare(c, &first, of_c.shape.lower);
+    masked_product first = {.p = {p->alpha, p->beta, p->a, structure_mirror(of_c, whole.p.b), p->c},
+                            .of_c = region_triangle(of_c.shape.lower),
+                            .b_mirrors_a = !twice};
+    job *work = dlai_masked_product_prepare(c, &first);
     if (twice) {
         product second = {hermitian ? conj(p->alpha) : p->alpha, 1, p->b, structure_mirror(of_c, p->a), p->c};
         work = dlai_sequence_prepare(c, work, dlai_gemmt_prepare(c, &second, of_c.shape.lower));

@@ -59,7 +59,7 @@ job *dlai_product_distributed(call *c, const masked_product *m) {
     double keeping_b = whole_a ? cost_keeping_a(&transposed) : INFINITY;
     double inner = whole_a ? cost_inner(p) : INFINITY;
     if (keeping_c <= fmin(inner, fmin(keeping_a, keeping_b)))
-        return dlai_product_keeping_c(c, m);
+        return dlai_product_keeping_c(c, m->b_mirrors_a && p->c.cols.procs == 1 ? &transposed : m);
     if (inner <= fmin(keeping_a, keeping_b))
         return dlai_product_inner(c, m);
     return dlai_product_keeping_a(c, keeping_a <= keeping_b ? m : &transposed);

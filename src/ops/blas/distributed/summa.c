@@ -11,6 +11,8 @@ typedef struct summa {
     int64_t width, steps;
     spread a_panels[2], b_panels[2];
     char *saved_b; /* for a panel of B that lies in C */
+    bool b_from_a; /* every process has all of A's panel, and picks B's out of it */
+    char *picked_b;
 } summa;
 
 /* With a triangular A, the order is such that no earlier step has touched these rows of C. */
@@ -25,8 +27,20 @@ static void start_panels(summa *s, int64_t step) {
     span rows = region_rows(s->m.of_a, p->a.rows.length, inner);
     dlai_spread_start(s->c, &s->a_panels[step % 2], view_spans(p->a, rows, inner),
                       view_rows(p->c, rows.start, rows.end));
-    dlai_spread_start(s->c, &s->b_panels[step % 2], view_cols(view_transpose(p->b), inner.start, inner.end),
-                      view_transpose(p->c));
+    if (!s->b_from_a)
+        dlai_spread_start(s->c, &s->b_panels[step % 2],
+                          view_cols(view_transpose(p->b), inner.start, inner.end), view_transpose(p->c));
+}
+
+static view pick_b(const summa *s, view a) {
+    const product *p = &s->m.p;
+    view picked = view_packed(a, p->c.cols, a.cols, s->picked_b);
+    a.conjugated = a.conjugated != (p->a.conjugated != p->b.conjugated);
+    for (span run = axis_next_run(picked.rows, 0); run.start < run.end;
+         run = axis_next_run(picked.rows, run.end))
+        dlai_block_copy(view_local(view_rows(a, run.start, run.end)),
+                        view_local(view_rows(picked, run.start, run.end)));
+    return picked;
 }
 
 static void add_triangular(const summa *s, span inner, view a, block b) {
@@ -60,7 +74,7 @@ static void run(job *self) {
     start_panels(s, 0);
     for (int64_t step = 0; step < s->steps; step++) {
         view a = dlai_spread_await(s->c, &s->a_panels[step % 2]);
-        view b = view_transpose(dlai_spread_await(s->c, &s->b_panels[step % 2]));
+        view b = view_transpose(s->b_from_a ? pick_b(s, a) : dlai_spread_await(s->c, &s->b_panels[step % 2]));
         if (step + 1 < s->steps)
             start_panels(s, step + 1);
         add_panels(s, step, a, view_local(b));
@@ -78,9 +92,13 @@ job *dlai_product_keeping_c(call *c, const masked_product *m) {
         return NULL;
     *s = (summa){.job = {run}, .c = c, .m = *m, .width = min64(dlai_tuning.panel_width, p->a.cols.length)};
     s->steps = ceil_div(p->a.cols.length, s->width);
+    s->b_from_a = m->b_mirrors_a && p->c.rows.procs == 1;
+    if (s->b_from_a)
+        s->picked_b = block_scratch(c, p->b.type, axis_count(p->c.cols), s->width).data;
     for (int i = 0; i < min64(2, s->steps); i++) {
         dlai_spread_prepare(c, &s->a_panels[i], p->a, p->c, s->width);
-        dlai_spread_prepare(c, &s->b_panels[i], view_transpose(p->b), view_transpose(p->c), s->width);
+        if (!s->b_from_a)
+            dlai_spread_prepare(c, &s->b_panels[i], view_transpose(p->b), view_transpose(p->c), s->width);
     }
     if (m->of_a.kind != REGION_ALL && p->b.rows.procs == 1 && views_identical(p->b, p->c))
         s->saved_b = block_scratch(c, p->b.type, s->width, axis_count(p->b.cols)).data;
