@@ -1,6 +1,7 @@
 /* Making grids. */
 #include "core/settings.h"
 #include "dist/call.h"
+#include "dist/greeting.h"
 
 static bool choose_shape(call *c, int size, int *rows, int *cols) {
     if (*rows < 0 || *cols < 0)
@@ -117,9 +118,12 @@ dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid) {
 
 dla_status dlai_grid_adopt(const char *name, comm programs, int rows, int cols, bool mapped, const int *map,
                            dla_grid **grid) {
+    call c;
+    dlai_call_begin_local(&c, name);
+    if (!dlai_greet(&c.failure, programs))
+        return finish(&c, NULL, grid);
     group connected = {0};
     dlai_group_connect(&connected, programs);
-    call c;
     dlai_call_begin_on(&c, name, connected.all);
     if (mapped && dlai_check_pointer(&c, "map", map) && (rows <= 0 || cols <= 0))
         REFUSE(&c, "a map needs a positive shape, not %d x %d", rows, cols);

@@ -1,4 +1,8 @@
 #include "blas/operands.h"
+#include "core/block.h"
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static dense single(dla_scalar value) {
     return dense_constant(1, 1, value);
@@ -105,4 +109,25 @@ BRIEF_TEST(blas, vector_refusals) {
     SURVIVES_ALLOCATION_FAILURES(dla_gemv(DLA_TRANS, 1, a, row, 1, x));
     SURVIVES_ALLOCATION_FAILURES(dla_swap(x, row));
     CHECK(dense_equal(column_of_vector(row), dense_constant(9, 1, 13)));
+}
+
+static void unmap_pages(void *pages) {
+    munmap(pages, 2 * (size_t)getpagesize());
+}
+
+BRIEF_TEST(blas, gemv_stays_within_x) {
+    size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED && mprotect(pages + page, page, PROT_NONE) == 0);
+    defer(unmap_pages, pages);
+    for (int64_t n = 1; n < 7; n++) {
+        dense a = dense_random(DLA_C128, 6, n);
+        dense x = {n, 1, (dla_scalar *)(void *)(pages + page) - n};
+        dense y = dense_constant(6, 1, 1);
+        memcpy(x.entries, a.entries, (size_t)n * sizeof *x.entries);
+        dense expected = dense_sum(2, dense_product(a, dense_op(DLA_NO_TRANS, x)), I, y);
+        dlai_block_gemm(2, block_packed(DLA_C128, a.entries, 6, n), block_packed(DLA_C128, x.entries, n, 1),
+                        I, block_packed(DLA_C128, y.entries, 6, 1));
+        CHECK_CLOSE(DLA_C128, y, expected, n);
+    }
 }

@@ -9,19 +9,34 @@ static enum CBLAS_TRANSPOSE op_of(block b) {
     return !b.transposed ? CblasNoTrans : b.conjugated && IS_COMPLEX ? CblasConjTrans : CblasTrans;
 }
 
+/* That many multiply-adds for each entry. */
+static void count_products(block result, int64_t each) {
+    count_flops(result.type, 2 * (double)(result.rows * result.cols) * (double)each);
+}
+
 /* gemm would pack the matrix, which costs as much as the product. */
 static void gemv(element alpha, block a, block x, element beta, block y) {
     if (beta == 0) /* some versions multiply by it */
         memset(y.data, 0, (size_t)block_bytes(y));
     block stored = block_stored(a);
+    /* OpenBLAS 0.3.21's complex kernels read one entry past x, so its last one is left to axpy. */
+    bool last_apart = IS_COMPLEX && !a.transposed;
+    stored.cols -= last_apart;
+    if (stored.cols == 0 && beta != 0 && beta != 1)
+        CBLAS(scal)((int)y.rows, CBLAS_SCALAR(beta), column_of(y, 0), 1);
     CBLAS(gemv)
     (CblasColMajor, op_of(a), (int)stored.rows, (int)stored.cols, CBLAS_SCALAR(alpha), column_of(a, 0),
      (int)a.ld, column_of(x, 0), x.transposed ? (int)x.ld : 1, CBLAS_SCALAR(beta), column_of(y, 0), 1);
+    if (last_apart) {
+        element factor = alpha * *(const element *)(void *)block_at(x, stored.cols, 0);
+        CBLAS(axpy)((int)y.rows, CBLAS_SCALAR(factor), column_of(a, stored.cols), 1, column_of(y, 0), 1);
+    }
 }
 
 static void gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c) {
     element typed_alpha = to_element(alpha);
     element typed_beta = to_element(beta);
+    count_products(c, a.cols);
     if (c.cols == 1 && op_of(b) != CblasConjTrans) {
         gemv(typed_alpha, a, b, typed_beta, c);
         return;
@@ -53,6 +68,7 @@ static void apply_triangle(__typeof__(CBLAS(trsm)) *routine, dla_side side, tria
 }
 
 static void trsm(dla_side side, triangle stored, block t, block b) {
+    count_products(b, t.rows / 2);
     if (side == DLA_LEFT && b.cols == 1)
         CBLAS(trsv)
     (CblasColMajor, triangle_of(stored.lower), op_of(t), diagonal_of(stored), (int)b.rows, column_of(t, 0),
@@ -61,6 +77,7 @@ static void trsm(dla_side side, triangle stored, block t, block b) {
 }
 
 static void trmm(dla_side side, triangle stored, dla_scalar alpha, block t, block b) {
+    count_products(b, t.rows / 2);
     apply_triangle(CBLAS(trmm), side, stored, to_element(alpha), t, b);
 }
 
@@ -74,6 +91,7 @@ static void symm(dla_side side, bool hermitian, bool lower, dla_scalar alpha, bl
                  dla_scalar beta, block c) {
     element scalars[] = {to_element(alpha), to_element(beta)};
     __typeof__(CBLAS(symm)) *const routines[] = {CBLAS(symm), HERMITIAN(mm)};
+    count_products(c, a.rows);
     routines[hermitian](CblasColMajor, side_of(side), triangle_of(lower), (int)c.rows, (int)c.cols,
                         CBLAS_SCALAR(scalars[0]), column_of(a, 0), (int)a.ld, column_of(b, 0), (int)b.ld,
                         CBLAS_SCALAR(scalars[1]), column_of(c, 0), (int)c.ld);
@@ -85,6 +103,7 @@ static void rank_update(bool hermitian, bool lower, dla_scalar alpha, block a, c
     element typed_beta = to_element(beta);
     int n = (int)c.rows;
     int k = (int)a.cols;
+    count_products(c, b ? k : k / 2);
     if (hermitian && b)
         HERMITIAN(r2k)
     (CblasColMajor, triangle_of(lower), op_of(a), n, k, CBLAS_SCALAR(typed_alpha), column_of(a, 0), (int)a.ld,
@@ -100,10 +119,12 @@ static void rank_update(bool hermitian, bool lower, dla_scalar alpha, block a, c
 }
 
 static void getrf(block a, int32_t *pivots) {
+    count_flops(a.type, elimination_flops(a.rows, a.cols));
     LAPACKE(getrf)(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, pivots);
 }
 
 static void getrf2(block a, int32_t *pivots) {
+    count_flops(a.type, elimination_flops(a.rows, a.cols));
     LAPACKE(getrf2)(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, pivots);
 }
 

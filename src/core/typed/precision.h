@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/kernels.h"
+#include "core/meter.h"
 
 #define JOIN_TOKENS(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_TOKENS(a, b, c)

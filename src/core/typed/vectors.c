@@ -14,6 +14,7 @@ static int step_down(block b) {
 
 static dla_scalar dot(block a, block b) {
     dla_scalar total = 0;
+    count_flops(a.type, 2 * (double)(a.rows * a.cols));
     for (int64_t j = 0; j < a.cols && a.rows > 0; j++) {
 #if IS_COMPLEX
         element part;

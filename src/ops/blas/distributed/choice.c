@@ -1,8 +1,13 @@
 /* Picks a product's method by its busiest process's time, counted in multiply-adds. Every rank picks alike,
  * because only sizes and layouts enter. */
+#include "core/settings.h"
 #include "ops/blas/methods.h"
 
 static const double WORD_COST = 50;
+
+/* Between methods that move the same words, these decide: against keeping in step, and more so against panels
+ * that are large beside the operands. */
+static const double LOCKSTEP_PENALTY = 1.1, MEMORY_PENALTY = 1.25;
 
 static double share(axis x) {
     return (double)axis_largest_count(x);
@@ -27,7 +32,8 @@ static double cost_keeping_a(const masked_product *m) {
     if (m->of_c.kind != REGION_ALL || p->c.rows.length < p->c.cols.length)
         return INFINITY;
     double words = words_to_spread(p->b, view_transpose(p->a)) + 2 * share(p->a.rows) * n;
-    return share(p->a.rows) * share(p->a.cols) * n + WORD_COST * words;
+    double penalty = 8 * fmin(n, (double)dlai_tuning.panel_width) > share(p->a.rows) ? MEMORY_PENALTY : 1;
+    return penalty * (share(p->a.rows) * share(p->a.cols) * n + WORD_COST * words);
 }
 
 /* Each process holds a whole C, which must be small beside its share of A and B. */
@@ -38,7 +44,7 @@ static double cost_inner(const product *p) {
     if (8 * m * n > k * (m + n))
         return INFINITY;
     double moved = columns_are_whole(p->a) ? n : columns_are_whole(view_transpose(p->b)) ? m : m + n;
-    return m * n * k + WORD_COST * (moved * k + m * n);
+    return LOCKSTEP_PENALTY * (m * n * k + WORD_COST * (moved * k + m * n));
 }
 
 static bool is_replicated(view v) {

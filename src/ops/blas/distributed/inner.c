@@ -50,10 +50,16 @@ static void run(job *self) {
     job_run(s->delivery);
 }
 
+/* Each process's share of a stretch: about two square panels' worth of the larger operand. */
+static int64_t share_of_stretch(view c) {
+    int64_t width = dlai_tuning.panel_width;
+    return max64(width, 2 * width * width / max64(c.rows.length, c.cols.length));
+}
+
 /* Follows an operand that needs no moving, if its blocks are fine enough to share out every stretch. Returns
  * the grid whose processes do the work. */
 static dla_grid *deal_inner_dimension(inner_product *s, view a, view b) {
-    int64_t width = dlai_tuning.panel_width;
+    int64_t width = share_of_stretch(s->m.p.c);
     view model = columns_are_whole(a) ? a : b;
     if (columns_are_whole(model) && model.cols.block <= width) {
         s->grid = model.grid;
@@ -84,7 +90,8 @@ job *dlai_product_inner(call *c, const masked_product *m) {
     *s = (inner_product){.job = {run}, .c = c, .m = *m};
     view model = p->c;
     model.grid = deal_inner_dimension(s, p->a, view_transpose(p->b));
-    s->stretch = round_up(dlai_tuning.panel_width, s->inner.block) * s->inner.procs;
+    s->stretch = round_up(min64(share_of_stretch(p->c), axis_largest_count(s->inner)), s->inner.block) *
+                 s->inner.procs;
     s->a = prepare_side(s, p->a);
     s->b = prepare_side(s, view_transpose(p->b));
     s->sum = view_scratch(c, model, grid_whole_axis(model.grid, p->c.rows.length),
