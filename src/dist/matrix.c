@@ -122,6 +122,7 @@ void dlai_matrix_clear(dla_matrix *a) {
     if (s && --s->references == 0) {
         dlai_grid_release(s->grid);
         dlai_free(s->owned);
+        dlai_workspace_free(&s->kept);
         dlai_free(s);
     }
     *a = (dla_matrix){0};

@@ -1,7 +1,7 @@
 /* Matrix and vector handles. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/band.h"
 
 /* A time of remote access to one handle's entries, during which other calls may not use them. */
 typedef struct epoch {
@@ -14,8 +14,10 @@ typedef struct epoch {
 typedef struct storage {
     _Atomic int references;
     dla_grid *grid;
-    void *owned;   /* NULL for the caller's array */
-    epoch *epochs; /* the open ones, of all views */
+    void *owned;    /* NULL for the caller's array */
+    epoch *epochs;  /* the open ones, of all views */
+    band *band;     /* NULL if the matrix is dense; else its view has the sizes, but no data */
+    workspace kept; /* all of a band matrix's memory */
 } storage;
 
 enum { MATRIX_TAG = 0x646c614d, VECTOR_TAG = 0x646c6156 };
@@ -36,6 +38,25 @@ struct dla_vector {
 
 static inline bool matrix_is_valid(const dla_matrix *a) {
     return a && a->tag == MATRIX_TAG;
+}
+
+/* NULL unless it is a valid band matrix. */
+static inline band *matrix_band(const dla_matrix *a) {
+    return matrix_is_valid(a) ? a->storage->band : NULL;
+}
+
+static inline bool matrix_is_dense(const dla_matrix *a) {
+    return matrix_is_valid(a) && !a->storage->band;
+}
+
+/* As view_holds() and view_owner(), for either kind of storage. */
+static inline bool matrix_holds(const dla_matrix *a, int64_t row, int64_t col, block *entry) {
+    return matrix_band(a) ? band_holds(matrix_band(a), row, col, entry)
+                          : view_holds(a->view, row, col, entry);
+}
+
+static inline int matrix_owner(const dla_matrix *a, int64_t row, int64_t col) {
+    return matrix_band(a) ? band_owner(matrix_band(a), row) : view_owner(a->view, row, col);
 }
 
 static inline view vector_column(const dla_vector *x) {

@@ -5,10 +5,18 @@
 #include <math.h>
 #include <string.h>
 
-bool dlai_check_matrix(call *c, const char *name, const dla_matrix *a) {
+bool dlai_check_handle(call *c, const char *name, const dla_matrix *a) {
     if (!dlai_check_pointer(c, name, a))
         return false;
     return matrix_is_valid(a) || REFUSE(c, "%s is not a handle of the kind that this function takes", name);
+}
+
+bool dlai_check_matrix(call *c, const char *name, const dla_matrix *a) {
+    return dlai_check_handle(c, name, a) &&
+           (matrix_is_dense(a) ||
+            dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
+                      "band storage is not supported for %s; dla_band_to_dense() converts a band matrix",
+                      name));
 }
 
 const dla_matrix *dlai_vector_operand(const dla_vector *x) {
@@ -52,10 +60,15 @@ bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operan
     return dlai_check_matrix(c, operands->name, operands->matrix);
 }
 
-bool dlai_call_begin_with(call *c, const char *name, const operand *operands) {
+static void share_band(call *c, const band *b) {
+    uint64_t widths = mix_bits(mix_bits((uint64_t)b->lower) + (uint64_t)b->upper);
+    dlai_call_share_digest(c, "a storage kind or bandwidth", mix_bits(widths + (uint64_t)b->parts));
+}
+
+static bool begin_with(call *c, const char *name, const operand *operands, bool band_allowed) {
     dlai_call_begin_on_largest(c, name, operands);
     for (const operand *o = operands; o->name; o++) {
-        if (!dlai_check_matrix(c, o->name, o->matrix) ||
+        if (!(band_allowed && o == operands ? dlai_check_handle : dlai_check_matrix)(c, o->name, o->matrix) ||
             !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
             return false;
         dla_type type = o->matrix->view.type;
@@ -63,8 +76,18 @@ bool dlai_call_begin_with(call *c, const char *name, const operand *operands) {
             return REFUSE(c, "%s is %s but %s is %s; dla_redistribute() converts", operands->name,
                           type_name(operands->matrix->view.type), o->name, type_name(type));
         dlai_share_view(c, o->name, o->matrix->view);
+        if (matrix_band(o->matrix))
+            share_band(c, matrix_band(o->matrix));
     }
     return true;
+}
+
+bool dlai_call_begin_with(call *c, const char *name, const operand *operands) {
+    return begin_with(c, name, operands, false);
+}
+
+bool dlai_call_begin_with_band(call *c, const char *name, const operand *operands) {
+    return begin_with(c, name, operands, true);
 }
 
 bool dlai_check_element_type(call *c, dla_type type) {
@@ -118,6 +141,15 @@ bool dlai_check_part(call *c, view v, int64_t row, int64_t col, int64_t rows, in
                       "%" PRId64 " x %" PRId64 " entries from (%" PRId64 ", %" PRId64
                       ") do not fit in a %" PRId64 " x %" PRId64 " matrix",
                       rows, cols, row, col, v.rows.length, v.cols.length);
+    return call_ok(c);
+}
+
+bool dlai_check_in_band(call *c, const dla_matrix *a, int64_t row, int64_t col, dla_scalar value) {
+    const band *b = matrix_band(a);
+    if (b && value != 0 && !band_includes(b, row, col) && band_part_of_row(b, row) == b->part)
+        return dlai_fail_at(&c->failure, DLA_ERR_ARGUMENT, row, col,
+                            "entry (%" PRId64 ", %" PRId64 ") is outside the band, so it must be zero", row,
+                            col);
     return call_ok(c);
 }
 

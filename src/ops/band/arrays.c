@@ -1,0 +1,100 @@
+/* Copying between a band matrix and the caller's arrays. */
+#include "dist/operands.h"
+#include "ops/band/band.h"
+#include "ops/band/slab.h"
+
+#include <inttypes.h>
+
+/* Both ends have a row for each column of the matrix, or for each entry of a diagonal. */
+typedef struct exchange {
+    slab slab;
+    block mine;
+    endpoint array;
+} exchange;
+
+static endpoint prepare_array(call *c, int root, block whole) {
+    dlai_call_share(c, "root", root);
+    if (root != DLA_ALL_RANKS)
+        dlai_check_index(c, "root", root, c->comm.size);
+    endpoint array = endpoint_of_array(c, whole, root);
+    block mine = block_stored(view_local(array.mine));
+    dlai_check_array(c, whole.data, mine.rows, mine.cols, whole.ld);
+    return array;
+}
+
+static exchange prepare_whole(call *c, const char *name, const dla_matrix *a, int root, const void *data,
+                              int64_t ld) {
+    if (!dlai_band_begin(c, name, a, NULL, NULL))
+        return (exchange){0};
+    const band *b = matrix_band(a);
+    block whole = {b->stored.type, (char *)data, b->stored.rows, b->n, .ld = ld};
+    return (exchange){dlai_slab_prepare(c, b, band_col_cut(b)), block_transpose(b->stored),
+                      prepare_array(c, root, block_transpose(whole))};
+}
+
+static exchange prepare_diagonal(call *c, const char *name, const dla_matrix *a, int64_t offset, int root,
+                                 const void *data) {
+    if (!dlai_band_begin(c, name, a, NULL, NULL))
+        return (exchange){0};
+    const band *b = matrix_band(a);
+    dlai_call_share(c, "offset", offset);
+    if (!band_includes(b, 0, offset)) {
+        REFUSE(c, "offset is %" PRId64 "; the band's diagonals are those from %" PRId64 " to %" PRId64,
+               offset, -b->lower, b->upper);
+        return (exchange){0};
+    }
+    cut at = {max64(0, b->n - imaxabs(offset)), min64(0, offset), min64(0, offset)};
+    span held = band_span(b, b->part, at);
+    int64_t col = held.start + max64(0, offset) - band_cols(b).start;
+    return (exchange){dlai_slab_prepare(c, b, at),
+                      block_transpose(block_part(b->stored, b->upper - offset, col, 1, span_length(held))),
+                      prepare_array(c, root, block_packed(b->stored.type, (void *)data, at.length, 1))};
+}
+
+static void clear_other_rows(const band *b) {
+    span cols = band_cols(b);
+    for (int64_t col = cols.start; col < cols.end; col++) {
+        span rows;
+        if (band_column(b, col, &rows).rows == b->stored.rows)
+            continue;
+        block column = block_cols(b->stored, col - cols.start, col - cols.start + 1);
+        dlai_block_fill(block_rows(column, 0, b->upper + rows.start - col), 0);
+        dlai_block_fill(block_rows(column, b->upper + rows.end - col, column.rows), 0);
+    }
+}
+
+dla_status dla_band_scatter(dla_matrix *a, int root, const void *data, int64_t ld) {
+    call c;
+    exchange e = prepare_whole(&c, __func__, a, root, data, ld);
+    if (dlai_call_agree(&c)) {
+        dlai_slab_load(&e.slab, e.array, e.mine);
+        clear_other_rows(matrix_band(a));
+    }
+    return dlai_call_end(&c);
+}
+
+dla_status dla_band_scatter_diagonal(dla_matrix *a, int64_t offset, int root, const void *data) {
+    call c;
+    exchange e = prepare_diagonal(&c, __func__, a, offset, root, data);
+    if (dlai_call_agree(&c))
+        dlai_slab_load(&e.slab, e.array, e.mine);
+    return dlai_call_end(&c);
+}
+
+static dla_status gather(call *c, exchange e) {
+    if (dlai_call_agree(c)) {
+        dlai_note_write(view_local(e.array.mine));
+        dlai_slab_store(&e.slab, 1, e.mine, 0, e.array);
+    }
+    return dlai_call_end(c);
+}
+
+dla_status dla_band_gather(const dla_matrix *a, int root, void *data, int64_t ld) {
+    call c;
+    return gather(&c, prepare_whole(&c, __func__, a, root, data, ld));
+}
+
+dla_status dla_band_gather_diagonal(const dla_matrix *a, int64_t offset, int root, void *data) {
+    call c;
+    return gather(&c, prepare_diagonal(&c, __func__, a, offset, root, data));
+}

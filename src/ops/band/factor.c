@@ -1,0 +1,168 @@
+/* Band LU and Cholesky as methods: the order of the work, the verdict on it, and the determinant. */
+#include "ops/band/factors.h"
+#include "ops/matrix/scan.h"
+
+#include <inttypes.h>
+
+typedef struct band_job {
+    job job;
+    call *c;
+    band_factors *factors;
+    void *buffer;
+} band_job;
+
+/* Looks through the diagonals that the method reads. */
+static bool check_finite(call *c, const band_factors *f) {
+    const band *a = f->from;
+    block read = block_rows(a->stored, a->upper - f->after, a->upper + f->before + 1);
+    int64_t i, j;
+    if (!dlai_find_not_finite(read, &i, &j))
+        return call_ok(c);
+    dla_scalar value = dlai_block_get(read, i, j);
+    int64_t col = band_cols(a).start + j;
+    int64_t row = col + i - f->after;
+    return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
+                        "entry (%" PRId64 ", %" PRId64 ") of the matrix is %s", row, col,
+                        isnan(creal(value)) || isnan(cimag(value)) ? "NaN" : "infinite");
+}
+
+/* NaN and infinity always spoil a pivot of Cholesky's, so only a failure calls for a search. */
+static void report(call *c, const band_factors *f, bad_pivots bad) {
+    int64_t col = min64(bad.vanishing, bad.overflowing);
+    if (col == INT64_MAX)
+        return;
+    if (f->definite) {
+        check_finite(c, f);
+        if (dlai_call_agree(c))
+            dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, col, col,
+                         "the matrix is not positive definite: pivot %" PRId64 " is not positive", col);
+    } else if (bad.overflowing < INT64_MAX) {
+        dlai_fail_at(&c->failure, DLA_ERR_RANGE, bad.overflowing, bad.overflowing,
+                     "the factors overflow %s in column %" PRId64 "; scale the matrix down",
+                     type_name(f->shape.stored.type), bad.overflowing);
+    } else {
+        dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, col, col,
+                     "the matrix is singular: pivot %" PRId64 " is zero", col);
+    }
+}
+
+static void factor(job *self) {
+    const band_job *plan = (band_job *)self;
+    band_factors *f = plan->factors;
+    bad_pivots bad = {INT64_MAX, INT64_MAX};
+    dlai_band_factor_part(f, f->from, &bad);
+    dlai_band_factor_tree(f, plan->buffer, &bad);
+    dlai_comm_allreduce(plan->c->comm, REDUCE_MIN, DLA_I64, &bad, sizeof bad / sizeof(int64_t));
+    report(plan->c, f, bad);
+    f->from = NULL;
+}
+
+static job *prepare_factor(call *c, dla_factors *factors) {
+    band_factors *f = band_factors_of(factors);
+    block message = block_scratch(c, f->shape.stored.type, border_size(f), border_size(f));
+    band_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (band_job){{factor}, c, f, message.data};
+    if (!f->definite)
+        check_finite(c, f);
+    return &plan->job;
+}
+
+typedef struct band_determinant {
+    job job;
+    call *c;
+    const band_factors *factors;
+    determinant *all, *result;
+} band_determinant;
+
+static void multiply_by(determinant *total, double log_magnitude, dla_scalar phase) {
+    total->log_magnitude += log_magnitude;
+    total->phase *= phase;
+    total->phase /= total->phase == 0 ? 1 : cabs(total->phase);
+}
+
+static void include_pivot(determinant *total, dla_scalar pivot) {
+    double magnitude = cabs(pivot);
+    multiply_by(total, log(magnitude), magnitude == 0 ? 0 : pivot / magnitude);
+}
+
+/* Pivot rows lie `after` places before their columns, except at the matrix's two ends; and the last part
+ * leaves its `after` remaining rows in reverse. */
+static bool reorders_oddly(const band_factors *f) {
+    const band_part *p = &f->part;
+    if (f->definite || f->shape.part <= 0)
+        return false;
+    if (p->backwards)
+        return f->after / 2 % 2;
+    return f->after * (p->elimination.cols + f->merge_count * separator_width(f)) % 2;
+}
+
+static determinant own_share(const band_factors *f) {
+    determinant total = {0, reorders_oddly(f) ? -1 : 1};
+    for (int64_t j = 0; j < f->part.elimination.cols; j++)
+        include_pivot(&total, f->part.method->pivot(&f->part.elimination, j));
+    for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
+        for (int64_t j = 0; j < separator_width(f); j++) {
+            dla_scalar pivot = dlai_block_get(m->front, j, j);
+            include_pivot(&total, f->definite || m->swaps[j] == j + 1 ? pivot : -pivot);
+        }
+    }
+    total.log_magnitude *= f->definite ? 2 : 1;
+    return total;
+}
+
+static void find_determinant(job *self) {
+    const band_determinant *plan = (band_determinant *)self;
+    comm all = plan->c->comm;
+    plan->all[all.rank] = own_share(plan->factors);
+    dlai_comm_allgather(all, plan->all, sizeof *plan->all);
+    *plan->result = (determinant){0, 1};
+    for (int rank = 0; rank < all.size; rank++)
+        multiply_by(plan->result, plan->all[rank].log_magnitude, plan->all[rank].phase);
+    dlai_comm_broadcast(all, 0, plan->result, sizeof *plan->result);
+}
+
+static job *prepare_determinant(call *c, const dla_factors *factors, determinant *result) {
+    determinant *all = dlai_call_scratch(c, c->comm.size, sizeof *all);
+    band_determinant *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (plan)
+        *plan = (band_determinant){{find_determinant}, c, band_factors_of(factors), all, result};
+    return (job *)plan;
+}
+
+static const factorization band_factorization = {.prepare_factor = prepare_factor,
+                                                 .prepare_solve = dlai_band_prepare_solve,
+                                                 .prepare_determinant = prepare_determinant};
+
+static void plan_factors(call *c, dla_factors *factors, const band *a) {
+    band_factors *f = dlai_band_adopt(c, &factors->matrix, a, sizeof *f);
+    if (!f)
+        return;
+    f->shape.stored = (block){.type = a->stored.type};
+    f->from = a;
+    f->definite = factors->kind == DLA_CHOLESKY;
+    f->triangle = factors->options.triangle;
+    f->before = f->definite && f->triangle == DLA_UPPER ? 0 : a->lower;
+    f->after = f->definite && f->triangle == DLA_LOWER ? 0 : a->upper;
+    if (a->part >= 0)
+        dlai_band_plan_part(c, &factors->matrix, f);
+    dlai_band_plan_tree(c, &factors->matrix, f);
+}
+
+dla_factors *dlai_band_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
+                                        const dla_factor_options *options) {
+    if (kind != DLA_LU && kind != DLA_CHOLESKY)
+        dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "a band matrix takes only DLA_LU and DLA_CHOLESKY");
+    dla_factors *f = dlai_call_allocate(c, 1, sizeof *f);
+    if (!f)
+        return NULL;
+    *f = (dla_factors){
+        FACTORS_TAG, kind, &band_factorization, *options, .zero_pivot = -1, .rank = a->view.rows.length};
+    plan_factors(c, f, matrix_band(a));
+    f->matrix.lent = true;
+    if (call_ok(c))
+        return f;
+    dla_factors_destroy(f);
+    return NULL;
+}

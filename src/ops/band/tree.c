@@ -1,0 +1,211 @@
+/* The coupling system. At distance 1, 2, 4, ... a part takes over the remainder of the one so far after it.
+ */
+#include "core/kernels.h"
+#include "ops/band/factors.h"
+#include "ops/cholesky/cholesky.h"
+#include "ops/lu/lu.h"
+
+static const triangle UPPER = {.lower = false};
+
+/* The equations that LU leaves of the parts from `first` up to `end`. */
+static int64_t remaining_rows(const band_factors *f, int64_t first, int64_t end) {
+    return (first > 0 ? f->after : 0) + (end < f->shape.parts ? f->before : 0);
+}
+
+static band_merge plan_merge(call *c, const dla_matrix *handle, const band_factors *f, int64_t distance) {
+    int part = f->shape.part;
+    int64_t width = separator_width(f);
+    int64_t earlier = part > 0 ? width : 0;
+    int64_t later = part + 2 * distance < f->shape.parts ? width : 0;
+    int64_t own_rows = remaining_rows(f, part, part + distance);
+    int64_t its_rows = remaining_rows(f, part + distance, part + 2 * distance);
+    band_merge m = {.partner = (int)(part + distance)};
+    m.own[UNKNOWNS] = (placement){{{0, 0, width}, {width, width + later, earlier}}};
+    m.its[UNKNOWNS] = (placement){{{0, width, later}, {later, 0, width}}};
+    m.own[EQUATIONS] = f->definite ? m.own[UNKNOWNS] : (placement){{{0, 0, own_rows}}};
+    m.its[EQUATIONS] = f->definite ? m.its[UNKNOWNS] : (placement){{{0, own_rows, its_rows}}};
+    int64_t cols = width + later + earlier;
+    m.front = band_kept_block(c, handle, f->definite ? cols : own_rows + its_rows, cols);
+    m.swaps = dlai_band_keep(c, handle, width, sizeof *m.swaps);
+    return m;
+}
+
+void dlai_band_plan_tree(call *c, const dla_matrix *handle, band_factors *f) {
+    int part = f->shape.part;
+    f->parent = -1;
+    for (int64_t distance = 1; part >= 0 && distance < f->shape.parts && separator_width(f) > 0;
+         distance *= 2) {
+        if (part & distance) {
+            f->parent = (int)(part - distance);
+            return;
+        }
+        if (part + distance < f->shape.parts)
+            f->merges[f->merge_count++] = plan_merge(c, handle, f, distance);
+    }
+}
+
+static void send_to(const band_factors *f, int part, block message) {
+    comm_swap(f->shape.grid->group->all, CHANNEL_PANELS, band_rank_of_part(&f->shape, part), message.data,
+              block_bytes(message), 0, NULL, 0);
+}
+
+static block receive_from(const band_factors *f, int part, block message) {
+    comm_swap(f->shape.grid->group->all, CHANNEL_PANELS, 0, NULL, 0, band_rank_of_part(&f->shape, part),
+              message.data, block_bytes(message));
+    return message;
+}
+
+static block packed_copy(block from, void *buffer) {
+    block copy = block_packed(from.type, buffer, from.rows, from.cols);
+    dlai_block_copy(from, copy);
+    return copy;
+}
+
+static void add_rows(placement rows, block from, block front) {
+    for (const piece *p = rows.pieces; p < rows.pieces + 2; p++)
+        dlai_block_add(1, block_rows(from, p->from, p->from + p->count), 1,
+                       block_rows(front, p->to, p->to + p->count));
+}
+
+static block take_rows(placement rows, block front, block to) {
+    for (const piece *p = rows.pieces; p < rows.pieces + 2; p++)
+        dlai_block_copy(block_rows(front, p->to, p->to + p->count),
+                        block_rows(to, p->from, p->from + p->count));
+    return to;
+}
+
+static void add_remainder(const placement where[2], block remainder, block front) {
+    for (const piece *p = where[UNKNOWNS].pieces; p < where[UNKNOWNS].pieces + 2; p++)
+        add_rows(where[EQUATIONS], block_cols(remainder, p->from, p->from + p->count),
+                 block_cols(front, p->to, p->to + p->count));
+}
+
+/* A front in two by two blocks. Cholesky keeps U = L^H, so that both methods substitute alike. */
+typedef struct quarters {
+    block pivots, right, below, rest;
+} quarters;
+
+static quarters quarters_of(const band_factors *f, const band_merge *m) {
+    int64_t width = separator_width(f);
+    block top = block_rows(m->front, 0, width);
+    block bottom = block_rows(m->front, width, m->front.rows);
+    return (quarters){block_cols(top, 0, width), block_cols(top, width, top.cols),
+                      block_cols(bottom, 0, width), block_cols(bottom, width, top.cols)};
+}
+
+/* x = L^-1 P x. */
+static void eliminate(const band_factors *f, const band_merge *m, block x) {
+    quarters q = quarters_of(f, m);
+    block top = block_rows(x, 0, q.pivots.rows);
+    if (x.cols > 0)
+        dlai_kernels(x.type)->blas->laswp(x, 0, top.rows, m->swaps);
+    dlai_block_trsm(UNIT_LOWER, q.pivots, top);
+    dlai_block_gemm(-1, q.below, top, 1, block_rows(x, top.rows, x.rows));
+}
+
+static void eliminate_adjoint(const band_factors *f, const band_merge *m, block x) {
+    quarters q = quarters_of(f, m);
+    block top = block_rows(x, 0, q.pivots.rows);
+    dlai_block_gemm(-1, block_adjoint(q.below), block_rows(x, top.rows, x.rows), 1, top);
+    dlai_block_trsm((triangle){.unit = true}, block_adjoint(q.pivots), top);
+    for (int64_t i = top.rows - 1; i >= 0; i--)
+        dlai_kernels(x.type)->blas->laswp(x, i, i + 1, m->swaps);
+}
+
+static void substitute(const band_factors *f, const band_merge *m, block x) {
+    quarters q = quarters_of(f, m);
+    block top = block_rows(x, 0, q.pivots.rows);
+    dlai_block_gemm(-1, q.right, block_rows(x, top.rows, x.rows), 1, top);
+    dlai_block_trsm(UPPER, q.pivots, top);
+}
+
+static void substitute_adjoint(const band_factors *f, const band_merge *m, block x) {
+    quarters q = quarters_of(f, m);
+    block top = block_rows(x, 0, q.pivots.rows);
+    dlai_block_trsm((triangle){.lower = true}, block_adjoint(q.pivots), top);
+    dlai_block_gemm(-1, block_adjoint(q.right), top, 1, block_rows(x, top.rows, x.rows));
+}
+
+static void factor_front(const band_factors *f, const band_merge *m, bad_pivots *bad) {
+    quarters q = quarters_of(f, m);
+    int64_t width = q.pivots.rows;
+    int64_t first_col = separator_start(f, m->partner);
+    block others = block_cols(m->front, width, m->front.cols);
+    if (f->definite) {
+        int64_t failed = dlai_cholesky_block(block_transpose(q.pivots));
+        if (failed >= 0)
+            bad->vanishing = first_col + failed;
+        else
+            substitute_adjoint(f, m, others);
+        return;
+    }
+    dlai_kernels(others.type)->blas->getrf2(block_cols(m->front, 0, width), m->swaps);
+    for (int64_t j = 0; j < width; j++)
+        note_pivot(bad, first_col + j, dlai_block_get(q.pivots, j, j));
+    eliminate(f, m, others);
+}
+
+/* A Cholesky that has failed passes that on, so that nobody blames a pivot that follows from it. */
+void dlai_band_factor_tree(const band_factors *f, void *buffer, bad_pivots *bad) {
+    block remainder = f->part.remainder;
+    int64_t failed_there = INT64_MAX;
+    for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
+        add_remainder(m->own, remainder, m->front);
+        block its = block_packed(remainder.type, buffer, placement_size(m->its[EQUATIONS]),
+                                 placement_size(m->its[UNKNOWNS]));
+        add_remainder(m->its, receive_from(f, m->partner, its), m->front);
+        receive_from(f, m->partner, block_packed(DLA_I64, &failed_there, 1, 1));
+        bad->vanishing = min64(bad->vanishing, failed_there);
+        if (!f->definite || bad->vanishing == INT64_MAX)
+            factor_front(f, m, bad);
+        remainder = quarters_of(f, m).rest;
+    }
+    if (f->parent >= 0) {
+        send_to(f, f->parent, packed_copy(remainder, buffer));
+        send_to(f, f->parent, block_packed(DLA_I64, &bad->vanishing, 1, 1));
+    }
+}
+
+static int64_t size_in(space in, block b) {
+    return in == EQUATIONS ? b.rows : b.cols;
+}
+
+/* The right-hand sides of one front. Those of the level below the first are the part's border. */
+static block level_rows(const band_factors *f, int level, space in, block work) {
+    int64_t start = 3 * separator_width(f) * level;
+    return block_rows(work, start, start + size_in(in, f->merges[level].front));
+}
+
+static block passed_up(const band_factors *f, int level, space in, block border, block work) {
+    if (level < 0)
+        return block_rows(border, 0, size_in(in, f->part.remainder));
+    block x = level_rows(f, level, in, work);
+    return block_rows(x, separator_width(f), x.rows);
+}
+
+void dlai_band_solve_tree(const band_factors *f, band_route route, block border, block fronts, void *buffer) {
+    for (int level = 0; level < f->merge_count; level++) {
+        const band_merge *m = &f->merges[level];
+        block x = level_rows(f, level, route.up, fronts);
+        block its = block_packed(x.type, buffer, placement_size(m->its[route.up]), x.cols);
+        dlai_block_fill(x, 0);
+        add_rows(m->own[route.up], passed_up(f, level - 1, route.up, border, fronts), x);
+        add_rows(m->its[route.up], receive_from(f, m->partner, its), x);
+        (route.up == EQUATIONS ? eliminate : substitute_adjoint)(f, m, x);
+    }
+    if (f->parent >= 0) {
+        send_to(f, f->parent,
+                packed_copy(passed_up(f, f->merge_count - 1, route.up, border, fronts), buffer));
+        block solved = passed_up(f, f->merge_count - 1, route.down, border, fronts);
+        dlai_block_copy(
+            receive_from(f, f->parent, block_packed(solved.type, buffer, solved.rows, solved.cols)), solved);
+    }
+    for (int level = f->merge_count - 1; level >= 0; level--) {
+        const band_merge *m = &f->merges[level];
+        block x = level_rows(f, level, route.down, fronts);
+        block its = block_packed(x.type, buffer, placement_size(m->its[route.down]), x.cols);
+        (route.down == UNKNOWNS ? substitute : eliminate_adjoint)(f, m, x);
+        send_to(f, m->partner, take_rows(m->its[route.down], x, its));
+        take_rows(m->own[route.down], x, passed_up(f, level - 1, route.down, border, fronts));
+    }
+}
