@@ -9,7 +9,9 @@
 #define DLA_DLA_H
 
 #include <dla/access.h>
+#include <dla/band.h>
 #include <dla/blas.h>
+#include <dla/counters.h>
 #include <dla/factor.h>
 #include <dla/grid.h>
 #include <dla/io.h>
@@ -17,6 +19,7 @@
 #include <dla/matrix.h>
 #include <dla/qr.h>
 #include <dla/runtime.h>
+#include <dla/spawn.h>
 #include <dla/transfer.h>
 #include <dla/types.h>
 #include <dla/vector.h>
