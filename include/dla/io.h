@@ -1,5 +1,7 @@
 /** @file
- * Matrix Market files and printing. All are collective; rank 0 alone touches the file or stream.
+ * Files of matrices and of factors, and printing. All are collective, with the same path on every rank.
+ * Rank 0 alone touches a Matrix Market file or a stream. The other files are read and written by all ranks,
+ * and must be on a file system that they share. An existing file is replaced only by a complete one.
  */
 #ifndef DLA_IO_H
 #define DLA_IO_H
@@ -7,8 +9,9 @@
 #include <dla/matrix.h>
 #include <stdio.h>
 
-/** Makes a matrix from a Matrix Market file, gzipped or not. DLA_DEFAULT_TYPE gives DLA_C128 for a complex
- * file and DLA_F64 for any other. Errors name the file, the line and the cause. */
+/** Makes a matrix from a Matrix Market file, gzipped or not, or from NumPy's .npy, where one dimension gives
+ * a column. DLA_DEFAULT_TYPE keeps the precision of a floating-point .npy file, and otherwise gives DLA_C128
+ * for a complex file and DLA_F64 for any other. Errors name the file, the place and the cause. */
 DLA_API dla_status dla_matrix_read(dla_grid *grid, const char *path, dla_type type, const dla_layout *layout,
                                    dla_matrix **a);
 
@@ -34,15 +37,25 @@ typedef enum dla_symmetry {
 
 /** NULL and zero mean the defaults. A matrix that lacks the stated field or symmetry is refused. */
 typedef struct dla_write_options {
-    dla_file_format format;
+    dla_file_format format; /**< For Matrix Market, as are the next two. */
     dla_file_field field;
     dla_symmetry symmetry;
-    int32_t reserved[13]; /**< Must be zero. */
+    int32_t c_order;      /**< For .npy. Nonzero: row by row instead of in Fortran order. */
+    int32_t flat;         /**< For .npy. Nonzero: a single row or column gets one dimension. */
+    int32_t reserved[11]; /**< Must be zero. */
 } dla_write_options;
 
-/** Writes a Matrix Market file that reads back exactly, gzipped if the name ends in ".gz". An existing file
- * is replaced only by a complete one. */
+/** Writes a file that reads back exactly: NumPy's if the name ends in ".npy", and otherwise Matrix Market,
+ * gzipped if it ends in ".gz". */
 DLA_API dla_status dla_matrix_write(const dla_matrix *a, const char *path, const dla_write_options *options);
+
+/** Writes factors of any method, with checksums. Stale ones are refused. */
+DLA_API dla_status dla_factors_save(const dla_factors *factors, const char *path);
+
+/** Reads factors that were saved on any grid or backend, into storage of their own in the given layout.
+ * DLA_ERR_FORMAT: the file is damaged or cut short. */
+DLA_API dla_status dla_factors_load(dla_grid *grid, const char *path, const dla_layout *layout,
+                                    dla_factors **factors);
 
 /** Prints the title, unless it is NULL, and the entries row by row. A NULL stream is stdout. */
 DLA_API dla_status dla_matrix_print(const dla_matrix *a, const char *title, FILE *stream);

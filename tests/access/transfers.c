@@ -125,8 +125,8 @@ TEST(access, sweep) {
         dla_access_mode mode = (dla_access_mode)(sweep_case % 3);
         dlai_guard_within_host = draw(0, 1);
         dla_type type = draw_type();
-        int64_t most = mode == DLA_ACCESS_IMMEDIATE ? 16 : 60;
-        dense whole = draw_whole_numbers(type, draw_size(most), draw_size(most));
+        int64_t most = mode == DLA_ACCESS_IMMEDIATE ? 8 : 60; /* each piece may wait for its owner */
+        dense whole = draw_whole_numbers(type, draw_size(60), draw_size(most));
         dla_matrix *a = place(NULL, type, whole);
         OK(dla_access_begin(a, mode));
         for (int round = 0; round < 2; round++) {

@@ -1,9 +1,7 @@
-#include "support/samples.h"
+#include "support/files.h"
 #include <glob.h>
 #include <locale.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define ARRAY "%%MatrixMarket matrix array real general\n"
@@ -13,14 +11,6 @@
 static dla_status read_text(const char *text, dla_type type, dla_matrix **a) {
     return dla_matrix_read(dla_world(), temporary_file("a.mtx", text, strlen(text)), type,
                            &(dla_layout){.block_rows = 1, .block_cols = 1}, a);
-}
-
-static dense read_values(const char *path, dla_type type) {
-    dla_matrix *a;
-    dla_grid *grid = draw_grid();
-    dla_layout layout = draw_layout(grid);
-    OK(dla_matrix_read(grid, path, type, &layout, &a));
-    return values_of(keep(a));
 }
 
 static dense draw_values(dla_type type, const dla_write_options *options) {
@@ -124,15 +114,12 @@ BRIEF_TEST(market, failed_write_keeps_the_old_file) {
     FAILS(dla_matrix_write(large, path, &(dla_write_options){.field = DLA_FIELD_INTEGER}), DLA_ERR_ARGUMENT,
           "not integer");
     FAILS(dla_matrix_write(large, temporary_path("none/a.mtx"), NULL), DLA_ERR_IO, "No such file");
-    struct rlimit usual;
-    CHECK(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
-    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){10000, usual.rlim_max}) == 0);
+    limit_file_size(10000);
     dla_status status = dla_matrix_write(large, path, NULL);
-    CHECK(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+    limit_file_size(0);
     FAILS(status, DLA_ERR_IO, "too large");
     CHECK(dense_equal(read_values(path, DLA_F64), dense_identity(3)));
-    glob_t leftovers;
-    CHECK(glob(temporary_path(".dla*"), 0, NULL, &leftovers) == GLOB_NOMATCH);
+    CHECK(!has_leftover_files());
 }
 
 BRIEF_TEST(market, print) {

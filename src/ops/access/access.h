@@ -13,7 +13,7 @@ typedef struct immediate_state {
     int64_t counter;       /* on one process */
     int64_t *lds;          /* by rank */
     int8_t *locks;         /* by rank: the kind that this rank holds, or 0 */
-    block staging;
+    block staging;         /* a column for the guard, and one for bundles */
 } immediate_state;
 
 typedef struct pairwise_state {
@@ -54,6 +54,8 @@ void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *wh
 void dlai_immediate_get(access_epoch *e, const patch *whole);
 void dlai_immediate_settle(access_epoch *e); /* flushes and unlocks */
 void dlai_immediate_flush(access_epoch *e);
+void dlai_immediate_guard(access_epoch *e, int owner);
+void dlai_immediate_unguard(access_epoch *e, int owner);
 
 void dlai_pairwise_prepare(call *c, access_epoch *e);
 bool dlai_pairwise_check(call *c, access_epoch *e, const patch *whole);

@@ -17,7 +17,7 @@ void dlai_immediate_prepare(call *c, access_epoch *e) {
     e->immediate = (immediate_state){.unflushed = -1};
     e->immediate.lds = dlai_call_scratch(c, c->comm.size, sizeof *e->immediate.lds);
     e->immediate.locks = dlai_call_zeros(c, c->comm.size, sizeof *e->immediate.locks);
-    e->immediate.staging = block_scratch(c, e->a.type, c->comm.size > 1 ? dlai_tuning.tile_elements : 0, 1);
+    e->immediate.staging = block_scratch(c, e->a.type, c->comm.size > 1 ? dlai_tuning.tile_elements : 0, 2);
 }
 
 void dlai_immediate_open(call *c, access_epoch *e) {
@@ -78,87 +78,12 @@ void dlai_immediate_settle(access_epoch *e) {
             unlock(e, rank);
 }
 
-typedef struct operation {
-    access_epoch *e;
-    bool getting;
-    dla_combination how;
-} operation;
-
-/* Starts the transfer of a piece, a column at a time unless the columns touch at both ends. */
-static void start_in_window(const operation *op, const piece *p) {
-    const immediate_state *s = &op->e->immediate;
-    int64_t size = type_size(op->e->a.type);
-    int64_t ld = s->lds[p->owner];
-    int64_t width = p->rows == ld && p->rows == p->ld ? p->cols : 1;
-    int64_t bytes = p->rows * width * size;
-    for (int64_t j = 0; j < p->cols; j += width) {
-        int64_t offset = (p->row + (p->col + j) * ld) * size;
-        char *data = p->data + j * p->ld * size;
-        if (op->getting)
-            dlai_window_get(s->entries, p->owner, offset, data, bytes);
-        else if (op->how == DLA_COMBINE_REPLACE)
-            dlai_window_put(s->entries, p->owner, offset, data, bytes);
-        else
-            dlai_window_combine(s->entries, p->owner, offset, op->how, op->e->a.type, data, bytes);
-    }
+void dlai_immediate_guard(access_epoch *e, int owner) {
+    acquire(e, owner, GUARD, DLA_LOCK_EXCLUSIVE);
 }
 
-static void run_in_memory(const operation *op, const piece *p) {
-    block mine = op->e->epoch.exposed;
-    char *entries = block_at(mine, p->row, p->col);
-    if (op->getting)
-        updates_for(mine.type)->combine(op->how, p->rows, p->cols, entries, mine.ld, p->data, p->ld);
-    else
-        updates_for(mine.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, entries, mine.ld);
-}
-
-static bool combine_under_guard(void *context, const piece *p) {
-    const operation *op = context;
-    access_epoch *e = op->e;
-    acquire(e, p->owner, GUARD, DLA_LOCK_EXCLUSIVE);
-    if (p->owner == e->comm.rank) {
-        run_in_memory(op, p);
-    } else {
-        piece copy = {p->owner, p->row, p->col, p->rows, p->cols, e->immediate.staging.data, p->rows};
-        start_in_window(&(operation){e, true, DLA_COMBINE_REPLACE}, &copy);
-        dlai_window_release_buffers(e->immediate.entries);
-        updates_for(e->a.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
-        start_in_window(&(operation){e, false, DLA_COMBINE_REPLACE}, &copy);
-    }
-    release(e, p->owner, GUARD, DLA_LOCK_EXCLUSIVE);
-    return true;
-}
-
-static bool start_piece(void *context, const piece *p) {
-    const operation *op = context;
-    const access_epoch *e = op->e;
-    bool atomic = op->how != DLA_COMBINE_REPLACE && e->comm.size > 1;
-    if (atomic && e->immediate.guarded)
-        visit_parts(p, e->a.type, e->immediate.staging.rows, combine_under_guard, context);
-    else if (atomic || p->owner != e->comm.rank)
-        start_in_window(op, p);
-    else
-        run_in_memory(op, p);
-    return true;
-}
-
-/* MPI keeps one rank's combinations in order, but not those with its puts and gets. */
-static void run(operation *op, const patch *whole) {
-    immediate_state *s = &op->e->immediate;
-    if (op->getting || (s->unflushed >= 0 && s->unflushed != (int)op->how))
-        dlai_immediate_flush(op->e);
-    visit_pieces(&op->e->a, whole, start_piece, op);
-    if (s->entries.open)
-        dlai_window_release_buffers(s->entries);
-    s->unflushed = op->getting ? -1 : (int)op->how;
-}
-
-void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *whole) {
-    run(&(operation){e, false, how}, whole);
-}
-
-void dlai_immediate_get(access_epoch *e, const patch *whole) {
-    run(&(operation){e, true, DLA_COMBINE_REPLACE}, whole);
+void dlai_immediate_unguard(access_epoch *e, int owner) {
+    release(e, owner, GUARD, DLA_LOCK_EXCLUSIVE);
 }
 
 dla_status dla_access_flush(dla_matrix *a) {

@@ -1,0 +1,167 @@
+/* Puts, gets and combinations in an immediate epoch. */
+#include "ops/access/access.h"
+
+typedef struct operation {
+    access_epoch *e;
+    bool getting;
+    dla_combination how;
+} operation;
+
+/* Starts the transfer of a piece, a column at a time unless the columns touch at both ends. */
+static void start_in_window(const operation *op, const piece *p) {
+    const immediate_state *s = &op->e->immediate;
+    int64_t size = type_size(op->e->a.type);
+    int64_t ld = s->lds[p->owner];
+    int64_t width = p->rows == ld && p->rows == p->ld ? p->cols : 1;
+    int64_t bytes = p->rows * width * size;
+    for (int64_t j = 0; j < p->cols; j += width) {
+        int64_t offset = (p->row + (p->col + j) * ld) * size;
+        char *data = p->data + j * p->ld * size;
+        if (op->getting)
+            dlai_window_get(s->entries, p->owner, offset, data, bytes);
+        else if (op->how == DLA_COMBINE_REPLACE)
+            dlai_window_put(s->entries, p->owner, offset, data, bytes);
+        else
+            dlai_window_combine(s->entries, p->owner, offset, op->how, op->e->a.type, data, bytes);
+    }
+}
+
+static void run_in_memory(const operation *op, const piece *p) {
+    block mine = op->e->epoch.exposed;
+    char *entries = block_at(mine, p->row, p->col);
+    if (op->getting)
+        updates_for(mine.type)->combine(op->how, p->rows, p->cols, entries, mine.ld, p->data, p->ld);
+    else
+        updates_for(mine.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, entries, mine.ld);
+}
+
+static bool combine_under_guard(void *context, const piece *p) {
+    const operation *op = context;
+    access_epoch *e = op->e;
+    dlai_immediate_guard(e, p->owner);
+    if (p->owner == e->comm.rank) {
+        run_in_memory(op, p);
+    } else {
+        piece copy = {p->owner, p->row, p->col, p->rows, p->cols, e->immediate.staging.data, p->rows};
+        start_in_window(&(operation){e, true, DLA_COMBINE_REPLACE}, &copy);
+        dlai_window_release_buffers(e->immediate.entries);
+        updates_for(e->a.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
+        start_in_window(&(operation){e, false, DLA_COMBINE_REPLACE}, &copy);
+    }
+    dlai_immediate_unguard(e, p->owner);
+    return true;
+}
+
+static bool start_piece(void *context, const piece *p) {
+    const operation *op = context;
+    const access_epoch *e = op->e;
+    bool atomic = op->how != DLA_COMBINE_REPLACE && e->comm.size > 1;
+    if (atomic && e->immediate.guarded)
+        visit_parts(p, e->a.type, e->immediate.staging.rows, combine_under_guard, context);
+    else if (atomic || p->owner != e->comm.rank)
+        start_in_window(op, p);
+    else
+        run_in_memory(op, p);
+    return true;
+}
+
+/* The rows of a patch that one process row holds are contiguous there, and scattered in the caller's array.
+ */
+typedef struct dealt_rows {
+    operation *op;
+    const patch *whole;
+    axis rows;        /* as that process row sees it */
+    int64_t to_array; /* from a local column to the array's */
+} dealt_rows;
+
+static void visit_runs(const dealt_rows *d, const piece *p, piece_visitor visit, void *context) {
+    const patch *whole = d->whole;
+    piece run = *p;
+    for (run.ld = whole->ld; run.row < p->row + p->rows; run.row += run.rows) {
+        int64_t row = axis_global(d->rows, run.row);
+        run.rows = min64(axis_run_end(d->rows, row) - row, p->row + p->rows - run.row);
+        run.data = whole->data +
+                   (row - whole->rows.start + (p->col + d->to_array) * run.ld) * type_size(d->op->e->a.type);
+        visit(context, &run);
+    }
+}
+
+typedef struct bundle {
+    const operation *op;
+    piece packed;
+} bundle;
+
+static bool copy_run(void *context, const piece *run) {
+    const bundle *b = context;
+    dla_type type = b->op->e->a.type;
+    char *packed = b->packed.data + (run->row - b->packed.row) * type_size(type);
+    if (b->op->getting)
+        updates_for(type)->combine(DLA_COMBINE_REPLACE, run->rows, run->cols, packed, b->packed.ld, run->data,
+                                   run->ld);
+    else
+        updates_for(type)->combine(DLA_COMBINE_REPLACE, run->rows, run->cols, run->data, run->ld, packed,
+                                   b->packed.ld);
+    return true;
+}
+
+static bool move_bundle(void *context, const piece *p) {
+    const dealt_rows *d = context;
+    const access_epoch *e = d->op->e;
+    if (p->owner == e->comm.rank && d->op->how == DLA_COMBINE_REPLACE) {
+        visit_runs(d, p, start_piece, d->op);
+        return true;
+    }
+    bundle b = {d->op,
+                {p->owner, p->row, p->col, p->rows, p->cols, block_at(e->immediate.staging, 0, 1), p->rows}};
+    if (!d->op->getting)
+        visit_runs(d, p, copy_run, &b);
+    start_piece(d->op, &b.packed);
+    dlai_window_release_buffers(e->immediate.entries);
+    if (d->op->getting)
+        visit_runs(d, p, copy_run, &b);
+    return true;
+}
+
+/* A transfer for each column and owner, instead of one for each block of the column. */
+static void move_in_bundles(operation *op, const patch *whole) {
+    view a = op->e->a;
+    stretch across;
+    for (int64_t j = 0; j < whole->cols.count; j += across.length) {
+        across = next_stretch(&a.cols, &whole->cols, j);
+        for (int process = 0; process < a.rows.procs; process++) {
+            dealt_rows d = {op, whole, axis_on(a.rows, process), j - across.local};
+            int64_t first = axis_local(d.rows, whole->rows.start);
+            piece all = {grid_rank_at(a.grid, process, across.process),
+                         first,
+                         across.local,
+                         axis_local(d.rows, whole->rows.start + whole->rows.count) - first,
+                         across.length,
+                         whole->data,
+                         whole->ld};
+            visit_parts(&all, a.type, op->e->immediate.staging.rows, move_bundle, &d);
+        }
+    }
+}
+
+/* MPI keeps one rank's combinations in order, but not those with its puts and gets. */
+static void run(operation *op, const patch *whole) {
+    immediate_state *s = &op->e->immediate;
+    if (op->getting || (s->unflushed >= 0 && s->unflushed != (int)op->how))
+        dlai_immediate_flush(op->e);
+    axis rows = op->e->a.rows;
+    if (rows.procs > 1 && !whole->rows.list && whole->rows.count > 2 * rows.block * rows.procs)
+        move_in_bundles(op, whole);
+    else
+        visit_pieces(&op->e->a, whole, start_piece, op);
+    if (s->entries.open)
+        dlai_window_release_buffers(s->entries);
+    s->unflushed = op->getting ? -1 : (int)op->how;
+}
+
+void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *whole) {
+    run(&(operation){e, false, how}, whole);
+}
+
+void dlai_immediate_get(access_epoch *e, const patch *whole) {
+    run(&(operation){e, true, DLA_COMBINE_REPLACE}, whole);
+}
