@@ -4,22 +4,17 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-#if IS_COMPLEX
-#define HETRF_RK LAPACKE(hetrf_rk)
-#else
-#define HETRF_RK LAPACKE(sytrf_rk)
-#endif
-
 static void factor(bool hermitian, bool lower, block a, block off_diagonal, int32_t *pivots, block work) {
-    char part = lower ? 'L' : 'U';
-    int room = (int)min64(work.rows * work.cols, INT32_MAX);
-    element *e = column_of(off_diagonal, 0);
+    __typeof__(LAPACKE(sytrf_rk)) *routine = LAPACKE(sytrf_rk);
+#if IS_COMPLEX
     if (hermitian)
-        HETRF_RK(LAPACK_COL_MAJOR, part, (int)a.rows, column_of(a, 0), (int)a.ld, e, pivots,
-                 column_of(work, 0), room);
-    else
-        LAPACKE(sytrf_rk)
-    (LAPACK_COL_MAJOR, part, (int)a.rows, column_of(a, 0), (int)a.ld, e, pivots, column_of(work, 0), room);
+        routine = LAPACKE(hetrf_rk);
+#else
+    (void)hermitian;
+#endif
+    routine(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld,
+            column_of(off_diagonal, 0), pivots, column_of(work, 0),
+            (int)min64(work.rows * work.cols, INT32_MAX));
 }
 
 static void pick(block column, const int32_t *rows, block packed) {

@@ -43,7 +43,7 @@ static inline int32_t swap_partner(int32_t swap) {
     return swap < 0 ? ~swap : swap;
 }
 
-elimination dlai_elimination_prepare(call *c, view a, bool lower, bool hermitian, int32_t *swaps);
+elimination dlai_elimination_prepare(call *c, view original, bool lower, bool hermitian, int32_t *swaps);
 
 /* Collective over the call, though ranks beyond the grid learn nothing. Returns the number of steps. */
 int64_t dlai_eliminate(elimination *e, pivot_rule *rule, void *context);

@@ -7,7 +7,9 @@
 #include "ops/qr/qr.h"
 #include <inttypes.h>
 
-enum { LAPACK_PANEL = 64 };
+/* OpenBLAS's complex gemv reads one stride past a row of the workspace, which therefore has a spare column.
+ */
+enum { LAPACK_PANEL = 64, SPARE = 1 };
 
 typedef struct ldl_job {
     job job;
@@ -48,7 +50,7 @@ static void run(job *self) {
     dla_factors *f = plan->factors;
     view a = f->matrix.view;
     if (plan->by_lapack)
-        factor_by_lapack(f, plan->work);
+        factor_by_lapack(f, block_cols(plan->work, 0, LAPACK_PANEL));
     else
         dlai_eliminate(&plan->elimination, dlai_rook_rule, f);
     dlai_tell_idle_ranks(plan->c, a.grid, f->pivots, a.rows.length * (int64_t)sizeof *f->pivots);
@@ -65,7 +67,7 @@ static job *prepare_factor(call *c, dla_factors *f) {
      */
     bool by_lapack = c->comm.size == 1 && !dlai_progress_wanted();
     *plan = (ldl_job){.job = {run}, .c = c, .factors = f, .by_lapack = by_lapack};
-    plan->work = block_scratch(c, a.type, a.rows.length, by_lapack ? LAPACK_PANEL : 1);
+    plan->work = block_scratch(c, a.type, a.rows.length, by_lapack ? LAPACK_PANEL + SPARE : 1);
     if (!by_lapack)
         plan->elimination =
             dlai_elimination_prepare(c, a, factors_are_lower(f), ldl_conjugates(f), f->pivots);
