@@ -4,22 +4,25 @@
 #ifndef DLA_FACTOR_H
 #define DLA_FACTOR_H
 
-#include <dla/types.h>
+#include <dla/blas.h>
+#include <dla/matrix.h>
 
-/** This version provides DLA_LU, and answers the others with DLA_ERR_UNSUPPORTED. */
+/** Factors are stored as the named LAPACK routine stores them. LU and QR take any shape, the others squares.
+ */
 typedef enum dla_method {
-    DLA_LU = 1, /**< P A = L U with partial pivoting, stored as LAPACK's getrf does; any shape. */
-    DLA_CHOLESKY = 2,
-    DLA_CHOLESKY_PIVOTED = 3,
-    DLA_LDLT = 4,
-    DLA_LDLH = 5,
-    DLA_QR = 6,
-    DLA_QR_PIVOTED = 7
+    DLA_LU = 1,               /**< P A = L U with partial pivoting; getrf. */
+    DLA_CHOLESKY = 2,         /**< A = L L^H or U^H U for a positive definite A; potrf. */
+    DLA_CHOLESKY_PIVOTED = 3, /**< The same with P A P^T, and the rank, for a semidefinite A; pstrf. */
+    DLA_LDLT = 4,             /**< P A P^T = L D L^T or U D U^T for a symmetric A; sytrf_rk. */
+    DLA_LDLH = 5,             /**< P A P^T = L D L^H or U D U^H for a Hermitian A; hetrf_rk. */
+    DLA_QR = 6,               /**< A = Q R; geqrf. */
+    DLA_QR_PIVOTED = 7,       /**< A P^T = Q R, and the rank; geqp3. */
+    DLA_TRIANGULAR = 8        /**< One triangle of A is its own factor, and is left as it is. */
 } dla_method;
 
 /** NULL and zero mean the defaults. */
 typedef struct dla_factor_options {
-    dla_triangle triangle; /**< Which one Cholesky and LDL read and overwrite; the lower by default. */
+    dla_triangle triangle; /**< The one that is used, except by LU and QR; the lower by default. */
     int restore;           /**< Nonzero: a failed Cholesky leaves the matrix as it was. */
     double tolerance;  /**< Where a pivoted method stops counting the rank, relative to its first pivot. */
     int has_tolerance; /**< Nonzero: a tolerance of zero is meant. */
@@ -29,17 +32,90 @@ typedef struct dla_factor_options {
 /** Overwrites `a` with its factors. The handle owns the pivots and keeps the storage alive. Collective.
  *
  * - DLA_ERR_SINGULAR: the factorization is complete and returned; the position is the first zero pivot's.
+ * - DLA_ERR_NOT_DEFINITE: Cholesky's pivot at the position is not positive. There are no factors, and the
+ *   triangle is spoilt unless the options ask to restore it.
  * - DLA_ERR_NOT_FINITE: the entry at the position is NaN or infinite, and `a` is unchanged.
  * - DLA_ERR_RANGE: the factors overflowed the type. `a` is spoilt and there are no factors. */
 DLA_API dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
                               dla_factors **factors);
 
-/** Solves op(A) X = B for a square A and any number of right-hand sides; x may be b. Refuses singular
- * factors, and with DLA_ERR_STALE those that dla has since written over. Collective. */
+/** The most bytes that any rank needs for its part of such a matrix, and the most that dla_factor() takes
+ * on top of that. The matrix need not exist, or fit. Workspace alone beyond the host's memory gives
+ * DLA_ERR_MEMORY. Collective. */
+DLA_API dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
+                                     const dla_layout *layout, dla_method method,
+                                     const dla_factor_options *options, int64_t *matrix_bytes,
+                                     int64_t *extra_bytes);
+
+/** Solves op(A) X = B for any number of right-hand sides; x may be b. QR factors give the least-squares
+ * solution of least norm; the others need a square A. Refuses singular factors. This and the other collective
+ * calls on factors refuse with DLA_ERR_STALE those that dla has since written over. Collective. */
 DLA_API dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x);
 
-/** Copies out the min(rows, cols) pivots: step i swapped rows i and pivots[i], counted from 0. Local. */
+/** X = A^-1 in full, for a square A. x may be the factored matrix, which makes the factors stale. Refuses
+ * singular factors. After DLA_ERR_RANGE, x holds an inverse that has overflowed. Collective. */
+DLA_API dla_status dla_inverse(const dla_factors *factors, dla_matrix *x);
+
+/** The same for DLA_CHOLESKY, but it writes only the triangle that was factored, as potri does. Collective.
+ */
+DLA_API dla_status dla_inverse_half(const dla_factors *factors, dla_matrix *x);
+
+/** Replaces one triangle of `a` by its inverse. A zero on the diagonal gives DLA_ERR_SINGULAR with its
+ * position, and leaves `a` as it was. Collective. */
+DLA_API dla_status dla_trtri(dla_triangle part, dla_diagonal diagonal, dla_matrix *a);
+
+/** The determinant of a square A as phase * exp(log_magnitude), which neither overflows nor underflows. The
+ * phase of a real matrix is 1 or -1. Singular factors give minus infinity and 0. Either may be NULL.
+ * Collective. */
+DLA_API dla_status dla_log_determinant(const dla_factors *factors, double *log_magnitude, dla_scalar *phase);
+
+/** Estimates 1 / (|A| |A^-1|) for a square A, from about five solves. `kind` is DLA_NORM_ONE or DLA_NORM_INF,
+ * and `norm` is that norm of A, taken before it was factored. Singular factors give 0. Collective. */
+DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm, double *rcond);
+
+/* Local queries. For invalid factors they return 0, NULL or, for the rank, -1. */
+DLA_API dla_method dla_factors_method(const dla_factors *factors);
+DLA_API dla_triangle dla_factors_triangle(const dla_factors *factors);
+DLA_API const dla_matrix *dla_factors_matrix(const dla_factors *factors); /**< Lent: the packed factors. */
+
+/** The numerical rank for DLA_CHOLESKY_PIVOTED and DLA_QR_PIVOTED, and min(rows, cols) for the others. */
+DLA_API int64_t dla_factors_rank(const dla_factors *factors);
+
+/** The permuted matrix is left * middle * right. */
+typedef enum dla_factor_part {
+    DLA_FACTOR_LEFT = 1, /**< L, U^H of an upper Cholesky, or U of an upper LDL. QR's Q has its own calls. */
+    DLA_FACTOR_MIDDLE = 2, /**< D of LDL, and the identity for the others. */
+    DLA_FACTOR_RIGHT = 3   /**< U, R, or the left factor's mirror image. */
+} dla_factor_part;
+
+/** Makes a matrix that holds one factor, with its zeros and ones written out. Collective. */
+DLA_API dla_status dla_factors_part(const dla_factors *factors, dla_factor_part part, dla_matrix **factor);
+
+/** Copies out P: index i of the permuted matrix is index order[i] of A. There is an entry for each column
+ * with QR, and for each row with the others. Local. */
+DLA_API dla_status dla_factors_permutation(const dla_factors *factors, int64_t *order);
+
+/** Copies out LAPACK's pivots, counted from 0; the negative ones of LDL's 2 x 2 blocks stay as they are. For
+ * LU, step i swapped rows i and pivots[i]. There are min(rows, cols), but cols for DLA_QR_PIVOTED. Local. */
 DLA_API dla_status dla_factors_pivots(const dla_factors *factors, int64_t *pivots);
+
+/** How another library holds the arrays that go with packed factors: `pivots`, which count from 1 within the
+ * factored matrix or view, and `scalars` of the matrix's type, which are QR's tau or LDL's e. */
+typedef enum dla_convention {
+    DLA_AS_LAPACK = 1,   /**< Every rank has the whole arrays. */
+    DLA_AS_SCALAPACK = 2 /**< A rank has the entries for its rows with LU, and for its columns otherwise. */
+} dla_convention;
+
+/** Makes a handle on factors that are already in `a`. The arrays are copied; one that the method lacks may be
+ * NULL. `rank` is what a rank-revealing method found, or -1 for full rank; the others ignore it. As from
+ * dla_factor(), singular factors come with DLA_ERR_SINGULAR. Collective. */
+DLA_API dla_status dla_factors_wrap(dla_matrix *a, dla_method method, const dla_factor_options *options,
+                                    dla_convention convention, const int *pivots, const void *scalars,
+                                    int64_t rank, dla_factors **factors);
+
+/** Copies out those arrays. One that is NULL, or that the method lacks, is skipped. Local. */
+DLA_API dla_status dla_factors_unwrap(const dla_factors *factors, dla_convention convention, int *pivots,
+                                      void *scalars);
 
 /** Gives up the handle. Ignores NULL. Local. */
 DLA_API void dla_factors_destroy(dla_factors *factors);

@@ -1,7 +1,7 @@
 /* Cholesky as a method: the choice of algorithm, the one for a single process, and what follows a failure. */
 #include "ops/cholesky/cholesky.h"
 
-#include "core/cholesky_kernels.h"
+#include "core/direct_kernels.h"
 #include "core/runtime.h"
 #include "core/settings.h"
 #include "dist/relay.h"
@@ -20,7 +20,7 @@ typedef struct cholesky_job {
 } cholesky_job;
 
 int64_t dlai_cholesky_block(block a) {
-    int64_t order = cholesky_kernels_of(a.type)->potrf(!a.transposed, block_stored(a));
+    int64_t order = direct_kernels_of(a.type)->potrf(!a.transposed, block_stored(a));
     for (int64_t i = 0; i < (order ? order - 1 : a.rows); i++)
         if (!scalar_is_finite(dlai_block_get(a, i, i)))
             return i;
@@ -134,4 +134,7 @@ static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
     return &plan->job;
 }
 
-const factorization dlai_cholesky = {.prepare_factor = prepare_factor, .prepare_solve = prepare_solve};
+const factorization dlai_cholesky = {.prepare_factor = prepare_factor,
+                                     .prepare_solve = prepare_solve,
+                                     .prepare_determinant = dlai_diagonal_determinant_prepare,
+                                     .prepare_inverse = dlai_cholesky_prepare_inverse};

@@ -2,6 +2,7 @@
 #include "ops/factor/factors.h"
 
 #include "core/runtime.h"
+#include "core/settings.h"
 #include "dist/operands.h"
 #include "dist/relay.h"
 #include "dist/transfer.h"
@@ -14,10 +15,11 @@ static const factorization *const methods[] = {[DLA_LU] = &dlai_lu,
                                                [DLA_LDLT] = &dlai_ldlt,
                                                [DLA_LDLH] = &dlai_ldlh,
                                                [DLA_QR] = &dlai_qr,
-                                               [DLA_QR_PIVOTED] = &dlai_qr_pivoted};
+                                               [DLA_QR_PIVOTED] = &dlai_qr_pivoted,
+                                               [DLA_TRIANGULAR] = &dlai_triangular};
 
 static bool check_method(call *c, view a, dla_method kind, const dla_factor_options *options) {
-    if (!dlai_check_choice(c, "method", (int)kind, DLA_LU, DLA_QR_PIVOTED))
+    if (!dlai_check_choice(c, "method", (int)kind, DLA_LU, DLA_TRIANGULAR))
         return false;
     if (!methods[kind]->prepare_factor)
         return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "this version does not provide the method");
@@ -28,7 +30,7 @@ static bool check_method(call *c, view a, dla_method kind, const dla_factor_opti
     return dlai_check_choice(c, "triangle", (int)options->triangle, DLA_LOWER, DLA_UPPER) &&
            dlai_check_scalar(c, "tolerance", options->tolerance, DLA_F64) &&
            dlai_check_reserved(c, "the options", options->reserved, sizeof options->reserved) &&
-           (kind == DLA_LU || kind >= DLA_QR || dlai_check_square(c, "a", a));
+           (kind == DLA_LU || method_is_qr(kind) || dlai_check_square(c, "a", a));
 }
 
 dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
@@ -47,8 +49,21 @@ dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind
         *f = (dla_factors){FACTORS_TAG, kind, methods[kind], chosen, .zero_pivot = -1, .rank = steps};
         f->scalars = block_packed(v.type, (char *)f + head_bytes, steps, 1);
         dlai_matrix_share(&f->matrix, a, v);
+        f->matrix.lent = true;
     }
     return f;
+}
+
+dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_factors **result) {
+    if (complete) {
+        made->zero_pivot = call_ok(c) ? -1 : c->failure.col;
+        dlai_watch_start(&made->watch, view_local(made->matrix.view));
+    } else {
+        dla_factors_destroy(made);
+    }
+    if (result)
+        *result = complete ? made : NULL;
+    return dlai_call_end(c);
 }
 
 dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
@@ -59,21 +74,14 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
         made = dlai_factors_allocate(&c, a, method, options);
     job *work = made ? made->method->prepare_factor(&c, made) : NULL;
     bool finished = false;
-    if (dlai_agree_to_write(&c, a)) {
+    if (dlai_agree_to_write(&c, method == DLA_TRIANGULAR ? NULL : a)) {
         dlai_progress("factor", 0);
         job_run(work);
         finished = dlai_call_agree(&c) || c.failure.status == DLA_ERR_SINGULAR;
     }
-    if (finished) {
-        made->zero_pivot = call_ok(&c) ? -1 : c.failure.col;
-        dlai_watch_start(&made->watch, view_local(a->view));
+    if (finished)
         dlai_progress("factor", 1);
-    } else {
-        dla_factors_destroy(made);
-    }
-    if (factors)
-        *factors = finished ? made : NULL;
-    return dlai_call_end(&c);
+    return dlai_factors_deliver(&c, made, finished, factors);
 }
 
 const dla_matrix *dlai_factors_operand(const dla_factors *f) {
@@ -88,11 +96,29 @@ bool dlai_check_not_stale(call *c, const dla_factors *f) {
     return call_ok(c);
 }
 
-static bool check_usable(call *c, const dla_factors *f) {
+bool dlai_call_begin_with_square(call *c, const char *name, const dla_factors *f) {
+    if (!dlai_call_begin_with(c, name, (const operand[]){{"factors", dlai_factors_operand(f)}, {NULL, NULL}}))
+        return false;
+    dlai_call_share(c, "the factors' method", f->kind);
+    return dlai_check_not_stale(c, f) && dlai_check_square(c, "the factored matrix", f->matrix.view);
+}
+
+view dlai_default_scratch(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols) {
+    int procs = (int)max64(grid->procs[OVER_ROWS], grid->procs[OVER_COLS]);
+    return view_scratch(c, (view){.type = type, .grid = grid},
+                        grid_axis(grid, OVER_ROWS, rows, dlai_preferred_block(rows, procs), 0),
+                        grid_axis(grid, OVER_COLS, cols, dlai_preferred_block(cols, procs), 0));
+}
+
+bool dlai_fail_zero_pivot(call *c, int64_t index) {
+    return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, index, index,
+                        "the matrix is singular: pivot %" PRId64 " is zero", index);
+}
+
+bool dlai_check_solvable(call *c, const dla_factors *f) {
     dlai_call_share(c, "the factors' method", f->kind);
     if (dlai_check_not_stale(c, f) && f->zero_pivot >= 0)
-        return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->zero_pivot, f->zero_pivot,
-                            "the matrix is singular: pivot %" PRId64 " is zero", f->zero_pivot);
+        return dlai_fail_zero_pivot(c, f->zero_pivot);
     return f->method->prepare_least_squares ? call_ok(c)
                                             : dlai_check_square(c, "the factored matrix", f->matrix.view);
 }
@@ -104,40 +130,42 @@ static bool check_right_hand_sides(call *c, view a, view b, view x) {
            (views_identical(b, x) || dlai_check_apart(c, "b", view_local(b), "x", view_local(x)));
 }
 
+typedef struct square_solve {
+    job job;
+    call *c;
+    view b;
+    relaid x;
+    job *in_place;
+} square_solve;
+
+static void solve_square(job *self) {
+    const square_solve *plan = (square_solve *)self;
+    view_copy(plan->c, plan->b, plan->x.working);
+    job_run(plan->in_place);
+    dlai_relay_store(plan->c, &plan->x);
+}
+
+job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x) {
+    dlai_transfer_prepare(c, b.type, b.type);
+    if (f->method->prepare_least_squares)
+        return f->method->prepare_least_squares(c, f, op, b, x);
+    square_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    *plan = (square_solve){.job = {solve_square}, .c = c, .b = b, .x = dlai_relay_prepare(c, x)};
+    plan->in_place = f->method->prepare_solve(c, f, op, plan->x.working);
+    return &plan->job;
+}
+
 dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x) {
     call c;
     job *work = NULL;
-    relaid solution = {0};
-    bool in_place = false;
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
-        dlai_check_op(&c, "op", op) && check_usable(&c, factors) &&
-        check_right_hand_sides(&c, view_op(op, factors->matrix.view), b->view, x->view)) {
-        const factorization *method = factors->method;
-        in_place = !method->prepare_least_squares;
-        dlai_transfer_prepare(&c, b->view.type, b->view.type);
-        if (in_place)
-            solution = dlai_relay_prepare(&c, x->view);
-        work = in_place ? method->prepare_solve(&c, factors, op, solution.working)
-                        : method->prepare_least_squares(&c, factors, op, b->view, x->view);
-    }
-    if (dlai_agree_to_write(&c, x)) {
-        if (in_place)
-            view_copy(&c, b->view, solution.working);
+        dlai_check_op(&c, "op", op) && dlai_check_solvable(&c, factors) &&
+        check_right_hand_sides(&c, view_op(op, factors->matrix.view), b->view, x->view))
+        work = dlai_solve_prepare(&c, factors, op, b->view, x->view);
+    if (dlai_agree_to_write(&c, x))
         job_run(work);
-        dlai_relay_store(&c, &solution);
-    }
-    return dlai_call_end(&c);
-}
-
-dla_status dla_factors_pivots(const dla_factors *factors, int64_t *pivots) {
-    call c;
-    dlai_call_begin_local(&c, __func__);
-    int64_t count = dlai_check_matrix(&c, "factors", dlai_factors_operand(factors))
-                        ? diagonal_length(factors->matrix.view)
-                        : 0;
-    if (count > 0 && dlai_check_pointer(&c, "pivots", pivots))
-        for (int64_t i = 0; i < count; i++)
-            pivots[i] = factors->pivots[i];
     return dlai_call_end(&c);
 }
 

@@ -22,6 +22,8 @@ typedef struct factorization {
     job *(*prepare_least_squares)(call *c, const dla_factors *f, dla_op op, view b, view x);
     /* Of a square matrix. The job gives every rank the same result. */
     job *(*prepare_determinant)(call *c, const dla_factors *f, determinant *result);
+    /* Optional: faster than solving for the identity. x may be the factored matrix. */
+    job *(*prepare_inverse)(call *c, const dla_factors *f, view x);
 } factorization;
 
 /* All but the matrix is the same on every rank. */
@@ -49,10 +51,50 @@ const dla_matrix *dlai_factors_operand(const dla_factors *f);
 
 bool dlai_check_not_stale(call *c, const dla_factors *f);
 
+static inline bool factors_are_singular(const dla_factors *f) {
+    return f->zero_pivot >= 0 || f->rank < min64(f->matrix.view.rows.length, f->matrix.view.cols.length);
+}
+
+static inline bool method_is_qr(dla_method kind) {
+    return kind == DLA_QR || kind == DLA_QR_PIVOTED;
+}
+
+static inline bool method_is_ldl(dla_method kind) {
+    return kind == DLA_LDLT || kind == DLA_LDLH;
+}
+
+static inline bool method_reveals_rank(dla_method kind) {
+    return kind == DLA_CHOLESKY_PIVOTED || kind == DLA_QR_PIVOTED;
+}
+
+/* Begins a call whose one operand is the fresh factors of a square matrix. */
+bool dlai_call_begin_with_square(call *c, const char *name, const dla_factors *f);
+
+/* Workspace in the layout that suits its size. */
+view dlai_default_scratch(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols);
+
+/* That the factors are fresh and have no zero pivot. */
+bool dlai_check_solvable(call *c, const dla_factors *f);
+
+bool dlai_fail_zero_pivot(call *c, int64_t index);
+
+/* X = op(A)^-1 B, or the least-squares solution, by whichever job the method has. x may be identical to b. */
+job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x);
+
+/* Ends a call that makes factors, after the last agreement: hands them over if they are complete, and
+ * destroys them if not. */
+dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_factors **result);
+
+/* The product of the diagonal, squared for Cholesky and with the sign of the swaps for LU. */
+job *dlai_diagonal_determinant_prepare(call *c, const dla_factors *f, determinant *result);
+
+job *dlai_lu_prepare_inverse(call *c, const dla_factors *f, view x);
+job *dlai_cholesky_prepare_inverse(call *c, const dla_factors *f, view x);
+
 /* A handle on `a` with zeroed pivots and scalars, or NULL after a failure. It checks and shares the method
  * and the options, which may be NULL. dla_factors_destroy() frees it. */
 dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
                                    const dla_factor_options *options);
 
 extern const factorization dlai_lu, dlai_cholesky, dlai_cholesky_pivoted, dlai_ldlt, dlai_ldlh, dlai_qr,
-    dlai_qr_pivoted;
+    dlai_qr_pivoted, dlai_triangular;

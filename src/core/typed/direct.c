@@ -1,0 +1,32 @@
+#include "core/direct_kernels.h"
+#include "core/typed/precision.h"
+
+#include <lapacke.h>
+
+static int64_t potrf(bool lower, block a) {
+    return LAPACKE(potrf)(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld);
+}
+
+static void lauum(bool lower, block a) {
+    LAPACKE(lauum)(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld);
+}
+
+static void trtri(triangle shape, block a) {
+    LAPACKE(trtri)
+    (LAPACK_COL_MAJOR, shape.lower ? 'L' : 'U', shape.unit ? 'U' : 'N', (int)a.rows, column_of(a, 0),
+     (int)a.ld);
+}
+
+static void lacn2(norm_search *search) {
+    real estimate = (real)search->estimate;
+    block v = search->vectors;
+#if IS_COMPLEX
+    LAPACKE(lacn2)((int)v.rows, column_of(v, 1), column_of(v, 0), &estimate, &search->wanted, search->saved);
+#else
+    LAPACKE(lacn2)
+    ((int)v.rows, column_of(v, 1), column_of(v, 0), search->signs, &estimate, &search->wanted, search->saved);
+#endif
+    search->estimate = estimate;
+}
+
+const direct_kernels TYPED(dlai_direct) = {potrf, lauum, trtri, lacn2};

@@ -1,0 +1,65 @@
+/* The inverse of a triangle and its product with its adjoint: the choice of algorithm, and the public front.
+ */
+#include "core/direct_kernels.h"
+#include "dist/operands.h"
+#include "ops/factor/triangles.h"
+#include "ops/inverse/inverse.h"
+#include "ops/matrix/diagonal.h"
+
+void dlai_block_trtri(block l, bool unit) {
+    if (!block_is_empty(l))
+        direct_kernels_of(l.type)->trtri((triangle){!l.transposed, unit}, block_stored(l));
+}
+
+void dlai_block_lauum(block l) {
+    if (!block_is_empty(l))
+        direct_kernels_of(l.type)->lauum(!l.transposed, block_stored(l));
+}
+
+typedef struct local_step {
+    job job;
+    block l;
+    bool unit;
+} local_step;
+
+static void invert(job *self) {
+    dlai_block_trtri(((local_step *)self)->l, ((local_step *)self)->unit);
+}
+
+static void square(job *self) {
+    dlai_block_lauum(((local_step *)self)->l);
+}
+
+static job *prepare_local(call *c, local_step step) {
+    local_step *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (plan)
+        *plan = step;
+    return (job *)plan;
+}
+
+static bool is_distributed(view l) {
+    return grid_positions(l.grid) > 1 && !view_is_empty(l);
+}
+
+job *dlai_trtri_prepare(call *c, view l, bool unit) {
+    return is_distributed(l) ? dlai_inverse_distributed.trtri(c, l, unit)
+                             : prepare_local(c, (local_step){{invert}, view_local(l), unit});
+}
+
+job *dlai_lauum_prepare(call *c, view l) {
+    return is_distributed(l) ? dlai_inverse_distributed.lauum(c, l)
+                             : prepare_local(c, (local_step){{square}, view_local(l), false});
+}
+
+dla_status dla_trtri(dla_triangle part, dla_diagonal diagonal, dla_matrix *a) {
+    call c;
+    job *work = NULL;
+    if (BEGIN_WITH(&c, {"a", a}) && dlai_check_choice(&c, "triangle", (int)part, DLA_LOWER, DLA_UPPER) &&
+        dlai_check_choice(&c, "diagonal", (int)diagonal, DLA_NON_UNIT, DLA_UNIT) &&
+        dlai_check_square(&c, "a", a->view) &&
+        (diagonal == DLA_UNIT || dlai_check_diagonal_nonzero(&c, "a", a->view)))
+        work = dlai_trtri_prepare(&c, view_as_lower(a->view, part), diagonal == DLA_UNIT);
+    if (dlai_agree_to_write(&c, a))
+        job_run(work);
+    return dlai_call_end(&c);
+}
