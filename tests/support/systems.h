@@ -14,3 +14,9 @@ void check_factors_solve(dense a, const dla_factors *factors, dla_type type, dla
 
 /* A progress callback that checks and keeps the fraction in the double at `context`. */
 int keep_progress(void *context, const char *task, double fraction);
+
+/* A well-conditioned square matrix of the kind that the method takes, in full. */
+dense dense_for(dla_method method, dla_triangle part, dla_type type, int64_t n);
+
+/* By LAPACK, in complex double. */
+dense dense_inverse(dense a);

@@ -136,5 +136,5 @@ static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
 
 const factorization dlai_cholesky = {.prepare_factor = prepare_factor,
                                      .prepare_solve = prepare_solve,
-                                     .prepare_determinant = dlai_diagonal_determinant_prepare,
+
                                      .prepare_inverse = dlai_cholesky_prepare_inverse};

@@ -94,7 +94,12 @@ dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm
         else if (!factors_are_singular(factors))
             e = dlai_estimator_prepare(&c, factors);
     }
-    if (dlai_call_agree(&c))
+    if (dlai_call_agree(&c)) {
         *rcond = e.c ? dlai_estimate_rcond(&e, kind, norm) : 0;
+    } else if (c.failure.status == DLA_ERR_SINGULAR &&
+               rcond) { /* QR finds a zero pivot only as it prepares to solve */
+        c.failure.status = DLA_OK;
+        *rcond = 0;
+    }
     return dlai_call_end(&c);
 }

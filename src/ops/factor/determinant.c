@@ -40,11 +40,12 @@ static void run(job *self) {
         total.log_magnitude += plan->shares[rank].log_magnitude;
         multiply(&total, plan->shares[rank].phase);
     }
-    *plan->result = plan->factors->kind == DLA_CHOLESKY ? (determinant){2 * total.log_magnitude, 1} : total;
+    bool squared = plan->factors->kind == DLA_CHOLESKY || plan->factors->kind == DLA_CHOLESKY_PIVOTED;
+    *plan->result = squared ? (determinant){2 * total.log_magnitude, 1} : total;
     dlai_comm_broadcast(all, 0, plan->result, sizeof *plan->result);
 }
 
-job *dlai_diagonal_determinant_prepare(call *c, const dla_factors *f, determinant *result) {
+static job *prepare_product(call *c, const dla_factors *f, determinant *result) {
     determinant *shares = dlai_call_scratch(c, c->comm.size, sizeof *shares);
     diagonal_product *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (plan)
@@ -57,7 +58,8 @@ dla_status dla_log_determinant(const dla_factors *factors, double *log_magnitude
     job *work = NULL;
     determinant result = {-INFINITY, 0};
     if (dlai_call_begin_with_square(&c, __func__, factors) && !factors_are_singular(factors))
-        work = factors->method->prepare_determinant(&c, factors, &result);
+        work = (factors->method->prepare_determinant ? factors->method->prepare_determinant
+                                                     : prepare_product)(&c, factors, &result);
     if (dlai_call_agree(&c)) {
         if (work)
             job_run(work);

@@ -18,17 +18,19 @@ static const factorization *const methods[] = {[DLA_LU] = &dlai_lu,
                                                [DLA_QR_PIVOTED] = &dlai_qr_pivoted,
                                                [DLA_TRIANGULAR] = &dlai_triangular};
 
+bool dlai_check_tolerance(call *c, double tolerance) {
+    if (!(tolerance >= 0))
+        return REFUSE(c, "the tolerance is %g; it must be at least 0", tolerance);
+    return dlai_check_scalar(c, "tolerance", tolerance, DLA_F64);
+}
+
 static bool check_method(call *c, view a, dla_method kind, const dla_factor_options *options) {
     if (!dlai_check_choice(c, "method", (int)kind, DLA_LU, DLA_TRIANGULAR))
         return false;
-    if (!methods[kind]->prepare_factor)
-        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "this version does not provide the method");
     dlai_call_share(c, "restore", options->restore != 0);
     dlai_call_share(c, "has_tolerance", options->has_tolerance);
-    if (!(options->tolerance >= 0))
-        return REFUSE(c, "the tolerance is %g; it must be at least 0", options->tolerance);
     return dlai_check_choice(c, "triangle", (int)options->triangle, DLA_LOWER, DLA_UPPER) &&
-           dlai_check_scalar(c, "tolerance", options->tolerance, DLA_F64) &&
+           dlai_check_tolerance(c, options->tolerance) &&
            dlai_check_reserved(c, "the options", options->reserved, sizeof options->reserved) &&
            (kind == DLA_LU || method_is_qr(kind) || dlai_check_square(c, "a", a));
 }
@@ -115,6 +117,12 @@ bool dlai_fail_zero_pivot(call *c, int64_t index) {
                         "the matrix is singular: pivot %" PRId64 " is zero", index);
 }
 
+bool dlai_check_full_rank(call *c, const dla_factors *f) {
+    if (f->rank < diagonal_length(f->matrix.view))
+        return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->rank, f->rank, "the matrix is singular: its rank is %" PRId64, f->rank);
+    return call_ok(c);
+}
+
 bool dlai_check_solvable(call *c, const dla_factors *f) {
     dlai_call_share(c, "the factors' method", f->kind);
     if (dlai_check_not_stale(c, f) && f->zero_pivot >= 0)
@@ -123,10 +131,10 @@ bool dlai_check_solvable(call *c, const dla_factors *f) {
                                             : dlai_check_square(c, "the factored matrix", f->matrix.view);
 }
 
-static bool check_right_hand_sides(call *c, view a, view b, view x) {
+bool dlai_check_right_hand_sides(call *c, const char *name, view a, view b, view x) {
     return dlai_check_size(c, "b", b, a.rows.length, b.cols.length) &&
            dlai_check_size(c, "x", x, a.cols.length, b.cols.length) &&
-           dlai_check_apart(c, "the factors", view_local(a), "x", view_local(x)) &&
+           dlai_check_apart(c, name, view_local(a), "x", view_local(x)) &&
            (views_identical(b, x) || dlai_check_apart(c, "b", view_local(b), "x", view_local(x)));
 }
 
@@ -162,7 +170,7 @@ dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b,
     job *work = NULL;
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
         dlai_check_op(&c, "op", op) && dlai_check_solvable(&c, factors) &&
-        check_right_hand_sides(&c, view_op(op, factors->matrix.view), b->view, x->view))
+        dlai_check_right_hand_sides(&c, "the factors", view_op(op, factors->matrix.view), b->view, x->view))
         work = dlai_solve_prepare(&c, factors, op, b->view, x->view);
     if (dlai_agree_to_write(&c, x))
         job_run(work);

@@ -20,7 +20,8 @@ typedef struct factorization {
     job *(*prepare_solve)(call *c, const dla_factors *f, dla_op op, view x);
     /* If present, dla_solve() takes this instead, for any shape and rank. x may be identical to b. */
     job *(*prepare_least_squares)(call *c, const dla_factors *f, dla_op op, view b, view x);
-    /* Of a square matrix. The job gives every rank the same result. */
+    /* Of a square matrix. The job gives every rank the same result. Without it, the determinant is the
+     * product of the diagonal, with the sign of the swaps for LU, and squared for either Cholesky. */
     job *(*prepare_determinant)(call *c, const dla_factors *f, determinant *result);
     /* Optional: faster than solving for the identity. x may be the factored matrix. */
     job *(*prepare_inverse)(call *c, const dla_factors *f, view x);
@@ -76,7 +77,12 @@ view dlai_default_scratch(call *c, dla_grid *grid, dla_type type, int64_t rows, 
 /* That the factors are fresh and have no zero pivot. */
 bool dlai_check_solvable(call *c, const dla_factors *f);
 
+bool dlai_check_tolerance(call *c, double tolerance);
+bool dlai_check_full_rank(call *c, const dla_factors *f);
 bool dlai_fail_zero_pivot(call *c, int64_t index);
+
+/* That the sizes fit A X = B, and that x overlaps neither, unless it is b. `name` is A's. */
+bool dlai_check_right_hand_sides(call *c, const char *name, view a, view b, view x);
 
 /* X = op(A)^-1 B, or the least-squares solution, by whichever job the method has. x may be identical to b. */
 job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x);
@@ -84,9 +90,6 @@ job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x
 /* Ends a call that makes factors, after the last agreement: hands them over if they are complete, and
  * destroys them if not. */
 dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_factors **result);
-
-/* The product of the diagonal, squared for Cholesky and with the sign of the swaps for LU. */
-job *dlai_diagonal_determinant_prepare(call *c, const dla_factors *f, determinant *result);
 
 job *dlai_lu_prepare_inverse(call *c, const dla_factors *f, view x);
 job *dlai_cholesky_prepare_inverse(call *c, const dla_factors *f, view x);

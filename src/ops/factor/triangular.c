@@ -39,5 +39,5 @@ static job *prepare_inverse(call *c, const dla_factors *f, view x) {
 
 const factorization dlai_triangular = {.prepare_factor = prepare_factor,
                                        .prepare_solve = prepare_solve,
-                                       .prepare_determinant = dlai_diagonal_determinant_prepare,
+
                                        .prepare_inverse = prepare_inverse};

@@ -137,7 +137,8 @@ dla_status dla_factors_wrap(dla_matrix *a, dla_method method, const dla_factor_o
     }
     if (dlai_call_agree(&c)) {
         check_pattern(&c, made, seen);
-        find_zero_pivot(&c, made);
+        if (!method_is_qr(method))
+            find_zero_pivot(&c, made);
     }
     bool complete = dlai_call_agree(&c) || c.failure.status == DLA_ERR_SINGULAR;
     return dlai_factors_deliver(&c, made, complete, factors);

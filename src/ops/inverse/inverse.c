@@ -6,7 +6,6 @@
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
 #include "ops/matrix/diagonal.h"
-#include <inttypes.h>
 
 /* A^-1 = L^-H L^-1. */
 static job *prepare_cholesky_half(call *c, const dla_factors *f, view x) {
@@ -53,11 +52,7 @@ static job *prepare_by_solving(call *c, const dla_factors *f, view x) {
 
 static bool check_invertible(call *c, const dla_factors *f, view x) {
     view a = f->matrix.view;
-    if (dlai_check_solvable(c, f) && dlai_check_square(c, "the factored matrix", a) &&
-        factors_are_singular(f))
-        return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->rank, f->rank,
-                            "the matrix is singular: its rank is %" PRId64, f->rank);
-    return dlai_check_size(c, "x", x, a.rows.length, a.cols.length) &&
+    return dlai_check_solvable(c, f) && dlai_check_square(c, "the factored matrix", a) && dlai_check_full_rank(c, f) && dlai_check_size(c, "x", x, a.rows.length, a.cols.length) &&
            (views_identical(a, x) || dlai_check_apart(c, "the factors", view_local(a), "x", view_local(x)));
 }
 

@@ -117,4 +117,4 @@ static job *prepare_factor(call *c, dla_factors *f) {
     return dlai_lu_prepare_stint(c, f, WITHOUT_PAUSE);
 }
 
-const factorization dlai_lu = {.prepare_factor = prepare_factor, .prepare_solve = dlai_lu_prepare_solve};
+const factorization dlai_lu = {.prepare_factor = prepare_factor, .prepare_solve = dlai_lu_prepare_solve, .prepare_inverse = dlai_lu_prepare_inverse};
