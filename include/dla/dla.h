@@ -16,6 +16,7 @@
 #include <dla/grid.h>
 #include <dla/io.h>
 #include <dla/ldl.h>
+#include <dla/linsolve.h>
 #include <dla/matrix.h>
 #include <dla/qr.h>
 #include <dla/runtime.h>

@@ -4,6 +4,25 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { FEW_DIGITS = 4 };
+
+typedef enum choice { AUTO, LU, CHOLESKY, LDL, QR, MIXED } choice;
+
+static const char *const choices[] = {"auto", "lu", "cholesky", "ldl", "qr", "mixed", NULL};
+
+/* With the multiple of n^3 / 3 operations that each takes on a square matrix. */
+static const struct {
+    const char *name;
+    double cost;
+} methods[] = {{"none", 0},
+               [DLA_LU] = {"lu", 2},
+               [DLA_CHOLESKY] = {"cholesky", 1},
+               [DLA_LDLT] = {"ldl", 1},
+               [DLA_LDLH] = {"ldl", 1},
+               [DLA_QR] = {"qr", 4},
+               [DLA_QR_PIVOTED] = {"pivoted qr", 4},
+               [DLA_TRIANGULAR] = {"triangular", 0}};
+
 static dla_matrix *row_sums(invocation *in, const dla_matrix *a) {
     dla_matrix *ones = new_matrix(in, dla_matrix_type(a), dla_matrix_cols(a), 1);
     dla_matrix *sums = new_matrix(in, dla_matrix_type(a), dla_matrix_rows(a), 1);
@@ -12,63 +31,112 @@ static dla_matrix *row_sums(invocation *in, const dla_matrix *a) {
     return sums;
 }
 
-static double norm_of(invocation *in, const dla_matrix *a) {
-    double norm = NAN;
-    succeeded(in, dla_norm(DLA_NORM_INF, a, &norm));
-    return norm;
-}
-
-/* Overwrites b with the residual. */
-static double backward_error(invocation *in, const dla_matrix *a, const dla_matrix *x, dla_matrix *b) {
-    double scale = norm_of(in, b);
-    scale += norm_of(in, a) * norm_of(in, x);
-    succeeded(in, dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, -1, a, x, 1, b));
-    return scale == 0 ? 0 : norm_of(in, b) / scale;
-}
-
-static bool check_shapes(invocation *in, const dla_matrix *a, const dla_matrix *b) {
-    int64_t n = dla_matrix_rows(a);
-    if (dla_matrix_cols(a) != n)
-        return give_up(in, EXIT_USAGE, "A is %" PRId64 " x %" PRId64 "; it must be square", n,
-                       dla_matrix_cols(a));
-    if (dla_matrix_rows(b) != n)
-        return give_up(in, EXIT_USAGE, "B has %" PRId64 " rows, and A has %" PRId64, dla_matrix_rows(b), n);
+static bool check_shapes(invocation *in, choice chosen, const dla_matrix *a, const dla_matrix *b) {
+    int64_t rows = dla_matrix_rows(a);
+    if (dla_matrix_cols(a) != rows && chosen != AUTO && chosen != QR && chosen != MIXED)
+        return give_up(in, EXIT_USAGE, "A is %" PRId64 " x %" PRId64 "; for --method %s it must be square",
+                       rows, dla_matrix_cols(a), choices[chosen]);
+    if (dla_matrix_rows(b) != rows)
+        return give_up(in, EXIT_USAGE, "B has %" PRId64 " rows, and A has %" PRId64, dla_matrix_rows(b),
+                       rows);
     return true;
 }
 
+/* A complex matrix that is not symmetric may still be Hermitian. */
+static dla_status solve_by(choice chosen, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                           dla_report *report) {
+    static const dla_method asked[MIXED + 1] = {
+        [LU] = DLA_LU, [CHOLESKY] = DLA_CHOLESKY, [LDL] = DLA_LDLT, [QR] = DLA_QR};
+    dla_linsolve_options options = {.method = asked[chosen], .mixed_precision = chosen == MIXED};
+    dla_status status = dla_linsolve(a, b, x, &options, report);
+    if (chosen != LDL || status != DLA_ERR_ARGUMENT)
+        return status;
+    options.method = DLA_LDLH;
+    return dla_linsolve(a, b, x, &options, report);
+}
+
+static double operations(const dla_report *report, const dla_matrix *a, const dla_matrix *b) {
+    double shorter = fmin((double)dla_matrix_rows(a), (double)dla_matrix_cols(a));
+    double longer = fmax((double)dla_matrix_rows(a), (double)dla_matrix_cols(a));
+    double factoring =
+        shorter * shorter * (methods[report->method].cost * shorter / 3 + 2 * (longer - shorter));
+    return factoring + 2 * shorter * longer * (double)dla_matrix_cols(b);
+}
+
+static int64_t trusted_digits(const dla_report *report) {
+    return report->forward_error < 1 ? (int64_t)fmin(15, -log10(report->forward_error)) : 0;
+}
+
+static void report_accuracy(invocation *in, const dla_report *report) {
+    static const char *const reasons[] = {[DLA_FALLBACK_RANGE] = "the entries do not fit single precision",
+                                          [DLA_FALLBACK_NO_CONVERGENCE] =
+                                              "refinement from single precision did not converge",
+                                          [DLA_FALLBACK_GROWTH] = "elimination was unstable"};
+    report_text(in, "method", methods[report->method].name);
+    report_text(in, "precision",
+                report->precision == DLA_F32 || report->precision == DLA_C64 ? "single" : "double");
+    if (report->fallback)
+        report_text(in, "fallback", reasons[report->fallback]);
+    report_text(in, "equilibrated", report->equilibrated ? "yes" : "no");
+    report_count(in, "refinements", report->refinements);
+    if (report->method == DLA_QR || report->method == DLA_QR_PIVOTED)
+        report_count(in, "rank", report->rank);
+    report_number(in, "condition", 1 / report->rcond);
+    report_number(in, "backward_error", report->backward_error);
+    report_number(in, "forward_error", report->forward_error);
+    report_count(in, "trusted_digits", trusted_digits(report));
+}
+
+static void warn_if_doubtful(invocation *in, const dla_report *report, const dla_matrix *a) {
+    char warning[160];
+    if (report->rank < dla_matrix_rows(a) && report->rank < dla_matrix_cols(a))
+        snprintf(warning, sizeof warning,
+                 "A has rank %" PRId64 ", so this is the shortest of many least-squares solutions",
+                 report->rank);
+    else if (trusted_digits(report) < FEW_DIGITS)
+        snprintf(warning, sizeof warning,
+                 "only %" PRId64
+                 " digit(s) of the solution can be trusted; the condition number is about %.1e",
+                 trusted_digits(report), 1 / report->rcond);
+    else
+        return;
+    if (is_printer())
+        fprintf(stderr, "dla: warning: %s\n", warning);
+    if (flag_value(in, "json"))
+        report_text(in, "warning", warning);
+}
+
 static void solve(invocation *in) {
-    flag_choice(in, "method", (const char *const[]){"auto", "lu", NULL});
+    choice chosen = (choice)flag_choice(in, "method", choices);
     dla_matrix *a = read_matrix(in, in->operands[0]);
     dla_matrix *b = in->operand_count > 1 ? read_matrix(in, in->operands[1]) : row_sums(in, a);
-    if (!unify_types(in, &a, &b) || !check_shapes(in, a, b))
+    if (!unify_types(in, &a, &b) || !check_shapes(in, chosen, a, b))
         return;
-    dla_matrix *factored = copy_matrix(in, a, dla_matrix_type(a));
-    dla_matrix *x = copy_matrix(in, b, dla_matrix_type(b));
+    dla_matrix *x = new_matrix(in, dla_matrix_type(b), dla_matrix_cols(a), dla_matrix_cols(b));
+    if (!x)
+        return;
     report_matrix(in, a);
-    report_text(in, "method", "lu");
-    dla_factors *lu = NULL;
+    dla_report report = {0};
     double start = dla_seconds();
-    if (x && succeeded(in, dla_factor(factored, DLA_LU, NULL, &lu)) &&
-        succeeded(in, dla_solve(lu, DLA_NO_TRANS, x, x))) {
-        double n = (double)dla_matrix_rows(a);
-        report_speed(in, a, start, 2 * n * n * (n / 3 + (double)dla_matrix_cols(b)));
-        double error = backward_error(in, a, x, b);
-        report_number(in, "backward_error", error);
-        if (!isfinite(error))
-            give_up(in, EXIT_NUMERICAL, "the solution is not finite");
-        write_if_asked(in, "output", x);
-    }
-    dla_factors_destroy(lu);
+    dla_status status = solve_by(chosen, a, b, x, &report);
+    if (succeeded(in, status))
+        report_speed(in, a, start, operations(&report, a, b));
+    if (report.method)
+        report_accuracy(in, &report);
+    if (status == DLA_ERR_SINGULAR && chosen != QR && is_printer())
+        fputs("dla: --method qr finds the shortest least-squares solution\n", stderr);
+    if (write_if_asked(in, "output", x))
+        warn_if_doubtful(in, &report, a);
 }
 
 __attribute__((constructor)) static void add_command(void) {
-    static command c = {
-        "solve",
-        "A [B]",
-        "Solve A X = B. Without B, it is A times a vector of ones.",
-        1,
-        2,
-        {{"output", 'o', "X", "write the solution to this file"}, {"method", 0, "NAME", "auto or lu"}},
-        .run = solve};
+    static command c = {"solve",
+                        "A [B]",
+                        "Solve A X = B, or by least squares. Without B, it is A times ones.",
+                        1,
+                        2,
+                        {{"output", 'o', "X", "write the solution to this file"},
+                         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, or mixed precision"}},
+                        .run = solve};
     register_command(&c);
 }

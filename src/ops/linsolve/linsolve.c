@@ -1,0 +1,163 @@
+/* The front of dla_linsolve(), and the choice of a method. How much memory a step takes depends on what the
+ * steps before it found, so each prepares and agrees for itself, and x is written only at the end. */
+#include "core/kernels.h"
+#include "dist/operands.h"
+#include "dist/transfer.h"
+#include "ops/algorithms.h"
+#include "ops/factor/triangles.h"
+#include "ops/linsolve/system.h"
+#include "ops/matrix/scan.h"
+
+static bool keeps_symmetry(dla_method method) {
+    return method == DLA_CHOLESKY || method == DLA_CHOLESKY_PIVOTED || method_is_ldl(method);
+}
+
+static bool check_options(call *c, view a, const dla_linsolve_options *o) {
+    dlai_call_share(c, "mixed_precision", o->mixed_precision != 0);
+    dlai_call_share(c, "no_equilibration", o->no_equilibration != 0);
+    dlai_call_share(c, "no_refinement", o->no_refinement != 0);
+    dlai_call_share(c, "no_estimates", o->no_estimates != 0);
+    dlai_call_share(c, "has_tolerance", o->has_tolerance != 0);
+    if (o->triangle && !keeps_symmetry(o->method) && o->method != DLA_TRIANGULAR)
+        return REFUSE(c, "a triangle goes only with a Cholesky, LDL or triangular method");
+    return dlai_check_choice(c, "method", (int)o->method, 0, DLA_TRIANGULAR) &&
+           dlai_check_choice(c, "triangle", (int)o->triangle, o->triangle ? DLA_LOWER : 0, DLA_UPPER) &&
+           dlai_check_tolerance(c, o->tolerance) &&
+           dlai_check_reserved(c, "the options", o->reserved, sizeof o->reserved) &&
+           (!o->method || method_is_qr(o->method) || dlai_check_square(c, "a", a));
+}
+
+/* Replaces A by the whole matrix that its one triangle stands for. */
+static job *prepare_completion(linear_system *s) {
+    call *c = s->c;
+    view given = s->a;
+    bool lower = s->options.triangle == DLA_LOWER;
+    structure form = {s->options.method == DLA_LDLT ? STRUCTURE_SYMMETRIC : STRUCTURE_HERMITIAN,
+                      {.lower = lower}};
+    dlai_check_finite_lower(c, "a", view_as_lower(given, s->options.triangle));
+    s->a = view_scratch(c, given, given.rows, given.cols);
+    job *copy = dlai_add_prepare(c, region_triangle(lower), 1, given, 0, s->a);
+    job *rest = s->options.method == DLA_TRIANGULAR
+                    ? dlai_add_prepare(c, region_strict(!lower), 0, s->a, 0, s->a)
+                    : dlai_mirror_prepare(c, form, s->a);
+    return dlai_sequence_prepare(c, copy, rest);
+}
+
+static void choose_boosts(const linear_system *s) {
+    const kernels *range = dlai_kernels(s->a.type);
+    double step = unit_roundoff(s->a.type);
+    double *boosts = s->wanted.boosts;
+    dlai_maxima(s->c, s->wanted.b, (weighting){0}, NULL, boosts);
+    for (int64_t j = 0; j < s->wanted.b.cols.length; j++)
+        boosts[j] = boosts[j] > range->largest * step    ? step
+                    : boosts[j] < range->smallest / step ? 1 / step
+                                                         : 1;
+}
+
+static dla_method method_for(survey found, dla_type type) {
+    if (found.lower || found.upper)
+        return DLA_TRIANGULAR;
+    if (found.hermitian)
+        return found.positive_diagonal ? DLA_CHOLESKY : type_is_complex(type) ? DLA_LDLH : DLA_LDLT;
+    return found.symmetric ? DLA_LDLT : DLA_LU;
+}
+
+/* A method that is asked for forgives the asymmetry that rounding leaves; refinement makes up for it. */
+static dla_method choose_method(linear_system *s, double largest) {
+    dla_method asked = s->options.method;
+    if (asked == DLA_LU)
+        return asked;
+    survey found = s->storage->survey(
+        s->c, s->a, asked ? largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
+    s->triangle = found.upper && !found.lower ? DLA_UPPER : DLA_LOWER;
+    if (asked == DLA_TRIANGULAR && !found.lower && !found.upper)
+        REFUSE(s->c, "the matrix is not triangular");
+    if (keeps_symmetry(asked) && !(asked == DLA_LDLT ? found.symmetric : found.hermitian))
+        REFUSE(s->c, "the matrix is not %s",
+               asked != DLA_LDLT && type_is_complex(s->a.type) ? "Hermitian" : "symmetric");
+    return asked ? asked : method_for(found, s->a.type);
+}
+
+static void solve_square(linear_system *s) {
+    call *c = s->c;
+    int64_t n = s->a.rows.length;
+    double *numbers = dlai_call_scratch(c, 8 * n, sizeof *numbers);
+    if (!dlai_call_agree(c))
+        return;
+    double *by_row = numbers;
+    double *by_col = numbers + n;
+    s->storage->maxima(c, s->a, (weighting){0}, by_row, by_col);
+    double largest = dlai_largest_of(by_col, n);
+    if (isinf(largest))
+        dlai_check_finite(c, "a", s->a, &(bool){false});
+    if (!dlai_call_agree(c))
+        return;
+    dla_method method = choose_method(s, largest);
+    if (!call_ok(c))
+        return;
+    if (!s->options.no_equilibration)
+        dlai_equilibrate(s, keeps_symmetry(method), by_row, by_col, numbers + 2 * n);
+    dlai_try_square(s, method, largest);
+}
+
+static void deliver(linear_system *s, dla_matrix *x) {
+    columns wanted = s->wanted;
+    for (int64_t j = 0; j < wanted.x.cols.length; j++)
+        wanted.boosts[j] = 1 / wanted.boosts[j];
+    dlai_weigh(wanted.x, (weighting){NULL, wanted.boosts}, false, wanted.x);
+    dlai_maxima(s->c, wanted.x, (weighting){0}, NULL, wanted.boosts);
+    if (isinf(dlai_largest_of(wanted.boosts, wanted.x.cols.length))) {
+        if (s->c->failure.status == DLA_ERR_NO_CONVERGENCE)
+            s->c->failure.status = DLA_OK;
+        dlai_fail(&s->c->failure, DLA_ERR_RANGE, "the solution overflows %s", type_name(wanted.x.type));
+        return;
+    }
+    dlai_note_write(view_local(x->view));
+    view_copy(s->c, wanted.x, x->view);
+}
+
+static bool takes_qr(const linear_system *s) {
+    return s->a.rows.length != s->a.cols.length || method_is_qr(s->options.method);
+}
+
+/* Returns the job that completes A, if it needs one. */
+static job *prepare(linear_system *s, view b) {
+    call *c = s->c;
+    job *completion = s->options.triangle ? prepare_completion(s) : NULL;
+    s->wanted =
+        (columns){.b = b, .x = dlai_default_scratch(c, s->a.grid, b.type, s->a.cols.length, b.cols.length)};
+    s->wanted.boosts = dlai_call_scratch(c, b.cols.length, sizeof(double));
+    dlai_transfer_prepare(c, b.type, b.type);
+    if (takes_qr(s))
+        dlai_check_finite(c, "a", s->a, &(bool){false});
+    dlai_check_finite(c, "b", b, &(bool){false});
+    s->report = (dla_report){.precision = b.type, .rcond = NAN, .backward_error = NAN, .forward_error = NAN};
+    return completion;
+}
+
+dla_status dla_linsolve(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                        const dla_linsolve_options *options, dla_report *report) {
+    call c;
+    linear_system s = {.c = &c, .storage = &dlai_dense_storage, .triangle = DLA_LOWER};
+    job *completion = NULL;
+    s.options = options ? *options : s.options;
+    if (BEGIN_WITH(&c, {"a", a}, {"b", b}, {"x", x}) && check_options(&c, a->view, &s.options) &&
+        dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {
+        s.a = a->view;
+        completion = prepare(&s, b->view);
+    }
+    if (!dlai_call_agree(&c))
+        return dlai_call_end(&c);
+    if (completion)
+        job_run(completion);
+    choose_boosts(&s);
+    if (takes_qr(&s))
+        dlai_try_least_squares(&s);
+    else
+        solve_square(&s);
+    if (s.solved)
+        deliver(&s, x);
+    if (report)
+        *report = s.report;
+    return dlai_call_end(&c);
+}
