@@ -18,7 +18,7 @@ static bool columns_meet(block b, int64_t start, int64_t end) {
 }
 
 bool dlai_blocks_overlap(block a, block b) {
-    if (block_is_empty(a) || block_is_empty(b))
+    if (block_is_empty(a) || block_is_empty(b) || !a.data || !b.data) /* a band matrix's view has no data */
         return false;
     a = block_stored(a);
     b = block_stored(b);

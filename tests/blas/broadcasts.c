@@ -1,26 +1,30 @@
 #include "blas/operands.h"
 #include "core/settings.h"
 
-static dense solve_by(dla_grid *grid, dla_broadcast method, const dla_layout *layout, dense a) {
+static dense solve_by(dla_grid *grid, dla_broadcast method, dla_method factoring, const dla_layout *layout,
+                      dense a) {
     OK(dla_grid_set_broadcast(grid, DLA_SCOPE_ALL, method));
     dla_matrix *x = lay(grid, DLA_F64, layout, dense_identity(a.rows));
-    dla_factors *lu;
-    OK(dla_factor(lay(grid, DLA_F64, layout, a), DLA_LU, NULL, &lu));
-    OK(dla_solve(keep_factors(lu), DLA_NO_TRANS, x, x));
+    dla_factors *factors;
+    OK(dla_factor(lay(grid, DLA_F64, layout, a), factoring, NULL, &factors));
+    OK(dla_solve(keep_factors(factors), DLA_NO_TRANS, x, x));
     return values_of(x);
 }
 
 TEST(blas, broadcasts) {
-    SWEEP (12) {
+    static const dla_method methods[] = {DLA_LU, DLA_CHOLESKY, DLA_LDLT, DLA_QR};
+    SWEEP (16) {
         dlai_tuning.slice_flops = INT32_MAX; /* the BLAS rounds tiny slices differently */
         dla_grid *grid = draw_grid();
         dla_layout layout = draw_layout(grid);
-        int64_t n = draw(20, 60);
-        dense a = dense_random(DLA_F64, n, n);
-        dense x = solve_by(grid, DLA_BROADCAST_NATIVE, &layout, a);
+        int64_t n = draw(15, 40);
+        dla_method factoring = methods[sweep_case % 4];
+        dense a = mirrored(DLA_LOWER, DLA_TRANS, dense_random(DLA_F64, n, n));
+        a = factoring == DLA_CHOLESKY ? with_diagonal(a, (double)n) : a;
+        dense x = solve_by(grid, DLA_BROADCAST_NATIVE, factoring, &layout, a);
         CHECK_BELOW(solve_residual(DLA_F64, a, x, dense_identity(n)), THRESHOLD);
-        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_TREE, &layout, a), x));
-        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_RING, &layout, a), x));
+        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_TREE, factoring, &layout, a), x));
+        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_RING, factoring, &layout, a), x));
     }
     dla_grid *grid = draw_grid();
     dla_broadcast along_rows, along_cols;

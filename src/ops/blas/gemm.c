@@ -1,4 +1,5 @@
 /* The public products of general matrices and vectors. */
+#include "ops/band/band.h"
 #include "ops/blas/fronts.h"
 #include "ops/blas/methods.h"
 
@@ -36,6 +37,8 @@ static masked_product with_scalars(dla_algorithm algorithm, dla_scalar alpha, dl
 
 dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
                     dla_scalar beta, dla_matrix *c) {
+    if (matrix_band(a) || matrix_band(b))
+        return dlai_band_gemm(op_a, op_b, alpha, a, b, beta, c);
     return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), NULL, op_a, op_b, a, b, c);
 }
 
@@ -51,6 +54,8 @@ dla_status dla_gemmt(dla_triangle part, dla_op op_a, dla_op op_b, dla_scalar alp
 
 dla_status dla_gemv(dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_vector *x, dla_scalar beta,
                     dla_vector *y) {
+    if (matrix_band(a))
+        return dlai_band_gemv(op, alpha, a, x, beta, y);
     call c;
     job *work = NULL;
     if (BEGIN_WITH(&c, {"a", a}, VECTOR(x), VECTOR(y)) && dlai_check_op(&c, "op", op))

@@ -1,6 +1,7 @@
 /* Norms of general, symmetric and triangular matrices. */
 #include "core/kernels.h"
 #include "core/vectors.h"
+#include "ops/band/band.h"
 #include "ops/blas/fronts.h"
 #include <string.h>
 
@@ -157,10 +158,11 @@ static dla_status measure(const char *name, dla_norm_kind kind, structure_kind f
     call c;
     job *work = NULL;
     structure of_a = {form, {part == DLA_LOWER, diagonal == DLA_UNIT}};
-    if (BEGIN_AS(&c, name, {"a", a}) && check_norm_kind(&c, kind) && check_triangle(&c, part) &&
-        check_diagonal(&c, diagonal) && dlai_check_pointer(&c, "norm", norm) &&
-        (!is_mirrored(of_a) || dlai_check_square(&c, "a", a->view)))
-        work = dlai_norm_prepare(&c, kind, of_a, a->view, norm);
+    if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {NULL, NULL}}) &&
+        check_norm_kind(&c, kind) && check_triangle(&c, part) && check_diagonal(&c, diagonal) &&
+        dlai_check_pointer(&c, "norm", norm) && (!is_mirrored(of_a) || dlai_check_square(&c, "a", a->view)))
+        work = matrix_band(a) ? dlai_band_norm_prepare(&c, kind, of_a, matrix_band(a), norm)
+                              : dlai_norm_prepare(&c, kind, of_a, a->view, norm);
     return finish_call(&c, work, NULL);
 }
 
