@@ -41,6 +41,13 @@ typedef struct market_parser {
 bool dlai_market_start(market_parser *p, line_reader *lines);
 bool dlai_market_next(market_parser *p);
 
+static inline dla_type market_type(const market_header *h, dla_type wanted) {
+    return wanted != DLA_DEFAULT_TYPE ? wanted : h->field == DLA_FIELD_COMPLEX ? DLA_C128 : DLA_F64;
+}
+
+/* Agrees, and adds the entries that rank 0's parser yields to a dense or band matrix. Collective. */
+void dlai_market_load(call *c, const char *path, const market_header *h, market_parser *p, dla_matrix *a);
+
 /* The bodies of dla_matrix_read() and dla_matrix_write(). Collective. */
 void dlai_market_read(call *c, const char *path, dla_grid *grid, dla_type type, const dla_layout *layout,
                       dla_matrix *a);

@@ -1,6 +1,7 @@
 /* Rank 0 parses the file as a stream, and the router takes the entries to their owners. */
 #include "core/kernels.h"
 #include "core/runtime.h"
+#include "dist/operands.h"
 #include "dist/router.h"
 #include "io/market.h"
 #include "io/numbers.h"
@@ -16,14 +17,15 @@ typedef struct loader {
     call *c;
     const char *path;
     market_header header;
-    view a;
+    const dla_matrix *a;
+    block stored;
     uint8_t *listed; /* where entries have mirror images: a bit for each local one that the file lists */
 } loader;
 
 enum { PROGRESS_INTERVAL = 1 << 16 };
 
-static bool meets_its_mirror(loader *l, const loose_entry *e) {
-    int64_t bit = axis_local(l->a.rows, e->row) + axis_local(l->a.cols, e->col) * axis_count(l->a.rows);
+static bool meets_its_mirror(loader *l, const loose_entry *e, block entry) {
+    int64_t bit = (entry.data - l->stored.data) / type_size(entry.type);
     uint8_t mask = (uint8_t)(1 << bit % 8);
     if (e->line < 0)
         return l->listed[bit / 8] & mask;
@@ -36,7 +38,8 @@ static void store_entry(void *context, void *record) {
     const loose_entry *e = record;
     failure *f = &l->c->failure;
     block entry;
-    if (!call_ok(l->c) || !view_holds(l->a, e->row, e->col, &entry))
+    if (!call_ok(l->c) || !dlai_check_in_band(l->c, l->a, e->row, e->col, e->value) ||
+        !matrix_holds(l->a, e->row, e->col, &entry))
         return;
     dla_scalar value = e->value;
     if (l->header.format == DLA_FORMAT_COORDINATE)
@@ -47,7 +50,7 @@ static void store_entry(void *context, void *record) {
         unfit = "is too large for";
     if (unfit)
         dlai_fail_at(f, DLA_ERR_RANGE, e->row, e->col, "the entry %s %s", unfit, type_name(entry.type));
-    else if (l->listed && meets_its_mirror(l, e))
+    else if (l->listed && meets_its_mirror(l, e, entry))
         dlai_fail(f, DLA_ERR_FORMAT, "(%d, %d) and (%d, %d) are both listed; a %s file holds one of the two",
                   e->row + 1, e->col + 1, e->col + 1, e->row + 1, dlai_symmetry_words[l->header.symmetry]);
     else
@@ -56,8 +59,8 @@ static void store_entry(void *context, void *record) {
         dlai_blame_line(f, l->path, imaxabs(e->line));
 }
 
-static void post(router *r, view a, loose_entry e) {
-    *(loose_entry *)dlai_router_add(r, view_owner(a, e.row, e.col)) = e;
+static void post(router *r, const dla_matrix *a, loose_entry e) {
+    *(loose_entry *)dlai_router_add(r, matrix_owner(a, e.row, e.col)) = e;
 }
 
 static void post_all(loader *l, market_parser *p, router *r) {
@@ -72,26 +75,20 @@ static void post_all(loader *l, market_parser *p, router *r) {
     }
 }
 
-static void load(loader *l, market_parser *p, dla_grid *grid, dla_type type, const dla_layout *layout,
-                 dla_matrix *a) {
-    call *c = l->c;
-    const market_header *h = &l->header;
-    if (type == DLA_DEFAULT_TYPE)
-        type = h->field == DLA_FIELD_COMPLEX ? DLA_C128 : DLA_F64;
-    view shape;
-    if (dlai_matrix_describe(c, grid, type, h->rows, h->cols, layout, &shape))
-        dlai_matrix_allocate(c, a, shape);
-    if (h->format == DLA_FORMAT_COORDINATE && h->symmetry != DLA_GENERAL && call_ok(c))
-        l->listed = dlai_call_zeros(c, ceil_div(axis_count(shape.rows) * axis_count(shape.cols), 8), 1);
-    router r = dlai_router_prepare(c, sizeof(loose_entry), store_entry, NULL, l);
+void dlai_market_load(call *c, const char *path, const market_header *h, market_parser *p, dla_matrix *a) {
+    loader l = {.c = c, .path = path, .header = *h, .a = a};
+    if (call_ok(c))
+        l.stored = matrix_band(a) ? matrix_band(a)->stored : view_local(a->view);
+    if (h->format == DLA_FORMAT_COORDINATE && h->symmetry != DLA_GENERAL)
+        l.listed = dlai_call_zeros(c, ceil_div(l.stored.ld * l.stored.cols, 8), 1);
+    router r = dlai_router_prepare(c, sizeof(loose_entry), store_entry, NULL, &l);
     if (!dlai_call_agree(c)) {
         if (c->failure.status == DLA_ERR_MEMORY)
-            dlai_blame_line(&c->failure, l->path, h->line);
+            dlai_blame_line(&c->failure, path, h->line);
         return;
     }
-    l->a = a->view;
     if (c->comm.rank == 0)
-        post_all(l, p, &r);
+        post_all(&l, p, &r);
     dlai_router_finish(&r);
 }
 
@@ -103,9 +100,12 @@ void dlai_market_read(call *c, const char *path, dla_grid *grid, dla_type type, 
     if (lines)
         dlai_market_start(&parser, lines);
     if (dlai_call_agree(c)) {
-        loader l = {.c = c, .path = path, .header = parser.header};
-        dlai_comm_broadcast(c->comm, 0, &l.header, sizeof l.header);
-        load(&l, &parser, grid, type, layout, a);
+        market_header h = parser.header;
+        dlai_comm_broadcast(c->comm, 0, &h, sizeof h);
+        view shape;
+        if (dlai_matrix_describe(c, grid, market_type(&h, type), h.rows, h.cols, layout, &shape))
+            dlai_matrix_allocate(c, a, shape);
+        dlai_market_load(c, path, &h, &parser, a);
     }
     dlai_lines_close(lines);
     dlai_leave_c_locale(previous);
