@@ -11,6 +11,10 @@ typedef struct update_kernels {
     void (*combine)(dla_combination how, int64_t rows, int64_t cols, const void *from, int64_t from_ld,
                     void *to, int64_t to_ld);
     void (*combine_tile)(dla_combination how, uint32_t mask, const void *tile, void *to, int64_t ld);
+    /* Adds an array of at most a tile's size from (top, left) of the first of 2 x 2 tiles, listed by columns.
+     */
+    void (*add_to_tiles)(int64_t rows, int64_t cols, const void *from, int64_t ld, int64_t top, int64_t left,
+                         void *const tiles[4]);
 } update_kernels;
 
 extern const update_kernels dlai_updates_s, dlai_updates_d, dlai_updates_c, dlai_updates_z;

@@ -25,6 +25,13 @@ static void sort_by_destination(router *r) {
     memset(r->announced, 0, (size_t)r->comm.size * sizeof *r->announced);
     for (int64_t i = 0; i < r->count; i++)
         r->announced[r->destinations[i]] += r->record_bytes;
+    if (r->count > 0 && r->announced[r->destinations[0]] == r->count * r->record_bytes) {
+        char *spare = r->outbox; /* all are for one rank, and need no copying */
+        r->outbox = r->staged;
+        r->staged = spare;
+        memset(r->starts, 0, (size_t)r->comm.size * sizeof *r->starts);
+        return;
+    }
     int64_t end = 0;
     for (int rank = 0; rank < r->comm.size; rank++)
         r->starts[rank] = end += r->announced[rank];

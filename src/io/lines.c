@@ -23,7 +23,14 @@ void dlai_lines_close(line_reader *r) {
         gzclose(r->file);
 }
 
+void dlai_hide_control_bytes(failure *f) {
+    for (char *letter = f->message; *letter; letter++)
+        if ((unsigned char)*letter < ' ' || *letter == '\x7f')
+            *letter = '?';
+}
+
 bool dlai_blame_line(failure *f, const char *path, int64_t line) {
+    dlai_hide_control_bytes(f);
     dlai_failure_prefix(f, "%s:%" PRId64 ": ", path, max64(1, line));
     return false;
 }

@@ -25,6 +25,9 @@ void dlai_lines_close(line_reader *r);
 /* Moves to the next line. Returns false at the end of the file and after a failure. */
 bool dlai_lines_next(line_reader *r);
 
+/* For a message that quotes a file, whose escape sequences would act on the user's terminal. */
+void dlai_hide_control_bytes(failure *f);
+
 /* Puts the file and a line's number before the failure's message. Returns false. */
 bool dlai_blame_line(failure *f, const char *path, int64_t line);
 

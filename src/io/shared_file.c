@@ -1,5 +1,6 @@
 #include "io/shared_file.h"
 
+#include "io/lines.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -14,6 +15,7 @@ bool dlai_check_path(call *c, const char *path) {
 }
 
 bool dlai_blame_file(call *c, const char *path) {
+    dlai_hide_control_bytes(&c->failure);
     dlai_failure_prefix(&c->failure, "%s: ", path);
     return false;
 }

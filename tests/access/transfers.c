@@ -28,8 +28,10 @@ static dense draw_whole_numbers(dla_type type, int64_t rows, int64_t cols) {
     return a;
 }
 
-static trade draw_trade(dla_type type, dense whole, dla_combination how) {
-    trade t = {how, draw(0, 1), .values = draw_whole_numbers(type, draw(0, whole.rows), draw(0, whole.cols))};
+static trade draw_trade(dla_type type, dense whole, dla_combination how, int64_t most) {
+    trade t = {how, draw(0, 1),
+               .values = draw_whole_numbers(type, draw(0, min64(most, whole.rows)),
+                                            draw(0, min64(most, whole.cols)))};
     t.rows = draw_indices(t.values.rows, whole.rows, t.listed);
     t.cols = draw_indices(t.values.cols, whole.cols, t.listed);
     int64_t ld = t.values.rows + draw(0, 2);
@@ -85,8 +87,10 @@ static void update_at_random(dla_matrix *a, dense whole, dla_access_mode mode) {
     int64_t last = type_is_complex(type) ? DLA_COMBINE_SUM : DLA_COMBINE_MIN;
     int64_t soloist = draw(0, 1) ? draw(0, world_size() - 1) : -1;
     int64_t common = draw(DLA_COMBINE_SUM, last);
-    for (int i = 0; i < 8; i++) {
-        trade t = draw_trade(type, whole, (dla_combination)(soloist < 0 ? common : draw(0, last)));
+    int64_t most = mode != DLA_ACCESS_IMMEDIATE && draw(0, 1) ? 4 : INT64_MAX; /* small ones are batched */
+    for (int i = 0; i < (most == 4 ? 100 : 8); i++) {
+        trade t = draw_trade(type, whole, (dla_combination)(soloist < 0 ? common : draw(0, last)),
+                             draw(0, 9) ? most : INT64_MAX);
         EACH (t.values, row, col) /* repeated puts agree, since MPI does not order them */
             if (mode == DLA_ACCESS_IMMEDIATE && t.how == DLA_COMBINE_REPLACE)
                 AT(t.values, row, col) = (double)(t.rows[row] - 3 * t.cols[col]);
@@ -110,7 +114,7 @@ static void finish(dla_matrix *a, dla_access_mode mode) {
 static void get_at_random(dla_matrix *a, dense whole, dla_access_mode mode) {
     trade mine = {0};
     for (int rank = 0; rank < world_size(); rank++) {
-        trade t = draw_trade(dla_matrix_type(a), whole, DLA_COMBINE_REPLACE);
+        trade t = draw_trade(dla_matrix_type(a), whole, DLA_COMBINE_REPLACE, INT64_MAX);
         mine = rank == world_rank() ? t : mine;
     }
     issue_get(a, mine);

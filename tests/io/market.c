@@ -76,6 +76,7 @@ BRIEF_TEST(market, malformed_files) {
         {ARRAY "1 1\n1\n2\n", DLA_ERR_FORMAT, "a.mtx:4: more entries"},
         {ARRAY "2 2\n1 2\n3 4\n", DLA_ERR_FORMAT, "a.mtx:3: \"2\" is unexpected"},
         {ARRAY "1 1\n1,5\n", DLA_ERR_FORMAT, "comma"},
+        {ARRAY "1 1\n\033[32m1\n", DLA_ERR_FORMAT, "\"?[32m1\" is not a number"},
         {ARRAY "1 1\n1e\n", DLA_ERR_FORMAT, "not a number"},
         {ARRAY "1 1\n1e999\n", DLA_ERR_FORMAT, "too large"},
         {ARRAY "1 2\n1\n1e39\n", DLA_ERR_RANGE, "a.mtx:4: the entry is too large for DLA_F32"},

@@ -33,8 +33,12 @@ static void combine(dla_combination how, int64_t rows, int64_t cols, const void 
         combine_columns(DLA_COMBINE_SUM, 3, cols, from, from_ld, to, to_ld);
     else if (how == DLA_COMBINE_SUM)
         combine_columns(DLA_COMBINE_SUM, rows, cols, from, from_ld, to, to_ld);
-    else if (how != DLA_COMBINE_REPLACE || rows <= TILE_ROWS)
+    else if (how != DLA_COMBINE_REPLACE)
         combine_columns(how, rows, cols, from, from_ld, to, to_ld);
+    else if (rows == 3)
+        combine_columns(DLA_COMBINE_REPLACE, 3, cols, from, from_ld, to, to_ld);
+    else if (rows <= TILE_ROWS)
+        combine_columns(DLA_COMBINE_REPLACE, rows, cols, from, from_ld, to, to_ld);
     else
         for (int64_t j = 0; j < cols; j++)
             memmove((element *)to + j * to_ld, (const element *)from + j * from_ld,
@@ -53,4 +57,24 @@ static void combine_tile(dla_combination how, uint32_t mask, const void *tile, v
     }
 }
 
-const update_kernels TYPED(dlai_updates) = {combine, combine_tile};
+/* Choosing each entry's tile by arithmetic keeps the loops' lengths predictable. */
+static inline void add_entries(int64_t rows, int64_t cols, const element *from, int64_t ld, uint64_t top,
+                               uint64_t left, void *const tiles[4]) {
+    for (int64_t j = 0; j < cols; j++, left++, from += ld) {
+        for (int64_t i = 0; i < rows; i++) {
+            uint64_t row = top + (uint64_t)i;
+            element *tile = tiles[row / TILE_ROWS + left / TILE_COLS * 2];
+            tile[row % TILE_ROWS + left % TILE_COLS * TILE_ROWS] += from[i];
+        }
+    }
+}
+
+static void add_to_tiles(int64_t rows, int64_t cols, const void *from, int64_t ld, int64_t top, int64_t left,
+                         void *const tiles[4]) {
+    if (rows == 3)
+        add_entries(3, cols, from, ld, (uint64_t)top, (uint64_t)left, tiles);
+    else
+        add_entries(rows, cols, from, ld, (uint64_t)top, (uint64_t)left, tiles);
+}
+
+const update_kernels TYPED(dlai_updates) = {combine, combine_tile, add_to_tiles};

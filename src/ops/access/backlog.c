@@ -1,22 +1,14 @@
 #include "ops/access/backlog.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-enum { FIRST_SLAB_TILES = 64, LARGEST_SLAB_BYTES = 16 << 20, SLOTS_PER_LINE = 4 };
+enum { FIRST_SLAB_TILES = 64, LARGEST_SLAB_BYTES = 16 << 20, SLOTS_PER_LINE = 4, NEARBY = 16 };
 
 typedef struct tile_slot {
     int64_t key;
     update_tile *tile;
 } tile_slot;
-
-/* A record with room for a tile's worth of values after it. */
-typedef struct question {
-    int32_t row, col, rows, cols;
-    char *data;
-    int64_t ld;
-} question;
-
-_Static_assert(sizeof(question) <= sizeof(update_tile), "both kinds of record have one size");
 
 backlog dlai_backlog_prepare(call *c, view a) {
     return (backlog){.mine = view_local(a),
@@ -27,7 +19,8 @@ backlog dlai_backlog_prepare(call *c, view a) {
                      .record_bytes = (int64_t)sizeof(update_tile) + TILE_ENTRIES * type_size(a.type),
                      .tiles_down = ceil_div(axis_largest_count(a.rows), TILE_ROWS),
                      .tiles_across = ceil_div(axis_largest_count(a.cols), TILE_COLS),
-                     .lists = dlai_call_zeros(c, c->comm.size, sizeof(tile_list))};
+                     .lists = dlai_call_zeros(c, c->comm.size, sizeof(tile_list)),
+                     .batch = dlai_call_zeros(c, 1, sizeof(batch))};
 }
 
 void dlai_backlog_clear(backlog *b) {
@@ -41,14 +34,14 @@ void dlai_backlog_clear(backlog *b) {
     b->tile_count = b->spare_count = b->get_count = b->get_capacity = 0;
 }
 
-static inline char *own_entry(const backlog *b, int64_t row, int64_t col) {
-    return b->mine.data + (row + col * b->mine.ld) * b->entry_bytes;
+/* Tiles that lie below each other share a cache line of the table. */
+static inline uint64_t home_of(int bits, int64_t key) {
+    return ((uint64_t)key / SLOTS_PER_LINE * 0x9e3779b97f4a7c15U >> (64 - bits)) ^
+           (uint64_t)key % SLOTS_PER_LINE;
 }
 
-/* Tiles that lie below each other share a cache line of the table. */
 static inline tile_slot *find_slot(tile_slot *slots, int bits, int64_t key) {
-    uint64_t at = ((uint64_t)key / SLOTS_PER_LINE * 0x9e3779b97f4a7c15U >> (64 - bits)) ^
-                  (uint64_t)key % SLOTS_PER_LINE;
+    uint64_t at = home_of(bits, key);
     while (slots[at].tile && slots[at].key != key)
         at = (at + 1) & (((uint64_t)1 << bits) - 1);
     return &slots[at];
@@ -82,7 +75,7 @@ static bool add_slab(backlog *b) {
     return true;
 }
 
-static update_tile *add_tile(backlog *b, int owner, int64_t row, int64_t col) {
+__attribute__((noinline)) static update_tile *add_tile(backlog *b, int owner, int64_t row, int64_t col) {
     update_tile *tile = memset(b->spare, 0, (size_t)b->record_bytes);
     b->spare += b->record_bytes;
     b->spare_count--;
@@ -102,10 +95,14 @@ static inline bool can_merge(const update_tile *tile, dla_combination how, uint3
     return how == DLA_COMBINE_REPLACE || !(others & mask);
 }
 
+static inline int64_t key_of(const backlog *b, int owner, int64_t down, int64_t across) {
+    return (owner * b->tiles_across + across) * b->tiles_down + down;
+}
+
 /* There must be a spare tile. */
 static inline update_tile *tile_for(backlog *b, int owner, int64_t down, int64_t across, dla_combination how,
                                     uint32_t mask) {
-    int64_t key = (owner * b->tiles_across + across) * b->tiles_down + down;
+    int64_t key = key_of(b, owner, down, across);
     tile_slot *slot = find_slot(b->slots, b->slot_bits, key);
     if (!slot->tile || !can_merge(slot->tile, how, mask))
         *slot = (tile_slot){key, add_tile(b, owner, down * TILE_ROWS, across * TILE_COLS)};
@@ -133,9 +130,10 @@ static inline uint32_t mask_of(int64_t row, int64_t col, int64_t rows, int64_t c
 typedef struct update {
     backlog *b;
     dla_combination how;
+    bool may_hold; /* there are spare tiles enough for a batch */
 } update;
 
-static inline bool visit_tiles(const update *u, const piece *p, bool reserving) {
+__attribute__((noinline)) static bool visit_tiles(const update *u, const piece *p, bool reserving) {
     backlog *b = u->b;
     for (int64_t j = 0, cols; j < p->cols; j += cols) {
         int64_t left = (p->col + j) & (TILE_COLS - 1);
@@ -163,21 +161,125 @@ static bool reserve_piece(void *context, const piece *p) {
     return p->owner == u->b->me || visit_tiles(u, p, true);
 }
 
-static inline bool merge_piece(void *context, const piece *p) {
-    const update *u = context;
+static inline void *values_for_sum(backlog *b, int owner, int64_t down, int64_t across, uint32_t mask) {
+    if (!mask)
+        return NULL;
+    update_tile *tile = tile_for(b, owner, down, across, DLA_COMBINE_SUM, mask);
+    mark(b, tile, DLA_COMBINE_SUM, mask);
+    return tile + 1;
+}
+
+/* What assembly does: a sum that is no larger than a tile, and so meets at most four. */
+static inline void add_small_piece(backlog *b, const piece *p) {
+    int64_t top = p->row & (TILE_ROWS - 1);
+    int64_t left = p->col & (TILE_COLS - 1);
+    int64_t down = (p->row - top) / TILE_ROWS;
+    int64_t across = (p->col - left) / TILE_COLS;
+    uint32_t rows = ((1U << p->rows) - 1) << top;
+    uint64_t cols = (uint64_t)mask_of(0, 0, 1, p->cols) << TILE_ROWS * left;
+    uint64_t upper = (rows & 0xff) * cols;
+    uint64_t lower = (rows >> TILE_ROWS) * cols;
+    void *tiles[4];
+    tiles[0] = values_for_sum(b, p->owner, down, across, (uint32_t)upper);
+    tiles[1] = values_for_sum(b, p->owner, down + 1, across, (uint32_t)lower);
+    tiles[2] = values_for_sum(b, p->owner, down, across + 1, (uint32_t)(upper >> TILE_ENTRIES));
+    tiles[3] = values_for_sum(b, p->owner, down + 1, across + 1, (uint32_t)(lower >> TILE_ENTRIES));
+    b->kernel->add_to_tiles(p->rows, p->cols, p->data, p->ld, top, left, tiles);
+}
+
+static inline void merge_piece(const update *u, const piece *p) {
     const backlog *b = u->b;
-    if (p->owner != b->me)
-        return visit_tiles(u, p, false);
-    b->kernel->combine(u->how, p->rows, p->cols, p->data, p->ld, own_entry(b, p->row, p->col), b->mine.ld);
+    if (p->owner == b->me)
+        b->kernel->combine(u->how, p->rows, p->cols, p->data, p->ld, own_entry(b, p->row, p->col),
+                           b->mine.ld);
+    else if (u->how == DLA_COMBINE_SUM && p->rows <= TILE_ROWS && p->cols <= TILE_COLS)
+        add_small_piece(u->b, p);
+    else
+        visit_tiles(u, p, false);
+}
+
+/* Asks the cache for what a piece will touch: first its slots in the table, and later their tiles. */
+static inline void prefetch_remote(const backlog *b, const piece *p, bool tiles) {
+    for (int64_t across = p->col / TILE_COLS; across * TILE_COLS < p->col + p->cols; across++) {
+        for (int64_t down = p->row / TILE_ROWS; down * TILE_ROWS < p->row + p->rows; down++) {
+            int64_t key = key_of(b, p->owner, down, across);
+            if (!tiles) {
+                __builtin_prefetch(&b->slots[home_of(b->slot_bits, key)], 1);
+                continue;
+            }
+            const char *tile = (const char *)find_slot(b->slots, b->slot_bits, key)->tile;
+            for (int64_t at = 0; tile && at < b->record_bytes; at += 64)
+                __builtin_prefetch(tile + at, 1);
+        }
+    }
+}
+
+static inline void prefetch_own(const backlog *b, const piece *p) {
+    for (int64_t j = 0; j < p->cols; j++) {
+        __builtin_prefetch(own_entry(b, p->row, p->col + j), 1);
+        __builtin_prefetch(own_entry(b, p->row + p->rows - 1, p->col + j), 1);
+    }
+}
+
+__attribute__((flatten, noinline)) void dlai_backlog_settle(backlog *b) {
+    batch *held = b->batch;
+    for (int i = 0; i < held->count; i++)
+        if (held->pieces[i].owner != b->me)
+            prefetch_remote(b, &held->pieces[i], true);
+    for (int i = 0; i < held->count; i++)
+        merge_piece(&(update){b, held->hows[i], false}, &held->pieces[i]);
+    held->count = 0;
+    held->most_tiles = 0;
+}
+
+__attribute__((noinline)) static void hold_back(const update *u, const piece *p) {
+    backlog *b = u->b;
+    batch *held = b->batch;
+    if (p->owner == b->me) {
+        prefetch_own(b, p);
+    } else {
+        prefetch_remote(b, p, false);
+        held->most_tiles += p->rows * p->cols;
+    }
+    char *copy = (char *)held->values[held->count];
+    b->kernel->combine(DLA_COMBINE_REPLACE, p->rows, p->cols, p->data, p->ld, copy, p->rows);
+    held->pieces[held->count] = (piece){p->owner, p->row, p->col, p->rows, p->cols, copy, p->rows};
+    held->hows[held->count] = u->how;
+    if (++held->count == BATCH_PIECES)
+        dlai_backlog_settle(b);
+}
+
+static inline bool take_piece(void *context, const piece *p) {
+    const update *u = context;
+    batch *held = u->b->batch;
+    bool jumps = imaxabs(p->row - held->last_row) + imaxabs(p->col - held->last_col) > NEARBY;
+    held->last_row = p->row;
+    held->last_col = p->col;
+    if ((jumps || held->count > 0) && u->may_hold && p->rows * p->cols <= BATCHED_ENTRIES) {
+        hold_back(u, p);
+        return true;
+    }
+    if (held->count > 0)
+        dlai_backlog_settle(u->b);
+    merge_piece(u, p);
     return true;
 }
 
 /* Where the spare tiles may not suffice, a first pass makes the tiles, which do no harm while empty. */
+__attribute__((noinline)) static bool take_pieces(update *u, const view *a, const patch *whole) {
+    if (!u->may_hold)
+        dlai_backlog_settle(u->b);
+    return (u->may_hold || visit_pieces(a, whole, reserve_piece, u)) && visit_pieces(a, whole, take_piece, u);
+}
+
 __attribute__((flatten)) bool dlai_backlog_update(backlog *b, const view *a, dla_combination how,
                                                   const patch *whole) {
-    update u = {b, how};
-    bool has_room = whole->rows.count * whole->cols.count <= b->spare_count || b->ranks == 1;
-    return (has_room || visit_pieces(a, whole, reserve_piece, &u)) && visit_pieces(a, whole, merge_piece, &u);
+    int64_t entries = whole->rows.count * whole->cols.count;
+    bool may_hold = b->batch->most_tiles + entries <= b->spare_count || b->ranks == 1;
+    piece only;
+    if (may_hold && entries > 0 && is_one_piece(a, whole, &only))
+        return take_piece(&(update){b, how, true}, &only);
+    return take_pieces(&(update){b, how, may_hold}, a, whole);
 }
 
 static bool note_get(void *context, const piece *p) {
@@ -203,62 +305,4 @@ bool dlai_backlog_get(backlog *b, const view *a, const patch *whole) {
         return true;
     b->get_count = before;
     return false;
-}
-
-void dlai_backlog_pack_updates(const backlog *b, record_source room, void *context) {
-    for (int step = 1; step < b->ranks; step++) {
-        int owner = (b->me + step) % b->ranks;
-        for (const update_tile *tile = b->lists[owner].first; tile; tile = tile->next)
-            memcpy(room(context, owner), tile, (size_t)b->record_bytes);
-    }
-}
-
-typedef struct packer {
-    record_source room;
-    void *context;
-} packer;
-
-static bool pack_question(void *context, const piece *p) {
-    const packer *out = context;
-    *(question *)out->room(out->context, p->owner) =
-        (question){(int32_t)p->row, (int32_t)p->col, (int32_t)p->rows, (int32_t)p->cols, p->data, p->ld};
-    return true;
-}
-
-int64_t dlai_backlog_get_records(const piece *p) {
-    int64_t height = min64(p->rows, TILE_ENTRIES);
-    return ceil_div(p->rows, height) * ceil_div(p->cols, TILE_ENTRIES / height);
-}
-
-void dlai_backlog_pack_gets(const backlog *b, record_source room, void *context) {
-    for (int64_t i = 0; i < b->get_count; i++) {
-        const piece *p = &b->gets[i];
-        if (p->owner == b->me)
-            b->kernel->combine(DLA_COMBINE_REPLACE, p->rows, p->cols, own_entry(b, p->row, p->col),
-                               b->mine.ld, p->data, p->ld);
-        else
-            visit_parts(p, b->mine.type, TILE_ENTRIES, pack_question, &(packer){room, context});
-    }
-}
-
-void dlai_backlog_apply(void *context, void *record) {
-    const backlog *b = context;
-    const update_tile *tile = record;
-    for (dla_combination how = DLA_COMBINE_REPLACE; how <= DLA_COMBINE_MIN; how++)
-        if (tile->masks[how])
-            b->kernel->combine_tile(how, tile->masks[how], tile + 1, own_entry(b, tile->row, tile->col),
-                                    b->mine.ld);
-}
-
-void dlai_backlog_answer(void *context, void *record) {
-    const backlog *b = context;
-    question *q = record;
-    b->kernel->combine(DLA_COMBINE_REPLACE, q->rows, q->cols, own_entry(b, q->row, q->col), b->mine.ld, q + 1,
-                       q->rows);
-}
-
-void dlai_backlog_take_answer(void *context, void *record) {
-    const backlog *b = context;
-    const question *q = record;
-    b->kernel->combine(DLA_COMBINE_REPLACE, q->rows, q->cols, q + 1, q->rows, q->data, q->ld);
 }

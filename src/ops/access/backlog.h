@@ -1,6 +1,6 @@
 /* The transfers that wait for a fence or a completion. Updates are merged in small tiles of their owner's
  * storage, so that their memory follows the entries that they touch. Those of the rank's own entries are
- * applied at once. All of this is local. */
+ * applied in place. All of this is local. */
 #pragma once
 
 #include "core/updates.h"
@@ -18,6 +18,18 @@ typedef struct tile_list {
     int64_t count;
 } tile_list;
 
+enum { BATCH_PIECES = 32, BATCHED_ENTRIES = 16 };
+
+/* Small updates that jump about are held back in a batch, so that their cache misses overlap. */
+typedef struct batch {
+    int count;
+    int64_t most_tiles; /* that they may need */
+    int64_t last_row, last_col;
+    piece pieces[BATCH_PIECES];
+    dla_combination hows[BATCH_PIECES];
+    dla_scalar values[BATCH_PIECES][BATCHED_ENTRIES];
+} batch;
+
 typedef struct backlog {
     block mine;
     int me, ranks;
@@ -32,7 +44,12 @@ typedef struct backlog {
     tile_list *lists; /* by owner, oldest first */
     piece *gets;
     int64_t get_count, get_capacity;
+    batch *batch;
 } backlog;
+
+static inline char *own_entry(const backlog *b, int64_t row, int64_t col) {
+    return b->mine.data + (row + col * b->mine.ld) * b->entry_bytes;
+}
 
 backlog dlai_backlog_prepare(call *c, view a);
 
@@ -42,6 +59,9 @@ void dlai_backlog_clear(backlog *b);
 /* Each takes the whole patch or, if memory runs out, none of it. */
 bool dlai_backlog_update(backlog *b, const view *a, dla_combination how, const patch *whole);
 bool dlai_backlog_get(backlog *b, const view *a, const patch *whole);
+
+/* Merges the updates that are held back, as it must before any are counted or packed. */
+void dlai_backlog_settle(backlog *b);
 
 /* Gives room for one record to an owner. */
 typedef void *(*record_source)(void *context, int owner);

@@ -101,6 +101,7 @@ static void *room_in_router(void *context, int owner) {
 
 static void deliver_backlog(access_epoch *e) {
     router *r = &e->router;
+    dlai_backlog_settle(&e->backlog);
     r->deliver = dlai_backlog_apply;
     r->take_back = NULL;
     dlai_backlog_pack_updates(&e->backlog, room_in_router, r);

@@ -166,6 +166,7 @@ static parcel *allocate_parcel(const access_epoch *e, label l) {
 static bool allocate_parcels(access_epoch *e) {
     pairwise_state *s = &e->pairwise;
     const backlog *b = &e->backlog;
+    dlai_backlog_settle(&e->backlog);
     int64_t *gets = memset(s->expected, 0, (size_t)b->ranks * sizeof *gets);
     for (int64_t i = 0; i < b->get_count; i++)
         gets[b->gets[i].owner] += dlai_backlog_get_records(&b->gets[i]);

@@ -53,6 +53,22 @@ static inline stretch next_stretch(const axis *x, const selection *s, int64_t do
     return found;
 }
 
+/* For a patch that is not empty. */
+static inline bool is_one_piece(const view *a, const patch *whole, piece *only) {
+    if (whole->rows.list || whole->cols.list)
+        return false;
+    stretch down = stretch_from(&a->rows, whole->rows.start, whole->rows.count);
+    stretch across = stretch_from(&a->cols, whole->cols.start, whole->cols.count);
+    *only = (piece){grid_rank_at(a->grid, down.process, across.process),
+                    down.local,
+                    across.local,
+                    down.length,
+                    across.length,
+                    whole->data,
+                    whole->ld};
+    return down.length == whole->rows.count && across.length == whole->cols.count;
+}
+
 typedef bool (*piece_visitor)(void *context, const piece *p);
 
 /* Stops, and returns false, when the visitor does. */
