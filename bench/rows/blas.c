@@ -159,7 +159,7 @@ static double check_transpose(trial *t) {
 
 #define CUBE .m = 4000, .n = 4000, .k = 4000
 #define STEPS(preparing, running, checking)                                                                  \
-    .prepare = preparing, .run = running, .run_peer = running, .residual = checking
+    .prepare = (preparing), .run = (running), .run_peer = (running), .residual = (checking)
 #define GEMM .flops = product_flops, STEPS(prepare_product, gemm, check_product)
 #define GEMV .flops = product_flops, STEPS(prepare_gemv, gemv, check_product)
 #define TRIANGULAR .flops = triangle_flops, STEPS(prepare_triangle, apply_triangle, check_triangle)
