@@ -1,0 +1,118 @@
+#include "core/condensed.h"
+
+#include "core/vectorized.h"
+#include <cblas.h>
+#include <float.h>
+#include <lapacke.h>
+#include <string.h>
+
+/* Enough independent divisions to hide their latency. */
+enum { BATCH = 64, FEW = 8 };
+
+/* Pivots are kept this far from zero, so that no quotient overflows. */
+static double smallest_pivot(condensed t) {
+    double largest = 1;
+    for (int64_t i = 0; i < t.n; i++)
+        largest = fmax(largest, t.e[i] * t.e[i]);
+    return DBL_MIN * largest;
+}
+
+/* Sturm's count: the negative pivots of T - limit. */
+VECTORIZED static void count_batch(condensed t, double guard, int64_t width, const double *restrict limits,
+                                   int64_t *restrict counts) {
+    double pivots[BATCH];
+    for (int64_t l = 0; l < width; l++) {
+        pivots[l] = 1;
+        counts[l] = 0;
+    }
+    for (int64_t i = 0; i < t.n; i++) {
+        double diagonal = t.d[i];
+        double coupling = i > 0 ? t.e[i - 1] * t.e[i - 1] : 0;
+        for (int64_t l = 0; l < width; l++) {
+            double pivot = (diagonal - limits[l]) - coupling / pivots[l];
+            counts[l] += pivot < guard;
+            pivots[l] = fabs(pivot) < guard ? -guard : pivot;
+        }
+    }
+}
+
+int64_t dlai_count_eigenvalues(condensed t, double limit) {
+    int64_t count;
+    count_batch(t, smallest_pivot(t), 1, &limit, &count);
+    return count;
+}
+
+/* Numbers the doubles in ascending order, so that halving finds the exponent as fast as the digits. */
+static double double_at(int64_t place) {
+    double magnitude;
+    memcpy(&magnitude, &(int64_t){place < 0 ? -place : place}, sizeof magnitude);
+    return place < 0 ? -magnitude : magnitude;
+}
+
+static void bisect_batch(condensed t, double guard, int64_t first, int64_t count, double *values) {
+    /* The places cover magnitudes below 2^512, in a range of 3 * 2^62. */
+    static const int64_t FIRST_STEP = INT64_C(3) << 61;
+    int64_t width = round_up(count, FEW);
+    int64_t lows[BATCH], highs[BATCH], counts[BATCH];
+    double limits[BATCH];
+    for (int64_t l = 0; l < width; l++) {
+        lows[l] = -FIRST_STEP;
+        highs[l] = FIRST_STEP;
+    }
+    for (int step = 0; step < 64; step++) {
+        int64_t middles[BATCH];
+        for (int64_t l = 0; l < width; l++) {
+            middles[l] = step == 0 ? 0 : highs[l] - (highs[l] - lows[l]) / 2;
+            limits[l] = double_at(middles[l]);
+        }
+        count_batch(t, guard, width, limits, counts);
+        for (int64_t l = 0; l < width; l++)
+            (counts[l] > first + l ? highs : lows)[l] = middles[l];
+    }
+    for (int64_t l = 0; l < count; l++)
+        values[l] = fabs(double_at(highs[l])) > 4 * guard ? double_at(highs[l]) : 0;
+}
+
+void dlai_bisect(condensed t, int64_t first, int64_t count, double *values) {
+    double guard = smallest_pivot(t);
+    for (int64_t done = 0; done < count; done += BATCH)
+        bisect_batch(t, guard, first + done, min64(BATCH, count - done), values + done);
+}
+
+static double *numbers_of(block b) {
+    return (double *)(void *)b.data;
+}
+
+bool dlai_tridiagonal_vectors(condensed t, block q, condensed_work work) {
+    return LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', (int)t.n, t.d, t.e, numbers_of(q), (int)q.ld,
+                               work.numbers, (int)condensed_work_numbers(t.n), work.integers,
+                               (int)condensed_work_integers(t.n)) == 0;
+}
+
+/* Rotating neighbouring columns turns n x (n + 1) upper bidiagonal into square lower bidiagonal. */
+static void rotate_to_square(condensed b, double *cosines, double *sines) {
+    for (int64_t i = 0; i < b.n; i++) {
+        LAPACKE_dlartgp_work(b.d[i], b.e[i], &cosines[i], &sines[i], &b.d[i]);
+        if (i + 1 < b.n) {
+            b.e[i] = sines[i] * b.d[i + 1];
+            b.d[i + 1] *= cosines[i];
+        }
+    }
+}
+
+bool dlai_bidiagonal_vectors(condensed b, block u, block v, condensed_work work) {
+    bool wide = v.rows > b.n;
+    double *cosines = work.numbers;
+    double *sines = cosines + b.n;
+    double *vt = numbers_of(v);
+    if (wide) {
+        rotate_to_square(b, cosines, sines);
+        dlai_block_fill(v, 0);
+        dlai_block_set(v, b.n, b.n, 1);
+    }
+    int info = LAPACKE_dbdsdc_work(LAPACK_COL_MAJOR, wide ? 'L' : 'U', 'I', (int)b.n, b.d, b.e, numbers_of(u),
+                                   (int)u.ld, vt, (int)v.ld, NULL, NULL, sines + b.n, work.integers);
+    for (int64_t i = b.n - 1; i >= 0 && wide; i--)
+        cblas_drot((int)v.rows, vt + i * v.ld, 1, vt + (i + 1) * v.ld, 1, cosines[i], -sines[i]);
+    return info == 0;
+}

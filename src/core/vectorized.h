@@ -1,0 +1,12 @@
+/* Has a function compiled for several vector widths, of which the loader picks one. The versions may round
+ * differently, so their results never steer more than one rank. */
+#pragma once
+
+#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__)
+#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define VECTORIZED
+#endif
+
+/* For the helpers of such a function, which would otherwise be compiled for the narrowest width. */
+#define INLINED static inline __attribute__((always_inline))

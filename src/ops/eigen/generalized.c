@@ -1,0 +1,107 @@
+/* With B = L L^H, a generalized problem is the standard one of L^-1 A L^-H or of L^H A L. */
+#include "ops/cholesky/cholesky.h"
+#include "ops/eigen/solver.h"
+#include "ops/factor/triangles.h"
+
+static const triangle LOWER = {.lower = true};
+static const triangle UPPER = {.lower = false};
+
+typedef struct pencil {
+    job job;
+    call *c;
+    dla_eigh_form form;
+    view l;
+    job *factor, *transform;
+} pencil;
+
+static view adjoint(view v) {
+    return view_op(DLA_CONJ_TRANS, v);
+}
+
+static view conjugated(view v) {
+    return view_transpose(adjoint(v));
+}
+
+static job *prepare_transform(const pencil *p, view a, view standard) {
+    call *c = p->c;
+    job *work = dlai_add_prepare(c, region_triangle(true), 1, a, 0, standard);
+    work = dlai_sequence_prepare(c, work,
+                                 dlai_mirror_prepare(c, (structure){STRUCTURE_HERMITIAN, LOWER}, standard));
+    bool divides = p->form == DLA_FORM_AX_LBX;
+    triangular_system left = {1, divides ? LOWER : UPPER, divides ? p->l : adjoint(p->l), standard};
+    triangular_system right = {1, left.shape, conjugated(left.t), view_transpose(standard)};
+    work = dlai_sequence_prepare(c, work, (divides ? dlai_trsm_prepare : dlai_trmm_prepare)(c, &left));
+    return dlai_sequence_prepare(c, work, (divides ? dlai_trsm_prepare : dlai_trmm_prepare)(c, &right));
+}
+
+static job *prepare_back_transform(eigensolver *e, view found) {
+    const pencil *p = e->context;
+    if (p->form == DLA_FORM_BAX_LX)
+        return dlai_trmm_prepare(&e->c, &(triangular_system){1, LOWER, p->l, found});
+    return dlai_trsm_prepare(&e->c, &(triangular_system){1, UPPER, adjoint(p->l), found});
+}
+
+static void run(job *self) {
+    const pencil *p = (pencil *)self;
+    if (p->factor) {
+        job_run(p->factor);
+        if (!dlai_call_agree(p->c)) {
+            dlai_failure_prefix(&p->c->failure, "b: ");
+            return;
+        }
+    }
+    job_run(p->transform);
+}
+
+static bool check_pencil(eigensolver *e, dla_eigh_form form, view b) {
+    return dlai_check_choice(&e->c, "form", (int)form, DLA_FORM_AX_LBX, DLA_FORM_BAX_LX) &&
+           dlai_check_size(&e->c, "b", b, e->a.rows.length, e->a.rows.length);
+}
+
+static void pose(eigensolver *e, pencil *p) {
+    view standard = dlai_working_matrix(&e->c, e->a.grid, e->a.type, e->a.rows.length, e->a.rows.length);
+    p->transform = prepare_transform(p, e->a, standard);
+    e->a = standard;
+    e->prelude = &p->job;
+    e->prepare_sequel = prepare_back_transform;
+    e->context = p;
+}
+
+dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a, const dla_matrix *b, double *values,
+                                dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
+    eigensolver e = {0};
+    call *c = &e.c;
+    pencil p = {.job = {run}, .c = c, .form = form};
+    if (BEGIN_WITH(c, {"a", a}, {"b", b}, {vectors ? "vectors" : NULL, vectors}) &&
+        dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
+        check_pencil(&e, form, b->view) &&
+        dlai_check_finite_lower(c, "b", view_as_lower(b->view, e.options.triangle))) {
+        p.l = dlai_working_matrix(c, e.a.grid, e.a.type, e.a.rows.length, e.a.rows.length);
+        job *copy = dlai_add_prepare(c, region_triangle(true), 1,
+                                     hermitian_as_lower(b->view, e.options.triangle), 0, p.l);
+        p.factor = dlai_sequence_prepare(c, copy, dlai_cholesky_prepare(c, p.l, false));
+        pose(&e, &p);
+    }
+    return dlai_eigen_finish(&e, values, found);
+}
+
+static bool check_factors(call *c, const dla_factors *b, const dla_matrix *vectors) {
+    if (b->kind != DLA_CHOLESKY)
+        return REFUSE(c, "b's factors must be those of DLA_CHOLESKY");
+    return dlai_check_not_stale(c, b) &&
+           (!vectors || dlai_check_apart(c, "b's factors", view_local(b->matrix.view), "vectors",
+                                         view_local(vectors->view)));
+}
+
+dla_status dla_eigh_factored(dla_eigh_form form, const dla_matrix *a, const dla_factors *b, double *values,
+                             dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
+    eigensolver e = {0};
+    pencil p = {.job = {run}, .c = &e.c, .form = form};
+    if (BEGIN_WITH(&e.c, {"a", a}, {"b", dlai_factors_operand(b)}, {vectors ? "vectors" : NULL, vectors}) &&
+        dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
+        check_pencil(&e, form, b->matrix.view) && check_factors(&e.c, b, vectors)) {
+        p.l = hermitian_as_lower(b->matrix.view, b->options.triangle);
+        pose(&e, &p);
+    }
+    return dlai_eigen_finish(&e, values, found);
+}

@@ -1,0 +1,69 @@
+/* Runs a reduction on its team, by LAPACK if that is one process, and gives every rank the result. */
+#include "ops/eigen/reduction.h"
+
+#include "core/kernels.h"
+#include "core/spectral.h"
+
+enum { LAPACK_PANELS = 64 };
+
+typedef struct reducer {
+    job job;
+    condensation problem;
+    job *distributed;
+    block diagonals, work; /* LAPACK's */
+} reducer;
+
+static void reduce_locally(const reducer *r) {
+    const condensation *p = &r->problem;
+    const spectral_kernels *kernel = spectral_kernels_of(p->a.type);
+    block diagonals = r->diagonals;
+    dlai_block_fill(diagonals, 0);
+    if (p->tau.cols == 1)
+        kernel->hetrd(view_local(p->a), diagonals.data, block_at(diagonals, 0, 1), p->tau, r->work);
+    else
+        kernel->gebrd(view_local(p->a), diagonals.data, block_at(diagonals, 0, 1), p->tau,
+                      block_cols(p->tau, 1, 2), r->work);
+    dlai_kernels(DLA_F64)->entries->convert(2 * p->result.n, diagonals.type, diagonals.data, p->result.d);
+}
+
+static void run(job *self) {
+    const reducer *r = (reducer *)self;
+    const condensation *p = &r->problem;
+    dlai_block_fill(p->tau, 0);
+    if (dlai_team_join(p->team)) {
+        if (r->distributed)
+            job_run(r->distributed);
+        else
+            reduce_locally(r);
+        dlai_team_leave(p->team);
+    }
+    comm all = p->a.grid->group->all;
+    dlai_comm_broadcast(all, 0, p->result.d, 2 * p->result.n * (int64_t)sizeof(double));
+    dlai_comm_broadcast(all, 0, p->tau.data, block_bytes(p->tau));
+}
+
+static job *prepare(call *c, const condensation *problem, job *(*distributed)(call *, const condensation *)) {
+    reducer *r = dlai_call_scratch(c, 1, sizeof *r);
+    if (!r)
+        return NULL;
+    view a = problem->a;
+    *r = (reducer){.job = {run}, .problem = *problem};
+    if (distributed) {
+        r->distributed = distributed(c, problem);
+    } else {
+        r->diagonals = block_scratch(c, real_type_of(a.type), a.cols.length, 2);
+        r->work = block_scratch(c, a.type, a.rows.length + a.cols.length, LAPACK_PANELS);
+    }
+    return &r->job;
+}
+
+job *dlai_tridiagonalize_prepare(call *c, const condensation *problem, bool keep_reflectors) {
+    (void)keep_reflectors;
+    return prepare(c, problem,
+                   grid_positions(problem->a.grid) > 1 ? dlai_reductions_distributed.tridiagonalize : NULL);
+}
+
+job *dlai_bidiagonalize_prepare(call *c, const condensation *problem) {
+    return prepare(c, problem,
+                   grid_positions(problem->a.grid) > 1 ? dlai_reductions_distributed.bidiagonalize : NULL);
+}

@@ -1,0 +1,61 @@
+/* The middle stage of the eigensolvers and the SVD: the spectrum of a tridiagonal or bidiagonal matrix that
+ * every rank of the call holds. Every rank gets the same values. */
+#pragma once
+
+#include "core/condensed.h"
+#include "dist/view.h"
+
+static inline dla_type real_type_of(dla_type type) {
+    return type_is_single(type) ? DLA_F32 : DLA_F64;
+}
+
+static inline double roundoff_of(dla_type type) {
+    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
+}
+
+static inline block column_at(block b, int64_t col) {
+    return block_cols(b, col, col + 1);
+}
+
+static inline block column_of_doubles(double *numbers, int64_t count) {
+    return block_packed(DLA_F64, numbers, count, 1);
+}
+
+/* For results that the ranks compute in equal shares and then all hold. */
+static inline void *shared_out_scratch(call *c, int64_t count, int64_t size) {
+    return dlai_call_zeros(c, count + c->comm.size, size);
+}
+
+static inline span my_share(const call *c, int64_t count) {
+    int64_t each = ceil_div(count, c->comm.size);
+    return (span){min64(count, each * c->comm.rank), min64(count, each * (c->comm.rank + 1))};
+}
+
+static inline void collect_shares(const call *c, void *results, int64_t count, int64_t size) {
+    dlai_comm_allgather(c->comm, results, ceil_div(count, c->comm.size) * size);
+}
+
+/* d is made by shared_out_scratch(), and directly followed by e. */
+static inline condensed condensed_scratch(call *c, int64_t n) {
+    double *d = shared_out_scratch(c, 2 * n, sizeof *d);
+    return (condensed){n, d, d ? d + n : NULL};
+}
+
+/* A tridiagonal matrix's wanted eigenvalues, by bisection. `values` is made by shared_out_scratch(). */
+static inline void bisect_in_shares(const call *c, condensed t, span wanted, double *values) {
+    span mine = my_share(c, wanted.end - wanted.start);
+    dlai_bisect(t, wanted.start + mine.start, mine.end - mine.start, values + mine.start);
+    collect_shares(c, values, wanted.end - wanted.start, sizeof *values);
+}
+
+/* Divide and conquer. The matrix's d becomes the ascending eigenvalues or the descending singular values. */
+typedef struct division {
+    condensed matrix;
+    bool bidiagonal;
+    span wanted; /* the other columns of the vectors are left undefined */
+    view right;  /* real, n x n and untransposed: the eigenvectors, or the right singular vectors */
+    view left;   /* likewise, or without a grid */
+} division;
+
+/* The job may fail the call with DLA_ERR_NO_CONVERGENCE on some ranks. */
+job *dlai_divide_prepare(call *c, const division *problem);

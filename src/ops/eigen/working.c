@@ -1,0 +1,47 @@
+#include "ops/eigen/working.h"
+
+#include "core/settings.h"
+
+view dlai_working_matrix(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols) {
+    int procs = (int)max64(grid->procs[OVER_ROWS], grid->procs[OVER_COLS]);
+    return view_scratch(c, (view){.type = type, .grid = grid},
+                        grid_axis(grid, OVER_ROWS, rows, dlai_preferred_block(rows, procs), 0),
+                        grid_axis(grid, OVER_COLS, cols, dlai_preferred_block(cols, procs), 0));
+}
+
+void dlai_scaled_copy_prepare(call *c, scaled_copy *s, bool hermitian, view from, view to) {
+    structure form = {hermitian ? STRUCTURE_HERMITIAN : STRUCTURE_GENERAL, {.lower = true}};
+    *s = (scaled_copy){.to = to, .part = hermitian ? region_triangle(true) : region_all()};
+    s->copy = dlai_add_prepare(c, s->part, 1, from, 0, to);
+    s->measure = dlai_norm_prepare(c, DLA_NORM_MAX, form, from, &s->largest);
+}
+
+static bool fail_overflow(call *c) {
+    return dlai_fail(&c->failure, DLA_ERR_RANGE, "the spectrum overflows; scale the matrix down");
+}
+
+bool dlai_scaled_copy_run(call *c, scaled_copy *s) {
+    enum { HARMLESS = 8 };
+    job_run(s->measure);
+    if (!isfinite(s->largest))
+        return fail_overflow(c);
+    job_run(s->copy);
+    if (s->part.kind != REGION_ALL)
+        dlai_make_diagonal_real(s->to);
+    int limit = type_is_single(s->to.type) ? 120 : 1000; /* the factor must be a normal number */
+    int exponent = s->largest > 0 ? ilogb(s->largest) : 0;
+    if (exponent < -HARMLESS || exponent > HARMLESS) {
+        s->exponent = (int)max64(-limit, min64(limit, exponent));
+        dlai_region_scale(s->part, ldexp(1, -s->exponent), s->to);
+    }
+    return true;
+}
+
+bool dlai_unscale(call *c, const scaled_copy *s, int64_t count, double *values) {
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = ldexp(values[i], s->exponent);
+        if (!isfinite(values[i]))
+            return fail_overflow(c);
+    }
+    return true;
+}

@@ -1,0 +1,52 @@
+#include "dist/operands.h"
+#include "dist/transfer.h"
+#include "ops/svd/solver.h"
+#include <dla/svd.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* `vectors` shows them as columns. */
+static bool check_vectors(call *c, const char *name, const dla_matrix *passed, view vectors, int64_t length,
+                          int64_t count) {
+    if (vectors.rows.length == length && (vectors.cols.length == length || vectors.cols.length == count))
+        return true;
+    return REFUSE(c,
+                  "%s is %" PRId64 " x %" PRId64 "; it must hold %" PRId64 " or %" PRId64
+                  " vectors of length %" PRId64,
+                  name, passed->view.rows.length, passed->view.cols.length, count, length, length);
+}
+
+static bool check_outputs(call *c, view a, const double *values, const dla_matrix *u, const dla_matrix *vh) {
+    int64_t count = min64(a.rows.length, a.cols.length);
+    dlai_call_share(c, "the choice of vectors", 2 * (u != NULL) + (vh != NULL));
+    return (count == 0 || dlai_check_pointer(c, "values", values)) &&
+           (!u || check_vectors(c, "u", u, u->view, a.rows.length, count)) &&
+           (!vh || check_vectors(c, "vh", vh, view_transpose(vh->view), a.cols.length, count)) &&
+           (!u || !vh || dlai_check_apart(c, "u", view_local(u->view), "vh", view_local(vh->view)));
+}
+
+static void deliver(call *c, view from, dla_matrix *to) {
+    if (!to)
+        return;
+    dlai_note_write(view_local(to->view));
+    view_copy(c, from, to->view);
+}
+
+dla_status dla_svd(const dla_matrix *a, double *values, dla_matrix *u, dla_matrix *vh) {
+    call c;
+    svd_solver s;
+    operand operands[4] = {{"a", a}};
+    if (u)
+        operands[1] = (operand){"u", u};
+    if (vh)
+        operands[u ? 2 : 1] = (operand){"vh", vh};
+    if (dlai_call_begin_with(&c, __func__, operands) && check_outputs(&c, a->view, values, u, vh))
+        dlai_svd_prepare(&c, &s, a->view, u ? u->view.cols.length : -1, vh ? vh->view.rows.length : -1);
+    if (dlai_call_agree(&c) && dlai_svd_run(&s)) {
+        deliver(&c, s.u, u);
+        deliver(&c, view_op(DLA_CONJ_TRANS, s.v), vh);
+        if (s.count > 0)
+            memcpy(values, s.values, (size_t)s.count * sizeof *values);
+    }
+    return dlai_call_end(&c);
+}
