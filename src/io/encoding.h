@@ -12,9 +12,9 @@ typedef struct encoding {
 } encoding;
 
 static inline encoding little_endian(dla_type type) {
-    return (encoding){type_is_complex(type)    ? 'c'
-                      : type_is_floating(type) ? 'f'
-                                               : 'i',
+    return (encoding){(char)(type_is_complex(type)    ? 'c'
+                             : type_is_floating(type) ? 'f'
+                                                      : 'i'),
                       (int)type_size(type), HOST_IS_BIG_ENDIAN};
 }
 

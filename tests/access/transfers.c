@@ -1,6 +1,6 @@
 /* Random transfers in every mode, against the same ones done on a whole copy. */
+#include "blas/operands.h"
 #include "ops/access/access.h"
-#include "support/samples.h"
 
 typedef struct trade {
     dla_combination how;
@@ -150,17 +150,8 @@ TEST(access, sweep) {
     }
 }
 
-static dla_vector *place_vector(dla_type type, dense column) {
-    dla_vector *x;
-    if (draw(0, 1))
-        OK(dla_matrix_view_col(place(NULL, type, column), 0, &x));
-    else
-        OK(dla_matrix_view_row(place(NULL, type, dense_op(DLA_TRANS, column)), 0, &x));
-    return keep_vector(x);
-}
-
 static bool holds(const dla_vector *x, dense column) {
-    return dense_equal((dense){column.rows, 1, values_of(dla_vector_matrix(x)).entries}, column);
+    return dense_equal(column_of_vector(x), column);
 }
 
 TEST(access, index_vectors) {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { FIRST_SLAB_TILES = 64, LARGEST_SLAB_BYTES = 16 << 20, SLOTS_PER_LINE = 4, NEARBY = 16 };
+enum { FIRST_SLAB_TILES = 64, LARGEST_SLAB_BYTES = 16 << 20, SLOT_GROUP = 32, NEARBY = 16 };
 
 typedef struct tile_slot {
     int64_t key;
@@ -34,16 +34,15 @@ void dlai_backlog_clear(backlog *b) {
     b->tile_count = b->spare_count = b->get_count = b->get_capacity = 0;
 }
 
-/* Tiles that lie below each other share a cache line of the table. */
+/* Tiles that lie below each other have neighbouring slots, and a probe steps over such a group. */
 static inline uint64_t home_of(int bits, int64_t key) {
-    return ((uint64_t)key / SLOTS_PER_LINE * 0x9e3779b97f4a7c15U >> (64 - bits)) ^
-           (uint64_t)key % SLOTS_PER_LINE;
+    return ((uint64_t)key / SLOT_GROUP * 0x9e3779b97f4a7c15U >> (64 - bits)) ^ (uint64_t)key % SLOT_GROUP;
 }
 
 static inline tile_slot *find_slot(tile_slot *slots, int bits, int64_t key) {
     uint64_t at = home_of(bits, key);
     while (slots[at].tile && slots[at].key != key)
-        at = (at + 1) & (((uint64_t)1 << bits) - 1);
+        at = (at + SLOT_GROUP + 1) & (((uint64_t)1 << bits) - 1);
     return &slots[at];
 }
 
@@ -277,7 +276,7 @@ __attribute__((flatten)) bool dlai_backlog_update(backlog *b, const view *a, dla
     int64_t entries = whole->rows.count * whole->cols.count;
     bool may_hold = b->batch->most_tiles + entries <= b->spare_count || b->ranks == 1;
     piece only;
-    if (may_hold && entries > 0 && is_one_piece(a, whole, &only))
+    if (may_hold && entries > 0 && is_one_piece(a, whole, b->latest, &only))
         return take_piece(&(update){b, how, true}, &only);
     return take_pieces(&(update){b, how, may_hold}, a, whole);
 }

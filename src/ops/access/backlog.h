@@ -45,6 +45,7 @@ typedef struct backlog {
     piece *gets;
     int64_t get_count, get_capacity;
     batch *batch;
+    known_run latest[2];
 } backlog;
 
 static inline char *own_entry(const backlog *b, int64_t row, int64_t col) {

@@ -53,20 +53,38 @@ static inline stretch next_stretch(const axis *x, const selection *s, int64_t do
     return found;
 }
 
-/* For a patch that is not empty. */
-static inline bool is_one_piece(const view *a, const patch *whole, piece *only) {
-    if (whole->rows.list || whole->cols.list)
+/* The indices around the latest one that share its owner. The next patch is mostly among them. */
+typedef struct known_run {
+    span indices;
+    int process;
+    int64_t to_local;
+} known_run;
+
+static inline void find_run(const axis *x, int64_t index, known_run *run) {
+    if (index >= run->indices.start && index < run->indices.end)
+        return;
+    stretch found = stretch_from(x, index, x->procs == 1 ? x->length - index : x->block);
+    int64_t end = index + found.length;
+    *run = (known_run){{x->procs == 1 ? 0 : end - x->block, end}, found.process, found.local - index};
+}
+
+/* For a patch that is not empty. `latest` is for the rows and the columns. */
+static inline bool is_one_piece(const view *a, const patch *whole, known_run latest[2], piece *only) {
+    const selection *rows = &whole->rows;
+    const selection *cols = &whole->cols;
+    if (rows->list || cols->list)
         return false;
-    stretch down = stretch_from(&a->rows, whole->rows.start, whole->rows.count);
-    stretch across = stretch_from(&a->cols, whole->cols.start, whole->cols.count);
-    *only = (piece){grid_rank_at(a->grid, down.process, across.process),
-                    down.local,
-                    across.local,
-                    down.length,
-                    across.length,
+    find_run(&a->rows, rows->start, &latest[0]);
+    find_run(&a->cols, cols->start, &latest[1]);
+    *only = (piece){grid_rank_at(a->grid, latest[0].process, latest[1].process),
+                    rows->start + latest[0].to_local,
+                    cols->start + latest[1].to_local,
+                    rows->count,
+                    cols->count,
                     whole->data,
                     whole->ld};
-    return down.length == whole->rows.count && across.length == whole->cols.count;
+    return rows->start + rows->count <= latest[0].indices.end &&
+           cols->start + cols->count <= latest[1].indices.end;
 }
 
 typedef bool (*piece_visitor)(void *context, const piece *p);
