@@ -35,6 +35,7 @@ struct invocation {
     int64_t ranks; /* that -n asks for, or 0 */
     dla_grid *grid;
     dla_layout layout;
+    int64_t resumed_from; /* the columns that a checkpoint had done */
     json_t *report;
     int exit_status;
 };

@@ -35,7 +35,7 @@ static dla_grid *all_ranks(invocation *in) {
 
 static void run_command(invocation *in) {
     dla_grid *all = in->command->any_grid ? NULL : all_ranks(in);
-    show_progress();
+    show_progress(in);
     if (in->command->any_grid ||
         (all && succeeded(in, dla_grid_create(all, in->grid_rows, in->grid_cols, &in->grid))))
         in->command->run(in);

@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 40 };
@@ -16,9 +18,11 @@ void clear_progress(void) {
 }
 
 static int draw_progress(void *context, const char *task, double fraction) {
-    (void)context;
+    const invocation *in = context;
     if (fraction >= 1)
         clear_progress();
+    if (strcmp(task, "resume") == 0)
+        fprintf(stderr, "dla: resuming from column %" PRId64 " of the checkpoint\n", in->resumed_from);
     if (fraction >= 1 || dla_seconds() < next_time)
         return 0;
     bar_is_shown = isatty(STDERR_FILENO);
@@ -33,8 +37,8 @@ static int draw_progress(void *context, const char *task, double fraction) {
     return 0;
 }
 
-void show_progress(void) {
+void show_progress(invocation *in) {
     next_time = dla_seconds() + QUIET_SECONDS;
     if (is_printer())
-        dla_set_progress(draw_progress, NULL);
+        dla_set_progress(draw_progress, in);
 }

@@ -28,5 +28,5 @@ void report_speed(invocation *in, const dla_matrix *a, double start, double oper
 void print_report(const invocation *in);
 
 /* Has work that lasts more than a moment show its progress on stderr. */
-void show_progress(void);
+void show_progress(invocation *in);
 void clear_progress(void);

@@ -11,6 +11,7 @@
 #include <dla/access.h>
 #include <dla/band.h>
 #include <dla/blas.h>
+#include <dla/checkpoint.h>
 #include <dla/counters.h>
 #include <dla/factor.h>
 #include <dla/grid.h>

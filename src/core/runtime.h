@@ -17,7 +17,7 @@ typedef struct stint {
     double deadline; /* by dla_seconds() */
 } stint;
 
-static const stint WITHOUT_PAUSE = {0, INFINITY};
+static const stint WHOLE_STINT = {0, INFINITY};
 
 bool dlai_wants_pause(const stint *s);
 

@@ -12,6 +12,7 @@ tuning dlai_tuning = {
     .smallest_block = 32,
     .slice_flops = 200000000,
     .stage_width = 2048,
+    .look_ahead = true,
 };
 
 /* Returns 0 unless the text starts with a positive int. */

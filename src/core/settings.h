@@ -14,6 +14,7 @@ typedef struct tuning {
     int64_t smallest_block; /* finer layouts are worth a re-laid copy */
     int64_t slice_flops;    /* work between two polls of a transfer */
     int64_t stage_width;    /* columns between two progress reports of a factorization on one process */
+    bool look_ahead;        /* false only to measure what it gains LU */
 } tuning;
 
 extern tuning dlai_tuning;

@@ -99,14 +99,29 @@ bool dlai_broadcasts_poll(call *c) {
     return c->in_flight != NULL;
 }
 
+/* Leaves the waiting to MPI, until some broadcast can take a step. */
+static void wait_and_poll(call *c) {
+    request *next[MAX_AWAITED];
+    int count = 0;
+    bool all_pending = true;
+    broadcast *b = c->in_flight;
+    for (; b && count < MAX_AWAITED; b = b->next) {
+        next[count] = b->arrived < b->segments ? &b->receives[b->arrived] : &b->sends[b->sends_finished];
+        all_pending = next[count++]->pending && all_pending;
+    }
+    if (all_pending && !b)
+        dlai_comm_wait_any(count, next);
+    dlai_broadcasts_poll(c);
+}
+
 void dlai_broadcast_await(call *c, broadcast *b) {
     while (b->in_flight && !b->is_root && b->arrived < b->segments)
-        dlai_broadcasts_poll(c);
+        wait_and_poll(c);
 }
 
 void dlai_broadcast_finish(call *c, broadcast *b) {
     while (b->in_flight)
-        dlai_broadcasts_poll(c);
+        wait_and_poll(c);
 }
 
 void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar beta, block product) {

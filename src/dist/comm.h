@@ -83,8 +83,14 @@ request dlai_comm_receive(comm c, int from, channel line, void *data, int64_t by
 bool dlai_comm_test(request *r);
 void dlai_comm_wait(request *r);
 
+enum { MAX_AWAITED = 128 };
+
 /* Waits until one of those that are pending completes. */
-void dlai_comm_wait_either(request *a, request *b);
+void dlai_comm_wait_any(int count, request *const *requests);
+
+static inline void dlai_comm_wait_either(request *a, request *b) {
+    dlai_comm_wait_any(2, (request *[]){a, b});
+}
 
 /* Sends and receives at once. A half of no bytes is skipped. */
 static inline void comm_swap(comm c, channel line, int to, const void *sent, int64_t sent_bytes, int from,

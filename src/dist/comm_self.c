@@ -105,7 +105,7 @@ bool dlai_comm_test(request *r) {
 void dlai_comm_wait(request *r) {
 }
 
-void dlai_comm_wait_either(request *a, request *b) {
+void dlai_comm_wait_any(int count, request *const *requests) {
 }
 
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */

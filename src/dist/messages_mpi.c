@@ -122,17 +122,17 @@ void dlai_comm_wait(request *r) {
     r->pending = false;
 }
 
-void dlai_comm_wait_either(request *a, request *b) {
-    if (!a->pending || !b->pending) {
-        dlai_comm_wait(a->pending ? a : b);
-        return;
-    }
-    MPI_Request both[2] = {native_request(a), native_request(b)};
-    int which = 0;
+void dlai_comm_wait_any(int count, request *const *requests) {
+    MPI_Request natives[MAX_AWAITED];
+    for (int i = 0; i < count; i++)
+        natives[i] = native_request(requests[i]);
+    int which = MPI_UNDEFINED;
     double start = wait_begins();
-    dlai_mpi_succeeded(MPI_Waitany(2, both, &which, MPI_STATUS_IGNORE));
+    bool succeeded = dlai_mpi_succeeded(MPI_Waitany(count, natives, &which, MPI_STATUS_IGNORE));
     wait_ends(start);
-    (which == 1 ? b : a)->pending = false;
+    for (int i = 0; i < count; i++)
+        if (i == which || (!succeeded && which == MPI_UNDEFINED))
+            requests[i]->pending = false;
 }
 
 static MPI_Datatype native_type(dla_type type) {

@@ -43,6 +43,7 @@ job *dlai_factor_file_prepare_save(call *c, const dla_factors *f, const factor_s
 typedef struct factor_input {
     file file;
     factor_header header; /* checked, and the same on every rank */
+    dla_triangle only;    /* set this after opening to load one triangle alone */
 } factor_input;
 
 /* Collective. Whatever the outcome, dlai_file_close() must follow. */

@@ -52,6 +52,7 @@ static bool check_header(call *c, const char *path, factor_header *h, int64_t si
 
 bool dlai_factor_file_open(call *c, factor_input *input, const char *path) {
     int64_t size;
+    input->only = 0;
     if (dlai_input_open(c, &input->file, path, &size, &input->header, sizeof input->header))
         check_header(c, path, &input->header, size);
     return dlai_call_agree(c);
@@ -110,6 +111,8 @@ static bool load(call *c, factor_input *input, dla_factors *f, bool verify_first
     stored_array entries = {0};
     if (call_ok(c))
         entries = dlai_array_prepare(c, f->matrix.view, little_endian(f->scalars.type));
+    if (call_ok(c) && input->only)
+        dlai_array_restrict(&entries, input->only);
     entries.checksummed = true;
     entries.task = task;
     if (!dlai_call_agree(c) || !read_lists(c, input, lists, seen) ||

@@ -28,11 +28,28 @@ stored_array dlai_array_prepare(call *c, view a, encoding e) {
     return s;
 }
 
+void dlai_array_restrict(stored_array *s, dla_triangle only) {
+    s->only = only;
+    s->encoded = dlai_call_scratch(s->c, s->slice.rows * s->slice.cols, s->encoding.bytes);
+}
+
+/* Whether the slices start as the matrix's present entries. */
+static bool starts_from_matrix(const pass *p) {
+    return p->action == ARRAY_WRITE || (p->action == ARRAY_READ && p->s->only);
+}
+
+static bool is_spared(const stored_array *s, int64_t index) {
+    int64_t below = s->only ? index % s->a.rows.length - index / s->a.rows.length : 0;
+    return s->only == DLA_LOWER ? below < 0 : below > 0;
+}
+
 /* `first` counts entries from the array's start. */
 static void decode(const pass *p, int64_t first, int64_t count) {
     const stored_array *s = p->s;
     block decoded = block_packed(s->a.type, s->slice.data, count, 1);
     for (int64_t i = 0; i < count && call_ok(s->c); i++) {
+        if (is_spared(s, first + i))
+            continue;
         dla_scalar value = dlai_decode(s->encoding, s->encoded + i * s->encoding.bytes);
         const char *unfit = dlai_unfit_for(decoded.type, value);
         if (unfit) {
@@ -93,7 +110,7 @@ static void move_own_columns(const pass *p, span cols) {
         span rows = {row, min64(s->a.rows.length, row + s->slice.rows)};
         block mine = view_local(view_spans(s->a, rows, cols));
         block slice = block_packed(mine.type, s->slice.data, mine.rows, mine.cols);
-        if (p->action == ARRAY_WRITE)
+        if (starts_from_matrix(p))
             dlai_block_copy(mine, slice);
         move_slice(p, row, cols.start, slice.rows * slice.cols);
         if (p->action == ARRAY_READ && call_ok(s->c))
@@ -140,7 +157,7 @@ static void run_round(const pass *p, span rows, span cols) {
     view part = view_spans(s->a, rows, cols);
     view mine = deal(s, part, s->c->comm.rank);
     int64_t count = axis_count(mine.rows) * axis_count(mine.cols);
-    if (p->action == ARRAY_WRITE)
+    if (starts_from_matrix(p))
         dlai_transfer(s->c, 1, endpoint_on_grid(part), 0, list_slices(s, part, false));
     if (count > 0)
         move_slice(p, rows.start + axis_global(mine.rows, 0), cols.start + axis_global(mine.cols, 0), count);

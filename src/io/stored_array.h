@@ -11,7 +11,8 @@ typedef struct stored_array {
     call *c;
     view a; /* transposed for a file that goes row by row */
     encoding encoding;
-    const char *task; /* for progress reports, or NULL */
+    const char *task;  /* for progress reports, or NULL */
+    dla_triangle only; /* the one that reading overwrites, or 0 for all */
     bool checksummed;
     uint32_t checksum; /* the result: the CRC-32 of the array's bytes */
     block slice;
@@ -21,6 +22,9 @@ typedef struct stored_array {
 
 /* For writing, the encoding must be that of the view's type. */
 stored_array dlai_array_prepare(call *c, view a, encoding e);
+
+/* Has reading spare the other triangle. */
+void dlai_array_restrict(stored_array *s, dla_triangle only);
 
 typedef enum array_action { ARRAY_READ, ARRAY_WRITE, ARRAY_SCAN /* for the checksum alone */ } array_action;
 

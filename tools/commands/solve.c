@@ -3,8 +3,9 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
-enum { FEW_DIGITS = 4 };
+enum { FEW_DIGITS = 4, CHECKPOINT_SECONDS = 600 };
 
 typedef enum choice { AUTO, LU, CHOLESKY, LDL, QR, MIXED } choice;
 
@@ -43,11 +44,14 @@ static bool check_shapes(invocation *in, choice chosen, const dla_matrix *a, con
 }
 
 /* A complex matrix that is not symmetric may still be Hermitian. */
-static dla_status solve_by(choice chosen, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
-                           dla_report *report) {
+static dla_status solve_by(invocation *in, choice chosen, double interval, const dla_matrix *a,
+                           const dla_matrix *b, dla_matrix *x, dla_report *report) {
     static const dla_method asked[MIXED + 1] = {
         [LU] = DLA_LU, [CHOLESKY] = DLA_CHOLESKY, [LDL] = DLA_LDLT, [QR] = DLA_QR};
     dla_linsolve_options options = {.method = asked[chosen], .mixed_precision = chosen == MIXED};
+    if (flag_value(in, "checkpoint"))
+        return dla_linsolve_resumable(a, b, x, &options, flag_value(in, "checkpoint"), interval,
+                                      &in->resumed_from, report);
     dla_status status = dla_linsolve(a, b, x, &options, report);
     if (chosen != LDL || status != DLA_ERR_ARGUMENT)
         return status;
@@ -55,12 +59,14 @@ static dla_status solve_by(choice chosen, const dla_matrix *a, const dla_matrix 
     return dla_linsolve(a, b, x, &options, report);
 }
 
-static double operations(const dla_report *report, const dla_matrix *a, const dla_matrix *b) {
+static double operations(const dla_report *report, const dla_matrix *a, const dla_matrix *b,
+                         int64_t columns_done) {
     double shorter = fmin((double)dla_matrix_rows(a), (double)dla_matrix_cols(a));
     double longer = fmax((double)dla_matrix_rows(a), (double)dla_matrix_cols(a));
     double factoring =
         shorter * shorter * (methods[report->method].cost * shorter / 3 + 2 * (longer - shorter));
-    return factoring + 2 * shorter * longer * (double)dla_matrix_cols(b);
+    return factoring * pow(1 - (double)columns_done / fmax(1, shorter), 3) +
+           2 * shorter * longer * (double)dla_matrix_cols(b);
 }
 
 static int64_t trusted_digits(const dla_report *report) {
@@ -106,7 +112,21 @@ static void warn_if_doubtful(invocation *in, const dla_report *report, const dla
         report_text(in, "warning", warning);
 }
 
+static double checkpoint_interval(invocation *in) {
+    const char *text = flag_value(in, "checkpoint-every");
+    if (!text)
+        return CHECKPOINT_SECONDS;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= 0))
+        give_up(in, EXIT_USAGE, "--checkpoint-every is \"%s\"; it must be a number of seconds", text);
+    if (!flag_value(in, "checkpoint"))
+        give_up(in, EXIT_USAGE, "--checkpoint-every needs --checkpoint");
+    return seconds;
+}
+
 static void solve(invocation *in) {
+    double interval = checkpoint_interval(in);
     choice chosen = (choice)flag_choice(in, "method", choices);
     dla_matrix *a = read_matrix(in, in->operands[0]);
     dla_matrix *b = in->operand_count > 1 ? read_matrix(in, in->operands[1]) : row_sums(in, a);
@@ -118,9 +138,11 @@ static void solve(invocation *in) {
     report_matrix(in, a);
     dla_report report = {0};
     double start = dla_seconds();
-    dla_status status = solve_by(chosen, a, b, x, &report);
+    dla_status status = solve_by(in, chosen, interval, a, b, x, &report);
+    if (in->resumed_from > 0)
+        report_count(in, "resumed_from_column", in->resumed_from);
     if (succeeded(in, status))
-        report_speed(in, a, start, operations(&report, a, b));
+        report_speed(in, a, start, operations(&report, a, b, in->resumed_from));
     if (report.method)
         report_accuracy(in, &report);
     if (status == DLA_ERR_SINGULAR && chosen != QR && is_printer())
@@ -130,13 +152,16 @@ static void solve(invocation *in) {
 }
 
 __attribute__((constructor)) static void add_command(void) {
-    static command c = {"solve",
-                        "A [B]",
-                        "Solve A X = B, or by least squares. Without B, it is A times ones.",
-                        1,
-                        2,
-                        {{"output", 'o', "X", "write the solution to this file"},
-                         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, or mixed precision"}},
-                        .run = solve};
+    static command c = {
+        "solve",
+        "A [B]",
+        "Solve A X = B, or by least squares. Without B, it is A times ones.",
+        1,
+        2,
+        {{"output", 'o', "X", "write the solution to this file"},
+         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, or mixed precision"},
+         {"checkpoint", 0, "FILE", "save the work in this file, and resume from it if it exists"},
+         {"checkpoint-every", 0, "SECONDS", "how often; every 600 by default"}},
+        .run = solve};
     register_command(&c);
 }

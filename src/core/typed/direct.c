@@ -4,14 +4,17 @@
 #include <lapacke.h>
 
 static int64_t potrf(bool lower, block a) {
+    count_flops(a.type, elimination_flops(a.rows, a.rows) / 2);
     return LAPACKE(potrf)(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld);
 }
 
 static void lauum(bool lower, block a) {
+    count_flops(a.type, elimination_flops(a.rows, a.rows) / 2);
     LAPACKE(lauum)(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld);
 }
 
 static void trtri(triangle shape, block a) {
+    count_flops(a.type, elimination_flops(a.rows, a.rows) / 2);
     LAPACKE(trtri)
     (LAPACK_COL_MAJOR, shape.lower ? 'L' : 'U', shape.unit ? 'U' : 'N', (int)a.rows, column_of(a, 0),
      (int)a.ld);

@@ -12,6 +12,7 @@ static void factor(bool hermitian, bool lower, block a, block off_diagonal, int3
 #else
     (void)hermitian;
 #endif
+    count_flops(a.type, elimination_flops(a.rows, a.rows) / 2);
     routine(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld,
             column_of(off_diagonal, 0), pivots, column_of(work, 0),
             (int)min64(work.rows * work.cols, INT32_MAX));

@@ -2,8 +2,6 @@
 #include "ops/cholesky/cholesky.h"
 
 #include "core/direct_kernels.h"
-#include "core/runtime.h"
-#include "core/settings.h"
 #include "dist/relay.h"
 #include "dist/staircase.h"
 #include "ops/algorithms.h"
@@ -16,6 +14,7 @@ typedef struct cholesky_job {
     relaid layout;
     bool restore;
     view saved;
+    stint *progress; /* NULL to do all at once */
     cholesky_stepper *distributed;
 } cholesky_job;
 
@@ -48,17 +47,19 @@ static int64_t advance_locally(call *c, view a, span columns) {
     return -1;
 }
 
-/* On one process this is one LAPACK call, unless someone is listening for progress. */
-static int64_t factor(const cholesky_job *plan) {
+/* On one process this is one LAPACK call, unless someone is listening for progress or may want a pause. */
+static int64_t factor(const cholesky_job *plan, stint *progress) {
     view a = plan->layout.working;
     int64_t n = a.rows.length;
-    if (plan->distributed)
-        return plan->distributed->advance(plan->distributed, (span){0, n});
-    int64_t stage = dlai_progress_wanted() ? dlai_tuning.stage_width : n;
+    if (plan->distributed && progress->done < n)
+        return plan->distributed->advance(plan->distributed, progress);
     int64_t failed = -1;
-    for (int64_t start = 0; start < n && failed < 0; start += stage) {
-        dlai_cholesky_progress(n, start);
-        failed = advance_locally(plan->c, a, (span){start, min64(n, start + stage)});
+    for (bool pausing = dlai_cancelled(); progress->done < n && failed < 0 && !pausing;
+         pausing = dlai_wants_pause(progress)) {
+        span stage = {progress->done, dlai_stage_end(progress, n)};
+        failed = advance_locally(plan->c, a, stage);
+        progress->done = stage.end;
+        dlai_cholesky_progress(n, stage.end);
     }
     return failed;
 }
@@ -69,13 +70,18 @@ static void run(job *self) {
     dlai_relay_load(plan->c, &plan->layout);
     if (plan->restore)
         dlai_copy_lower(a, plan->saved);
-    int64_t failed = a.rows.me >= 0 ? factor(plan) : -1;
-    if (failed >= 0 && plan->restore)
-        dlai_copy_lower(plan->saved, a);
-    dlai_relay_store(plan->c, &plan->layout);
+    stint progress = plan->progress ? *plan->progress : WHOLE_STINT;
+    int64_t n = a.rows.length;
+    if (a.rows.me < 0)
+        progress.done = n; /* leaves the verdict to the others */
+    int64_t failed = factor(plan, &progress);
     if (failed >= 0)
         dlai_fail_at(&plan->c->failure, DLA_ERR_NOT_DEFINITE, failed, failed,
                      "the matrix is not positive definite: pivot %" PRId64 " is not positive", failed);
+    dlai_check_finished(&plan->c->failure, &progress, n);
+    if (plan->restore && !dlai_call_agree(plan->c))
+        dlai_copy_lower(plan->saved, a);
+    dlai_relay_store(plan->c, &plan->layout);
 }
 
 job *dlai_cholesky_prepare(call *c, view a, bool restore) {
@@ -95,10 +101,16 @@ static view lower_factor(const dla_factors *f) {
     return view_as_lower(f->matrix.view, f->options.triangle);
 }
 
-static job *prepare_factor(call *c, dla_factors *f) {
+job *dlai_cholesky_prepare_stints(call *c, dla_factors *f, stint *progress) {
     job *work = dlai_cholesky_prepare(c, lower_factor(f), f->options.restore);
+    if (work)
+        ((cholesky_job *)work)->progress = progress;
     dlai_check_finite_lower(c, "the matrix", lower_factor(f));
     return work;
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    return dlai_cholesky_prepare_stints(c, f, NULL);
 }
 
 typedef struct cholesky_solve {

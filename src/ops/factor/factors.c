@@ -68,6 +68,17 @@ dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_f
     return dlai_call_end(c);
 }
 
+bool dlai_factor_run(call *c, dla_matrix *overwritten, job *work) {
+    if (!dlai_agree_to_write(c, overwritten))
+        return false;
+    dlai_progress("factor", 0);
+    job_run(work);
+    bool finished = dlai_call_agree(c) || c->failure.status == DLA_ERR_SINGULAR;
+    if (finished)
+        dlai_progress("factor", 1);
+    return finished;
+}
+
 dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
                       dla_factors **factors) {
     call c;
@@ -75,14 +86,7 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
     if (BEGIN_WITH(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
         made = dlai_factors_allocate(&c, a, method, options);
     job *work = made ? made->method->prepare_factor(&c, made) : NULL;
-    bool finished = false;
-    if (dlai_agree_to_write(&c, method == DLA_TRIANGULAR ? NULL : a)) {
-        dlai_progress("factor", 0);
-        job_run(work);
-        finished = dlai_call_agree(&c) || c.failure.status == DLA_ERR_SINGULAR;
-    }
-    if (finished)
-        dlai_progress("factor", 1);
+    bool finished = dlai_factor_run(&c, method == DLA_TRIANGULAR ? NULL : a, work);
     return dlai_factors_deliver(&c, made, finished, factors);
 }
 
@@ -119,7 +123,8 @@ bool dlai_fail_zero_pivot(call *c, int64_t index) {
 
 bool dlai_check_full_rank(call *c, const dla_factors *f) {
     if (f->rank < diagonal_length(f->matrix.view))
-        return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->rank, f->rank, "the matrix is singular: its rank is %" PRId64, f->rank);
+        return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->rank, f->rank,
+                            "the matrix is singular: its rank is %" PRId64, f->rank);
     return call_ok(c);
 }
 

@@ -13,7 +13,10 @@ dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_meth
         options.tolerance = 2 * rounding_level(s->a.type, max64(s->a.rows.length, s->a.cols.length));
     s->report.equilibrated = s->scales.rows || s->scales.cols;
     dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, copy, method, &options) : NULL;
-    job *work = f ? f->method->prepare_factor(c, f) : NULL;
+    job *work = NULL;
+    if (f)
+        work = s->checkpoints && method_can_resume(method) ? dlai_resumable_prepare(c, f, s->checkpoints)
+                                                           : f->method->prepare_factor(c, f);
     if (dlai_call_agree(c)) {
         dlai_progress("factor", 0);
         job_run(work);
@@ -69,9 +72,11 @@ void dlai_try_least_squares(linear_system *s) {
 
 static dla_status try_precision(linear_system *s, dla_method method, dla_type precision) {
     dla_status status = attempt(s, method, precision);
-    if (status == DLA_ERR_NOT_DEFINITE && !s->options.method)
-        return attempt(s, type_is_complex(precision) ? DLA_LDLH : DLA_LDLT, precision);
-    return status;
+    /* An earlier run may have gone on from Cholesky to LU. */
+    bool went_on = s->checkpoints && method == DLA_CHOLESKY && s->checkpoints->found == DLA_LU;
+    if (s->options.method || (status != DLA_ERR_NOT_DEFINITE && !went_on))
+        return status;
+    return attempt(s, s->checkpoints ? DLA_LU : type_is_complex(precision) ? DLA_LDLH : DLA_LDLT, precision);
 }
 
 /* Returns whether that settles the matter. */
@@ -82,7 +87,8 @@ static bool try_single_precision(linear_system *s, dla_method method, double lar
         return false;
     }
     dla_status status = try_precision(s, method, s->a.type == DLA_F64 ? DLA_F32 : DLA_C64);
-    if (status == DLA_OK || status == DLA_ERR_MEMORY || status == DLA_ERR_COMMUNICATION)
+    if (status == DLA_OK || status == DLA_ERR_MEMORY || status == DLA_ERR_COMMUNICATION ||
+        status == DLA_ERR_CANCELLED)
         return true;
     s->report.fallback = status == DLA_ERR_RANGE ? DLA_FALLBACK_RANGE : DLA_FALLBACK_NO_CONVERGENCE;
     return false;

@@ -75,7 +75,8 @@ static dla_method choose_method(linear_system *s, double largest) {
     if (keeps_symmetry(asked) && !(asked == DLA_LDLT ? found.symmetric : found.hermitian))
         REFUSE(s->c, "the matrix is not %s",
                asked != DLA_LDLT && type_is_complex(s->a.type) ? "Hermitian" : "symmetric");
-    return asked ? asked : method_for(found, s->a.type);
+    dla_method method = asked ? asked : method_for(found, s->a.type);
+    return s->checkpoints && method_is_ldl(method) ? DLA_LU : method;
 }
 
 static void solve_square(linear_system *s) {
@@ -135,13 +136,21 @@ static job *prepare(linear_system *s, view b) {
     return completion;
 }
 
-dla_status dla_linsolve(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
-                        const dla_linsolve_options *options, dla_report *report) {
+static bool check_resumable(linear_system *s, view a) {
+    if (s->options.mixed_precision || a.rows.length != a.cols.length)
+        return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED,
+                         "checkpoints need a square matrix and no mixed precision");
+    return dlai_check_checkpoints(s->c, s->checkpoints, s->options.method);
+}
+
+static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                           const dla_linsolve_options *options, checkpoints *wanted, dla_report *report) {
     call c;
-    linear_system s = {.c = &c, .storage = &dlai_dense_storage, .triangle = DLA_LOWER};
+    linear_system s = {.c = &c, .storage = &dlai_dense_storage, .checkpoints = wanted, .triangle = DLA_LOWER};
     job *completion = NULL;
     s.options = options ? *options : s.options;
-    if (BEGIN_WITH(&c, {"a", a}, {"b", b}, {"x", x}) && check_options(&c, a->view, &s.options) &&
+    if (dlai_call_begin_with(&c, name, (const operand[]){{"a", a}, {"b", b}, {"x", x}, {NULL, NULL}}) &&
+        check_options(&c, a->view, &s.options) && (!wanted || check_resumable(&s, a->view)) &&
         dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {
         s.a = a->view;
         completion = prepare(&s, b->view);
@@ -160,4 +169,16 @@ dla_status dla_linsolve(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
     if (report)
         *report = s.report;
     return dlai_call_end(&c);
+}
+
+dla_status dla_linsolve(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                        const dla_linsolve_options *options, dla_report *report) {
+    return linsolve(__func__, a, b, x, options, NULL, report);
+}
+
+dla_status dla_linsolve_resumable(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                                  const dla_linsolve_options *options, const char *path, double seconds,
+                                  int64_t *resumed_from, dla_report *report) {
+    return linsolve(__func__, a, b, x, options, &(checkpoints){path, seconds, .resumed_from = resumed_from},
+                    report);
 }

@@ -2,7 +2,7 @@
  * powers of two. All numbers here are the same on every rank, so all ranks take the same turns. */
 #pragma once
 
-#include "ops/factor/factors.h"
+#include "ops/checkpoint/checkpoint.h"
 #include "ops/linsolve/weights.h"
 #include <dla/linsolve.h>
 
@@ -41,6 +41,7 @@ typedef struct linear_system {
     view a;
     columns wanted;
     dla_linsolve_options options;
+    checkpoints *checkpoints; /* or NULL */
     dla_report report;
     dla_triangle triangle; /* to factor */
     weighting scales;      /* R and C */

@@ -11,7 +11,7 @@ typedef struct lu_job {
     job job;
     call *c;
     dla_factors *factors;
-    stint progress;
+    stint *progress, whole;
     bool has_tiny_entries;
     job *distributed;
 } lu_job;
@@ -86,35 +86,38 @@ static void run(job *self) {
     lu_job *plan = (lu_job *)self;
     view a = plan->factors->matrix.view;
     int32_t *pivots = plan->factors->pivots;
+    plan->whole = WHOLE_STINT;
     if (plan->distributed)
         job_run(plan->distributed);
     else if (a.rows.me >= 0)
-        factor_locally(a, pivots, &plan->progress, plan->has_tiny_entries);
+        factor_locally(a, pivots, plan->progress, plan->has_tiny_entries);
     if (a.rows.me < 0)
-        plan->progress.done = diagonal_length(a); /* leaves the verdict to the others */
+        plan->progress->done = diagonal_length(a); /* leaves the verdict to the others */
     if (grid_positions(a.grid) < plan->c->comm.size)
         dlai_comm_broadcast(plan->c->comm, grid_rank_at(a.grid, 0, 0), pivots,
                             diagonal_length(a) * (int64_t)sizeof *pivots);
-    if (plan->progress.done == diagonal_length(a))
+    if (plan->progress->done == diagonal_length(a))
         inspect(plan->c, a);
-    dlai_check_finished(&plan->c->failure, &plan->progress, diagonal_length(a));
+    dlai_check_finished(&plan->c->failure, plan->progress, diagonal_length(a));
 }
 
-job *dlai_lu_prepare_stint(call *c, dla_factors *f, stint from) {
+job *dlai_lu_prepare_stints(call *c, dla_factors *f, stint *progress) {
     view a = f->matrix.view;
     lu_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (lu_job){.job = {run}, .c = c, .factors = f, .progress = from};
+    *plan = (lu_job){.job = {run}, .c = c, .factors = f, .progress = progress ? progress : &plan->whole};
     if (grid_positions(a.grid) > 1 && !view_is_empty(a))
-        plan->distributed = dlai_lu_distributed.factor(c, a, f->pivots, &plan->progress);
+        plan->distributed = dlai_lu_distributed.factor(c, a, f->pivots, plan->progress);
     if (call_ok(c))
         dlai_check_finite(c, "the matrix", a, &plan->has_tiny_entries);
     return &plan->job;
 }
 
 static job *prepare_factor(call *c, dla_factors *f) {
-    return dlai_lu_prepare_stint(c, f, WITHOUT_PAUSE);
+    return dlai_lu_prepare_stints(c, f, NULL);
 }
 
-const factorization dlai_lu = {.prepare_factor = prepare_factor, .prepare_solve = dlai_lu_prepare_solve, .prepare_inverse = dlai_lu_prepare_inverse};
+const factorization dlai_lu = {.prepare_factor = prepare_factor,
+                               .prepare_solve = dlai_lu_prepare_solve,
+                               .prepare_inverse = dlai_lu_prepare_inverse};

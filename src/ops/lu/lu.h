@@ -14,9 +14,9 @@ typedef struct lu_algorithms {
 
 extern const lu_algorithms dlai_lu_distributed;
 
-/* As the method's prepare_factor. Before and after, the matrix and the pivots are as LAPACK would leave them
- * after that many columns. */
-job *dlai_lu_prepare_stint(call *c, dla_factors *f, stint from);
+/* As the method's prepare_factor. Before and after each run, the matrix and the pivots are as LAPACK would
+ * leave them after that many columns. */
+job *dlai_lu_prepare_stints(call *c, dla_factors *f, stint *progress);
 
 job *dlai_lu_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
 

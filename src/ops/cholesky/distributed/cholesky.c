@@ -9,6 +9,7 @@
 /* A message starts with the first pivot that is not positive, or -1, so that all stop at the same step. */
 typedef struct message {
     _Alignas(64) int64_t failed;
+    int32_t pausing; /* whether this is to be the stint's last panel */
 } message;
 
 typedef struct panel {
@@ -22,6 +23,7 @@ typedef struct cholesky_plan {
     cholesky_stepper stepper;
     call *c;
     view a;
+    const stint *progress;
     int64_t width;
     message *diagonal;
     panel panels[2];
@@ -55,7 +57,7 @@ static block factor_diagonal(const cholesky_plan *plan, span cols) {
     if (axis_run_end(part.rows, 0) < all.length)
         dlai_comm_reduce(peers, root, REDUCE_SUM, top.type, top.data, top.rows * top.cols);
     if (part.rows.me == root)
-        *plan->diagonal = (message){dlai_cholesky_block(top)};
+        *plan->diagonal = (message){.failed = dlai_cholesky_block(top)};
     dlai_comm_broadcast(peers, root, plan->diagonal, (int64_t)sizeof(message) + block_bytes(top));
     copy_rows(part.rows, whole, part);
     return top;
@@ -72,6 +74,8 @@ static void factor_and_send(cholesky_plan *plan, panel *p, span cols) {
     if (axis_owns(a.cols, cols.start)) {
         block top = factor_diagonal(plan, cols);
         *p->sent = *plan->diagonal;
+        p->sent->pausing = dlai_wants_pause(plan->progress);
+        dlai_comm_allreduce(a.grid->peers[a.rows.over], REDUCE_MAX, DLA_I32, &p->sent->pausing, 1);
         if (p->sent->failed < 0)
             dlai_cholesky_divide(top, view_local(below));
         if (a.cols.procs > 1)
@@ -90,10 +94,12 @@ static void update(const cholesky_plan *plan, const panel *p, view crossed, span
                       view_spans(plan->a, (span){cols.start, plan->a.rows.length}, cols));
 }
 
-static int64_t advance(cholesky_stepper *self, span columns) {
+static int64_t advance(cholesky_stepper *self, stint *progress) {
     cholesky_plan *plan = (cholesky_plan *)self;
     int64_t n = plan->a.rows.length;
+    span columns = {progress->done, n};
     int64_t failed = -1;
+    plan->progress = progress;
     panel *current = &plan->panels[0];
     panel *next = &plan->panels[1];
     factor_and_send(plan, current, panel_at(plan, columns.start, columns.end));
@@ -103,14 +109,15 @@ static int64_t advance(cholesky_stepper *self, span columns) {
             failed = done + current->sent->failed;
             break;
         }
-        done = current->cols.end;
+        done = progress->done = current->cols.end;
         view crossed =
             dlai_cross(plan->c, &plan->crossing, current->below, axis_part(plan->a.cols, done, n - done));
         span ahead = panel_at(plan, done, columns.end);
-        if (done < columns.end) {
+        if (done < columns.end)
             update(plan, current, crossed, ahead);
+        columns.end = current->sent->pausing ? done : columns.end;
+        if (done < columns.end)
             factor_and_send(plan, next, ahead);
-        }
         update(plan, current, crossed, (span){ahead.end, n});
         dlai_cholesky_progress(n, done);
         panel *used = current;

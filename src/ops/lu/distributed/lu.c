@@ -65,12 +65,13 @@ static int64_t eliminate(lu_plan *lu, int64_t start, int64_t stop) {
         dlai_updater_plan(&lu->updater, current);
         start = current->cols.end;
         span ahead = panel_at(lu, start, stop);
-        if (start < stop)
-            dlai_update(&lu->updater, current, ahead);
+        int64_t urgent = dlai_tuning.look_ahead ? ahead.end : lu->a.cols.length;
+        if (start < urgent)
+            dlai_update(&lu->updater, current, (span){start, urgent});
         stop = *current->pausing ? start : stop;
         if (start < stop)
             factor_and_send(lu, next, ahead);
-        dlai_update(&lu->updater, current, (span){ahead.end, lu->a.cols.length});
+        dlai_update(&lu->updater, current, (span){urgent, lu->a.cols.length});
         dlai_lu_progress(lu->a, start);
         panel *done = current;
         current = next;

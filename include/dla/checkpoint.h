@@ -1,0 +1,33 @@
+/** @file
+ * LU and Cholesky factorizations that survive a crash.
+ *
+ * These functions replace the file at `path` by the work done so far whenever `seconds` have passed, with 0
+ * as often as they can, and when the progress callback cancels. If the file exists they go on from it, on any
+ * grid and either backend; the matrix must then be the original again, bit for bit. The file stays
+ * afterwards.
+ *
+ * `resumed_from`, unless it is NULL, gets the number of columns that the file had done, or 0. It is set
+ * before the progress callback is told that the task "resume" is complete. Both functions are collective.
+ *
+ * - DLA_ERR_ARGUMENT: the file is a checkpoint of another matrix or method. DLA_ERR_FORMAT: it is damaged, or
+ *   no checkpoint. Either way the file and the matrix are left as they are.
+ * - DLA_ERR_IO: the file cannot be written. That is tried at the start; later, the last checkpoint stays.
+ * - DLA_ERR_UNSUPPORTED: the method is neither LU nor Cholesky.
+ */
+#ifndef DLA_CHECKPOINT_H
+#define DLA_CHECKPOINT_H
+
+#include <dla/linsolve.h>
+
+/** dla_factor() with checkpoints. The option `restore` is refused. */
+DLA_API dla_status dla_factor_resumable(dla_matrix *a, dla_method method, const dla_factor_options *options,
+                                        const char *path, double seconds, int64_t *resumed_from,
+                                        dla_factors **factors);
+
+/** dla_linsolve() with checkpoints, for a square matrix and without mixed precision. Where that would choose
+ * LDL, this takes LU. */
+DLA_API dla_status dla_linsolve_resumable(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                                          const dla_linsolve_options *options, const char *path,
+                                          double seconds, int64_t *resumed_from, dla_report *report);
+
+#endif

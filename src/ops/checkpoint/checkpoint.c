@@ -1,0 +1,140 @@
+#include "ops/checkpoint/checkpoint.h"
+
+#include "dist/operands.h"
+#include "io/factor_file.h"
+#include "io/shared_file.h"
+#include "ops/cholesky/cholesky.h"
+#include "ops/lu/lu.h"
+#include <inttypes.h>
+#include <unistd.h>
+
+typedef struct resumable {
+    job job;
+    call *c;
+    dla_factors *f;
+    checkpoints *wanted;
+    stint progress;
+    factor_stamp stamp;
+    job *advance, *save;
+} resumable;
+
+/* The triangle that the method reads, or 0 for all. */
+static dla_triangle part_used(const dla_factors *f) {
+    return f->kind == DLA_CHOLESKY ? f->options.triangle : 0;
+}
+
+static bool check_match(const resumable *r, const factor_header *h) {
+    view a = r->f->matrix.view;
+    const char *path = r->wanted->path;
+    if (h->fingerprint == 0)
+        return BAD_FILE(r->c, path, "these are saved factors, not a checkpoint");
+    if (h->rows != a.rows.length || h->cols != a.cols.length || h->type != a.type)
+        return REFUSE(r->c, "%s is a checkpoint of another matrix, which is %" PRId64 " x %" PRId64 " and %s",
+                      path, h->rows, h->cols, type_name((dla_type)h->type));
+    if (h->method != r->f->kind || (part_used(r->f) && h->triangle != part_used(r->f)))
+        return REFUSE(r->c, "%s is a checkpoint of another matrix, method or triangle", path);
+    if (h->fingerprint != r->stamp.fingerprint)
+        return REFUSE(
+            r->c, "%s is a checkpoint of another matrix of the same size; remove it to start afresh", path);
+    return true;
+}
+
+static void resume(resumable *r) {
+    factor_input input;
+    if (dlai_factor_file_open(r->c, &input, r->wanted->path)) {
+        r->wanted->found = (dla_method)input.header.method;
+        input.only = part_used(r->f);
+        if (check_match(r, &input.header))
+            dlai_factor_file_load(r->c, &input, r->f, true);
+    }
+    dlai_file_close(&input.file);
+    if (!dlai_call_agree(r->c))
+        return;
+    r->progress.done = input.header.columns_done;
+    if (r->wanted->resumed_from)
+        *r->wanted->resumed_from = r->progress.done;
+    dlai_progress("resume", 1);
+}
+
+/* A path that cannot be written should not come to light only after hours. */
+static bool try_writing(call *c, const char *path) {
+    if (c->comm.rank == 0) {
+        replacement trial;
+        dlai_replacement_open(&c->failure, &trial, path);
+        dlai_replacement_close(&(failure){.status = DLA_ERR_CANCELLED}, &trial);
+    }
+    return dlai_call_agree(c);
+}
+
+static bool holds_on_any_rank(call *c, bool condition) {
+    int32_t anywhere = condition;
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
+    return anywhere;
+}
+
+/* A pause fails the call as a cancellation does. Returns whether there is another stint to run. */
+static bool run_stint(resumable *r) {
+    call *c = r->c;
+    r->progress.deadline = dla_seconds() + fmin(r->wanted->seconds, 1e18);
+    job_run(r->advance);
+    if (dlai_call_agree(c) || c->failure.status != DLA_ERR_CANCELLED)
+        return false;
+    failure pause = c->failure;
+    c->failure.status = DLA_OK;
+    c->agreed = false;
+    r->stamp.columns_done = r->progress.done = pause.col;
+    job_run(r->save);
+    if (call_ok(c) && holds_on_any_rank(c, dlai_cancelled()))
+        c->failure = pause;
+    return call_ok(c);
+}
+
+static void run(job *self) {
+    resumable *r = (resumable *)self;
+    call *c = r->c;
+    const char *path = r->wanted->path;
+    r->stamp.fingerprint = dlai_fingerprint(c, r->f->matrix.view, part_used(r->f));
+    if (!try_writing(c, path))
+        return;
+    if (!r->wanted->claimed && holds_on_any_rank(c, c->comm.rank == 0 && access(path, F_OK) == 0))
+        resume(r);
+    r->wanted->claimed = call_ok(c);
+    for (bool more = call_ok(c); more;)
+        more = run_stint(r);
+}
+
+job *dlai_resumable_prepare(call *c, dla_factors *f, checkpoints *wanted) {
+    resumable *r = dlai_call_scratch(c, 1, sizeof *r);
+    if (!r)
+        return NULL;
+    *r = (resumable){.job = {run}, .c = c, .f = f, .wanted = wanted};
+    r->advance =
+        (f->kind == DLA_LU ? dlai_lu_prepare_stints : dlai_cholesky_prepare_stints)(c, f, &r->progress);
+    r->save = dlai_factor_file_prepare_save(c, f, &r->stamp, wanted->path);
+    return &r->job;
+}
+
+bool dlai_check_checkpoints(call *c, const checkpoints *wanted, dla_method method) {
+    if (wanted->resumed_from)
+        *wanted->resumed_from = 0;
+    if (!(wanted->seconds >= 0))
+        return REFUSE(c, "the interval is %g seconds; it must be at least 0", wanted->seconds);
+    if (method && !method_can_resume(method))
+        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "only LU and Cholesky can write checkpoints");
+    return dlai_check_path(c, wanted->path);
+}
+
+dla_status dla_factor_resumable(dla_matrix *a, dla_method method, const dla_factor_options *options,
+                                const char *path, double seconds, int64_t *resumed_from,
+                                dla_factors **factors) {
+    call c;
+    checkpoints wanted = {.path = path, .seconds = seconds};
+    wanted.resumed_from = resumed_from;
+    dla_factors *made = NULL;
+    if (BEGIN_WITH(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors) &&
+        dlai_check_checkpoints(&c, &wanted, method) &&
+        (!options || !options->restore || REFUSE(&c, "restore does not go with checkpoints")))
+        made = dlai_factors_allocate(&c, a, method, options);
+    job *work = made ? dlai_resumable_prepare(&c, made, &wanted) : NULL;
+    return dlai_factors_deliver(&c, made, dlai_factor_run(&c, a, work), factors);
+}

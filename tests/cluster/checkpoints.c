@@ -1,0 +1,197 @@
+#include "core/settings.h"
+#include "support/systems.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct impatience {
+    double limit;
+    bool asked;
+} impatience;
+
+static int cancel_past_limit(void *context, const char *task, double fraction) {
+    impatience *user = context;
+    bool cancels = strcmp(task, "factor") == 0 && fraction >= user->limit && fraction < 1;
+    user->asked = user->asked || cancels;
+    return cancels;
+}
+
+/* One rank alone has the callback. */
+static impatience *cancel_at(double fraction) {
+    impatience *user = case_memory(1, sizeof *user);
+    user->limit = fraction;
+    dla_set_progress(draw(0, world_size() - 1) == world_rank() ? cancel_past_limit : NULL, user);
+    return user;
+}
+
+static bool was_asked(const impatience *user) {
+    int32_t asked = user->asked;
+    dla_set_progress(NULL, NULL);
+    OK(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_I32, &asked, 1));
+    return asked;
+}
+
+static const char *fresh_path(void) {
+    const char *path = temporary_path("checkpoint");
+    if (world_rank() == 0)
+        unlink(path);
+    return path;
+}
+
+typedef struct problem {
+    dla_type type;
+    dla_method method;
+    dla_factor_options options;
+    dense a;
+} problem;
+
+static problem draw_problem(void) {
+    problem p = {.type = draw_type(), .method = draw(0, 1) ? DLA_LU : DLA_CHOLESKY};
+    p.options.triangle = draw_triangle();
+    int64_t n = draw_size(70);
+    p.a = p.method == DLA_LU ? dense_random(p.type, draw(0, 3) ? n : draw_size(70), n)
+                             : dense_definite(p.type, n);
+    return p;
+}
+
+/* The unused triangle holds something else in each run, and must keep it. */
+static dense with_other_triangle(const problem *p, dense a, dla_scalar outside) {
+    return p->method == DLA_LU ? a : dense_triangle(a, p->options.triangle, outside);
+}
+
+static void check_lu_product(const problem *p, dense packed, const dla_factors *factors) {
+    int64_t steps = min64(packed.rows, packed.cols);
+    int64_t *pivots = case_memory(steps, sizeof *pivots);
+    OK(dla_factors_pivots(factors, pivots));
+    dense l = dense_triangle(dense_part(packed, 0, 0, packed.rows, steps), DLA_LOWER, 0);
+    for (int64_t i = 0; i < steps; i++)
+        AT(l, i, i) = 1;
+    dense product =
+        dense_product(l, dense_triangle(dense_part(packed, 0, 0, steps, packed.cols), DLA_UPPER, 0));
+    for (int64_t i = steps - 1; i >= 0; i--) {
+        for (int64_t j = 0; j < packed.cols; j++) {
+            dla_scalar held = AT(product, i, j);
+            AT(product, i, j) = AT(product, pivots[i], j);
+            AT(product, pivots[i], j) = held;
+        }
+    }
+    CHECK_BELOW(scaled_error(p->type, product, p->a, dense_norm(p->a) * (double)packed.cols), THRESHOLD);
+}
+
+TEST(checkpoints, resume_on_other_grids_until_done) {
+    SWEEP (24) {
+        problem p = draw_problem();
+        const char *path = fresh_path();
+        int64_t done = 0;
+        for (int run = 0;; run++) {
+            dla_matrix *a = place(draw_grid(), p.type, with_other_triangle(&p, p.a, run));
+            const impatience *user = cancel_at(run < 2 ? (double)draw(0, 9) / 10 : 1);
+            dla_factors *factors;
+            int64_t resumed_from = -1;
+            dla_status status = dla_factor_resumable(a, p.method, &p.options, path, draw(0, 3) ? 1e9 : 0,
+                                                     &resumed_from, &factors);
+            CHECK(resumed_from == done);
+            done = dla_error_col();
+            if (was_asked(user)) {
+                FAILS(status, DLA_ERR_CANCELLED, "cancelled after");
+                CHECK(!factors && done >= resumed_from);
+                continue;
+            }
+            OK(status);
+            dense packed = values_of(a);
+            keep_factors(factors);
+            CHECK(dense_equal(packed, with_other_triangle(&p, packed, run)));
+            if (p.method == DLA_LU)
+                check_lu_product(&p, packed, factors);
+            else
+                check_factors_solve(p.a, factors, p.type, DLA_NO_TRANS, 1);
+            break;
+        }
+    }
+}
+
+BRIEF_TEST(checkpoints, cancelling_stops_soon_and_pausing_keeps_the_bits) {
+    enum { N = 120 };
+    dla_layout layout = {.block_rows = 4, .block_cols = 4};
+    dense values = dense_definite(DLA_F64, N);
+    dlai_tuning.smallest_block = dlai_tuning.stage_width = 4;
+    for (dla_method method = DLA_LU; method <= DLA_CHOLESKY; method++) {
+        dla_factors *factors;
+        cancel_at(0.3); /* at 14 columns */
+        FAILS(dla_factor(lay(dla_world(), DLA_F64, &layout, values), method, NULL, &factors),
+              DLA_ERR_CANCELLED, "of 120 columns");
+        CHECK(!factors && dla_error_col() >= 14 && dla_error_col() <= 16 + 4 * (world_size() + 1));
+        dla_matrix *kept = lay(dla_world(), DLA_F64, &layout, values);
+        FAILS(dla_factor(kept, DLA_CHOLESKY, &(dla_factor_options){.restore = 1}, &factors),
+              DLA_ERR_CANCELLED, "cancelled");
+        CHECK(dense_equal(values_of(kept), values));
+        dla_matrix *b = lay(dla_world(), DLA_F64, NULL, dense_constant(N, 1, 1));
+        FAILS(dla_linsolve(lay(dla_world(), DLA_F64, &layout, values), b, b,
+                           &(dla_linsolve_options){.method = method, .mixed_precision = 1}, NULL),
+              DLA_ERR_CANCELLED, "cancelled");
+        dla_set_progress(NULL, NULL);
+
+        dense results[2];
+        for (int often = 0; often < 2; often++) {
+            dla_matrix *a = lay(dla_world(), DLA_F64, &layout, values);
+            OK(dla_factor_resumable(a, method, NULL, fresh_path(), often ? 0 : INFINITY, NULL, &factors));
+            dla_factors_destroy(factors);
+            CHECK((access(temporary_path("checkpoint"), F_OK) == 0) == often);
+            results[often] = values_of(a);
+        }
+        CHECK(dense_equal(results[0], results[1]));
+    }
+}
+
+static void check_refused(dense values, dla_method method, const char *path, dla_status status,
+                          const char *words) {
+    dla_matrix *a = place(NULL, DLA_F64, values);
+    dla_factors *factors;
+    FAILS(dla_factor_resumable(a, method, NULL, path, 0, NULL, &factors), status, words);
+    CHECK(!factors && dense_equal(values_of(a), values));
+}
+
+BRIEF_TEST(checkpoints, refusals) {
+    dense values = dense_definite(DLA_F64, 80);
+    dla_matrix *a = lay(dla_world(), DLA_F64, NULL, values);
+    const char *path = fresh_path();
+    dla_factors *factors;
+    FAILS(dla_factor_resumable(a, DLA_LU, NULL, path, NAN, NULL, &factors), DLA_ERR_ARGUMENT, "interval");
+    FAILS(dla_factor_resumable(a, DLA_CHOLESKY, &(dla_factor_options){.restore = 1}, path, 1, NULL, &factors),
+          DLA_ERR_ARGUMENT, "restore");
+    OK(dla_factor_resumable(a, DLA_LU, NULL, path, 0, NULL, &factors));
+    OK(dla_factors_save(keep_factors(factors), temporary_path("factors")));
+
+    dense other = dense_part(values, 0, 0, 80, 80);
+    AT(other, 79, 3) = nextafter(creal(AT(other, 79, 3)), 100);
+    check_refused(other, DLA_LU, path, DLA_ERR_ARGUMENT, "another matrix of the same size");
+    check_refused(dense_identity(5), DLA_LU, path, DLA_ERR_ARGUMENT, "which is 80 x 80");
+    check_refused(values, DLA_CHOLESKY, path, DLA_ERR_ARGUMENT, "method");
+    check_refused(values, DLA_QR, path, DLA_ERR_UNSUPPORTED, "only LU and Cholesky");
+    check_refused(values, DLA_LU, NULL, DLA_ERR_ARGUMENT, "path");
+    check_refused(values, DLA_LU, temporary_path("missing/file"), DLA_ERR_IO, "No such file");
+    check_refused(values, DLA_LU, temporary_path("factors"), DLA_ERR_FORMAT, "not a checkpoint");
+    check_refused(values, DLA_LU, temporary_file("notes", "my notes", 8), DLA_ERR_FORMAT,
+                  "not a file of factors");
+
+    a = lay(dla_world(), DLA_F64, NULL, values);
+    SURVIVES_ALLOCATION_FAILURES(dla_factor_resumable(a, DLA_LU, NULL, path, 1e9, NULL, &factors));
+    check_factors_solve(values, keep_factors(factors), DLA_F64, DLA_NO_TRANS, 1);
+}
+
+/* The matrix looks definite, so each run tries Cholesky first and goes on to LU. */
+BRIEF_TEST(checkpoints, linsolve_resumes_its_second_choice) {
+    dense values = dense_definite(DLA_F64, 100);
+    AT(values, 99, 98) = AT(values, 98, 99) = 10 * (AT(values, 99, 99) + AT(values, 98, 98));
+    dense b = dense_random(DLA_F64, 100, 2);
+    const char *path = fresh_path();
+    for (int run = 0; run < 2; run++) {
+        dla_matrix *x = lay(dla_world(), DLA_F64, NULL, b);
+        dla_report report;
+        int64_t resumed_from;
+        OK(dla_linsolve_resumable(lay(dla_world(), DLA_F64, NULL, values), x, x, NULL, path, 0, &resumed_from,
+                                  &report));
+        CHECK(report.method == DLA_LU && resumed_from == (run ? 96 : 0));
+        CHECK_BELOW(solve_residual(DLA_F64, values, values_of(x), b), THRESHOLD);
+    }
+}
