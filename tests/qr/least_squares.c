@@ -1,4 +1,3 @@
-#include "ops/factor/factors.h"
 #include "support/systems.h"
 #include <lapacke.h>
 #include <stdio.h>
@@ -69,7 +68,7 @@ TEST(qr, least_squares) {
         dla_factor_options options = {.tolerance = (double)draw(0, 1) * 1e-4};
         dla_factors *f;
         OK(dla_factor(place(NULL, type, a), pivoted ? DLA_QR_PIVOTED : DLA_QR, &options, &f));
-        CHECK(keep_factors(f)->rank == rank);
+        CHECK(dla_factors_rank(keep_factors(f)) == rank);
         for (int i = 0; i < 2; i++) {
             dla_op op = i ? (dla_op)draw(DLA_TRANS, DLA_CONJ_TRANS) : DLA_NO_TRANS;
             check_least_squares(type, a, f, op,
@@ -107,7 +106,7 @@ static int64_t rank_at(dla_factor_options options) {
     dense a = {3, 3, (dla_scalar[]){1e-30, 0, 0, 0, 0, 1, 0, 1e-3, 0}};
     dla_factors *f;
     OK(dla_factor(place(NULL, DLA_F64, a), DLA_QR_PIVOTED, &options, &f));
-    return keep_factors(f)->rank;
+    return dla_factors_rank(keep_factors(f));
 }
 
 BRIEF_TEST(qr, hard_systems) {
@@ -132,7 +131,7 @@ static void check_public(const char *name, dla_method method, int64_t rank, cons
     dla_matrix *a = read_public(name);
     dense values = values_of(a);
     dla_factors *f = factored(a, method, 0);
-    CHECK(f->rank == rank);
+    CHECK(dla_factors_rank(f) == rank);
     check_least_squares(DLA_F64, values, f, DLA_NO_TRANS,
                         rhs ? values_of(read_public(rhs)) : dense_random(DLA_F64, values.rows, 1));
 }
@@ -179,6 +178,9 @@ static void check_certified(dense a, dense b, dense certified) {
     dla_matrix *x = place(NULL, DLA_F64, dense_constant(a.cols, 1, NAN));
     dla_factors *f = factored(place(NULL, DLA_F64, a), (dla_method)draw(DLA_QR, DLA_QR_PIVOTED), 0);
     OK(dla_solve(f, DLA_NO_TRANS, place(NULL, DLA_F64, b), x));
+    CHECK_BELOW(correct_digits(lapack, certified) - correct_digits(values_of(x), certified), 1);
+    OK(dla_matrix_fill_constant(x, 0));
+    OK(dla_linsolve(place(NULL, DLA_F64, a), place(NULL, DLA_F64, b), x, NULL, NULL));
     CHECK_BELOW(correct_digits(lapack, certified) - correct_digits(values_of(x), certified), 1);
 }
 

@@ -9,7 +9,7 @@ static bool begin(call *c, const char *name, const dla_factors *f, operand outpu
     if (!dlai_call_begin_with(c, name,
                               (const operand[]){{"factors", dlai_factors_operand(f)}, output, {NULL, NULL}}))
         return false;
-    if (f->kind != DLA_QR && f->kind != DLA_QR_PIVOTED)
+    if (!method_is_qr(f->kind))
         return REFUSE(c, "the factors are not those of DLA_QR or DLA_QR_PIVOTED");
     return dlai_check_not_stale(c, f) && dlai_check_apart(c, "the factors", view_local(f->matrix.view),
                                                           output.name, view_local(output.matrix->view));

@@ -3,6 +3,7 @@
 
 #include "core/kernels.h"
 #include "dist/region.h"
+#include "ops/ldl/ldl.h"
 #include "ops/lu/lu.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/matrix/scan.h"
@@ -34,15 +35,6 @@ static bool on_some_rank(call *c, bool fact) {
 
 double dlai_headroom_scale(call *c, view v) {
     return on_some_rank(c, has_huge_entries(v)) ? 1 / HEADROOM : 1;
-}
-
-/* Gives every rank the diagonal. */
-static void collect_diagonal(call *c, view a, block diagonal) {
-    block entries;
-    dlai_block_fill(diagonal, 0);
-    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
-        dlai_block_copy(entries, block_rows(diagonal, run.start, run.end));
-    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, diagonal.data, block_bytes(diagonal));
 }
 
 typedef struct qr_job {
@@ -97,7 +89,7 @@ static void factor(job *self) {
     if (scale != 1)
         rescale_r(plan->c, a, 1 / scale);
     if (f->kind == DLA_QR_PIVOTED) {
-        collect_diagonal(plan->c, a, plan->diagonal);
+        dlai_gather_pivots(plan->c, a, plan->diagonal);
         f->rank = numerical_rank(f, plan->diagonal);
     }
 }
@@ -142,7 +134,7 @@ static void find_determinant(job *self) {
     determinant_job *plan = (determinant_job *)self;
     const dla_factors *f = plan->factors;
     int64_t n = plan->diagonal.rows;
-    collect_diagonal(plan->c, f->matrix.view, plan->diagonal);
+    dlai_gather_pivots(plan->c, f->matrix.view, plan->diagonal);
     determinant d = {0, f->kind == DLA_QR_PIVOTED ? permutation_sign(f->pivots, n, plan->order) : 1};
     for (int64_t i = 0; i < n; i++) {
         dla_scalar entry = dlai_block_get(plan->diagonal, i, 0);
