@@ -4,7 +4,6 @@
  *
  * Usage: radar [PLOT.svg] */
 #include <complex.h>
-#include <dla/access.h>
 #include <dla/dla.h>
 #include <math.h>
 #include <stdbool.h>

@@ -1,7 +1,6 @@
 /* Remote access beside bare MPI and beside memcpy. */
 #include "bench.h"
 
-#include <dla/access.h>
 #include <math.h>
 #include <mpi.h>
 #include <string.h>

@@ -12,12 +12,13 @@ static bool between(int64_t value, int64_t low, int64_t high) {
 
 static bool makes_sense(const factor_header *h) {
     int64_t steps = min64(h->rows, h->cols);
-    bool reveals_rank = h->method == DLA_CHOLESKY_PIVOTED || h->method == DLA_QR_PIVOTED;
-    return between(h->method, DLA_LU, DLA_QR_PIVOTED) && between(h->type, DLA_F32, DLA_C128) &&
+    dla_method kind = (dla_method)h->method;
+    return between(h->method, DLA_LU, DLA_TRIANGULAR) && between(h->type, DLA_F32, DLA_C128) &&
            between(h->triangle, DLA_LOWER, DLA_UPPER) && between(h->rows, 0, MAX_DIMENSION) &&
            between(h->cols, 0, MAX_DIMENSION) &&
-           (h->method == DLA_LU || h->method >= DLA_QR || h->rows == h->cols) &&
-           between(h->columns_done, 0, steps) && between(h->rank, reveals_rank ? 0 : steps, steps) &&
+           (kind == DLA_LU || method_is_qr(kind) || h->rows == h->cols) &&
+           between(h->columns_done, 0, steps) &&
+           between(h->rank, method_reveals_rank(kind) ? 0 : steps, steps) &&
            between(h->zero_pivot, -1, steps - 1) && (h->tolerance == -1 || h->tolerance >= 0) &&
            h->reserved == 0;
 }
@@ -66,15 +67,15 @@ dla_factor_options dlai_factor_file_options(const factor_header *h) {
 
 /* Solving indexes memory by the pivots, and a checksum vouches only against accidents. */
 static bool pivots_are_sound(const factor_header *h, const int32_t *pivots, bool *seen) {
-    bool is_ldl = h->method == DLA_LDLT || h->method == DLA_LDLH;
-    bool is_order = h->method == DLA_CHOLESKY_PIVOTED || h->method >= DLA_QR;
-    int64_t count = is_order ? h->cols : h->method == DLA_CHOLESKY ? 0 : h->columns_done;
+    dla_method kind = (dla_method)h->method;
+    bool is_order = kind == DLA_CHOLESKY_PIVOTED || method_is_qr(kind);
+    int64_t count = is_order ? h->cols : kind == DLA_LU || method_is_ldl(kind) ? h->columns_done : 0;
     bool within_pair = false;
     for (int64_t i = 0; i < count; i++) {
-        bool paired = is_ldl && pivots[i] < 0;
+        bool paired = method_is_ldl(kind) && pivots[i] < 0;
         int32_t index = paired ? ~pivots[i] : pivots[i];
-        if (!between(index, h->method == DLA_LU ? i : 0, (is_order ? h->cols : h->rows) - 1) ||
-            (within_pair && !paired) || (is_order && seen[index]))
+        if (!between(index, 0, (is_order ? h->cols : h->rows) - 1) || (within_pair && !paired) ||
+            (is_order && seen[index]))
             return false;
         if (is_order)
             seen[index] = true;

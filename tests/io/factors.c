@@ -17,19 +17,22 @@ static dense draw_system(dla_method method, dla_type type, int64_t n) {
     dense a = dense_random(type, n, n);
     if (method == DLA_CHOLESKY || method == DLA_CHOLESKY_PIVOTED)
         return dense_definite(type, n);
+    if (method == DLA_TRIANGULAR)
+        return dense_triangle(dense_definite(type, n), DLA_UPPER, 0);
     if (method == DLA_LDLT || method == DLA_LDLH)
         a = dense_sum(1, a, 1, dense_op(method == DLA_LDLT ? DLA_TRANS : DLA_CONJ_TRANS, a));
     return dense_rounded(type, a);
 }
 
 TEST(factor_files, round_trip) {
-    SWEEP (28) {
-        dla_method method = (dla_method)(DLA_LU + sweep_case % 7);
+    SWEEP (32) {
+        dla_method method = (dla_method)(DLA_LU + sweep_case % DLA_TRIANGULAR);
         dla_type type = draw_type();
         dense a = draw_system(method, type, draw_size(30));
-        bool oblong = (method == DLA_LU || method >= DLA_QR) && draw(0, 2) == 0;
+        bool oblong = (method == DLA_LU || method_is_qr(method)) && draw(0, 2) == 0;
         a = oblong ? dense_random(type, a.rows, draw_size(30)) : a;
-        const dla_factors *saved = factored(place(NULL, type, a), method, draw_triangle());
+        dla_triangle part = method == DLA_TRIANGULAR ? DLA_UPPER : draw_triangle();
+        const dla_factors *saved = factored(place(NULL, type, a), method, part);
         OK(dla_factors_save(saved, temporary_path("first")));
         const dla_factors *loaded = load(temporary_path("first"));
         CHECK(dense_equal(values_of(&loaded->matrix), values_of(&saved->matrix)));
