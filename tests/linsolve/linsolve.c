@@ -189,7 +189,8 @@ BRIEF_TEST(linsolve, mixed_precision_falls_back) {
     SWEEP (6) { /* singular, with a right-hand side for which refinement converges */
         a = dense_product(dense_random(DLA_F64, 30, 28), dense_random(DLA_F64, 28, 30));
         o = solve(DLA_F64, a, dense_product(a, dense_constant(30, 1, 1)), mixed);
-        CHECK(o.status == DLA_ERR_SINGULAR && o.report.precision == DLA_F64);
+        CHECK_THAT(o.status == DLA_ERR_SINGULAR && o.report.precision == DLA_F64, "rcond is %g, from %s",
+                   o.report.rcond, type_name(o.report.precision));
     }
 }
 

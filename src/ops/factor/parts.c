@@ -2,6 +2,7 @@
 #include "dist/operands.h"
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
+#include "ops/factor/triangles.h"
 #include "ops/matrix/diagonal.h"
 
 dla_method dla_factors_method(const dla_factors *factors) {
@@ -105,9 +106,8 @@ static void write_block_diagonal(const dla_factors *f, view d) {
 }
 
 static void finish_part(const dla_factors *f, dla_factor_part part, bool unit, view made) {
-    block entries;
-    for (span run = {0}; unit && dlai_next_diagonal_run(made, &run, &entries);)
-        dlai_block_fill(entries, 1);
+    if (unit)
+        dlai_fill_diagonal(made, 1);
     if (part == DLA_FACTOR_MIDDLE && method_is_ldl(f->kind))
         write_block_diagonal(f, made);
     if (part != DLA_FACTOR_MIDDLE && f->kind == DLA_CHOLESKY_PIVOTED) /* LAPACK leaves the remainder there */

@@ -1,41 +1,22 @@
 #include "ops/factor/triangles.h"
 
+#include "dist/region.h"
+#include "ops/matrix/diagonal.h"
 #include "ops/matrix/scan.h"
 #include <inttypes.h>
 
-/* The triangle's part of one column of the local storage, in local indices as seen. */
-typedef struct line {
-    int64_t row, col, rows, cols;
-} line;
-
-static int64_t line_count(view v) {
-    return axis_count(v.transposed ? v.rows : v.cols);
-}
-
-static line line_at(view v, int64_t index) {
-    if (v.transposed)
-        return (line){index, 0, 1, axis_local(v.cols, min64(v.cols.length, axis_global(v.rows, index) + 1))};
-    int64_t top = axis_local(v.rows, min64(v.rows.length, axis_global(v.cols, index)));
-    return (line){top, index, axis_count(v.rows) - top, 1};
-}
-
-static block entries_of(block mine, line l) {
-    return block_part(mine, l.row, l.col, l.rows, l.cols);
-}
-
 void dlai_fill_lower(view v, dla_scalar value) {
-    block mine = view_local(v);
-    for (int64_t i = 0, count = line_count(v); i < count; i++)
-        dlai_block_fill(entries_of(mine, line_at(v, i)), value);
+    dlai_region_fill(region_triangle(true), v, value);
+}
+
+void dlai_fill_diagonal(view v, dla_scalar value) {
+    block entries;
+    for (span run = {0}; dlai_next_diagonal_run(v, &run, &entries);)
+        dlai_block_fill(entries, value);
 }
 
 void dlai_copy_lower(view from, view to) {
-    block source = view_local(from);
-    block target = view_local(to);
-    for (int64_t i = 0, count = line_count(to); i < count; i++) {
-        line l = line_at(to, i);
-        dlai_block_copy(entries_of(source, l), entries_of(target, l));
-    }
+    dlai_region_add(region_triangle(true), 1, view_local(from), 0, to);
 }
 
 static void fail_not_finite(call *c, const char *name, view v, int64_t local_row, int64_t local_col) {
@@ -47,15 +28,13 @@ static void fail_not_finite(call *c, const char *name, view v, int64_t local_row
 }
 
 bool dlai_check_finite_lower(call *c, const char *name, view v) {
-    block mine = view_local(v);
-    for (int64_t i = 0, count = line_count(v); i < count && call_ok(c); i++) {
-        line l = line_at(v, i);
+    view stored = v.transposed ? view_transpose(v) : v;
+    block mine = view_local(stored);
+    for (int64_t j = 0; j < mine.cols && call_ok(c); j++) {
+        span rows = region_local_rows(region_triangle(!v.transposed), stored, j);
         int64_t row, col;
-        if (dlai_find_not_finite(block_stored(entries_of(mine, l)), &row, &col)) {
-            view stored = v.transposed ? view_transpose(v) : v;
-            row += v.transposed ? l.col : l.row;
-            fail_not_finite(c, name, stored, row, i);
-        }
+        if (dlai_find_not_finite(block_part(mine, rows.start, j, rows.end - rows.start, 1), &row, &col))
+            fail_not_finite(c, name, stored, rows.start + row, j);
     }
     return call_ok(c);
 }

@@ -17,6 +17,7 @@ static inline view view_above_diagonal(view v) {
 }
 
 void dlai_fill_lower(view v, dla_scalar value);
+void dlai_fill_diagonal(view v, dla_scalar value);
 
 /* The views are aligned. */
 void dlai_copy_lower(view from, view to);

@@ -5,7 +5,6 @@
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
-#include "ops/matrix/diagonal.h"
 
 /* A^-1 = L^-H L^-1. */
 static job *prepare_cholesky_half(call *c, const dla_factors *f, view x) {
@@ -32,9 +31,7 @@ typedef struct identity_solve {
 static void solve_for_identity(job *self) {
     const identity_solve *plan = (identity_solve *)self;
     dlai_block_fill(view_local(plan->solution), 0);
-    block entries;
-    for (span run = {0}; dlai_next_diagonal_run(plan->solution, &run, &entries);)
-        dlai_block_fill(entries, 1);
+    dlai_fill_diagonal(plan->solution, 1);
     job_run(plan->solve);
     if (plan->solution.data != plan->x.data)
         dlai_block_copy(view_local(plan->solution), view_local(plan->x));
@@ -52,7 +49,8 @@ static job *prepare_by_solving(call *c, const dla_factors *f, view x) {
 
 static bool check_invertible(call *c, const dla_factors *f, view x) {
     view a = f->matrix.view;
-    return dlai_check_solvable(c, f) && dlai_check_square(c, "the factored matrix", a) && dlai_check_full_rank(c, f) && dlai_check_size(c, "x", x, a.rows.length, a.cols.length) &&
+    return dlai_check_solvable(c, f) && dlai_check_square(c, "the factored matrix", a) &&
+           dlai_check_full_rank(c, f) && dlai_check_size(c, "x", x, a.rows.length, a.cols.length) &&
            (views_identical(a, x) || dlai_check_apart(c, "the factors", view_local(a), "x", view_local(x)));
 }
 

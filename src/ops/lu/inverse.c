@@ -2,8 +2,8 @@
 #include "ops/inverse/inverse.h"
 #include "dist/transfer.h"
 #include "ops/algorithms.h"
+#include "ops/factor/triangles.h"
 #include "ops/lu/lu.h"
-#include "ops/matrix/diagonal.h"
 
 typedef struct lu_inverse {
     job job;
@@ -22,9 +22,7 @@ static void run(job *self) {
         dlai_region_add(region_triangle(false), 1, view_local(packed), 0, plan->u);
     view_copy(plan->c, packed, plan->x);
     dlai_region_fill(region_strict(false), plan->x, 0);
-    block entries;
-    for (span part = {0}; dlai_next_diagonal_run(plan->x, &part, &entries);)
-        dlai_block_fill(entries, 1);
+    dlai_fill_diagonal(plan->x, 1);
     job_run(plan->invert_l);
     job_run(plan->divide_by_u);
     order_reset(plan->order, packed.rows.length);
