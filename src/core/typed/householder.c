@@ -6,11 +6,13 @@
 #include <lapacke.h>
 
 static void geqrt3(block a, block t) {
+    count_flops(a.type, 2 * elimination_flops(a.rows, a.cols));
     LAPACKE(geqrt3)
     (LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, column_of(t, 0), (int)t.ld);
 }
 
 static void gram(block v, block g) {
+    count_flops(v.type, (double)v.rows * (double)(g.rows * g.rows));
 #if IS_COMPLEX
     CBLAS(herk)
 #else
