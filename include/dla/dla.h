@@ -13,6 +13,7 @@
 #include <dla/blas.h>
 #include <dla/checkpoint.h>
 #include <dla/counters.h>
+#include <dla/eigen.h>
 #include <dla/factor.h>
 #include <dla/grid.h>
 #include <dla/io.h>
@@ -22,6 +23,7 @@
 #include <dla/qr.h>
 #include <dla/runtime.h>
 #include <dla/spawn.h>
+#include <dla/svd.h>
 #include <dla/transfer.h>
 #include <dla/types.h>
 #include <dla/vector.h>
