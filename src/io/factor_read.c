@@ -68,7 +68,7 @@ dla_factor_options dlai_factor_file_options(const factor_header *h) {
 /* Solving indexes memory by the pivots, and a checksum vouches only against accidents. */
 static bool pivots_are_sound(const factor_header *h, const int32_t *pivots, bool *seen) {
     dla_method kind = (dla_method)h->method;
-    bool is_order = kind == DLA_CHOLESKY_PIVOTED || method_is_qr(kind);
+    bool is_order = method_reveals_rank(kind);
     int64_t count = is_order ? h->cols : kind == DLA_LU || method_is_ldl(kind) ? h->columns_done : 0;
     bool within_pair = false;
     for (int64_t i = 0; i < count; i++) {
