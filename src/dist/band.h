@@ -86,6 +86,11 @@ static inline block band_column(const band *b, int64_t col, span *rows) {
                       1);
 }
 
+/* A row of the entries (j - offset, j) for j in `cols`, which this process holds. */
+static inline block band_diagonal(const band *b, int64_t offset, span cols) {
+    return block_part(b->stored, b->upper - offset, cols.start - band_cols(b).start, 1, span_length(cols));
+}
+
 /* Whether this process holds the entry; if so, `entry` becomes a block of it alone. */
 static inline bool band_holds(const band *b, int64_t row, int64_t col, block *entry) {
     span mine = band_rows(b);

@@ -46,3 +46,36 @@ dense values_of_band(const dla_matrix *a) {
     OK(dla_band_to_dense(a, copy));
     return values_of(copy);
 }
+
+/* Random band matrices are often singular to working precision. With a dominant entry in each row and column,
+ * beside the diagonal wherever there is room, they are not; and they still need pivoting. */
+band_sample draw_general_band(void) {
+    band_sample s = draw_band();
+    int64_t n = s.values.rows;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t j = s.lower > 0 && s.upper > 0 && i + 1 < n && draw(0, 3) ? i + 1 : i;
+        double size = (double)(s.lower + s.upper + 2);
+        AT(s.values, i, i) = AT(s.values, j, j) = 0;
+        AT(s.values, i, j) = draw(0, 1) ? size : -size;
+        AT(s.values, j, i) = draw(0, 1) ? size : -size;
+        i = j;
+    }
+    return s;
+}
+
+dense make_definite_band(band_sample *stored, dla_triangle part) {
+    dense half = dense_triangle(stored->values, part, 0);
+    dense whole = dense_sum(1, half, 1, dense_op(DLA_CONJ_TRANS, half));
+    for (int64_t i = 0; i < whole.rows; i++)
+        AT(whole, i, i) = (double)(3 * (part == DLA_LOWER ? stored->lower : stored->upper) + draw(1, 3));
+    stored->values = dense_triangle(whole, part, NAN);
+    return whole;
+}
+
+band_sample toeplitz(dla_type type, int64_t n, double below, double on, double above) {
+    band_sample s = random_band(type, n, 1, 1);
+    EACH (s.values, i, j)
+        AT(s.values, i, j) = i == j ? on : i == j + 1 ? below : i + 1 == j ? above : 0;
+    s.values = dense_rounded(type, s.values);
+    return s;
+}

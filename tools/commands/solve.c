@@ -1,3 +1,4 @@
+#include "bands.h"
 #include "matrices.h"
 #include "report.h"
 
@@ -7,9 +8,9 @@
 
 enum { FEW_DIGITS = 4, CHECKPOINT_SECONDS = 600 };
 
-typedef enum choice { AUTO, LU, CHOLESKY, LDL, QR, MIXED } choice;
+typedef enum choice { AUTO, LU, CHOLESKY, LDL, QR, BAND, MIXED } choice;
 
-static const char *const choices[] = {"auto", "lu", "cholesky", "ldl", "qr", "mixed", NULL};
+static const char *const choices[] = {"auto", "lu", "cholesky", "ldl", "qr", "band", "mixed", NULL};
 
 /* With the multiple of n^3 / 3 operations that each takes on a square matrix. */
 static const struct {
@@ -61,6 +62,8 @@ static dla_status solve_by(invocation *in, choice chosen, double interval, const
 
 static double operations(const dla_report *report, const dla_matrix *a, const dla_matrix *b,
                          int64_t columns_done) {
+    if (is_band(a))
+        return band_operations(a, report->method, dla_matrix_cols(b));
     double shorter = fmin((double)dla_matrix_rows(a), (double)dla_matrix_cols(a));
     double longer = fmax((double)dla_matrix_rows(a), (double)dla_matrix_cols(a));
     double factoring =
@@ -73,12 +76,14 @@ static int64_t trusted_digits(const dla_report *report) {
     return report->forward_error < 1 ? (int64_t)fmin(15, -log10(report->forward_error)) : 0;
 }
 
-static void report_accuracy(invocation *in, const dla_report *report) {
+static void report_accuracy(invocation *in, const dla_report *report, const dla_matrix *a) {
     static const char *const reasons[] = {[DLA_FALLBACK_RANGE] = "the entries do not fit single precision",
                                           [DLA_FALLBACK_NO_CONVERGENCE] =
                                               "refinement from single precision did not converge",
                                           [DLA_FALLBACK_GROWTH] = "elimination was unstable"};
-    report_text(in, "method", methods[report->method].name);
+    report_text(in, "method", is_band(a) ? "band" : methods[report->method].name);
+    if (is_band(a))
+        report_band(in, a, methods[report->method].name);
     report_text(in, "precision",
                 report->precision == DLA_F32 || report->precision == DLA_C64 ? "single" : "double");
     if (report->fallback)
@@ -125,13 +130,8 @@ static double checkpoint_interval(invocation *in) {
     return seconds;
 }
 
-static void solve(invocation *in) {
-    double interval = checkpoint_interval(in);
-    choice chosen = (choice)flag_choice(in, "method", choices);
-    dla_matrix *a = read_matrix(in, in->operands[0]);
-    dla_matrix *b = in->operand_count > 1 ? read_matrix(in, in->operands[1]) : row_sums(in, a);
-    if (!unify_types(in, &a, &b) || !check_shapes(in, chosen, a, b))
-        return;
+static void solve_system(invocation *in, choice chosen, double interval, const dla_matrix *a,
+                         const dla_matrix *b) {
     dla_matrix *x = new_matrix(in, dla_matrix_type(b), dla_matrix_cols(a), dla_matrix_cols(b));
     if (!x)
         return;
@@ -144,11 +144,31 @@ static void solve(invocation *in) {
     if (succeeded(in, status))
         report_speed(in, a, start, operations(&report, a, b, in->resumed_from));
     if (report.method)
-        report_accuracy(in, &report);
+        report_accuracy(in, &report, a);
     if (status == DLA_ERR_SINGULAR && chosen != QR && is_printer())
         fputs("dla: --method qr finds the shortest least-squares solution\n", stderr);
     if (write_if_asked(in, "output", x))
         warn_if_doubtful(in, &report, a);
+}
+
+static void solve(invocation *in) {
+    double interval = checkpoint_interval(in);
+    choice chosen = (choice)flag_choice(in, "method", choices);
+    const char *path = in->operands[0];
+    bool tries_band = chosen == BAND || (chosen == AUTO && !flag_value(in, "checkpoint"));
+    dla_matrix *band = tries_band ? read_band(in, path, DLA_DEFAULT_TYPE, chosen == BAND) : NULL;
+    dla_matrix *a = band ? band : read_matrix(in, path);
+    dla_matrix *b = in->operand_count > 1 ? read_matrix(in, in->operands[1]) : row_sums(in, a);
+    if (dla_matrix_type(band) == DLA_F64 &&
+        (dla_matrix_type(b) == DLA_C64 || dla_matrix_type(b) == DLA_C128)) {
+        dla_matrix_destroy(band);
+        a = band = read_band(in, path, DLA_C128, true);
+    }
+    if (unify_types(in, &a, &b) && check_shapes(in, chosen, a, b) &&
+        (chosen != BAND || band ||
+         succeeded(in, dla_band_from_dense(a, DLA_NARROWEST, DLA_NARROWEST, &band))))
+        solve_system(in, chosen, interval, band ? band : a, b);
+    dla_matrix_destroy(band);
 }
 
 __attribute__((constructor)) static void add_command(void) {
@@ -159,7 +179,7 @@ __attribute__((constructor)) static void add_command(void) {
         1,
         2,
         {{"output", 'o', "X", "write the solution to this file"},
-         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, or mixed precision"},
+         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, band, or mixed precision"},
          {"checkpoint", 0, "FILE", "save the work in this file, and resume from it if it exists"},
          {"checkpoint-every", 0, "SECONDS", "how often; every 600 by default"}},
         .run = solve};

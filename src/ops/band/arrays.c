@@ -45,9 +45,8 @@ static exchange prepare_diagonal(call *c, const char *name, const dla_matrix *a,
     }
     cut at = {max64(0, b->n - imaxabs(offset)), min64(0, offset), min64(0, offset)};
     span held = band_span(b, b->part, at);
-    int64_t col = held.start + max64(0, offset) - band_cols(b).start;
-    return (exchange){dlai_slab_prepare(c, b, at),
-                      block_transpose(block_part(b->stored, b->upper - offset, col, 1, span_length(held))),
+    span cols = {held.start + max64(0, offset), held.end + max64(0, offset)};
+    return (exchange){dlai_slab_prepare(c, b, at), block_transpose(band_diagonal(b, offset, cols)),
                       prepare_array(c, root, block_packed(b->stored.type, (void *)data, at.length, 1))};
 }
 

@@ -1,22 +1,12 @@
 /* Between band and dense storage. The router takes each entry of the band to its new owner. */
 #include "dist/operands.h"
-#include "dist/router.h"
 #include "ops/band/band.h"
-
-typedef struct moving_entry {
-    int32_t row, col;
-    dla_scalar value;
-} moving_entry;
 
 static void store_entry(void *context, void *record) {
     const moving_entry *e = record;
     block entry;
     if (matrix_holds(context, e->row, e->col, &entry))
         dlai_block_set(entry, 0, 0, e->value);
-}
-
-static void post(router *r, int rank, int64_t row, int64_t col, dla_scalar value) {
-    *(moving_entry *)dlai_router_add(r, rank) = (moving_entry){(int32_t)row, (int32_t)col, value};
 }
 
 /* Of each column, only the entries beyond the widths so far need a look. */
@@ -45,7 +35,7 @@ static void post_dense(router *r, view v, const band *b) {
         int64_t end = axis_local(v.rows, min64(b->n, col + b->lower + 1));
         for (int64_t i = axis_local(v.rows, max64(0, col - b->upper)); i < end; i++) {
             int64_t row = axis_global(v.rows, i);
-            post(r, band_owner(b, row), row, col, dlai_block_get(mine, i, j));
+            post_entry(r, band_owner(b, row), row, col, dlai_block_get(mine, i, j));
         }
     }
     dlai_router_finish(r);
@@ -78,7 +68,7 @@ static void post_band(router *r, const band *b, view v) {
         span rows;
         block column = band_column(b, col, &rows);
         for (int64_t row = rows.start; row < rows.end; row++)
-            post(r, view_owner(v, row, col), row, col, dlai_block_get(column, row - rows.start, 0));
+            post_entry(r, view_owner(v, row, col), row, col, dlai_block_get(column, row - rows.start, 0));
     }
     dlai_router_finish(r);
 }

@@ -11,18 +11,16 @@ typedef struct band_job {
     void *buffer;
 } band_job;
 
-/* Looks through the diagonals that the method reads. */
-static bool check_finite(call *c, const band_factors *f) {
-    const band *a = f->from;
-    block read = block_rows(a->stored, a->upper - f->after, a->upper + f->before + 1);
+bool dlai_band_check_finite(call *c, const char *name, const band *b, int64_t below, int64_t above) {
+    block read = block_rows(b->stored, b->upper - above, b->upper + below + 1);
     int64_t i, j;
     if (!dlai_find_not_finite(read, &i, &j))
         return call_ok(c);
     dla_scalar value = dlai_block_get(read, i, j);
-    int64_t col = band_cols(a).start + j;
-    int64_t row = col + i - f->after;
+    int64_t col = band_cols(b).start + j;
+    int64_t row = col + i - above;
     return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
-                        "entry (%" PRId64 ", %" PRId64 ") of the matrix is %s", row, col,
+                        "entry (%" PRId64 ", %" PRId64 ") of %s is %s", row, col, name,
                         isnan(creal(value)) || isnan(cimag(value)) ? "NaN" : "infinite");
 }
 
@@ -32,7 +30,7 @@ static void report(call *c, const band_factors *f, bad_pivots bad) {
     if (col == INT64_MAX)
         return;
     if (f->definite) {
-        check_finite(c, f);
+        dlai_band_check_finite(c, "the matrix", f->from, f->before, f->after);
         if (dlai_call_agree(c))
             dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, col, col,
                          "the matrix is not positive definite: pivot %" PRId64 " is not positive", col);
@@ -65,7 +63,7 @@ static job *prepare_factor(call *c, dla_factors *factors) {
         return NULL;
     *plan = (band_job){{factor}, c, f, message.data};
     if (!f->definite)
-        check_finite(c, f);
+        dlai_band_check_finite(c, "the matrix", f->from, f->before, f->after);
     return &plan->job;
 }
 
@@ -150,10 +148,16 @@ static void plan_factors(call *c, dla_factors *factors, const band *a) {
     dlai_band_plan_tree(c, &factors->matrix, f);
 }
 
+bool dlai_band_check_method(call *c, dla_method kind) {
+    if (kind != DLA_LU && kind != DLA_CHOLESKY)
+        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
+                         "a band matrix takes only DLA_LU and DLA_CHOLESKY");
+    return call_ok(c);
+}
+
 dla_factors *dlai_band_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
                                         const dla_factor_options *options) {
-    if (kind != DLA_LU && kind != DLA_CHOLESKY)
-        dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "a band matrix takes only DLA_LU and DLA_CHOLESKY");
+    dlai_band_check_method(c, kind);
     dla_factors *f = dlai_call_allocate(c, 1, sizeof *f);
     if (!f)
         return NULL;

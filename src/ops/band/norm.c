@@ -105,8 +105,7 @@ static void measure(job *self) {
 /* Ones are a single one over and over, and real parts are every other real number. */
 static block main_diagonal(const band *b, structure form) {
     static double one = 1;
-    span rows = band_rows(b);
-    block row = block_part(b->stored, b->upper, rows.start - band_cols(b).start, 1, span_length(rows));
+    block row = band_diagonal(b, 0, band_rows(b));
     if (form.shape.unit)
         return (block){DLA_F64, (char *)&one, 1, row.cols, .ld = 0};
     if (form.kind == STRUCTURE_HERMITIAN && type_is_complex(row.type))

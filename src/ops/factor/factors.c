@@ -6,6 +6,7 @@
 #include "dist/operands.h"
 #include "dist/relay.h"
 #include "dist/transfer.h"
+#include "ops/band/band.h"
 #include "ops/matrix/diagonal.h"
 #include <inttypes.h>
 
@@ -41,6 +42,8 @@ dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind
     dla_factor_options chosen = options ? *options : (dla_factor_options){0};
     chosen.triangle = chosen.triangle ? chosen.triangle : DLA_LOWER;
     chosen.has_tolerance = chosen.has_tolerance || chosen.tolerance != 0;
+    if (matrix_band(a))
+        return check_method(c, v, kind, &chosen) ? dlai_band_factors_allocate(c, a, kind, &chosen) : NULL;
     int64_t steps = diagonal_length(v);
     int64_t head_bytes =
         round_up((int64_t)sizeof(dla_factors) + v.cols.length * (int64_t)sizeof(int32_t), 64);
@@ -83,7 +86,7 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
                       dla_factors **factors) {
     call c;
     dla_factors *made = NULL;
-    if (BEGIN_WITH(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
+    if (BEGIN_WITH_BAND(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
         made = dlai_factors_allocate(&c, a, method, options);
     job *work = made ? made->method->prepare_factor(&c, made) : NULL;
     bool finished = dlai_factor_run(&c, method == DLA_TRIANGULAR ? NULL : a, work);
@@ -103,7 +106,8 @@ bool dlai_check_not_stale(call *c, const dla_factors *f) {
 }
 
 bool dlai_call_begin_with_square(call *c, const char *name, const dla_factors *f) {
-    if (!dlai_call_begin_with(c, name, (const operand[]){{"factors", dlai_factors_operand(f)}, {NULL, NULL}}))
+    if (!dlai_call_begin_with_band(c, name,
+                                   (const operand[]){{"factors", dlai_factors_operand(f)}, {NULL, NULL}}))
         return false;
     dlai_call_share(c, "the factors' method", f->kind);
     return dlai_check_not_stale(c, f) && dlai_check_square(c, "the factored matrix", f->matrix.view);
@@ -173,7 +177,7 @@ job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x
 dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x) {
     call c;
     job *work = NULL;
-    if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
+    if (BEGIN_WITH_BAND(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
         dlai_check_op(&c, "op", op) && dlai_check_solvable(&c, factors) &&
         dlai_check_right_hand_sides(&c, "the factors", view_op(op, factors->matrix.view), b->view, x->view))
         work = dlai_solve_prepare(&c, factors, op, b->view, x->view);

@@ -76,7 +76,7 @@ static dla_status try_precision(linear_system *s, dla_method method, dla_type pr
     bool went_on = s->checkpoints && method == DLA_CHOLESKY && s->checkpoints->found == DLA_LU;
     if (s->options.method || (status != DLA_ERR_NOT_DEFINITE && !went_on))
         return status;
-    return attempt(s, s->checkpoints ? DLA_LU : type_is_complex(precision) ? DLA_LDLH : DLA_LDLT, precision);
+    return attempt(s, indefinite_method(s), precision);
 }
 
 /* Returns whether that settles the matter. */
@@ -99,7 +99,7 @@ void dlai_try_square(linear_system *s, dla_method method, double largest) {
     if (mixed && try_single_precision(s, method, largest))
         return;
     dla_status status = try_precision(s, method, s->a.type);
-    if (s->options.method || (status != DLA_ERR_NO_CONVERGENCE && status != DLA_ERR_RANGE))
+    if (s->options.method || s->band || (status != DLA_ERR_NO_CONVERGENCE && status != DLA_ERR_RANGE))
         return;
     s->report.fallback = DLA_FALLBACK_GROWTH;
     dlai_try_least_squares(s);

@@ -44,7 +44,17 @@ static void compare_with_mirror(call *c, view a, block buffer, double tolerance,
     found->hermitian = gaps[1] <= tolerance;
 }
 
-static survey survey_entries(call *c, view a, double tolerance) {
+static void maxima(const linear_system *s, weighting w, double *by_row, double *by_col) {
+    dlai_maxima(s->c, s->a, w, by_row, by_col);
+}
+
+static void row_sums(const linear_system *s, weighting w, double *weighted, double *by_rows_alone) {
+    dlai_row_sums(s->c, s->a, w, weighted, by_rows_alone);
+}
+
+static survey survey_entries(const linear_system *s, double tolerance) {
+    call *c = s->c;
+    view a = s->a;
     block buffer =
         block_scratch(c, a.type, axis_count(a.rows), min64(a.cols.length, dlai_tuning.panel_width));
     dlai_transfer_prepare(c, a.type, a.type);
@@ -58,15 +68,14 @@ static survey survey_entries(call *c, view a, double tolerance) {
     return found;
 }
 
-static void load(call *c, view a, weighting w, dla_type type, dla_matrix *copy) {
-    dlai_matrix_allocate_like(c, copy, a, type);
-    if (dlai_call_agree(c))
-        dlai_weigh(a, w, false, copy->view);
+static void load(const linear_system *s, weighting w, dla_type type, dla_matrix *copy) {
+    dlai_matrix_allocate_like(s->c, copy, s->a, type);
+    if (dlai_call_agree(s->c))
+        dlai_weigh(s->a, w, false, copy->view);
 }
 
-static job *prepare_subtraction(call *c, view a, view x, view y) {
-    return dlai_gemm_prepare(c, &(product){-1, 1, a, x, y});
+static job *prepare_subtraction(const linear_system *s, view x, view y) {
+    return dlai_gemm_prepare(s->c, &(product){-1, 1, s->a, x, y});
 }
 
-const storage_kind dlai_dense_storage = {dlai_maxima, dlai_row_sums, survey_entries, load,
-                                         prepare_subtraction};
+const storage_kind dlai_dense_storage = {maxima, row_sums, survey_entries, load, prepare_subtraction};

@@ -31,7 +31,7 @@ static void equilibrate_symmetrically(linear_system *s, double *sizes, double *s
         for (int64_t i = 0; i < n; i++)
             scales[i] = power_of_two((pass ? ilogb(scales[i]) : 0) + ilogb(scale_for(sizes[i])) / 2);
         s->scales = (weighting){scales, scales};
-        s->storage->maxima(s->c, s->a, s->scales, sizes, NULL);
+        s->storage->maxima(s, s->scales, sizes, NULL);
     }
 }
 
@@ -43,7 +43,7 @@ static weighting scale_in_turn(const linear_system *s, bool rows_first, const do
         return (weighting){0};
     double *left = room + 2 * n;
     weighting w = {rows_first ? first : NULL, rows_first ? NULL : first};
-    s->storage->maxima(s->c, s->a, w, rows_first ? NULL : left, rows_first ? left : NULL);
+    s->storage->maxima(s, w, rows_first ? NULL : left, rows_first ? left : NULL);
     *(rows_first ? &w.cols : &w.rows) = dlai_scales_if_needed(s->a.type, left, n, room + n);
     return w;
 }

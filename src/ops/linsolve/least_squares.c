@@ -88,7 +88,7 @@ static void solve(linear_system *s, const dla_factors *f) {
     refiner r = dlai_refiner_prepare(s, s->wanted, f, op);
     refiner next = r;
     next.columns.x = view_scratch(s->c, x, x.rows, x.cols);
-    next.subtraction = s->storage->prepare_subtraction(s->c, s->a, next.columns.x, next.residual);
+    next.subtraction = s->storage->prepare_subtraction(s, next.columns.x, next.residual);
     if (!dlai_call_agree(s->c))
         return;
     dlai_refiner_start(&r);

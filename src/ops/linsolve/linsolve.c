@@ -4,6 +4,8 @@
 #include "dist/operands.h"
 #include "dist/transfer.h"
 #include "ops/algorithms.h"
+#include "ops/band/band.h"
+#include "ops/band/mirror.h"
 #include "ops/factor/triangles.h"
 #include "ops/linsolve/system.h"
 #include "ops/matrix/scan.h"
@@ -43,6 +45,14 @@ static job *prepare_completion(linear_system *s) {
     return dlai_sequence_prepare(c, copy, rest);
 }
 
+static job *prepare_band_completion(linear_system *s, dla_matrix *whole) {
+    const band *given = matrix_band(s->band);
+    bool lower = s->options.triangle == DLA_LOWER;
+    dlai_band_check_finite(s->c, "a", given, lower ? given->lower : 0, lower ? 0 : given->upper);
+    s->band = whole;
+    return dlai_band_completion_prepare(s->c, given, lower, whole);
+}
+
 static void choose_boosts(const linear_system *s) {
     const kernels *range = dlai_kernels(s->a.type);
     double step = unit_roundoff(s->a.type);
@@ -54,11 +64,11 @@ static void choose_boosts(const linear_system *s) {
                                                          : 1;
 }
 
-static dla_method method_for(survey found, dla_type type) {
+static dla_method method_for(const linear_system *s, survey found) {
     if (found.lower || found.upper)
         return DLA_TRIANGULAR;
     if (found.hermitian)
-        return found.positive_diagonal ? DLA_CHOLESKY : type_is_complex(type) ? DLA_LDLH : DLA_LDLT;
+        return found.positive_diagonal ? DLA_CHOLESKY : indefinite_method(s);
     return found.symmetric ? DLA_LDLT : DLA_LU;
 }
 
@@ -67,15 +77,15 @@ static dla_method choose_method(linear_system *s, double largest) {
     dla_method asked = s->options.method;
     if (asked == DLA_LU)
         return asked;
-    survey found = s->storage->survey(
-        s->c, s->a, asked ? largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
+    survey found =
+        s->storage->survey(s, asked ? largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
     s->triangle = found.upper && !found.lower ? DLA_UPPER : DLA_LOWER;
     if (asked == DLA_TRIANGULAR && !found.lower && !found.upper)
         REFUSE(s->c, "the matrix is not triangular");
     if (keeps_symmetry(asked) && !(asked == DLA_LDLT ? found.symmetric : found.hermitian))
         REFUSE(s->c, "the matrix is not %s",
                asked != DLA_LDLT && type_is_complex(s->a.type) ? "Hermitian" : "symmetric");
-    dla_method method = asked ? asked : method_for(found, s->a.type);
+    dla_method method = asked ? asked : method_for(s, found);
     return s->checkpoints && method_is_ldl(method) ? DLA_LU : method;
 }
 
@@ -87,9 +97,12 @@ static void solve_square(linear_system *s) {
         return;
     double *by_row = numbers;
     double *by_col = numbers + n;
-    s->storage->maxima(c, s->a, (weighting){0}, by_row, by_col);
+    s->storage->maxima(s, (weighting){0}, by_row, by_col);
     double largest = dlai_largest_of(by_col, n);
-    if (isinf(largest))
+    if (isinf(largest) && s->band)
+        dlai_band_check_finite(c, "a", matrix_band(s->band), dla_band_lower(s->band),
+                               dla_band_upper(s->band));
+    else if (isinf(largest))
         dlai_check_finite(c, "a", s->a, &(bool){false});
     if (!dlai_call_agree(c))
         return;
@@ -121,10 +134,12 @@ static bool takes_qr(const linear_system *s) {
     return s->a.rows.length != s->a.cols.length || method_is_qr(s->options.method);
 }
 
-/* Returns the job that completes A, if it needs one. */
-static job *prepare(linear_system *s, view b) {
+/* Returns the job that completes A, if it needs one. A completed band matrix takes the zeroed handle. */
+static job *prepare(linear_system *s, view b, dla_matrix *whole_band) {
     call *c = s->c;
-    job *completion = s->options.triangle ? prepare_completion(s) : NULL;
+    job *completion = !s->options.triangle ? NULL
+                      : s->band            ? prepare_band_completion(s, whole_band)
+                                           : prepare_completion(s);
     s->wanted =
         (columns){.b = b, .x = dlai_default_scratch(c, s->a.grid, b.type, s->a.cols.length, b.cols.length)};
     s->wanted.boosts = dlai_call_scratch(c, b.cols.length, sizeof(double));
@@ -137,37 +152,47 @@ static job *prepare(linear_system *s, view b) {
 }
 
 static bool check_resumable(linear_system *s, view a) {
+    if (s->band)
+        return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED, "a band matrix takes no checkpoints");
     if (s->options.mixed_precision || a.rows.length != a.cols.length)
         return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED,
                          "checkpoints need a square matrix and no mixed precision");
     return dlai_check_checkpoints(s->c, s->checkpoints, s->options.method);
 }
 
+static void run(linear_system *s, job *completion, dla_matrix *x, dla_report *report) {
+    if (completion)
+        job_run(completion);
+    choose_boosts(s);
+    if (takes_qr(s))
+        dlai_try_least_squares(s);
+    else
+        solve_square(s);
+    if (s->solved)
+        deliver(s, x);
+    if (report)
+        *report = s->report;
+}
+
 static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                            const dla_linsolve_options *options, checkpoints *wanted, dla_report *report) {
     call c;
-    linear_system s = {.c = &c, .storage = &dlai_dense_storage, .checkpoints = wanted, .triangle = DLA_LOWER};
+    linear_system s = {
+        .c = &c, .band = matrix_band(a) ? a : NULL, .checkpoints = wanted, .triangle = DLA_LOWER};
+    s.storage = s.band ? &dlai_band_storage : &dlai_dense_storage;
+    dla_matrix whole_band = {0};
     job *completion = NULL;
     s.options = options ? *options : s.options;
-    if (dlai_call_begin_with(&c, name, (const operand[]){{"a", a}, {"b", b}, {"x", x}, {NULL, NULL}}) &&
+    if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {"b", b}, {"x", x}, {NULL, NULL}}) &&
         check_options(&c, a->view, &s.options) && (!wanted || check_resumable(&s, a->view)) &&
+        (!s.band || !s.options.method || dlai_band_check_method(&c, s.options.method)) &&
         dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {
         s.a = a->view;
-        completion = prepare(&s, b->view);
+        completion = prepare(&s, b->view, &whole_band);
     }
-    if (!dlai_call_agree(&c))
-        return dlai_call_end(&c);
-    if (completion)
-        job_run(completion);
-    choose_boosts(&s);
-    if (takes_qr(&s))
-        dlai_try_least_squares(&s);
-    else
-        solve_square(&s);
-    if (s.solved)
-        deliver(&s, x);
-    if (report)
-        *report = s.report;
+    if (dlai_call_agree(&c))
+        run(&s, completion, x, report);
+    dlai_matrix_clear(&whole_band);
     return dlai_call_end(&c);
 }
 

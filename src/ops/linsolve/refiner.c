@@ -12,7 +12,7 @@ refiner dlai_refiner_prepare(const linear_system *s, columns which, const dla_fa
     r.found = s->a.rows.length == x.rows.length
                   ? r.given
                   : dlai_default_scratch(c, x.grid, precision, x.rows.length, count);
-    r.subtraction = s->storage->prepare_subtraction(c, s->a, x, r.residual);
+    r.subtraction = s->storage->prepare_subtraction(s, x, r.residual);
     r.solve = dlai_solve_prepare(c, f, op, r.given, r.found);
     r.residual_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.x_sizes = dlai_call_scratch(c, count, sizeof(double));

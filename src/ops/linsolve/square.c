@@ -77,7 +77,8 @@ static double forward_error(const attempt *t) {
     dlai_maxima(s->c, r->residual, (weighting){NULL, r->spare}, t->weights, NULL);
     double stretch = worst_ratio(r, r->scaled_x_sizes, r->x_sizes, 1);
     for (int64_t i = 0; i < n; i++)
-        t->weights[i] += rounding_level(s->a.type, n) * fmin(t->sums[0][i] * stretch, t->sums[1][i]);
+        t->weights[i] +=
+            rounding_level(s->a.type, row_terms(s)) * fmin(t->sums[0][i] * stretch, t->sums[1][i]);
     return dlai_estimate_inverse(&t->estimator, DLA_NORM_INF, s->norm, s->scales.cols, t->weights);
 }
 
@@ -86,7 +87,7 @@ static bool is_acceptable(const attempt *t) {
     const refiner *r = &t->wanted;
     int64_t n = s->a.rows.length;
     if (t->mixed)
-        return s->report.backward_error <= rounding_level(s->a.type, n);
+        return s->report.backward_error <= rounding_level(s->a.type, row_terms(s));
     double normwise = worst_ratio(r, r->residual_sizes, r->scaled_x_sizes, s->norm);
     return normwise <= STABILITY_MARGIN * (double)n * unit_roundoff(s->a.type);
 }
@@ -94,7 +95,7 @@ static bool is_acceptable(const attempt *t) {
 static void solve(const attempt *t) {
     linear_system *s = t->s;
     dla_report *report = &s->report;
-    s->storage->row_sums(s->c, s->a, s->scales, t->sums[0], t->sums[1]);
+    s->storage->row_sums(s, s->scales, t->sums[0], t->sums[1]);
     s->norm = dlai_largest_of(t->sums[0], s->a.rows.length);
     refine(t);
     s->solved = !t->mixed;
@@ -132,7 +133,7 @@ static attempt prepare(linear_system *s, const dla_factors *f) {
 
 void dlai_solve_square(linear_system *s, dla_method method, dla_type precision) {
     dla_matrix copy = {0};
-    s->storage->load(s->c, s->a, s->scales, precision, &copy);
+    s->storage->load(s, s->scales, precision, &copy);
     dla_factors *f = dlai_factor_copy(s, &copy, method);
     if (f && dlai_check_full_rank(s->c, f)) {
         attempt t = prepare(s, f);

@@ -12,21 +12,22 @@ typedef struct survey {
     bool symmetric, hermitian, positive_diagonal;
 } survey;
 
-/* Everything that reads the entries of a square A. Another kind of storage, such as a band, brings its own.
- */
+typedef struct linear_system linear_system;
+
+/* Everything that reads the entries of a square A, which may be dense or a band. */
 typedef struct storage_kind {
     /* Both are collective, and as in weights.h. */
-    void (*maxima)(call *c, view a, weighting w, double *by_row, double *by_col);
-    void (*row_sums)(call *c, view a, weighting w, double *weighted, double *by_rows_alone);
+    void (*maxima)(const linear_system *s, weighting w, double *by_row, double *by_col);
+    void (*row_sums)(const linear_system *s, weighting w, double *weighted, double *by_rows_alone);
     /* Mirrored entries may differ by the tolerance. It agrees, and may fail the call. */
-    survey (*survey)(call *c, view a, double tolerance);
+    survey (*survey)(const linear_system *s, double tolerance);
     /* Fills a zeroed handle with the weighted matrix, ready to be factored. It agrees likewise. */
-    void (*load)(call *c, view a, weighting w, dla_type type, dla_matrix *copy);
+    void (*load)(const linear_system *s, weighting w, dla_type type, dla_matrix *copy);
     /* Y -= A X. */
-    job *(*prepare_subtraction)(call *c, view a, view x, view y);
+    job *(*prepare_subtraction)(const linear_system *s, view x, view y);
 } storage_kind;
 
-extern const storage_kind dlai_dense_storage;
+extern const storage_kind dlai_dense_storage, dlai_band_storage;
 
 /* Right-hand sides and their solutions. */
 typedef struct columns {
@@ -35,10 +36,11 @@ typedef struct columns {
         *boosts; /* what each column of both is multiplied by, to stay clear of the range's ends; or NULL */
 } columns;
 
-typedef struct linear_system {
+struct linear_system {
     call *c;
     const storage_kind *storage;
     view a;
+    const dla_matrix *band; /* A if it is a band matrix, whose view has no entries; else NULL */
     columns wanted;
     dla_linsolve_options options;
     checkpoints *checkpoints; /* or NULL */
@@ -47,7 +49,7 @@ typedef struct linear_system {
     weighting scales;      /* R and C */
     double norm;           /* the infinity norm of R A C */
     bool solved;           /* there is a result, even if the call fails */
-} linear_system;
+};
 
 static inline double unit_roundoff(dla_type type) {
     return type_is_single(type) ? 0x1p-24 : 0x1p-53;
@@ -56,6 +58,16 @@ static inline double unit_roundoff(dla_type type) {
 /* What rounding errors in a sum of n terms come to, unless they conspire. */
 static inline double rounding_level(dla_type type, int64_t n) {
     return fmax(10, sqrt((double)n)) * unit_roundoff(type);
+}
+
+/* For a Hermitian matrix that is not definite. */
+static inline dla_method indefinite_method(const linear_system *s) {
+    return s->band || s->checkpoints ? DLA_LU : type_is_complex(s->a.type) ? DLA_LDLH : DLA_LDLT;
+}
+
+/* The most terms in a row of A X. */
+static inline int64_t row_terms(const linear_system *s) {
+    return min64(s->a.cols.length, s->band ? matrix_band(s->band)->stored.rows : INT64_MAX);
 }
 
 /* Chooses R and C, from the largest magnitudes of A's rows, which it may overwrite, and columns. `room` holds

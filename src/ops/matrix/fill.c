@@ -1,33 +1,44 @@
 /* Setting a matrix's entries, and reading one. */
 #include "core/kernels.h"
 #include "dist/operands.h"
+#include "ops/band/band.h"
 #include "ops/matrix/diagonal.h"
 
 #include <inttypes.h>
 
-static void fill_blocks(call *c, view v, dla_fill_fn fill, void *context) {
-    for (span cols = axis_next_run(v.cols, 0); cols.start < cols.end;
-         cols = axis_next_run(v.cols, cols.end)) {
-        for (span rows = axis_next_run(v.rows, 0); rows.start < rows.end;
-             rows = axis_next_run(v.rows, rows.end)) {
-            block part = view_local(view_spans(v, rows, cols));
-            int result = fill(context, rows.start, cols.start, part.rows, part.cols, part.data, part.ld);
-            if (result != 0) {
-                dlai_fail_at(&c->failure, DLA_ERR_CALLBACK, rows.start, cols.start,
-                             "the callback returned %d for the block at (%" PRId64 ", %" PRId64 ")", result,
-                             rows.start, cols.start);
-                return;
-            }
-        }
+static void fill_block(call *c, block part, int64_t row, int64_t col, dla_fill_fn fill, void *context) {
+    int result = call_ok(c) ? fill(context, row, col, part.rows, part.cols, part.data, part.ld) : 0;
+    if (result != 0)
+        dlai_fail_at(&c->failure, DLA_ERR_CALLBACK, row, col,
+                     "the callback returned %d for the block at (%" PRId64 ", %" PRId64 ")", result, row,
+                     col);
+}
+
+static void fill_band_columns(call *c, const band *b, dla_fill_fn fill, void *context) {
+    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
+        block column = band_column(b, cols.start, &rows);
+        fill_block(c, column, rows.start, cols.start, fill, context);
     }
+}
+
+static void fill_blocks(call *c, const dla_matrix *a, dla_fill_fn fill, void *context) {
+    if (matrix_band(a)) {
+        fill_band_columns(c, matrix_band(a), fill, context);
+        return;
+    }
+    view v = a->view;
+    for (span cols = axis_next_run(v.cols, 0); cols.start < cols.end; cols = axis_next_run(v.cols, cols.end))
+        for (span rows = axis_next_run(v.rows, 0); rows.start < rows.end;
+             rows = axis_next_run(v.rows, rows.end))
+            fill_block(c, view_local(view_spans(v, rows, cols)), rows.start, cols.start, fill, context);
 }
 
 dla_status dla_matrix_fill(dla_matrix *a, dla_fill_fn fill, void *context) {
     call c;
-    if (BEGIN_WITH(&c, {"a", a}) && !fill)
+    if (BEGIN_WITH_BAND(&c, {"a", a}) && !fill)
         REFUSE(&c, "fill is NULL");
     if (dlai_agree_to_write(&c, a)) {
-        fill_blocks(&c, a->view, fill, context);
+        fill_blocks(&c, a, fill, context);
         dlai_call_agree(&c);
     }
     return dlai_call_end(&c);
@@ -35,17 +46,23 @@ dla_status dla_matrix_fill(dla_matrix *a, dla_fill_fn fill, void *context) {
 
 dla_status dla_matrix_fill_constant(dla_matrix *a, dla_scalar value) {
     call c;
-    if (BEGIN_WITH(&c, {"a", a}))
+    if (BEGIN_WITH_BAND(&c, {"a", a}))
         dlai_check_scalar(&c, "value", value, a->view.type);
-    if (dlai_agree_to_write(&c, a))
-        dlai_block_fill(view_local(a->view), value);
+    if (dlai_agree_to_write(&c, a)) {
+        if (matrix_band(a))
+            dlai_band_fill(matrix_band(a), value, value);
+        else
+            dlai_block_fill(view_local(a->view), value);
+    }
     return dlai_call_end(&c);
 }
 
 dla_status dla_matrix_fill_identity(dla_matrix *a) {
     call c;
-    BEGIN_WITH(&c, {"a", a});
-    if (dlai_agree_to_write(&c, a)) {
+    BEGIN_WITH_BAND(&c, {"a", a});
+    if (dlai_agree_to_write(&c, a) && matrix_band(a)) {
+        dlai_band_fill(matrix_band(a), 0, 1);
+    } else if (call_ok(&c)) {
         dlai_block_fill(view_local(a->view), 0);
         block entries;
         for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
@@ -69,10 +86,10 @@ static int generate(void *context, int64_t row, int64_t col, int64_t rows, int64
 
 dla_status dla_matrix_fill_random(dla_matrix *a, uint64_t seed) {
     call c;
-    BEGIN_WITH(&c, {"a", a});
+    BEGIN_WITH_BAND(&c, {"a", a});
     dlai_call_share_digest(&c, "seed", seed);
     if (dlai_agree_to_write(&c, a))
-        fill_blocks(&c, a->view, generate, &(generator){a->view.type, seed});
+        fill_blocks(&c, a, generate, &(generator){a->view.type, seed});
     return dlai_call_end(&c);
 }
 
@@ -84,13 +101,14 @@ static bool check_position(call *c, view v, int64_t row, int64_t col) {
 
 dla_status dla_matrix_get(const dla_matrix *a, int64_t row, int64_t col, dla_scalar *value) {
     call c;
-    if (BEGIN_WITH(&c, {"a", a}) && check_position(&c, a->view, row, col))
+    if (BEGIN_WITH_BAND(&c, {"a", a}) && check_position(&c, a->view, row, col))
         dlai_check_pointer(&c, "value", value);
     if (dlai_call_agree(&c)) {
         block entry;
-        if (view_holds(a->view, row, col, &entry))
+        *value = 0; /* outside a band */
+        if (matrix_holds(a, row, col, &entry))
             *value = dlai_block_get(entry, 0, 0);
-        dlai_comm_broadcast(c.comm, view_owner(a->view, row, col), value, sizeof *value);
+        dlai_comm_broadcast(c.comm, matrix_owner(a, row, col), value, sizeof *value);
     }
     return dlai_call_end(&c);
 }
@@ -98,8 +116,9 @@ dla_status dla_matrix_get(const dla_matrix *a, int64_t row, int64_t col, dla_sca
 dla_status dla_matrix_set(dla_matrix *a, int64_t row, int64_t col, dla_scalar value) {
     call c;
     block entry;
-    bool mine = BEGIN_WITH(&c, {"a", a}) && check_position(&c, a->view, row, col) &&
-                view_holds(a->view, row, col, &entry) && dlai_check_fit(&c, "value", value, a->view.type);
+    bool mine = BEGIN_WITH_BAND(&c, {"a", a}) && check_position(&c, a->view, row, col) &&
+                dlai_check_in_band(&c, a, row, col, value) && matrix_holds(a, row, col, &entry) &&
+                dlai_check_fit(&c, "value", value, a->view.type);
     if (dlai_call_agree(&c) && mine) {
         dlai_note_write(entry);
         dlai_block_set(entry, 0, 0, value);

@@ -46,22 +46,22 @@ static int64_t to_local(axis x, int64_t index) {
 }
 
 int64_t dla_matrix_global_row(const dla_matrix *a, int64_t local_row) {
-    return matrix_is_valid(a) ? to_global(a->view.rows, local_row) : -1;
+    return matrix_is_dense(a) ? to_global(a->view.rows, local_row) : -1;
 }
 
 int64_t dla_matrix_global_col(const dla_matrix *a, int64_t local_col) {
-    return matrix_is_valid(a) ? to_global(a->view.cols, local_col) : -1;
+    return matrix_is_dense(a) ? to_global(a->view.cols, local_col) : -1;
 }
 
 int64_t dla_matrix_local_row(const dla_matrix *a, int64_t row) {
-    return matrix_is_valid(a) ? to_local(a->view.rows, row) : -1;
+    return matrix_is_dense(a) ? to_local(a->view.rows, row) : -1;
 }
 
 int64_t dla_matrix_local_col(const dla_matrix *a, int64_t col) {
-    return matrix_is_valid(a) ? to_local(a->view.cols, col) : -1;
+    return matrix_is_dense(a) ? to_local(a->view.cols, col) : -1;
 }
 
 int dla_matrix_owner(const dla_matrix *a, int64_t row, int64_t col) {
     bool exists = row >= 0 && row < dla_matrix_rows(a) && col >= 0 && col < dla_matrix_cols(a);
-    return exists ? view_owner(a->view, row, col) : -1;
+    return exists ? matrix_owner(a, row, col) : -1;
 }

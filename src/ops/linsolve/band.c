@@ -1,0 +1,103 @@
+/* How dla_linsolve() reads a band matrix. */
+#include "ops/band/band.h"
+#include "core/kernels.h"
+#include "ops/band/mirror.h"
+#include "ops/linsolve/system.h"
+
+static weighting weights_at(weighting w, int64_t row, int64_t col) {
+    return (weighting){w.rows ? w.rows + row : NULL, w.cols ? w.cols + col : NULL};
+}
+
+static block numbers_in(const band *b, double *numbers) {
+    return block_packed(DLA_F64, numbers, numbers ? b->n : 0, 1);
+}
+
+static void combine(call *c, reduction op, block numbers) {
+    dlai_comm_allreduce(c->comm, op, DLA_F64, numbers.data, numbers.rows);
+}
+
+static void maxima(const linear_system *s, weighting w, double *by_row, double *by_col) {
+    const band *b = matrix_band(s->band);
+    dlai_block_fill(numbers_in(b, by_row), 0);
+    dlai_block_fill(numbers_in(b, by_col), 0);
+    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
+        block column = band_column(b, cols.start, &rows);
+        weight_kernels_of(column.type)
+            ->maxima(column, weights_at(w, rows.start, cols.start), by_row ? by_row + rows.start : NULL,
+                     by_col ? by_col + cols.start : NULL);
+    }
+    combine(s->c, REDUCE_MAX, numbers_in(b, by_row));
+    combine(s->c, REDUCE_MAX, numbers_in(b, by_col));
+}
+
+static void row_sums(const linear_system *s, weighting w, double *weighted, double *by_rows_alone) {
+    const band *b = matrix_band(s->band);
+    dlai_block_fill(numbers_in(b, weighted), 0);
+    dlai_block_fill(numbers_in(b, by_rows_alone), 0);
+    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
+        block column = band_column(b, cols.start, &rows);
+        weight_kernels_of(column.type)
+            ->row_sums(column, weights_at(w, rows.start, cols.start), weighted + rows.start,
+                       by_rows_alone + rows.start);
+    }
+    combine(s->c, REDUCE_SUM, numbers_in(b, weighted));
+    combine(s->c, REDUCE_SUM, numbers_in(b, by_rows_alone));
+}
+
+typedef struct comparison {
+    double tolerance;
+    double gaps[2];
+} comparison;
+
+static void compare(void *context, block entries, block images) {
+    comparison *so_far = context;
+    if (so_far->gaps[1] <= so_far->tolerance)
+        weight_kernels_of(entries.type)->compare(entries, images, so_far->gaps);
+}
+
+/* The diagonals whose mirror images lie outside the band. */
+static double largest_unpaired(const band *b) {
+    int64_t paired = min64(b->lower, b->upper);
+    block rest = b->lower > b->upper ? block_rows(b->stored, b->upper + paired + 1, b->stored.rows)
+                                     : block_rows(b->stored, 0, b->upper - paired);
+    return block_is_empty(rest) ? 0 : dlai_kernels(rest.type)->blas->largest_magnitude(rest);
+}
+
+/* Only Cholesky gains from structure here, so nothing else is looked for. */
+static survey survey_entries(const linear_system *s, double tolerance) {
+    const band *b = matrix_band(s->band);
+    comparison found = {tolerance, {0, largest_unpaired(b)}};
+    mirror *m = dlai_mirror_walk_prepare(s->c, b, compare, &found);
+    if (!dlai_call_agree(s->c))
+        return (survey){0};
+    dlai_mirror_walk(m, b, true);
+    int32_t holds[2] = {found.gaps[1] <= tolerance, true};
+    block main = band_diagonal(b, 0, band_rows(b));
+    for (int64_t j = 0; j < main.cols && holds[0] && holds[1]; j++)
+        holds[1] = creal(dlai_block_get(main, 0, j)) > 0;
+    dlai_comm_allreduce(s->c->comm, REDUCE_MIN, DLA_I32, holds, 2);
+    return (survey){.hermitian = holds[0], .positive_diagonal = holds[1]};
+}
+
+/* Band factors have their own storage, so a matrix that needs no change needs no copy. */
+static void load(const linear_system *s, weighting w, dla_type type, dla_matrix *copy) {
+    const band *b = matrix_band(s->band);
+    if (!w.rows && !w.cols && type == b->stored.type) {
+        dlai_matrix_share(copy, s->band, s->a);
+        return;
+    }
+    dlai_band_allocate(s->c, copy, b->grid, type, b->n, b->lower, b->upper);
+    if (!dlai_call_agree(s->c))
+        return;
+    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
+        block column = band_column(b, cols.start, &rows);
+        weight_kernels_of(type)->scale(column, weights_at(w, rows.start, cols.start), false,
+                                       band_column(matrix_band(copy), cols.start, &(span){0}));
+    }
+}
+
+static job *prepare_subtraction(const linear_system *s, view x, view y) {
+    return dlai_band_product_prepare(s->c, &(product){-1, 1, s->a, x, y}, matrix_band(s->band), true);
+}
+
+const storage_kind dlai_band_storage = {maxima, row_sums, survey_entries, load, prepare_subtraction};
