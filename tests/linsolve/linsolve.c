@@ -186,7 +186,8 @@ BRIEF_TEST(linsolve, mixed_precision_falls_back) {
     CHECK(o.status == DLA_OK && o.report.precision == DLA_C64 && o.report.refinements > 0);
     CHECK_BELOW(solve_residual(DLA_C128, a, o.x, dense_constant(30, 1, 1e-200)), THRESHOLD);
 
-    SWEEP (6) { /* singular, with a right-hand side for which refinement converges */
+    SWEEP (world_size() == 1 ? 200
+                             : 6) { /* singular, with a right-hand side for which refinement converges */
         a = dense_product(dense_random(DLA_F64, 30, 28), dense_random(DLA_F64, 28, 30));
         o = solve(DLA_F64, a, dense_product(a, dense_constant(30, 1, 1)), mixed);
         CHECK_THAT(o.status == DLA_ERR_SINGULAR && o.report.precision == DLA_F64, "rcond is %g, from %s",

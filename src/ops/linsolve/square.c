@@ -6,7 +6,7 @@
 #include "ops/factor/condition.h"
 #include "ops/linsolve/system.h"
 
-enum { MOST_STEPS = 5, MOST_MIXED_STEPS = 30, STABILITY_MARGIN = 30 };
+enum { MOST_STEPS = 5, MOST_MIXED_STEPS = 30, STABILITY_MARGIN = 30, PROBE_MARGIN = 10000 };
 
 typedef struct attempt {
     linear_system *s;
@@ -36,33 +36,28 @@ static double backward_error(const attempt *t, const refiner *r) {
     return fmin(1, worst);
 }
 
-static void refine(const attempt *t) {
-    dla_report *report = &t->s->report;
+/* Returns the backward error, and counts the corrections. */
+static double refine(const attempt *t, const refiner *r, double goal, int64_t *steps) {
     int64_t most = t->mixed ? MOST_MIXED_STEPS : t->s->options.no_refinement ? 0 : MOST_STEPS;
-    dlai_refiner_start(&t->wanted);
-    for (double previous = 1;; report->refinements++) {
-        double error = report->backward_error = backward_error(t, &t->wanted);
-        if (error <= unit_roundoff(t->s->a.type) || error > previous / 2 || report->refinements == most)
-            return;
+    dlai_refiner_start(r);
+    for (double previous = 1;; ++*steps) {
+        double error = backward_error(t, r);
+        if (error <= goal || error > previous / 2 || *steps == most)
+            return error;
         previous = error;
-        dlai_refiner_correct(&t->wanted);
+        dlai_refiner_correct(r);
     }
 }
 
 /* Refinement can converge for a singular matrix, whose factors in single precision look merely
- * ill-conditioned. For a random right-hand side it cannot. */
-static bool contracts(const attempt *t) {
+ * ill-conditioned. For a random right-hand side, the backward error then stalls near their rcond. */
+static bool converges_for_any(const attempt *t, double rcond) {
     const refiner *r = &t->probe;
     block b = view_local(r->columns.b);
     if (!block_is_empty(b))
         dlai_kernels(b.type)->entries->fill_random(b, 0, t->s->c->comm.rank, 1);
-    dlai_refiner_start(r);
-    if (backward_error(t, r) <= rounding_level(b.type, r->residual.rows.length))
-        return true;
-    double first = r->residual_sizes[0];
-    dlai_refiner_correct(r);
-    dlai_refiner_measure(r);
-    return isfinite(first) && r->residual_sizes[0] <= first / 2;
+    double goal = rounding_level(b.type, r->residual.rows.length);
+    return rcond >= PROBE_MARGIN * goal && refine(t, r, goal, &(int64_t){0}) <= goal;
 }
 
 /* LAPACK's bound |A^-1| (|r| + rounding |A| |x|) / |x|, with the largest weight of any column in each row. */
@@ -97,13 +92,13 @@ static void solve(const attempt *t) {
     dla_report *report = &s->report;
     s->storage->row_sums(s, s->scales, t->sums[0], t->sums[1]);
     s->norm = dlai_largest_of(t->sums[0], s->a.rows.length);
-    refine(t);
+    report->backward_error = refine(t, &t->wanted, unit_roundoff(s->a.type), &report->refinements);
     s->solved = !t->mixed;
     bool acceptable = is_acceptable(t);
     if (!s->options.no_estimates && (acceptable || !t->mixed)) {
         report->rcond = dlai_estimate_rcond(&t->estimator, DLA_NORM_INF, s->norm);
         if (t->mixed && report->rcond < sqrt(unit_roundoff(report->precision)))
-            acceptable = report->rcond >= unit_roundoff(s->a.type) && contracts(t);
+            acceptable = converges_for_any(t, report->rcond);
         report->forward_error = forward_error(t);
     }
     s->solved = s->solved || acceptable;
