@@ -44,7 +44,8 @@ typedef struct band_kernels {
 enum { GTTRF_HEIGHT = 4, PTTRF_HEIGHT = 2 };
 
 typedef struct tridiagonal_kernels {
-    band_method pivoted, definite;
+    band_method pivoted, definite; /* gttrf and pttrf */
+    band_method definite_part;     /* for one of several parts, in a single pass */
 } tridiagonal_kernels;
 
 extern const band_kernels dlai_band_kernels_s, dlai_band_kernels_d, dlai_band_kernels_c, dlai_band_kernels_z;

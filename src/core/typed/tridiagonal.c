@@ -114,6 +114,23 @@ static int64_t factor_definite(const band_elimination *e, band_source a) {
     return -1;
 }
 
+/* pttrf's recurrence, reading the matrix while it waits for its divisions. */
+static int64_t factor_streaming(const band_elimination *e, band_source a) {
+    element *l = multipliers_of(e);
+    real *d = pivots_of(e);
+    real pivot = (real)creal(source_entry(a, 0, 0));
+    int64_t i = 0;
+    for (; pivot > 0 && isfinite(pivot); i++) {
+        d[i] = pivot;
+        if (i + 1 == e->cols)
+            return -1;
+        element below = source_entry(a, i + 1, i);
+        element multiplier = l[i] = below / pivot;
+        pivot = (real)creal(source_entry(a, i + 1, i + 1)) - (real)creal(conjugate(multiplier) * below);
+    }
+    return i;
+}
+
 static dla_scalar definite_pivot(const band_elimination *e, int64_t col) {
     return sqrt(pivots_of(e)[col]);
 }
@@ -147,4 +164,5 @@ static void solve_definite_upper(const band_elimination *e, block x) {
 
 const tridiagonal_kernels TYPED(dlai_tridiagonal) = {
     {factor_pivoted, swapped_pivot, eliminate, solve_upper, eliminate_adjoint, solve_upper_adjoint},
-    {factor_definite, definite_pivot, solve_definite_lower, solve_definite_upper, NULL, NULL}};
+    {factor_definite, definite_pivot, solve_definite_lower, solve_definite_upper, NULL, NULL},
+    {factor_streaming, definite_pivot, solve_definite_lower, solve_definite_upper, NULL, NULL}};

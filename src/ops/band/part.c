@@ -1,5 +1,6 @@
 /* What each part does alone. */
 #include "core/kernels.h"
+#include "core/meter.h"
 #include "ops/band/factors.h"
 #include "ops/cholesky/cholesky.h"
 
@@ -16,7 +17,9 @@ static int64_t choose_method(band_factors *f) {
     const band_kernels *general = band_kernels_of(f->shape.stored.type);
     const tridiagonal_kernels *tridiagonal = tridiagonal_kernels_of(f->shape.stored.type);
     if (f->definite) {
-        p->method = e->lower == 1 ? &tridiagonal->definite : &general->definite;
+        p->method = e->lower != 1         ? &general->definite
+                    : f->shape.parts == 1 ? &tridiagonal->definite
+                                          : &tridiagonal->definite_part;
         return e->lower == 1 ? PTTRF_HEIGHT : e->lower + 1;
     }
     bool is_tridiagonal = e->lower == 1 && e->upper == 1 && !is_inner(&f->shape);
@@ -78,11 +81,15 @@ static int64_t remainder_col(const band_factors *f, int64_t j) {
 }
 
 static void solve_lower(const band_part *p, int64_t first, block x) {
+    count_flops(x.type, 2 * (double)(x.rows * x.cols) * (double)p->elimination.lower);
     for (int64_t k = 0; k < x.cols && x.rows > 0; k += GROUP)
         p->method->solve_lower(&p->elimination, first, block_cols(x, k, min64(x.cols, k + GROUP)));
 }
 
 static void sweep(const band_part *p, void (*kernel)(const band_elimination *, block), block x) {
+    int64_t reach =
+        p->elimination.lower + (kernel == p->method->solve_lower_adjoint ? 0 : p->elimination.upper);
+    count_flops(x.type, (double)(x.rows * x.cols) * (double)(2 * reach + 1));
     for (int64_t k = 0; k < x.cols && x.rows > 0; k += GROUP)
         kernel(&p->elimination, block_cols(x, k, min64(x.cols, k + GROUP)));
 }
@@ -103,6 +110,9 @@ static void carry_along(const band_factors *f, const band *a, int64_t first, int
 /* Returns the first doubtful pivot, or -1. */
 static int64_t eliminate(const band_factors *f, const band *a) {
     const band_part *p = &f->part;
+    int64_t per_multiplier = (f->definite ? 1 : 2) * separator_width(f) + 1;
+    count_flops(a->stored.type,
+                (double)(p->elimination.cols * p->elimination.lower) * (double)per_multiplier);
     int64_t doubtful = p->method->factor(&p->elimination, source_of(f, a));
     if (doubtful < 0 || !f->definite) {
         carry_along(f, a, p->tail_start, 0, p->tail);

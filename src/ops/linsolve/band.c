@@ -8,40 +8,33 @@ static weighting weights_at(weighting w, int64_t row, int64_t col) {
     return (weighting){w.rows ? w.rows + row : NULL, w.cols ? w.cols + col : NULL};
 }
 
-static block numbers_in(const band *b, double *numbers) {
-    return block_packed(DLA_F64, numbers, numbers ? b->n : 0, 1);
+static double *from(double *numbers, int64_t start) {
+    return numbers ? numbers + start : NULL;
 }
 
-static void combine(call *c, reduction op, block numbers) {
-    dlai_comm_allreduce(c->comm, op, DLA_F64, numbers.data, numbers.rows);
+/* Both results go by row if they are sums; of maxima, the second goes by column. */
+static void reduce_entries(const linear_system *s, reduction op, weighting w, double *const results[2]) {
+    const band *b = matrix_band(s->band);
+    const weight_kernels *kernel = weight_kernels_of(b->stored.type);
+    for (int k = 0; k < 2; k++)
+        dlai_block_fill(block_packed(DLA_F64, results[k], results[k] ? b->n : 0, 1), 0);
+    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
+        block column = band_column(b, cols.start, &rows);
+        (op == REDUCE_SUM ? kernel->row_sums : kernel->maxima)(
+            column, weights_at(w, rows.start, cols.start), from(results[0], rows.start),
+            from(results[1], op == REDUCE_SUM ? rows.start : cols.start));
+    }
+    for (int k = 0; k < 2; k++)
+        if (results[k])
+            dlai_comm_allreduce(s->c->comm, op, DLA_F64, results[k], b->n);
 }
 
 static void maxima(const linear_system *s, weighting w, double *by_row, double *by_col) {
-    const band *b = matrix_band(s->band);
-    dlai_block_fill(numbers_in(b, by_row), 0);
-    dlai_block_fill(numbers_in(b, by_col), 0);
-    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
-        block column = band_column(b, cols.start, &rows);
-        weight_kernels_of(column.type)
-            ->maxima(column, weights_at(w, rows.start, cols.start), by_row ? by_row + rows.start : NULL,
-                     by_col ? by_col + cols.start : NULL);
-    }
-    combine(s->c, REDUCE_MAX, numbers_in(b, by_row));
-    combine(s->c, REDUCE_MAX, numbers_in(b, by_col));
+    reduce_entries(s, REDUCE_MAX, w, (double *const[]){by_row, by_col});
 }
 
 static void row_sums(const linear_system *s, weighting w, double *weighted, double *by_rows_alone) {
-    const band *b = matrix_band(s->band);
-    dlai_block_fill(numbers_in(b, weighted), 0);
-    dlai_block_fill(numbers_in(b, by_rows_alone), 0);
-    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
-        block column = band_column(b, cols.start, &rows);
-        weight_kernels_of(column.type)
-            ->row_sums(column, weights_at(w, rows.start, cols.start), weighted + rows.start,
-                       by_rows_alone + rows.start);
-    }
-    combine(s->c, REDUCE_SUM, numbers_in(b, weighted));
-    combine(s->c, REDUCE_SUM, numbers_in(b, by_rows_alone));
+    reduce_entries(s, REDUCE_SUM, w, (double *const[]){weighted, by_rows_alone});
 }
 
 typedef struct comparison {
