@@ -43,34 +43,59 @@ int64_t dlai_count_eigenvalues(condensed t, double limit) {
 }
 
 /* Numbers the doubles in ascending order, so that halving finds the exponent as fast as the digits. */
-static double double_at(int64_t place) {
+static const uint64_t PLACE_OF_ZERO = UINT64_C(3) << 61; /* covers magnitudes up to 2^513 */
+
+static double double_at(uint64_t place) {
+    bool negative = place < PLACE_OF_ZERO;
     double magnitude;
-    memcpy(&magnitude, &(int64_t){place < 0 ? -place : place}, sizeof magnitude);
-    return place < 0 ? -magnitude : magnitude;
+    memcpy(&magnitude, &(uint64_t){negative ? PLACE_OF_ZERO - place : place - PLACE_OF_ZERO},
+           sizeof magnitude);
+    return negative ? -magnitude : magnitude;
+}
+
+/* An eigenvalue lies above `low` and at most at `high`. Lanes with one bracket probe it together. */
+typedef struct bracket {
+    int64_t index;
+    uint64_t low, high, probe;
+    int64_t first_lane, end_lane;
+} bracket;
+
+/* Returns whether any bracket can still be narrowed. */
+static bool place_probes(bracket *b, int64_t width) {
+    bool open = false;
+    for (int64_t start = 0, end = 0; start < width; start = end) {
+        while (end < width && b[end].low == b[start].low && b[end].high == b[start].high)
+            end++;
+        uint64_t size = b[start].high - b[start].low;
+        uint64_t parts = (uint64_t)(end - start + 1);
+        for (int64_t l = start; l < end; l++) {
+            b[l].probe = b[l].low + (size < parts ? size / 2 : size / parts * (uint64_t)(l - start + 1));
+            b[l].first_lane = start;
+            b[l].end_lane = end;
+        }
+        open = open || size > 1;
+    }
+    return open;
 }
 
 static void bisect_batch(condensed t, double guard, int64_t first, int64_t count, double *values) {
-    /* The places cover magnitudes below 2^512, in a range of 3 * 2^62. */
-    static const int64_t FIRST_STEP = INT64_C(3) << 61;
     int64_t width = round_up(count, FEW);
-    int64_t lows[BATCH], highs[BATCH], counts[BATCH];
-    double limits[BATCH];
-    for (int64_t l = 0; l < width; l++) {
-        lows[l] = -FIRST_STEP;
-        highs[l] = FIRST_STEP;
-    }
-    for (int step = 0; step < 64; step++) {
-        int64_t middles[BATCH];
-        for (int64_t l = 0; l < width; l++) {
-            middles[l] = step == 0 ? 0 : highs[l] - (highs[l] - lows[l]) / 2;
-            limits[l] = double_at(middles[l]);
-        }
+    bracket b[BATCH];
+    for (int64_t l = 0; l < width; l++)
+        b[l] = (bracket){first + min64(l, count - 1), 0, .high = 2 * PLACE_OF_ZERO};
+    while (place_probes(b, width)) {
+        double limits[BATCH];
+        int64_t counts[BATCH];
+        for (int64_t l = 0; l < width; l++)
+            limits[l] = double_at(b[l].probe);
         count_batch(t, guard, width, limits, counts);
         for (int64_t l = 0; l < width; l++)
-            (counts[l] > first + l ? highs : lows)[l] = middles[l];
+            for (int64_t p = b[l].first_lane; p < b[l].end_lane; p++)
+                if (b[p].probe > b[l].low && b[p].probe < b[l].high)
+                    *(counts[p] > b[l].index ? &b[l].high : &b[l].low) = b[p].probe;
     }
     for (int64_t l = 0; l < count; l++)
-        values[l] = fabs(double_at(highs[l])) > 4 * guard ? double_at(highs[l]) : 0;
+        values[l] = fabs(double_at(b[l].high)) > 4 * guard ? double_at(b[l].high) : 0;
 }
 
 void dlai_bisect(condensed t, int64_t first, int64_t count, double *values) {

@@ -33,6 +33,15 @@ typedef struct fused_kernels {
     void (*two_sided)(const two_sided_pass *p);
 } fused_kernels;
 
+enum { WIDEST_BAND = 32 };
+
+typedef struct bulge_kernels {
+    /* Tridiagonalizes a Hermitian matrix with `width` diagonals below the main one, at most WIDEST_BAND. It
+     * needs the mirror image of all but the outermost, and as many zero diagonals again below, for the
+     * bulges. */
+    void (*chase)(block band, int64_t width, double *d, double *e);
+} bulge_kernels;
+
 typedef struct spectral_kernels {
     /* Row i of `part` is row indices[i] - first of `whole`. The first copies out, and the second adds in. */
     void (*pick)(block whole, const int32_t *indices, int64_t first, block part);
@@ -40,6 +49,7 @@ typedef struct spectral_kernels {
     /* These take columns. */
     void (*axpy)(dla_scalar alpha, block x, block y);
     double (*length)(block x);
+    double (*largest_part)(block x); /* in magnitude; NaN if any is */
     /* (x, y) becomes (c x + s y, c y - s x). */
     void (*rotate)(block x, block y, double c, double s);
     /* Overwrites x with larfg's vector, the leading one included. Returns beta. */
@@ -50,10 +60,16 @@ typedef struct spectral_kernels {
 } spectral_kernels;
 
 extern const fused_kernels dlai_fused_s, dlai_fused_d, dlai_fused_c, dlai_fused_z;
+extern const bulge_kernels dlai_bulges_s, dlai_bulges_d, dlai_bulges_c, dlai_bulges_z;
 extern const spectral_kernels dlai_spectral_s, dlai_spectral_d, dlai_spectral_c, dlai_spectral_z;
 
 static inline const fused_kernels *fused_kernels_of(dla_type type) {
     const fused_kernels *table[] = {&dlai_fused_s, &dlai_fused_d, &dlai_fused_c, &dlai_fused_z};
+    return table[type - DLA_F32];
+}
+
+static inline const bulge_kernels *bulge_kernels_of(dla_type type) {
+    const bulge_kernels *table[] = {&dlai_bulges_s, &dlai_bulges_d, &dlai_bulges_c, &dlai_bulges_z};
     return table[type - DLA_F32];
 }
 

@@ -1,5 +1,5 @@
+#include "core/settings.h"
 #include "eigen/spectra.h"
-#include <dla/eigen.h>
 #include <lapacke.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +103,21 @@ TEST(eigen, sweep) {
         dla_type type = draw_type();
         int64_t n = draw(0, 11) ? draw_size(50) : draw(100, 170);
         check_standard(type, draw_awkward(type, n, n, true), draw_magnitude(type));
+    }
+}
+
+/* Large enough for two stages, with the narrowest bands and the widest. */
+TEST(eigen, values_alone) {
+    SWEEP (16) {
+        dla_type type = draw_type();
+        dlai_tuning.panel_width = 2;
+        int64_t n = dlai_tuning.smallest_block > 3 ? draw(128, 170) : draw(24, 50);
+        dense a = draw_awkward(type, n, n, true);
+        request r = draw_request(type, reference_values(0, a, a), n, dense_norm(a), 1);
+        double *values = case_memory(n, sizeof *values);
+        int64_t found;
+        OK(dla_eigh(place_triangle(type, a, r.options.triangle), values, NULL, &r.options, &found));
+        check_values(&r, values, found);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "core/memory.h"
 #include "eigen/spectra.h"
-#include <dla/svd.h>
 #include <lapacke.h>
 #include <string.h>
 

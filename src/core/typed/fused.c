@@ -1,42 +1,9 @@
 /* Products with a matrix and with its adjoint in one pass, which the BLAS lacks. */
 #include "core/meter.h"
 #include "core/spectral.h"
-#include "core/typed/precision.h"
-#include "core/vectorized.h"
+#include "core/typed/lanes.h"
 
-enum { GROUP = IS_COMPLEX ? 4 : 8, LANES = 64 / sizeof(real), STRIDE = LANES / PARTS };
-
-typedef real lanes __attribute__((vector_size(64), aligned(sizeof(real)), may_alias));
-
-#define LANES_AT(address) (*(lanes *)(address))
-
-/* Trades the real and imaginary parts. */
-#define PAIR(v, i) (v)[(i) + 1], (v)[i]
-#if IS_SINGLE
-#define TRADED(v)                                                                                            \
-    { PAIR(v, 0), PAIR(v, 2), PAIR(v, 4), PAIR(v, 6), PAIR(v, 8), PAIR(v, 10), PAIR(v, 12), PAIR(v, 14) }
-#define SIGNS                                                                                                \
-    { -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1 }
-#else
-#define TRADED(v)                                                                                            \
-    { PAIR(v, 0), PAIR(v, 2), PAIR(v, 4), PAIR(v, 6) }
-#define SIGNS                                                                                                \
-    { -1, 1, -1, 1, -1, 1, -1, 1 }
-#endif
-
-/* Without the operator's care for infinities, which cannot occur here. */
-INLINED element times(element x, element y) {
-    return to_element(IS_COMPLEX ? make_scalar(creal(x) * creal(y) - cimag(x) * cimag(y),
-                                               creal(x) * cimag(y) + cimag(x) * creal(y))
-                                 : creal(x) * creal(y));
-}
-
-INLINED real total(const lanes *v) {
-    real sum = 0;
-    for (int l = 0; l < LANES; l += 4)
-        sum += ((*v)[l] + (*v)[l + 2]) + ((*v)[l + 1] + (*v)[l + 3]);
-    return sum;
-}
+enum { GROUP = IS_COMPLEX ? 4 : 8, AHEAD = 6 * STRIDE };
 
 /* dots += dotted^H x and y += added factors, on `rows` of `count` columns of each. */
 typedef struct sweep {
@@ -69,6 +36,7 @@ INLINED void sweep_columns(sweep s, int count, int64_t start, int64_t end) {
         lanes cross = {0};
 #pragma GCC unroll 8
         for (int j = 0; j < count; j++) {
+            __builtin_prefetch(s.dotted + start + j * s.ld + AHEAD);
             lanes dotted = LANES_AT(s.dotted + start + j * s.ld);
             lanes added = LANES_AT(s.added + start + j * s.ld);
             dots[j][0] += dotted * x;

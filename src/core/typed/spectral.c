@@ -2,9 +2,11 @@
 #include "core/spectral.h"
 #include "core/meter.h"
 #include "core/typed/precision.h"
+#include "core/vectorized.h"
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <string.h>
 
 #if IS_COMPLEX
 #define HETRD LAPACKE(hetrd)
@@ -15,8 +17,10 @@
 /* Some operations on a complex column are those on its parts. */
 #if IS_SINGLE
 #define ON_PARTS(name) cblas_s##name
+typedef int32_t real_bits;
 #else
 #define ON_PARTS(name) cblas_d##name
+typedef int64_t real_bits;
 #endif
 
 #if IS_COMPLEX && IS_SINGLE
@@ -54,6 +58,21 @@ static double length(block x) {
     return NRM2((int)x.rows, column_of(x, 0), 1);
 }
 
+/* The bits of magnitudes order as integers, with NaN last, and integers need no branch. */
+VECTORIZED static double largest_part(block x) {
+    const char *bytes = x.data;
+    real_bits largest = 0;
+    for (int64_t i = 0; i < x.rows * PARTS; i++) {
+        real_bits bits;
+        memcpy(&bits, bytes + i * (int64_t)sizeof bits, sizeof bits);
+        bits &= (real_bits)(IS_SINGLE ? INT32_MAX : INT64_MAX);
+        largest = bits > largest ? bits : largest;
+    }
+    real magnitude;
+    memcpy(&magnitude, &largest, sizeof magnitude);
+    return magnitude;
+}
+
 static void rotate(block x, block y, double c, double s) {
     ON_PARTS(rot)
     ((int)x.rows * PARTS, (real *)column_of(x, 0), 1, (real *)column_of(y, 0), 1, (real)c, (real)s);
@@ -86,4 +105,5 @@ static void gebrd(block a, void *d, void *e, block left_tau, block right_tau, bl
      column_of(right_tau, 0), column_of(work, 0), size_of_work(work));
 }
 
-const spectral_kernels TYPED(dlai_spectral) = {pick, add_at, axpy, length, rotate, reflector, hetrd, gebrd};
+const spectral_kernels TYPED(dlai_spectral) = {pick,   add_at,    axpy,  length, largest_part,
+                                               rotate, reflector, hetrd, gebrd};

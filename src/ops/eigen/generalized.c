@@ -22,16 +22,54 @@ static view conjugated(view v) {
     return view_transpose(adjoint(v));
 }
 
+static job *prepare_mirror(call *c, view a) {
+    return dlai_mirror_prepare(c, (structure){STRUCTURE_HERMITIAN, LOWER}, a);
+}
+
+/* A = T A T^H, or with T's inverse if `apply` solves. */
+static job *prepare_congruence(call *c, job *(*apply)(call *, const triangular_system *), triangle shape,
+                               view t, view a) {
+    job *work = prepare_mirror(c, a);
+    work = dlai_sequence_prepare(c, work, apply(c, &(triangular_system){1, shape, t, a}));
+    return dlai_sequence_prepare(c, work,
+                                 apply(c, &(triangular_system){1, shape, conjugated(t), view_transpose(a)}));
+}
+
+/* The lower triangle of A = L^-1 A L^-H. Two solves take 2 n^3 operations; halving once leaves 1.25 n^3, and
+ * twice 1.06 n^3. */
+static job *prepare_division(call *c, view l, view a, int halvings) {
+    int64_t n = a.rows.length;
+    if (halvings == 0 || n < 2 * dlai_tuning.panel_width || !call_ok(c))
+        return prepare_congruence(c, dlai_trsm_prepare, LOWER, l, a);
+    span first = {0, min64(n - 1, round_up(n / 2, dlai_tuning.smallest_block))};
+    span second = {first.end, n};
+    view l11 = view_spans(l, first, first), l21 = view_spans(l, second, first),
+         l22 = view_spans(l, second, second);
+    view a11 = view_spans(a, first, first), a21 = view_spans(a, second, first),
+         a22 = view_spans(a, second, second);
+    view y = view_scratch(c, a21, a21.rows, a21.cols);
+    job *steps[9];
+    steps[0] = prepare_division(c, l11, a11, halvings - 1);
+    steps[1] = prepare_mirror(c, a11);
+    steps[2] = dlai_trsm_prepare(c, &(triangular_system){1, LOWER, conjugated(l11), view_transpose(a21)});
+    steps[3] = dlai_gemm_prepare(c, &(product){-0.5, 0, l21, a11, y});
+    steps[4] = steps[6] = dlai_add_prepare(c, region_all(), 1, y, 1, a21);
+    steps[5] = dlai_rank_update_prepare(c, &(product){-1, 1, a21, l21, a22},
+                                        (structure){STRUCTURE_HERMITIAN, LOWER}, true);
+    steps[7] = dlai_trsm_prepare(c, &(triangular_system){1, LOWER, l22, a21});
+    steps[8] = prepare_division(c, l22, a22, halvings - 1);
+    for (size_t i = 1; i < sizeof steps / sizeof steps[0]; i++)
+        steps[0] = dlai_sequence_prepare(c, steps[0], steps[i]);
+    return steps[0];
+}
+
 static job *prepare_transform(const pencil *p, view a, view standard) {
     call *c = p->c;
-    job *work = dlai_add_prepare(c, region_triangle(true), 1, a, 0, standard);
-    work = dlai_sequence_prepare(c, work,
-                                 dlai_mirror_prepare(c, (structure){STRUCTURE_HERMITIAN, LOWER}, standard));
-    bool divides = p->form == DLA_FORM_AX_LBX;
-    triangular_system left = {1, divides ? LOWER : UPPER, divides ? p->l : adjoint(p->l), standard};
-    triangular_system right = {1, left.shape, conjugated(left.t), view_transpose(standard)};
-    work = dlai_sequence_prepare(c, work, (divides ? dlai_trsm_prepare : dlai_trmm_prepare)(c, &left));
-    return dlai_sequence_prepare(c, work, (divides ? dlai_trsm_prepare : dlai_trmm_prepare)(c, &right));
+    job *copy = dlai_add_prepare(c, region_triangle(true), 1, a, 0, standard);
+    return dlai_sequence_prepare(c, copy,
+                                 p->form == DLA_FORM_AX_LBX ? prepare_division(c, p->l, standard, 1)
+                                                            : prepare_congruence(c, dlai_trmm_prepare, UPPER,
+                                                                                 adjoint(p->l), standard));
 }
 
 static job *prepare_back_transform(eigensolver *e, view found) {

@@ -57,10 +57,20 @@ static job *prepare(call *c, const condensation *problem, job *(*distributed)(ca
     return &r->job;
 }
 
+/* Two stages pay once the matrix has left the caches, and while the second, on one rank, stays the shorter.
+ */
+static bool two_stages_pay(view a) {
+    return a.cols.block <= WIDEST_BAND &&
+           a.cols.length >= 2 * dlai_tuning.panel_width * max64(4, grid_positions(a.grid));
+}
+
 job *dlai_tridiagonalize_prepare(call *c, const condensation *problem, bool keep_reflectors) {
-    (void)keep_reflectors;
+    const reduction_algorithms *table = &dlai_reductions_distributed;
+    if (grid_positions(problem->a.grid) == 1)
+        return prepare(c, problem, NULL);
     return prepare(c, problem,
-                   grid_positions(problem->a.grid) > 1 ? dlai_reductions_distributed.tridiagonalize : NULL);
+                   keep_reflectors || !two_stages_pay(problem->a) ? table->tridiagonalize
+                                                                  : table->tridiagonalize_in_stages);
 }
 
 job *dlai_bidiagonalize_prepare(call *c, const condensation *problem) {

@@ -22,12 +22,14 @@ job *dlai_bidiagonalize_prepare(call *c, const condensation *problem);
  * The serial library's table is empty. */
 typedef struct reduction_algorithms {
     job *(*tridiagonalize)(call *c, const condensation *problem);
+    job *(*tridiagonalize_in_stages)(call *c, const condensation *problem);
     job *(*bidiagonalize)(call *c, const condensation *problem);
 } reduction_algorithms;
 
 extern const reduction_algorithms dlai_reductions_distributed;
 
 job *dlai_tridiagonalize_distributed(call *c, const condensation *problem);
+job *dlai_tridiagonalize_in_stages(call *c, const condensation *problem);
 job *dlai_bidiagonalize_distributed(call *c, const condensation *problem);
 
 /* How many steps' updates are put off and then made by one product. */

@@ -5,7 +5,6 @@
 #include "dist/relay.h"
 #include "ops/eigen/reduction.h"
 #include "ops/eigen/working.h"
-#include <dla/eigen.h>
 
 /* A front zeroes it, begins the call and fills in the first fields. */
 typedef struct eigensolver {

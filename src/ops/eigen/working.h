@@ -10,12 +10,11 @@ view dlai_working_matrix(call *c, dla_grid *grid, dla_type type, int64_t rows, i
 typedef struct scaled_copy {
     view to;
     region part;
-    job *copy, *measure;
-    double largest;
+    job *copy;
     int exponent;
 } scaled_copy;
 
-/* Of all of `from`, or of the lower triangle of a Hermitian matrix. `s` must stay in place. */
+/* Of all of `from`, or of the lower triangle of a Hermitian matrix. `to` is untransposed. */
 void dlai_scaled_copy_prepare(call *c, scaled_copy *s, bool hermitian, view from, view to);
 
 /* These fail the call, on every rank alike, if a magnitude overflows. The second undoes the scaling. */

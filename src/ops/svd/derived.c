@@ -3,7 +3,6 @@
 #include "dist/operands.h"
 #include "ops/matrix/scan.h"
 #include "ops/svd/solver.h"
-#include <dla/svd.h>
 
 static bool take_tolerance(call *c, const dla_rank_options *options, view a, double *tolerance) {
     dla_rank_options o = options ? *options : (dla_rank_options){0};

@@ -1,7 +1,6 @@
 #include "dist/operands.h"
 #include "dist/transfer.h"
 #include "ops/svd/solver.h"
-#include <dla/svd.h>
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,0 +1,7 @@
+pkg_search_module(ELPA IMPORTED_TARGET elpa)
+if(ELPA_FOUND)
+  target_sources(dla-bench PRIVATE optional/elpa.c)
+  target_link_libraries(dla-bench PRIVATE PkgConfig::ELPA)
+else()
+  message(STATUS "dla: no ELPA, so dla-bench has no rows beside it")
+endif()
