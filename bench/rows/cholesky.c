@@ -61,7 +61,7 @@ static void prepare_factors(trial *t) {
 }
 
 static void invert(trial *t) {
-    must(dla_inverse_half(t->factors, t->a));
+    must(dla_inverse_triangle(t->factors, t->a));
 }
 
 static void invert_peer(trial *t) {

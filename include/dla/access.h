@@ -103,9 +103,9 @@ DLA_API dla_status dla_access_wait(dla_matrix *a);
  * 0, in any layout; they may repeat. `from` and `to` may overlap. Both are collective. */
 
 /** to(i) = from(map(i)). */
-DLA_API dla_status dla_vector_gather(const dla_vector *from, const dla_vector *map, dla_vector *to);
+DLA_API dla_status dla_vector_take(const dla_vector *from, const dla_vector *map, dla_vector *to);
 
 /** to(map(i)) += from(i). */
-DLA_API dla_status dla_vector_scatter_add(const dla_vector *from, const dla_vector *map, dla_vector *to);
+DLA_API dla_status dla_vector_add_at(const dla_vector *from, const dla_vector *map, dla_vector *to);
 
 #endif

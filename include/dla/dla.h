@@ -17,7 +17,6 @@
 #include <dla/factor.h>
 #include <dla/grid.h>
 #include <dla/io.h>
-#include <dla/ldl.h>
 #include <dla/linsolve.h>
 #include <dla/matrix.h>
 #include <dla/qr.h>

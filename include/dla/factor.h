@@ -58,7 +58,7 @@ DLA_API dla_status dla_inverse(const dla_factors *factors, dla_matrix *x);
 
 /** The same for DLA_CHOLESKY, but it writes only the triangle that was factored, as potri does. Collective.
  */
-DLA_API dla_status dla_inverse_half(const dla_factors *factors, dla_matrix *x);
+DLA_API dla_status dla_inverse_triangle(const dla_factors *factors, dla_matrix *x);
 
 /** Replaces one triangle of `a` by its inverse. A zero on the diagonal gives DLA_ERR_SINGULAR with its
  * position, and leaves `a` as it was. Collective. */
@@ -73,6 +73,15 @@ DLA_API dla_status dla_log_determinant(const dla_factors *factors, double *log_m
  * and `norm` is that norm of A, taken before it was factored. Singular factors give 0. Collective. */
 DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm, double *rcond);
 
+/** Counts the positive, negative and zero eigenvalues of a real symmetric or Hermitian matrix from its LDL or
+ * Cholesky factors, which may be singular. An eigenvalue within rounding error of zero can count as any of
+ * the three. A count that is not wanted may be NULL. Collective.
+ *
+ * - DLA_ERR_ARGUMENT: the factors are LU's, QR's or a complex symmetric matrix's.
+ * - DLA_ERR_STALE: dla has written over them. */
+DLA_API dla_status dla_factors_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative,
+                                       int64_t *zero);
+
 /* Local queries. For invalid factors they return 0, NULL or, for the rank, -1. */
 DLA_API dla_method dla_factors_method(const dla_factors *factors);
 DLA_API dla_triangle dla_factors_triangle(const dla_factors *factors);
@@ -82,14 +91,14 @@ DLA_API const dla_matrix *dla_factors_matrix(const dla_factors *factors); /**< L
 DLA_API int64_t dla_factors_rank(const dla_factors *factors);
 
 /** The permuted matrix is left * middle * right. */
-typedef enum dla_factor_part {
-    DLA_FACTOR_LEFT = 1, /**< L, U^H of an upper Cholesky, or U of an upper LDL. QR's Q has its own calls. */
-    DLA_FACTOR_MIDDLE = 2, /**< D of LDL, and the identity for the others. */
-    DLA_FACTOR_RIGHT = 3   /**< U, R, or the left factor's mirror image. */
-} dla_factor_part;
+typedef enum dla_part {
+    DLA_PART_LEFT = 1,   /**< L, U^H of an upper Cholesky, or U of an upper LDL. QR's Q has its own calls. */
+    DLA_PART_MIDDLE = 2, /**< D of LDL, and the identity for the others. */
+    DLA_PART_RIGHT = 3   /**< U, R, or the left factor's mirror image. */
+} dla_part;
 
 /** Makes a matrix that holds one factor, with its zeros and ones written out. Collective. */
-DLA_API dla_status dla_factors_part(const dla_factors *factors, dla_factor_part part, dla_matrix **factor);
+DLA_API dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matrix **factor);
 
 /** Copies out P: index i of the permuted matrix is index order[i] of A. There is an entry for each column
  * with QR, and for each row with the others. Local. */

@@ -40,9 +40,9 @@ typedef struct dla_write_options {
     dla_file_format format; /**< For Matrix Market, as are the next two. */
     dla_file_field field;
     dla_symmetry symmetry;
-    int32_t c_order;      /**< For .npy. Nonzero: row by row instead of in Fortran order. */
-    int32_t flat;         /**< For .npy. Nonzero: a single row or column gets one dimension. */
-    int32_t reserved[11]; /**< Must be zero. */
+    int c_order;      /**< For .npy. Nonzero: row by row instead of in Fortran order. */
+    int flat;         /**< For .npy. Nonzero: a single row or column gets one dimension. */
+    int reserved[11]; /**< Must be zero. */
 } dla_write_options;
 
 /** Writes a file that reads back exactly: NumPy's if the name ends in ".npy", and otherwise Matrix Market,

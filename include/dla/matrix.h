@@ -21,8 +21,8 @@ DLA_API dla_status dla_layout_resolve(int grid_rows, int grid_cols, int64_t rows
                                       dla_layout *layout);
 
 /** The size of this rank's part of such a matrix, for allocating an array to wrap. Local. */
-DLA_API dla_status dla_local_size(const dla_grid *grid, int64_t rows, int64_t cols, const dla_layout *layout,
-                                  int64_t *local_rows, int64_t *local_cols);
+DLA_API dla_status dla_layout_local_size(const dla_grid *grid, int64_t rows, int64_t cols,
+                                         const dla_layout *layout, int64_t *local_rows, int64_t *local_cols);
 
 /** Makes a matrix of zeros. Each dimension may be up to 2^31 - 1. Collective. */
 DLA_API dla_status dla_matrix_create(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,

@@ -38,7 +38,7 @@ DLA_API dla_status dla_pseudo_inverse(const dla_matrix *a, dla_matrix *x, const 
 
 /** Sets each column of `x`, which may be `b`, to the shortest of the vectors that minimize |A x - b|,
  * whatever A's rank. `rank` may be NULL. */
-DLA_API dla_status dla_least_squares(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
-                                     const dla_rank_options *options, int64_t *rank);
+DLA_API dla_status dla_svd_least_squares(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                                         const dla_rank_options *options, int64_t *rank);
 
 #endif

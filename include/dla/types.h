@@ -32,7 +32,7 @@ typedef enum dla_status {
     DLA_OK = 0,
     DLA_ERR_ARGUMENT = 1,       /**< An argument is invalid, or differs between ranks. */
     DLA_ERR_MEMORY = 2,         /**< Some rank cannot get the memory. */
-    DLA_ERR_SINGULAR = 3,       /**< A pivot is exactly zero. */
+    DLA_ERR_SINGULAR = 3,       /**< The matrix is singular, exactly or to working precision. */
     DLA_ERR_NOT_DEFINITE = 4,   /**< The matrix is not positive definite. */
     DLA_ERR_NOT_FINITE = 5,     /**< An entry is NaN or infinite. */
     DLA_ERR_RANGE = 6,          /**< A value does not fit the type that has to hold it. */

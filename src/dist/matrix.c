@@ -51,8 +51,8 @@ static bool lay_out(call *c, const dla_grid *grid, int64_t rows, int64_t cols, c
     return true;
 }
 
-dla_status dla_local_size(const dla_grid *grid, int64_t rows, int64_t cols, const dla_layout *layout,
-                          int64_t *local_rows, int64_t *local_cols) {
+dla_status dla_layout_local_size(const dla_grid *grid, int64_t rows, int64_t cols, const dla_layout *layout,
+                                 int64_t *local_rows, int64_t *local_cols) {
     call c;
     view shape;
     dlai_call_begin_local(&c, __func__);

@@ -169,12 +169,12 @@ TEST(access, index_vectors) {
             AT(near, i, j) = AT(far, index, 0);
         }
         dla_vector *indices = place_vector((dla_type)draw(DLA_F32, DLA_F64), map);
-        OK(dla_vector_gather(b, indices, a));
+        OK(dla_vector_take(b, indices, a));
         CHECK(holds(a, near));
         far = in_place ? dense_part(near, 0, 0, near.rows, 1) : far;
         EACH (map, i, j)
             AT(far, (int64_t)creal(AT(map, i, j)), 0) += AT(near, i, j);
-        OK(dla_vector_scatter_add(a, indices, b));
+        OK(dla_vector_add_at(a, indices, b));
         CHECK(holds(b, far));
     }
 }
@@ -183,14 +183,14 @@ BRIEF_TEST(access, index_vector_refusals) {
     dla_vector *ones = place_vector(DLA_F64, dense_constant(3, 1, 1));
     dla_vector *sums = place_vector(DLA_F64, dense_constant(6, 1, 0));
     dla_vector *map = place_vector(DLA_F64, (dense){3, 1, (dla_scalar[]){2, 2, 4}});
-    SURVIVES_ALLOCATION_FAILURES(dla_vector_scatter_add(ones, map, sums));
+    SURVIVES_ALLOCATION_FAILURES(dla_vector_add_at(ones, map, sums));
     const double wrong[] = {6, -1, 0.5, NAN};
     for (int i = 0; i < 4; i++) {
         dla_vector *bad = place_vector(DLA_F64, (dense){3, 1, (dla_scalar[]){0, 1, wrong[i]}});
-        FAILS(dla_vector_scatter_add(ones, bad, sums), DLA_ERR_ARGUMENT, "entry 2 of map");
+        FAILS(dla_vector_add_at(ones, bad, sums), DLA_ERR_ARGUMENT, "entry 2 of map");
     }
-    FAILS(dla_vector_gather(ones, map, sums), DLA_ERR_ARGUMENT, "map is 3 x 1; it must be 6 x 1");
-    FAILS(dla_vector_gather(sums, place_vector(DLA_C64, dense_constant(3, 1, 0)), ones), DLA_ERR_ARGUMENT,
+    FAILS(dla_vector_take(ones, map, sums), DLA_ERR_ARGUMENT, "map is 3 x 1; it must be 6 x 1");
+    FAILS(dla_vector_take(sums, place_vector(DLA_C64, dense_constant(3, 1, 0)), ones), DLA_ERR_ARGUMENT,
           "real");
     CHECK(holds(sums, (dense){6, 1, (dla_scalar[]){0, 0, 2, 0, 1, 0}}));
 }

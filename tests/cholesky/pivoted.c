@@ -1,6 +1,5 @@
 #include "ops/factor/factors.h"
 #include "support/systems.h"
-#include <dla/ldl.h>
 
 /* Its rank is unmistakable: the entries are exact, and some rows of the root form a triangle that dominates.
  */

@@ -58,7 +58,7 @@ TEST(factors, inverses) {
         int64_t n = s.values.rows;
         dla_matrix *x = draw(0, 1) ? s.a : place(NULL, s.type, dense_constant(n, n, NAN));
         if (s.method == DLA_CHOLESKY && draw(0, 1)) {
-            OK(dla_inverse_half(s.factors, x));
+            OK(dla_inverse_triangle(s.factors, x));
             dense half = values_of(x);
             CHECK(dense_equal(half, dense_triangle(half, s.part, NAN)));
             EACH (half, i, j)
@@ -101,7 +101,7 @@ static void check_condition(sample s) {
     CHECK_THAT(ratio > 0.999 && ratio < 5, "the estimate is %g times the true value", ratio);
 }
 
-static dense part_of(const dla_factors *factors, dla_factor_part part) {
+static dense part_of(const dla_factors *factors, dla_part part) {
     dla_matrix *factor;
     OK(dla_factors_part(factors, part, &factor));
     return values_of(keep(factor));
@@ -115,11 +115,11 @@ static void check_parts(sample s) {
     dense expected = dense_constant(s.values.rows, s.values.cols, 0);
     EACH (expected, i, j)
         AT(expected, i, j) = AT(s.values, qr ? i : order[i], s.method == DLA_LU ? j : order[j]);
-    dense right = part_of(s.factors, DLA_FACTOR_RIGHT);
-    dense left = qr ? dense_op(DLA_CONJ_TRANS, right) : part_of(s.factors, DLA_FACTOR_LEFT);
+    dense right = part_of(s.factors, DLA_PART_RIGHT);
+    dense left = qr ? dense_op(DLA_CONJ_TRANS, right) : part_of(s.factors, DLA_PART_LEFT);
     if (qr)
         expected = dense_product(dense_op(DLA_CONJ_TRANS, expected), expected);
-    dense product = dense_product(dense_product(left, part_of(s.factors, DLA_FACTOR_MIDDLE)), right);
+    dense product = dense_product(dense_product(left, part_of(s.factors, DLA_PART_MIDDLE)), right);
     CHECK_BELOW(scaled_error(s.type, product, expected,
                              dense_norm(expected) * (double)(expected.rows + expected.cols)),
                 THRESHOLD);
@@ -262,7 +262,7 @@ BRIEF_TEST(factors, memory) {
         dla_matrix *right;
         SURVIVES_ALLOCATION_FAILURES(dla_log_determinant(f, &number, NULL));
         SURVIVES_ALLOCATION_FAILURES(dla_rcond(f, DLA_NORM_ONE, 1, &number));
-        SURVIVES_ALLOCATION_FAILURES(dla_factors_part(f, DLA_FACTOR_RIGHT, &right));
+        SURVIVES_ALLOCATION_FAILURES(dla_factors_part(f, DLA_PART_RIGHT, &right));
         keep(right);
         SURVIVES_ALLOCATION_FAILURES(dla_inverse(f, a));
         SURVIVES_ALLOCATION_FAILURES(

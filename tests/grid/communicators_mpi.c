@@ -15,7 +15,7 @@ TEST(grid, maps_and_descriptors) {
 
         dla_layout layout = {.block_rows = 3, .block_cols = 2, .first_row = rows - 1};
         int64_t local_rows, local_cols;
-        OK(dla_local_size(grid, 11, 11, &layout, &local_rows, &local_cols));
+        OK(dla_layout_local_size(grid, 11, 11, &layout, &local_rows, &local_cols));
         int descriptor[9] = {1, 0, 11, 11, 3, 2, rows - 1, 0, (int)local_rows + 2};
         double *data = case_memory(descriptor[8] * local_cols, sizeof *data);
         if (dla_grid_row(grid) < 0)

@@ -1,6 +1,5 @@
 #include "ops/factor/factors.h"
 #include "support/systems.h"
-#include <dla/ldl.h>
 #include <lapacke.h>
 
 typedef struct problem {

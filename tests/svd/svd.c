@@ -99,7 +99,7 @@ TEST(svd, derived) {
         dense b = dense_random(type, m, draw_size(20));
         dla_matrix *rhs = place(NULL, type, b);
         dla_matrix *x = m == n ? rhs : place_unset(type, n, b.cols);
-        OK(dla_least_squares(stored, rhs, x, NULL, &found[2]));
+        OK(dla_svd_least_squares(stored, rhs, x, NULL, &found[2]));
         double scale = (double)max64(m, n) * dense_norm(values_of(inverse)) * dense_norm(b);
         CHECK_BELOW(scaled_error(type, values_of(x), dense_product(values_of(inverse), b), scale), THRESHOLD);
         CHECK(found[0] == rank && found[1] == rank && found[2] == rank);
@@ -169,7 +169,7 @@ BRIEF_TEST(svd, memory) {
         dla_matrix *x = place_unset(DLA_C64, 20, 9);
         dla_matrix *b = place(NULL, DLA_C64, dense_identity(9));
         SURVIVES_ALLOCATION_FAILURES(dla_spectral_norm(a, &(double){0}));
-        SURVIVES_ALLOCATION_FAILURES(dla_least_squares(a, b, x, NULL, NULL));
+        SURVIVES_ALLOCATION_FAILURES(dla_svd_least_squares(a, b, x, NULL, NULL));
         check_pseudo_inverse(DLA_C64, values, values_of(x));
         SURVIVES_ALLOCATION_FAILURES(dla_svd(a, (double[9]){0}, b, a));
     }

@@ -106,10 +106,10 @@ static dla_status apply_map(const char *name, bool adding, const dla_vector *fro
     return dlai_call_end(&c);
 }
 
-dla_status dla_vector_gather(const dla_vector *from, const dla_vector *map, dla_vector *to) {
+dla_status dla_vector_take(const dla_vector *from, const dla_vector *map, dla_vector *to) {
     return apply_map(__func__, false, from, map, to);
 }
 
-dla_status dla_vector_scatter_add(const dla_vector *from, const dla_vector *map, dla_vector *to) {
+dla_status dla_vector_add_at(const dla_vector *from, const dla_vector *map, dla_vector *to) {
     return apply_map(__func__, true, from, map, to);
 }

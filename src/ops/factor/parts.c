@@ -66,11 +66,11 @@ static recipe identity_like(view a) {
     return (recipe){view_part(a, 0, 0, n, n), {REGION_LOWER, n}, true};
 }
 
-static recipe recipe_for(const dla_factors *f, dla_factor_part part) {
+static recipe recipe_for(const dla_factors *f, dla_part part) {
     view a = f->matrix.view;
-    bool left = part == DLA_FACTOR_LEFT;
+    bool left = part == DLA_PART_LEFT;
     bool lower = f->options.triangle == DLA_LOWER;
-    if (part == DLA_FACTOR_MIDDLE || (f->kind == DLA_TRIANGULAR && left != lower))
+    if (part == DLA_PART_MIDDLE || (f->kind == DLA_TRIANGULAR && left != lower))
         return identity_like(a);
     if (method_is_ldl(f->kind))
         return triangle_of(left ? a : view_op(f->kind == DLA_LDLH ? DLA_CONJ_TRANS : DLA_TRANS, a),
@@ -105,26 +105,26 @@ static void write_block_diagonal(const dla_factors *f, view d) {
     }
 }
 
-static void finish_part(const dla_factors *f, dla_factor_part part, bool unit, view made) {
+static void finish_part(const dla_factors *f, dla_part part, bool unit, view made) {
     if (unit)
         dlai_fill_diagonal(made, 1);
-    if (part == DLA_FACTOR_MIDDLE && method_is_ldl(f->kind))
+    if (part == DLA_PART_MIDDLE && method_is_ldl(f->kind))
         write_block_diagonal(f, made);
-    if (part != DLA_FACTOR_MIDDLE && f->kind == DLA_CHOLESKY_PIVOTED) /* LAPACK leaves the remainder there */
+    if (part != DLA_PART_MIDDLE && f->kind == DLA_CHOLESKY_PIVOTED) /* LAPACK leaves the remainder there */
         dlai_block_fill(view_local(view_spans(made, (span){f->rank, made.rows.length},
                                               (span){f->rank, made.cols.length})),
                         0);
 }
 
-dla_status dla_factors_part(const dla_factors *factors, dla_factor_part part, dla_matrix **factor) {
+dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matrix **factor) {
     call c;
     dla_matrix *made = NULL;
     recipe how = {0};
     job *copy = NULL;
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors) &&
-        dlai_check_choice(&c, "part", (int)part, DLA_FACTOR_LEFT, DLA_FACTOR_RIGHT) &&
+        dlai_check_choice(&c, "part", (int)part, DLA_PART_LEFT, DLA_PART_RIGHT) &&
         dlai_check_pointer(&c, "factor", factor)) {
-        if (part == DLA_FACTOR_LEFT && method_is_qr(factors->kind))
+        if (part == DLA_PART_LEFT && method_is_qr(factors->kind))
             REFUSE(&c, "Q is not stored as a matrix; the calls of dla/qr.h form it or apply it");
         how = recipe_for(factors, part);
         made = dlai_call_allocate(&c, 1, sizeof *made);

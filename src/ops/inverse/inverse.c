@@ -90,6 +90,6 @@ dla_status dla_inverse(const dla_factors *factors, dla_matrix *x) {
     return invert(__func__, factors, x, false);
 }
 
-dla_status dla_inverse_half(const dla_factors *factors, dla_matrix *x) {
+dla_status dla_inverse_triangle(const dla_factors *factors, dla_matrix *x) {
     return invert(__func__, factors, x, true);
 }

@@ -3,7 +3,6 @@
 #include "dist/operands.h"
 #include "ops/ldl/ldl.h"
 #include "ops/matrix/diagonal.h"
-#include <dla/ldl.h>
 
 pivot_block dlai_pivot_pair(dla_scalar first, dla_scalar below, dla_scalar second, bool hermitian) {
     return (pivot_block){2, {{first, hermitian ? conj(below) : below}, {below, second}}};

@@ -119,8 +119,8 @@ dla_status dla_pseudo_inverse(const dla_matrix *a, dla_matrix *x, const dla_rank
     return dlai_call_end(&c);
 }
 
-dla_status dla_least_squares(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
-                             const dla_rank_options *options, int64_t *rank) {
+dla_status dla_svd_least_squares(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
+                                 const dla_rank_options *options, int64_t *rank) {
     call c;
     inversion v;
     if (BEGIN_WITH(&c, {"a", a}, {"b", b}, {"x", x}) && take_tolerance(&c, options, a->view, &v.tolerance) &&
