@@ -28,6 +28,7 @@ typedef struct row {
     int64_t m, n, k;
     int variant;                     /* for the row's own use */
     int grid_rows;                   /* holds both sides to that many process rows; 0 leaves it open */
+    bool any_type;                   /* --types may change it */
     bool peer_has_no_layout;         /* no grids and blocks are tried for it */
     double (*flops)(const trial *t); /* counted as for real numbers; NULL if there are none */
     void (*prepare)(trial *t);       /* untimed */
@@ -58,6 +59,7 @@ dla_matrix *trial_adopt(trial *t, dla_matrix *a);
 void *trial_memory(trial *t, int64_t count, int64_t size);
 
 void *local_data(const dla_matrix *a);
+bool is_complex(dla_type type);
 double epsilon_of(dla_type type);
 double norm_of(const dla_matrix *a);
 

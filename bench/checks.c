@@ -2,6 +2,10 @@
 
 #include <float.h>
 
+bool is_complex(dla_type type) {
+    return type == DLA_C64 || type == DLA_C128;
+}
+
 double epsilon_of(dla_type type) {
     return type == DLA_F32 || type == DLA_C64 ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
 }

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_ROWS = 256, MAX_SETUPS = 64, FINALISTS = 2, LIMIT_ORDER = 2500 };
 
@@ -13,14 +14,19 @@ static const char USAGE[] = "Usage: dla-bench [OPTION...] [ROW...]\n"
                             "Runs the rows that match the shell patterns, or all.\n\n"
                             "  --list       print the rows' names\n"
                             "  --size N     scale each row so that its largest dimension is N\n"
+                            "  --types SDCZ run the rows that have them in these precisions, such as sz\n"
                             "  --rounds N   take the best of N (5)\n"
                             "  --block N    give dla this block size instead of its default\n"
                             "  --alone      leave out the peer and the limit, for profiling\n";
+
+static const double BRIEF_SECONDS = 0.02;
+static const char TYPE_LETTERS[] = "sdcz";
 
 static const row *rows[MAX_ROWS];
 static int row_count;
 static struct {
     int64_t size, rounds, block;
+    const char *types;
     bool alone, list;
 } options = {.rounds = 5};
 
@@ -91,10 +97,24 @@ static int list_peers(const row *r, setup *peers) {
     return count;
 }
 
+static char letter_of(dla_type type) {
+    return TYPE_LETTERS[type - DLA_F32];
+}
+
+static void print_peer(const setup *peer) {
+    const row *r = peer->trial.row;
+    for (const char *letter = r->peer_name; *letter; letter++)
+        putchar(*letter == '?' ? letter_of(r->type) : *letter);
+    printf(" %.4g s", peer->best.seconds);
+    if (!r->peer_has_no_layout)
+        printf(" (%dx%d, block %d)", dla_grid_rows(peer->trial.grid), dla_grid_cols(peer->trial.grid),
+               (int)peer->trial.layout.block_rows);
+}
+
 static void print_result(const setup *ours, const setup *peer, double limit) {
     const row *r = ours->trial.row;
     double rate = ours->best.flops / ours->best.seconds;
-    printf("%-22s %9.4f s", r->name, ours->best.seconds);
+    printf("%-22s %c %9.4g s", r->name, letter_of(r->type), ours->best.seconds);
     if (rate > 0)
         printf(" %6.1f GFLOP/s", rate / 1e9);
     if (rate > 0 && limit > 0)
@@ -102,17 +122,15 @@ static void print_result(const setup *ours, const setup *peer, double limit) {
     if (isfinite(ours->best.peak_ratio))
         printf("  memory %.2f", ours->best.peak_ratio);
     if (peer) {
-        printf("  ratio %.2f  %s %.4f s", peer->best.seconds / ours->best.seconds, r->peer_name,
-               peer->best.seconds);
-        if (!r->peer_has_no_layout)
-            printf(" (%dx%d, block %d)", dla_grid_rows(peer->trial.grid), dla_grid_cols(peer->trial.grid),
-                   (int)peer->trial.layout.block_rows);
+        printf("  ratio %.2f  ", peer->best.seconds / ours->best.seconds);
+        print_peer(peer);
     }
     putchar('\n');
     fflush(stdout);
 }
 
-/* The peer's setups run once each, and its best ones then alternate with dla. */
+/* The peer's setups run once each, and its best ones then alternate with dla. So do those too brief for one
+ * run to rank them. */
 static void compare(const row *r) {
     static setup peers[MAX_SETUPS];
     setup ours = make_setup(r, false, r->grid_rows, options.block);
@@ -120,10 +138,11 @@ static void compare(const row *r) {
     double limit = 0;
     for (int round = 0; round < options.rounds; round++) {
         run_once(&ours);
-        for (int i = 0; i < count && (round == 0 || i < FINALISTS); i++)
+        for (int i = 0; i < count && (round == 0 || i < FINALISTS || peers[i].best.seconds < BRIEF_SECONDS);
+             i++)
             run_once(&peers[i]);
         qsort(peers, (size_t)count, sizeof *peers, by_time);
-        if (r->flops && !options.alone)
+        if (r->flops && !options.alone && !options.types)
             limit = fmax(limit, measure_limit());
     }
     if (dla_grid_rank(dla_world()) == 0)
@@ -133,14 +152,18 @@ static void compare(const row *r) {
         dla_grid_destroy(peers[i].trial.grid);
 }
 
+static void compare_types(const row *r) {
+    row typed = *r;
+    for (const char *letter = options.types; *letter; letter++) {
+        typed.type = (dla_type)(DLA_F32 + (strchr(TYPE_LETTERS, *letter) - TYPE_LETTERS));
+        compare(&typed);
+    }
+}
+
 static bool parse_options(int argc, char **argv) {
-    static const struct option known[] = {{"size", 1, NULL, 's'},
-                                          {"rounds", 1, NULL, 'r'},
-                                          {"block", 1, NULL, 'b'},
-                                          {"alone", 0, NULL, 'a'},
-                                          {"list", 0, NULL, 'l'},
-                                          {"help", 0, NULL, '?'},
-                                          {0}};
+    static const struct option known[] = {
+        {"size", 1, NULL, 's'},  {"rounds", 1, NULL, 'r'}, {"types", 1, NULL, 't'}, {"block", 1, NULL, 'b'},
+        {"alone", 0, NULL, 'a'}, {"list", 0, NULL, 'l'},   {"help", 0, NULL, '?'},  {0}};
     for (int found; (found = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         int64_t *number = found == 's'   ? &options.size
                           : found == 'r' ? &options.rounds
@@ -148,13 +171,16 @@ static bool parse_options(int argc, char **argv) {
                                          : NULL;
         if (found == '?' || (number && (*number = strtoll(optarg, NULL, 10)) < 1))
             return false;
+        options.types = found == 't' ? optarg : options.types;
         options.alone = options.alone || found == 'a';
         options.list = options.list || found == 'l';
     }
-    return true;
+    return !options.types || strspn(options.types, TYPE_LETTERS) == strlen(options.types);
 }
 
 static bool is_chosen(const row *r, int count, char **patterns) {
+    if (r->grid_rows > dla_grid_size(dla_world()) || (options.types && !r->any_type))
+        return false;
     for (int i = 0; i < count; i++)
         if (fnmatch(patterns[i], r->name, 0) == 0)
             return true;
@@ -168,12 +194,11 @@ int main(int argc, char **argv) {
     bool understood = parse_options(argc, argv);
     int chosen = 0;
     for (int i = 0; understood && i < row_count; i++) {
-        if (!is_chosen(rows[i], argc - optind, argv + optind) ||
-            rows[i]->grid_rows > dla_grid_size(dla_world()))
+        if (!is_chosen(rows[i], argc - optind, argv + optind))
             continue;
         chosen++;
         if (!options.list)
-            compare(rows[i]);
+            (options.types ? compare_types : compare)(rows[i]);
         else if (prints)
             puts(rows[i]->name);
     }

@@ -17,3 +17,7 @@ descriptor describe(const dla_matrix *a);
 #define MATRIX_PARAMETERS void *, const int *, const int *, const descriptor *
 
 #define BY_REFERENCE(number) (&(int){(int)(number)})
+
+/* A routine's four precisions, to declare them, and the one that a trial needs. */
+#define ALL_TYPES(name) ps##name##_, pd##name##_, pc##name##_, pz##name##_
+#define FOR_TYPE(t, name) ((__typeof__(&pd##name##_)[]){ALL_TYPES(name)})[(t)->row->type - DLA_F32]

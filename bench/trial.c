@@ -70,10 +70,14 @@ void note_idle_memory(void) {
     idle_bytes = peak_bytes();
 }
 
+static int64_t stored_rows(const dla_matrix *a) {
+    return dla_band_lower(a) < 0 ? dla_matrix_rows(a) : dla_band_lower(a) + 1 + dla_band_upper(a);
+}
+
 static double share_bytes(const trial *t) {
     double bytes = 0;
     for (int i = 0; i < t->matrix_count; i++)
-        bytes += (double)(dla_matrix_rows(t->matrices[i]) * dla_matrix_cols(t->matrices[i]) *
+        bytes += (double)(stored_rows(t->matrices[i]) * dla_matrix_cols(t->matrices[i]) *
                           dla_type_size(dla_matrix_type(t->matrices[i])));
     return bytes / dla_grid_size(t->grid);
 }
@@ -95,7 +99,7 @@ timing run_trial(trial t, bool measures_memory) {
                 residual);
         stop("a wrong result");
     }
-    double flops = r->flops ? r->flops(&t) * (r->type == DLA_C64 || r->type == DLA_C128 ? 4 : 1) : 0;
+    double flops = r->flops ? r->flops(&t) * (is_complex(r->type) ? 4 : 1) : 0;
     dla_factors_destroy(t.factors);
     while (t.matrix_count > 0)
         dla_matrix_destroy(t.matrices[--t.matrix_count]);

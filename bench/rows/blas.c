@@ -1,9 +1,10 @@
 /* Products and triangular solves. Each result is checked on a random vector. */
 #include "scalapack.h"
 
-void pdgemm_(const char *op_a, const char *op_b, const int *m, const int *n, const int *k,
-             const double *alpha, MATRIX_PARAMETERS, MATRIX_PARAMETERS, const double *beta,
-             MATRIX_PARAMETERS);
+typedef void product_routine(const char *op_a, const char *op_b, const int *m, const int *n, const int *k,
+                             const void *alpha, MATRIX_PARAMETERS, MATRIX_PARAMETERS, const void *beta,
+                             MATRIX_PARAMETERS);
+product_routine ALL_TYPES(gemm);
 void pdgemv_(const char *op, const int *m, const int *n, const double *alpha, MATRIX_PARAMETERS,
              MATRIX_PARAMETERS, const int *x_step, const double *beta, MATRIX_PARAMETERS, const int *y_step);
 void pdsyrk_(const char *part, const char *op, const int *n, const int *k, const double *alpha,
@@ -11,15 +12,21 @@ void pdsyrk_(const char *part, const char *op, const int *n, const int *k, const
 void pdsymm_(const char *side, const char *part, const int *m, const int *n, const double *alpha,
              MATRIX_PARAMETERS, MATRIX_PARAMETERS, const double *beta, MATRIX_PARAMETERS);
 typedef void triangular_routine(const char *side, const char *part, const char *op, const char *diagonal,
-                                const int *m, const int *n, const double *alpha, MATRIX_PARAMETERS,
+                                const int *m, const int *n, const void *alpha, MATRIX_PARAMETERS,
                                 MATRIX_PARAMETERS);
-triangular_routine pdtrsm_, pdtrmm_;
+triangular_routine ALL_TYPES(trsm), ALL_TYPES(trmm);
 void pdtran_(const int *m, const int *n, const double *alpha, MATRIX_PARAMETERS, const double *beta,
              MATRIX_PARAMETERS);
 
 enum { TRANSPOSE_A = 1, TRANSPOSE_B = 2, FOX = 4, SOLVE = 8 };
 
-static const double ONE = 1, ZERO = 0;
+static const double ONE[2] = {1}, ZERO[2];
+
+/* Real or complex, in the row's precision. */
+static const void *one_for(const trial *t) {
+    static const float single[2] = {1};
+    return t->row->type == DLA_F32 || t->row->type == DLA_C64 ? (const void *)single : ONE;
+}
 
 static dla_op op_for(const trial *t, int flag) {
     return t->row->variant & flag ? DLA_TRANS : DLA_NO_TRANS;
@@ -63,8 +70,9 @@ static void prepare_product(trial *t) {
 
 static void gemm(trial *t) {
     if (t->is_peer)
-        pdgemm_(letter_for(t, TRANSPOSE_A), letter_for(t, TRANSPOSE_B), BY_REFERENCE(t->m),
-                BY_REFERENCE(t->n), BY_REFERENCE(t->k), &ONE, WHOLE(t->a), WHOLE(t->b), &ZERO, WHOLE(t->c));
+        FOR_TYPE(t, gemm)
+        (letter_for(t, TRANSPOSE_A), letter_for(t, TRANSPOSE_B), BY_REFERENCE(t->m), BY_REFERENCE(t->n),
+         BY_REFERENCE(t->k), one_for(t), WHOLE(t->a), WHOLE(t->b), ZERO, WHOLE(t->c));
     else
         must(dla_gemm_using(t->row->variant & FOX ? DLA_ALGORITHM_FOX : DLA_ALGORITHM_AUTO,
                             op_for(t, TRANSPOSE_A), op_for(t, TRANSPOSE_B), 1, t->a, t->b, 0, t->c));
@@ -81,8 +89,8 @@ static void prepare_gemv(trial *t) {
 
 static void gemv(trial *t) {
     if (t->is_peer) {
-        pdgemv_(letter_for(t, TRANSPOSE_A), BY_REFERENCE(t->m), BY_REFERENCE(t->k), &ONE, WHOLE(t->a),
-                WHOLE(t->b), BY_REFERENCE(1), &ZERO, WHOLE(t->c), BY_REFERENCE(1));
+        pdgemv_(letter_for(t, TRANSPOSE_A), BY_REFERENCE(t->m), BY_REFERENCE(t->k), ONE, WHOLE(t->a),
+                WHOLE(t->b), BY_REFERENCE(1), ZERO, WHOLE(t->c), BY_REFERENCE(1));
         return;
     }
     dla_vector *x, *y;
@@ -95,7 +103,7 @@ static void gemv(trial *t) {
 
 static void symm(trial *t) {
     if (t->is_peer)
-        pdsymm_("L", "L", BY_REFERENCE(t->m), BY_REFERENCE(t->n), &ONE, WHOLE(t->a), WHOLE(t->b), &ZERO,
+        pdsymm_("L", "L", BY_REFERENCE(t->m), BY_REFERENCE(t->n), ONE, WHOLE(t->a), WHOLE(t->b), ZERO,
                 WHOLE(t->c));
     else
         must(dla_symm(DLA_LEFT, DLA_LOWER, 1, t->a, t->b, 0, t->c));
@@ -113,7 +121,7 @@ static void prepare_pair(trial *t) {
 
 static void syrk(trial *t) {
     if (t->is_peer)
-        pdsyrk_("L", "N", BY_REFERENCE(t->n), BY_REFERENCE(t->n), &ONE, WHOLE(t->a), &ZERO, WHOLE(t->c));
+        pdsyrk_("L", "N", BY_REFERENCE(t->n), BY_REFERENCE(t->n), ONE, WHOLE(t->a), ZERO, WHOLE(t->c));
     else
         must(dla_syrk(DLA_LOWER, DLA_NO_TRANS, 1, t->a, 0, t->c));
 }
@@ -131,8 +139,8 @@ static void prepare_triangle(trial *t) {
 static void apply_triangle(trial *t) {
     bool solving = t->row->variant & SOLVE;
     if (t->is_peer)
-        (solving ? pdtrsm_ : pdtrmm_)("L", "L", "N", "N", BY_REFERENCE(t->n), BY_REFERENCE(t->n), &ONE,
-                                      WHOLE(t->a), WHOLE(t->c));
+        (solving ? FOR_TYPE(t, trsm) : FOR_TYPE(t, trmm))(
+            "L", "L", "N", "N", BY_REFERENCE(t->n), BY_REFERENCE(t->n), one_for(t), WHOLE(t->a), WHOLE(t->c));
     else
         must((solving ? dla_trsm : dla_trmm)(DLA_LEFT, DLA_LOWER, DLA_NO_TRANS, DLA_NON_UNIT, 1, t->a, t->c));
 }
@@ -147,7 +155,7 @@ static double check_triangle(trial *t) {
 
 static void transpose(trial *t) {
     if (t->is_peer)
-        pdtran_(BY_REFERENCE(t->n), BY_REFERENCE(t->n), &ONE, WHOLE(t->a), &ZERO, WHOLE(t->c));
+        pdtran_(BY_REFERENCE(t->n), BY_REFERENCE(t->n), ONE, WHOLE(t->a), ZERO, WHOLE(t->c));
     else
         must(dla_transpose(DLA_TRANS, t->a, t->c));
 }
@@ -166,7 +174,7 @@ static double check_transpose(trial *t) {
 
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"gemm", "pdgemm", DLA_F64, CUBE, GEMM},
+        {"gemm", "p?gemm", DLA_F64, CUBE, .any_type = true, GEMM},
         {"gemm-tn", "pdgemm", DLA_F64, CUBE, .variant = TRANSPOSE_A, GEMM},
         {"gemm-nt", "pdgemm", DLA_F64, CUBE, .variant = TRANSPOSE_B, GEMM},
         {"gemm-tt", "pdgemm", DLA_F64, CUBE, .variant = TRANSPOSE_A | TRANSPOSE_B, GEMM},
@@ -179,8 +187,8 @@ __attribute__((constructor)) static void add_rows(void) {
         {"gemv-t", "pdgemv", DLA_F64, CUBE, .variant = TRANSPOSE_A, GEMV},
         {"symm", "pdsymm", DLA_F64, CUBE, .flops = product_flops, STEPS(prepare_product, symm, check_symm)},
         {"syrk", "pdsyrk", DLA_F64, CUBE, .flops = triangle_flops, STEPS(prepare_pair, syrk, check_syrk)},
-        {"trmm", "pdtrmm", DLA_F64, CUBE, TRIANGULAR},
-        {"trsm", "pdtrsm", DLA_F64, CUBE, .variant = SOLVE, TRIANGULAR},
+        {"trmm", "p?trmm", DLA_F64, CUBE, .any_type = true, TRIANGULAR},
+        {"trsm", "p?trsm", DLA_F64, CUBE, .any_type = true, .variant = SOLVE, TRIANGULAR},
         {"transpose", "pdtran", DLA_F64, .n = 4000, STEPS(prepare_pair, transpose, check_transpose)},
     };
     register_rows(rows, sizeof rows / sizeof *rows);

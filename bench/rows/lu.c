@@ -3,8 +3,8 @@
 typedef void factor_routine(const int *m, const int *n, MATRIX_PARAMETERS, int *pivots, int *info);
 typedef void solve_routine(const char *op, const int *n, const int *count, MATRIX_PARAMETERS,
                            const int *pivots, MATRIX_PARAMETERS, int *info, size_t op_length);
-factor_routine pdgetrf_, pzgetrf_;
-solve_routine pdgetrs_, pzgetrs_;
+factor_routine ALL_TYPES(getrf);
+solve_routine ALL_TYPES(getrs);
 
 static double flops(const trial *t) {
     return 2.0 / 3 * (double)t->n * (double)t->n * (double)t->n;
@@ -21,14 +21,13 @@ static void factor(trial *t) {
 }
 
 static void factor_peer(trial *t) {
-    (t->row->type == DLA_F64 ? pdgetrf_ : pzgetrf_)(BY_REFERENCE(t->n), BY_REFERENCE(t->n), WHOLE(t->a),
-                                                    t->pivots, &(int){0});
+    FOR_TYPE(t, getrf)(BY_REFERENCE(t->n), BY_REFERENCE(t->n), WHOLE(t->a), t->pivots, &(int){0});
 }
 
 static void solve(trial *t) {
     if (t->is_peer)
-        (t->row->type == DLA_F64 ? pdgetrs_ : pzgetrs_)("N", BY_REFERENCE(t->n), BY_REFERENCE(1), WHOLE(t->a),
-                                                        t->pivots, WHOLE(t->b), &(int){0}, 1);
+        FOR_TYPE(t, getrs)
+        ("N", BY_REFERENCE(t->n), BY_REFERENCE(1), WHOLE(t->a), t->pivots, WHOLE(t->b), &(int){0}, 1);
     else
         must(dla_solve(t->factors, DLA_NO_TRANS, t->b, t->b));
 }
@@ -53,13 +52,13 @@ static double check_factors(trial *t) {
 
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"lu", "pdgetrf", DLA_F64, .n = 4000, FACTORING},
+        {"lu", "p?getrf", DLA_F64, .n = 4000, .any_type = true, FACTORING},
         {"lu-1000", "pdgetrf", DLA_F64, .n = 1000, FACTORING},
         {"lu-8000", "pdgetrf", DLA_F64, .n = 8000, FACTORING},
         {"lu-2x1", "pdgetrf", DLA_F64, .n = 4000, .grid_rows = 2, FACTORING},
         {"lu-complex", "pzgetrf", DLA_C128, .n = 3000, FACTORING},
-        {"solve-one", "pdgetrs", DLA_F64, .n = 4000, .prepare = prepare_factors, .run = solve,
-         .run_peer = solve, .residual = check_solution},
+        {"solve-one", "p?getrs", DLA_F64, .n = 4000, .any_type = true, .prepare = prepare_factors,
+         .run = solve, .run_peer = solve, .residual = check_solution},
     };
     register_rows(rows, sizeof rows / sizeof *rows);
 }

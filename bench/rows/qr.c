@@ -1,12 +1,14 @@
 #include "scalapack.h"
 
-void pdgeqrf_(const int *m, const int *n, MATRIX_PARAMETERS, double *tau, double *work, const int *work_size,
-              int *info);
+typedef void factor_routine(const int *m, const int *n, MATRIX_PARAMETERS, void *tau, void *work,
+                            const int *work_size, int *info);
 void pdgeqpf_(const int *m, const int *n, MATRIX_PARAMETERS, int *pivots, double *tau, double *work,
               const int *work_size, int *info);
-void pdormqr_(const char *side, const char *op, const int *m, const int *n, const int *k, MATRIX_PARAMETERS,
-              const double *tau, MATRIX_PARAMETERS, double *work, const int *work_size, int *info,
-              size_t side_length, size_t op_length);
+typedef void apply_routine(const char *side, const char *op, const int *m, const int *n, const int *k,
+                           MATRIX_PARAMETERS, const void *tau, MATRIX_PARAMETERS, void *work,
+                           const int *work_size, int *info, size_t side_length, size_t op_length);
+factor_routine ALL_TYPES(geqrf);
+apply_routine psormqr_, pdormqr_, pcunmqr_, pzunmqr_;
 
 enum { PLAIN, PIVOTED, CORRELATED };
 
@@ -23,17 +25,8 @@ static int64_t work_size(const trial *t) {
     return (t->layout.block_cols + 4) * (t->m + t->n + 2 * t->layout.block_cols);
 }
 
-static double *work_of(const trial *t) {
-    return (double *)t->work + t->n;
-}
-
-static int clear_below_diagonal(void *context, int64_t top, int64_t left, int64_t rows, int64_t cols,
-                                void *block, int64_t ld) {
-    (void)context;
-    for (int64_t j = 0; j < cols; j++)
-        for (int64_t i = left + j < top ? 0 : left + j - top + 1; i < rows; i++)
-            ((double *)block)[i + j * ld] = 0;
-    return 0;
+static void *work_of(const trial *t) {
+    return (char *)t->work + t->n * dla_type_size(t->row->type);
 }
 
 /* Random columns are nearly orthogonal, which halves the work of the tree. Their running sums are not. */
@@ -44,7 +37,7 @@ static dla_matrix *input(trial *t) {
     dla_matrix *summing = trial_matrix(t, t->n, t->n, 0);
     dla_matrix *sums = trial_matrix(t, t->m, t->n, 0);
     must(dla_matrix_fill_constant(summing, 1));
-    must(dla_matrix_fill(summing, clear_below_diagonal, NULL));
+    must(dla_zero_triangle(DLA_LOWER, summing));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, random, summing, 0, sums));
     return sums;
 }
@@ -52,25 +45,28 @@ static dla_matrix *input(trial *t) {
 static void prepare(trial *t) {
     t->a = input(t);
     t->pivots = trial_memory(t, t->n, sizeof(int));
-    t->work = trial_memory(t, t->n + work_size(t), sizeof(double));
+    t->work = trial_memory(t, t->n + work_size(t), dla_type_size(t->row->type));
 }
 
 static void factor(trial *t) {
     if (!t->is_peer)
         must(dla_factor(t->a, t->row->variant == PIVOTED ? DLA_QR_PIVOTED : DLA_QR, NULL, &t->factors));
     else if (t->row->variant != PIVOTED)
-        pdgeqrf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->work, work_of(t),
-                 BY_REFERENCE(work_size(t)), &(int){0});
+        FOR_TYPE(t, geqrf)
+        (BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->work, work_of(t), BY_REFERENCE(work_size(t)),
+         &(int){0});
     else
         pdgeqpf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->pivots, t->work, work_of(t),
                  BY_REFERENCE(work_size(t)), &(int){0});
 }
 
 static void multiply_by_q(trial *t, dla_op op, dla_matrix *c) {
+    static apply_routine *const peers[] = {psormqr_, pdormqr_, pcunmqr_, pzunmqr_};
     if (t->is_peer)
-        pdormqr_("L", op == DLA_NO_TRANS ? "N" : "T", BY_REFERENCE(t->m), BY_REFERENCE(dla_matrix_cols(c)),
-                 BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(c), work_of(t), BY_REFERENCE(work_size(t)),
-                 &(int){0}, 1, 1);
+        peers[t->row->type - DLA_F32]("L", op == DLA_NO_TRANS ? "N" : "T", BY_REFERENCE(t->m),
+                                      BY_REFERENCE(dla_matrix_cols(c)), BY_REFERENCE(t->n), WHOLE(t->a),
+                                      t->work, WHOLE(c), work_of(t), BY_REFERENCE(work_size(t)), &(int){0}, 1,
+                                      1);
     else
         must(dla_qr_apply_q(t->factors, DLA_LEFT, op, c));
 }
@@ -83,7 +79,7 @@ static double check_factors(trial *t) {
     if (t->row->variant == PIVOTED)
         must(dla_matrix_fill_constant(x, 1));
     must(dla_redistribute(t->a, r));
-    must(dla_matrix_fill(r, clear_below_diagonal, NULL));
+    must(dla_zero_triangle(DLA_LOWER, r));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, r, x, 0, b));
     multiply_by_q(t, DLA_NO_TRANS, b);
     return solve_residual(DLA_NO_TRANS, input(t), x, b);
@@ -103,7 +99,7 @@ static void apply(trial *t) {
 static double check_product(trial *t) {
     dla_matrix *x = trial_matrix(t, t->n, 1, 2);
     dla_matrix *b = trial_matrix(t, t->m, 1, 0);
-    must(dla_matrix_fill(t->a, clear_below_diagonal, NULL));
+    must(dla_zero_triangle(DLA_LOWER, t->a));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, t->c, x, 0, b));
     return solve_residual(DLA_NO_TRANS, t->a, x, b);
 }
@@ -113,7 +109,8 @@ static double check_product(trial *t) {
 
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"qr", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, FACTORING},
+        {"qr", "p?geqrf", DLA_F64, .m = 4000, .n = 4000, .any_type = true, FACTORING},
+        {"qr-8000", "pdgeqrf", DLA_F64, .m = 8000, .n = 8000, FACTORING},
         {"qr-2x1", "pdgeqrf", DLA_F64, .m = 4000, .n = 4000, .grid_rows = 2, FACTORING},
         {"qr-tall", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .grid_rows = 2, FACTORING},
         {"qr-tall-1x2", "pdgeqrf", DLA_F64, .m = 200000, .n = 128, .grid_rows = 1, FACTORING},
