@@ -4,12 +4,17 @@
  * An epoch belongs to the handle that began it, which may be a view or a vector's matrix. Until it ends,
  * other calls refuse its entries with DLA_ERR_STATE, as these functions refuse a handle without an epoch or
  * in the wrong mode. A refused transfer has changed nothing. One thread at a time may use an epoch.
+ *
+ * In an immediate epoch, a call that reaches another rank's entries may wait until that rank next enters
+ * MPI. In a pairwise epoch, each start that names a rank is matched by one post of that rank that names the
+ * starter.
  */
 #ifndef DLA_ACCESS_H
 #define DLA_ACCESS_H
 
 #include <dla/types.h>
 
+/** When an epoch's transfers complete. */
 typedef enum dla_access_mode {
     DLA_ACCESS_DEFERRED = 0,  /**< Transfers complete at a fence or the end. Works on any transport. */
     DLA_ACCESS_IMMEDIATE = 1, /**< The owner makes no matching call. Needs MPI's windows. */
@@ -40,6 +45,7 @@ DLA_API dla_status dla_accumulate(dla_matrix *a, int64_t row, int64_t col, int64
 DLA_API dla_status dla_get(dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols, void *buffer,
                            int64_t ld);
 
+/** How an update meets the value that is there. */
 typedef enum dla_combination {
     DLA_COMBINE_REPLACE = 0, /**< As dla_put(). */
     DLA_COMBINE_SUM = 1,     /**< As dla_accumulate(). */
@@ -47,18 +53,24 @@ typedef enum dla_combination {
     DLA_COMBINE_MIN = 3      /**< Keeps the smaller value; real types only. */
 } dla_combination;
 
-/** The general update. Local. */
+/** As dla_put(), but combines the array with the entries in the given way. Local. */
 DLA_API dla_status dla_combine(dla_matrix *a, dla_combination how, int64_t row, int64_t col, int64_t rows,
                                int64_t cols, const void *buffer, int64_t ld);
 
-/* The same for index lists: element (i, j) of the array goes with entry (row_list[i], col_list[j]). Indices
- * may repeat, a NULL list is 0, 1, 2, ..., and the lists may be reused at once. All are local. */
+/** dla_put() for index lists: element (i, j) of the array goes with entry (row_list[i], col_list[j]).
+ * Indices may repeat, a NULL list is 0, 1, 2, ..., and the lists may be reused at once. Local. */
 DLA_API dla_status dla_put_indexed(dla_matrix *a, const int64_t *row_list, const int64_t *col_list,
                                    int64_t rows, int64_t cols, const void *buffer, int64_t ld);
+
+/** dla_accumulate() for index lists, as in dla_put_indexed(). Local. */
 DLA_API dla_status dla_accumulate_indexed(dla_matrix *a, const int64_t *row_list, const int64_t *col_list,
                                           int64_t rows, int64_t cols, const void *buffer, int64_t ld);
+
+/** dla_get() for index lists, as in dla_put_indexed(). Local. */
 DLA_API dla_status dla_get_indexed(dla_matrix *a, const int64_t *row_list, const int64_t *col_list,
                                    int64_t rows, int64_t cols, void *buffer, int64_t ld);
+
+/** dla_combine() for index lists, as in dla_put_indexed(). Local. */
 DLA_API dla_status dla_combine_indexed(dla_matrix *a, dla_combination how, const int64_t *row_list,
                                        const int64_t *col_list, int64_t rows, int64_t cols,
                                        const void *buffer, int64_t ld);
@@ -66,46 +78,60 @@ DLA_API dla_status dla_combine_indexed(dla_matrix *a, dla_combination how, const
 /** Serves the ranks that are waiting for this one, in any mode; cheap when there are none. Local. */
 DLA_API dla_status dla_access_progress(dla_matrix *a);
 
-/* Immediate epochs. None is collective, but each may wait until another rank next enters MPI. */
-
-/** Returns when this rank's updates have reached their owners. */
+/** Returns when this rank's updates have reached their owners. For immediate epochs. Not collective. */
 DLA_API dla_status dla_access_flush(dla_matrix *a);
 
-/** Adds `step` to the epoch's counter, atomically, and gives its previous value. It starts at 0. */
+/** Adds `step` to the epoch's counter, atomically, and gives its previous value. It starts at 0. For
+ * immediate epochs. Not collective. */
 DLA_API dla_status dla_access_next(dla_matrix *a, int64_t step, int64_t *previous);
 
-typedef enum dla_lock_kind { DLA_LOCK_SHARED = 1, DLA_LOCK_EXCLUSIVE = 2 } dla_lock_kind;
+/** Who else may hold a lock. */
+typedef enum dla_lock_kind {
+    DLA_LOCK_SHARED = 1,   /**< Any other shared holders. */
+    DLA_LOCK_EXCLUSIVE = 2 /**< Nobody. */
+} dla_lock_kind;
 
 /** Waits for the lock on the entries of one rank; see dla_matrix_owner(). Locks are granted in the order of
- * asking, and hold back other locks only. Take several in ascending order of rank. */
+ * asking, and hold back other locks only. Take several in ascending order of rank. For immediate epochs.
+ * Not collective.
+ *
+ * - DLA_ERR_STATE: this rank holds the lock already. */
 DLA_API dla_status dla_access_lock(dla_matrix *a, dla_lock_kind kind, int owner);
 
-/** Flushes, and releases the lock. */
+/** Flushes, and releases the lock. For immediate epochs. Not collective.
+ *
+ * - DLA_ERR_STATE: this rank does not hold it. */
 DLA_API dla_status dla_access_unlock(dla_matrix *a, int owner);
 
-/* Pairwise epochs. Each start that names a rank is matched by one post of that rank that names the starter.
- */
-
-/** Opens this rank's entries to the listed ranks. Local. */
+/** Opens this rank's entries to the listed ranks, in a pairwise epoch. Local.
+ *
+ * - DLA_ERR_STATE: an earlier post still lacks its dla_access_wait(). */
 DLA_API dla_status dla_access_post(dla_matrix *a, int count, const int *origins);
 
-/** Allows transfers with the entries of the listed ranks, and with this rank's own. Local. */
+/** Allows transfers with the entries of the listed ranks, and with this rank's own, in a pairwise epoch.
+ * Transfers with others give DLA_ERR_STATE. Local.
+ *
+ * - DLA_ERR_STATE: an earlier start still lacks its dla_access_complete(). */
 DLA_API dla_status dla_access_start(dla_matrix *a, int count, const int *owners);
 
 /** Sends the transfers since the start. It waits only for the answers to gets, which an owner gives in its
- * dla_access_complete(), _wait(), _progress() or _fence(). After DLA_ERR_MEMORY it may be called again. */
+ * dla_access_complete(), _wait(), _progress() or _fence(). After DLA_ERR_MEMORY it may be called again. Not
+ * collective.
+ *
+ * - DLA_ERR_STATE: no dla_access_start() is open. */
 DLA_API dla_status dla_access_complete(dla_matrix *a);
 
-/** Returns when the ranks of the post have completed, and their updates are in the local storage. */
+/** Returns when the ranks of the post have completed, and their updates are in the local storage. Not
+ * collective.
+ *
+ * - DLA_ERR_STATE: no dla_access_post() is open. */
 DLA_API dla_status dla_access_wait(dla_matrix *a);
 
-/* Indexing by a distributed vector, outside any epoch. `map` is a real vector of whole numbers, counted from
- * 0, in any layout; they may repeat. `from` and `to` may overlap. Both are collective. */
-
-/** to(i) = from(map(i)). */
+/** to(i) = from(map(i)), outside any epoch. `map` is a real vector of whole numbers, counted from 0, in any
+ * layout; they may repeat. `from` and `to` may overlap. Collective. */
 DLA_API dla_status dla_vector_take(const dla_vector *from, const dla_vector *map, dla_vector *to);
 
-/** to(map(i)) += from(i). */
+/** to(map(i)) += from(i), with the rules of dla_vector_take(). Collective. */
 DLA_API dla_status dla_vector_add_at(const dla_vector *from, const dla_vector *map, dla_vector *to);
 
 #endif

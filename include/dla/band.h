@@ -18,8 +18,10 @@
 DLA_API dla_status dla_matrix_create_band(dla_grid *grid, dla_type type, int64_t n, int64_t lower,
                                           int64_t upper, dla_matrix **a);
 
-/* The bandwidths; -1 for a dense or an invalid matrix. Local. */
+/** The number of diagonals below the main one; -1 for a dense or an invalid matrix. Local. */
 DLA_API int64_t dla_band_lower(const dla_matrix *a);
+
+/** The number of diagonals above the main one; -1 for a dense or an invalid matrix. Local. */
 DLA_API int64_t dla_band_upper(const dla_matrix *a);
 
 /** Copies LAPACK's band storage from the root: entry (i, j) is element upper + i - j + j * ld of `data`,
@@ -27,14 +29,15 @@ DLA_API int64_t dla_band_upper(const dla_matrix *a);
  * rank takes its part from its own copy. Collective. */
 DLA_API dla_status dla_band_scatter(dla_matrix *a, int root, const void *data, int64_t ld);
 
-/** The reverse, to the root or to DLA_ALL_RANKS. The unused corners become zero. Collective. */
+/** The reverse of dla_band_scatter(), to the root or to DLA_ALL_RANKS. The unused corners become zero.
+ * Collective. */
 DLA_API dla_status dla_band_gather(const dla_matrix *a, int root, void *data, int64_t ld);
 
 /** Copies the n - |offset| entries with j - i = offset from an array on the root, or on DLA_ALL_RANKS. The
  * diagonal must lie within the band. Collective. */
 DLA_API dla_status dla_band_scatter_diagonal(dla_matrix *a, int64_t offset, int root, const void *data);
 
-/** The reverse. Collective. */
+/** The reverse of dla_band_scatter_diagonal(). Collective. */
 DLA_API dla_status dla_band_gather_diagonal(const dla_matrix *a, int64_t offset, int root, void *data);
 
 /** Makes a band matrix, on the same grid, of a square dense one's entries within the bandwidths. Either may

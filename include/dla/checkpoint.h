@@ -7,7 +7,7 @@
  * afterwards.
  *
  * `resumed_from`, unless it is NULL, gets the number of columns that the file had done, or 0. It is set
- * before the progress callback is told that the task "resume" is complete. Both functions are collective.
+ * before the progress callback is told that the task "resume" is complete.
  *
  * - DLA_ERR_ARGUMENT: the file is a checkpoint of another matrix or method. DLA_ERR_FORMAT: it is damaged, or
  *   no checkpoint. Either way the file and the matrix are left as they are.
@@ -19,13 +19,14 @@
 
 #include <dla/linsolve.h>
 
-/** dla_factor() with checkpoints. The option `restore` is refused. */
+/** dla_factor() with checkpoints. The option `restore` is refused. Collective. dla/checkpoint.h lists the
+ * further errors. */
 DLA_API dla_status dla_factor_resumable(dla_matrix *a, dla_method method, const dla_factor_options *options,
                                         const char *path, double seconds, int64_t *resumed_from,
                                         dla_factors **factors);
 
 /** dla_linsolve() with checkpoints, for a square matrix and without mixed precision. Where that would choose
- * LDL, this takes LU. */
+ * LDL, this takes LU. Collective. dla/checkpoint.h lists the further errors. */
 DLA_API dla_status dla_linsolve_resumable(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                                           const dla_linsolve_options *options, const char *path,
                                           double seconds, int64_t *resumed_from, dla_report *report);

@@ -20,7 +20,7 @@ typedef enum dla_method {
     DLA_TRIANGULAR = 8        /**< One triangle of A is its own factor, and is left as it is. */
 } dla_method;
 
-/** NULL and zero mean the defaults. */
+/** Options of dla_factor(). NULL and zero mean the defaults. */
 typedef struct dla_factor_options {
     dla_triangle triangle; /**< The one that is used, except by LU and QR; the lower by default. */
     int restore;           /**< Nonzero: a failed Cholesky leaves the matrix as it was. */
@@ -35,7 +35,9 @@ typedef struct dla_factor_options {
  * - DLA_ERR_NOT_DEFINITE: Cholesky's pivot at the position is not positive. There are no factors, and the
  *   triangle is spoilt unless the options ask to restore it.
  * - DLA_ERR_NOT_FINITE: the entry at the position is NaN or infinite, and `a` is unchanged.
- * - DLA_ERR_RANGE: the factors overflowed the type. `a` is spoilt and there are no factors. */
+ * - DLA_ERR_RANGE: the factors overflowed the type. `a` is spoilt and there are no factors.
+ * - DLA_ERR_CANCELLED: the progress callback asked to stop; see dla_progress_fn.
+ * - DLA_ERR_UNSUPPORTED: a band matrix takes only DLA_LU and DLA_CHOLESKY. */
 DLA_API dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
                               dla_factors **factors);
 
@@ -48,16 +50,22 @@ DLA_API dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows
                                      int64_t *extra_bytes);
 
 /** Solves op(A) X = B for any number of right-hand sides; x may be b. QR factors give the least-squares
- * solution of least norm; the others need a square A. Refuses singular factors. This and the other collective
- * calls on factors refuse with DLA_ERR_STALE those that dla has since written over. Collective. */
+ * solution of least norm; the others need a square A. Collective.
+ *
+ * - DLA_ERR_SINGULAR: the pivot at the position is zero.
+ * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x);
 
-/** X = A^-1 in full, for a square A. x may be the factored matrix, which makes the factors stale. Refuses
- * singular factors. After DLA_ERR_RANGE, x holds an inverse that has overflowed. Collective. */
+/** X = A^-1 in full, for a square A. x may be the factored matrix, which makes the factors stale.
+ * Collective.
+ *
+ * - DLA_ERR_SINGULAR: the pivot at the position is zero, or the rank ends there.
+ * - DLA_ERR_RANGE: x holds an inverse that has overflowed.
+ * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_inverse(const dla_factors *factors, dla_matrix *x);
 
-/** The same for DLA_CHOLESKY, but it writes only the triangle that was factored, as potri does. Collective.
- */
+/** dla_inverse() for DLA_CHOLESKY, but it writes only the triangle that was factored, as potri does.
+ * Collective. */
 DLA_API dla_status dla_inverse_triangle(const dla_factors *factors, dla_matrix *x);
 
 /** Replaces one triangle of `a` by its inverse. A zero on the diagonal gives DLA_ERR_SINGULAR with its
@@ -66,11 +74,16 @@ DLA_API dla_status dla_trtri(dla_triangle part, dla_diagonal diagonal, dla_matri
 
 /** The determinant of a square A as phase * exp(log_magnitude), which neither overflows nor underflows. The
  * phase of a real matrix is 1 or -1. Singular factors give minus infinity and 0. Either may be NULL.
- * Collective. */
+ * Collective.
+ *
+ * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_log_determinant(const dla_factors *factors, double *log_magnitude, dla_scalar *phase);
 
-/** Estimates 1 / (|A| |A^-1|) for a square A, from about five solves. `kind` is DLA_NORM_ONE or DLA_NORM_INF,
- * and `norm` is that norm of A, taken before it was factored. Singular factors give 0. Collective. */
+/** Estimates 1 / (|A| |A^-1|) for a square A, from about five solves. `kind` is DLA_NORM_ONE or
+ * DLA_NORM_INF, and `norm` is that norm of A, taken before it was factored. Singular factors give 0.
+ * Collective.
+ *
+ * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm, double *rcond);
 
 /** Counts the positive, negative and zero eigenvalues of a real symmetric or Hermitian matrix from its LDL or
@@ -82,12 +95,17 @@ DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, dou
 DLA_API dla_status dla_factors_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative,
                                        int64_t *zero);
 
-/* Local queries. For invalid factors they return 0, NULL or, for the rank, -1. */
+/** The method that made them, or 0 for invalid factors. Local. */
 DLA_API dla_method dla_factors_method(const dla_factors *factors);
-DLA_API dla_triangle dla_factors_triangle(const dla_factors *factors);
-DLA_API const dla_matrix *dla_factors_matrix(const dla_factors *factors); /**< Lent: the packed factors. */
 
-/** The numerical rank for DLA_CHOLESKY_PIVOTED and DLA_QR_PIVOTED, and min(rows, cols) for the others. */
+/** The triangle that the options named, or 0 for invalid factors. Local. */
+DLA_API dla_triangle dla_factors_triangle(const dla_factors *factors);
+
+/** Lends the packed factors, which the caller must not destroy; NULL for invalid factors. Local. */
+DLA_API const dla_matrix *dla_factors_matrix(const dla_factors *factors);
+
+/** The numerical rank for DLA_CHOLESKY_PIVOTED and DLA_QR_PIVOTED, min(rows, cols) for the others, and -1
+ * for invalid factors. Local. */
 DLA_API int64_t dla_factors_rank(const dla_factors *factors);
 
 /** The permuted matrix is left * middle * right. */
@@ -97,7 +115,9 @@ typedef enum dla_part {
     DLA_PART_RIGHT = 3   /**< U, R, or the left factor's mirror image. */
 } dla_part;
 
-/** Makes a matrix that holds one factor, with its zeros and ones written out. Collective. */
+/** Makes a matrix that holds one factor, with its zeros and ones written out. Collective.
+ *
+ * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matrix **factor);
 
 /** Copies out P: index i of the permuted matrix is index order[i] of A. There is an entry for each column
@@ -122,7 +142,8 @@ DLA_API dla_status dla_factors_wrap(dla_matrix *a, dla_method method, const dla_
                                     dla_convention convention, const int *pivots, const void *scalars,
                                     int64_t rank, dla_factors **factors);
 
-/** Copies out those arrays. One that is NULL, or that the method lacks, is skipped. Local. */
+/** Copies out the arrays that dla_factors_wrap() takes. One that is NULL, or that the method lacks, is
+ * skipped. Local. */
 DLA_API dla_status dla_factors_unwrap(const dla_factors *factors, dla_convention convention, int *pivots,
                                       void *scalars);
 

@@ -20,13 +20,23 @@ DLA_API dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid);
 /** Gives up the handle; matrices on the grid stay usable. Ignores NULL and dla_world(). Local. */
 DLA_API void dla_grid_destroy(dla_grid *grid);
 
-/* Local queries. Each returns -1 for an invalid grid. */
-DLA_API int dla_grid_rank(const dla_grid *grid); /**< This process's number in the group. */
-DLA_API int dla_grid_size(const dla_grid *grid); /**< Processes in the group. */
-DLA_API int dla_grid_rows(const dla_grid *grid); /**< Process rows, P. */
-DLA_API int dla_grid_cols(const dla_grid *grid); /**< Process columns, Q. */
-DLA_API int dla_grid_row(const dla_grid *grid);  /**< This process's row, or -1 if it is beyond P * Q. */
-DLA_API int dla_grid_col(const dla_grid *grid);  /**< This process's column, or -1 likewise. */
+/** This process's number in the group, or -1 for an invalid grid. Local. */
+DLA_API int dla_grid_rank(const dla_grid *grid);
+
+/** The number of processes in the group, or -1 for an invalid grid. Local. */
+DLA_API int dla_grid_size(const dla_grid *grid);
+
+/** The number of process rows, P, or -1 for an invalid grid. Local. */
+DLA_API int dla_grid_rows(const dla_grid *grid);
+
+/** The number of process columns, Q, or -1 for an invalid grid. Local. */
+DLA_API int dla_grid_cols(const dla_grid *grid);
+
+/** This process's row; -1 if it is beyond P * Q, or for an invalid grid. Local. */
+DLA_API int dla_grid_row(const dla_grid *grid);
+
+/** This process's column; -1 if it is beyond P * Q, or for an invalid grid. Local. */
+DLA_API int dla_grid_col(const dla_grid *grid);
 
 /** The rank at a position, or -1 if the grid has no such position. Local. */
 DLA_API int dla_grid_rank_at(const dla_grid *grid, int row, int col);
@@ -34,8 +44,8 @@ DLA_API int dla_grid_rank_at(const dla_grid *grid, int row, int col);
 /** Where a rank sits; both are -1 if it is beyond P * Q. Local. */
 DLA_API dla_status dla_grid_position(const dla_grid *grid, int rank, int *row, int *col);
 
-/** Who takes part in the operations below, each of which is collective over its scope alone.
- * A rank beyond P * Q is alone in its row and column. */
+/** Who takes part in a barrier, broadcast or reduction. A rank beyond P * Q is alone in its row and column.
+ */
 typedef enum dla_scope {
     DLA_SCOPE_ALL = 0, /**< The whole group; a root is a rank. */
     DLA_SCOPE_ROW = 1, /**< The caller's process row; a root is a process column. */
@@ -56,20 +66,23 @@ DLA_API dla_status dla_grid_set_broadcast(dla_grid *grid, dla_scope scope, dla_b
 /** The method for DLA_SCOPE_ROW or DLA_SCOPE_COL. Local. */
 DLA_API dla_status dla_grid_get_broadcast(const dla_grid *grid, dla_scope scope, dla_broadcast *method);
 
-/** Returns when every rank of the scope has called. */
+/** Returns when every rank of the scope has called. Collective over the scope. */
 DLA_API dla_status dla_grid_barrier(dla_grid *grid, dla_scope scope);
 
-/** Copies `count` elements of any type, DLA_BYTE included, from the root to the others. */
+/** Copies `count` elements of any type, DLA_BYTE included, from the root to the others. Collective over the
+ * scope. */
 DLA_API dla_status dla_grid_broadcast(dla_grid *grid, dla_scope scope, int root, dla_type type, void *data,
                                       int64_t count);
 
-/** Replaces each of `count` numbers by its sum over the scope, with the same bits on every rank. */
+/** Replaces each of `count` numbers by its sum over the scope, with the same bits on every rank. Collective
+ * over the scope. */
 DLA_API dla_status dla_grid_sum(dla_grid *grid, dla_scope scope, dla_type type, void *data, int64_t count);
 
-/** Likewise the largest, for real and integer types. A NaN on any rank gives NaN. */
+/** As dla_grid_sum(), but the largest, for real and integer types. A NaN on any rank gives NaN. Collective
+ * over the scope. */
 DLA_API dla_status dla_grid_max(dla_grid *grid, dla_scope scope, dla_type type, void *data, int64_t count);
 
-/** Likewise the smallest. */
+/** As dla_grid_max(), but the smallest. Collective over the scope. */
 DLA_API dla_status dla_grid_min(dla_grid *grid, dla_scope scope, dla_type type, void *data, int64_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /** @file
- * Files of matrices and of factors, and printing. All are collective, with the same path on every rank.
+ * Files of matrices and of factors, and printing. Every rank passes the same path.
  * Rank 0 alone touches a Matrix Market file or a stream. The other files are read and written by all ranks,
  * and must be on a file system that they share. An existing file is replaced only by a complete one.
  */
@@ -10,54 +10,75 @@
 #include <stdio.h>
 
 /** Makes a matrix from a Matrix Market file, gzipped or not, or from NumPy's .npy, where one dimension gives
- * a column. DLA_DEFAULT_TYPE keeps the precision of a floating-point .npy file, and otherwise gives DLA_C128
- * for a complex file and DLA_F64 for any other. Errors name the file, the place and the cause. */
+ * a column. DLA_DEFAULT_TYPE keeps the precision of a floating-point .npy file, and otherwise gives
+ * DLA_C128 for a complex file and DLA_F64 for any other. Errors name the file, the place and the cause.
+ * Collective.
+ *
+ * - DLA_ERR_IO: the file cannot be opened or read.
+ * - DLA_ERR_FORMAT: it is malformed or cut short.
+ * - DLA_ERR_RANGE: the entry at the position does not fit the type.
+ * - DLA_ERR_UNSUPPORTED: the name ends in ".npz" or ".npy.gz". */
 DLA_API dla_status dla_matrix_read(dla_grid *grid, const char *path, dla_type type, const dla_layout *layout,
                                    dla_matrix **a);
 
+/** How a Matrix Market file lists the entries. */
 typedef enum dla_file_format {
     DLA_FORMAT_ARRAY = 0,     /**< Every entry, column by column. */
     DLA_FORMAT_COORDINATE = 1 /**< The nonzero entries with their positions. */
 } dla_file_format;
 
+/** What a Matrix Market file holds for an entry. */
 typedef enum dla_file_field {
     DLA_FIELD_DEFAULT = 0, /**< Real or complex, as the matrix is. */
-    DLA_FIELD_REAL = 1,
-    DLA_FIELD_COMPLEX = 2,
-    DLA_FIELD_INTEGER = 3,
-    DLA_FIELD_PATTERN = 4 /**< Positions without values; coordinate format only. */
+    DLA_FIELD_REAL = 1,    /**< One number. */
+    DLA_FIELD_COMPLEX = 2, /**< The real and the imaginary part. */
+    DLA_FIELD_INTEGER = 3, /**< A whole number. */
+    DLA_FIELD_PATTERN = 4  /**< Positions without values; coordinate format only. */
 } dla_file_field;
 
+/** The symmetry that lets a Matrix Market file hold one triangle. */
 typedef enum dla_symmetry {
-    DLA_GENERAL = 0,
-    DLA_SYMMETRIC = 1,
-    DLA_SKEW_SYMMETRIC = 2,
-    DLA_HERMITIAN = 3
+    DLA_GENERAL = 0,        /**< None. */
+    DLA_SYMMETRIC = 1,      /**< A = A^T */
+    DLA_SKEW_SYMMETRIC = 2, /**< A = -A^T */
+    DLA_HERMITIAN = 3       /**< A = A^H */
 } dla_symmetry;
 
-/** NULL and zero mean the defaults. A matrix that lacks the stated field or symmetry is refused. */
+/** Options of dla_matrix_write(). NULL and zero mean the defaults. A matrix that lacks the stated field or
+ * symmetry is refused. */
 typedef struct dla_write_options {
-    dla_file_format format; /**< For Matrix Market, as are the next two. */
-    dla_file_field field;
-    dla_symmetry symmetry;
-    int c_order;      /**< For .npy. Nonzero: row by row instead of in Fortran order. */
-    int flat;         /**< For .npy. Nonzero: a single row or column gets one dimension. */
-    int reserved[11]; /**< Must be zero. */
+    dla_file_format format; /**< For Matrix Market. */
+    dla_file_field field;   /**< For Matrix Market. */
+    dla_symmetry symmetry;  /**< For Matrix Market. */
+    int c_order;            /**< For .npy. Nonzero: row by row instead of in Fortran order. */
+    int flat;               /**< For .npy. Nonzero: a single row or column gets one dimension. */
+    int reserved[11];       /**< Must be zero. */
 } dla_write_options;
 
 /** Writes a file that reads back exactly: NumPy's if the name ends in ".npy", and otherwise Matrix Market,
- * gzipped if it ends in ".gz". */
+ * gzipped if it ends in ".gz". Collective.
+ *
+ * - DLA_ERR_IO: the file cannot be written.
+ * - DLA_ERR_UNSUPPORTED: the name ends in ".npz" or ".npy.gz". */
 DLA_API dla_status dla_matrix_write(const dla_matrix *a, const char *path, const dla_write_options *options);
 
-/** Writes factors of any method, with checksums. Stale ones are refused. */
+/** Writes factors of any method, with checksums. Collective.
+ *
+ * - DLA_ERR_IO: the file cannot be written.
+ * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_factors_save(const dla_factors *factors, const char *path);
 
 /** Reads factors that were saved on any grid or backend, into storage of their own in the given layout.
- * DLA_ERR_FORMAT: the file is damaged or cut short. */
+ * Collective.
+ *
+ * - DLA_ERR_IO: the file cannot be opened or read.
+ * - DLA_ERR_FORMAT: it is damaged or cut short. */
 DLA_API dla_status dla_factors_load(dla_grid *grid, const char *path, const dla_layout *layout,
                                     dla_factors **factors);
 
-/** Prints the title, unless it is NULL, and the entries row by row. A NULL stream is stdout. */
+/** Prints the title, unless it is NULL, and the entries row by row. A NULL stream is stdout. Collective.
+ *
+ * - DLA_ERR_IO: the stream cannot be written. */
 DLA_API dla_status dla_matrix_print(const dla_matrix *a, const char *title, FILE *stream);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <dla/factor.h>
 
-/** NULL and zero mean the defaults. */
+/** Options of dla_linsolve(). NULL and zero mean the defaults. */
 typedef struct dla_linsolve_options {
     dla_method method;     /**< By default it follows from the matrix. */
     dla_triangle triangle; /**< With a Cholesky, LDL or triangular method: read only this one. */
@@ -21,13 +21,14 @@ typedef struct dla_linsolve_options {
 
 /** Why a first choice was given up. */
 typedef enum dla_fallback {
-    DLA_FALLBACK_NONE = 0,
+    DLA_FALLBACK_NONE = 0,           /**< It was not. */
     DLA_FALLBACK_RANGE = 1,          /**< The entries do not fit single precision. */
     DLA_FALLBACK_NO_CONVERGENCE = 2, /**< Refinement from single precision did not converge. */
     DLA_FALLBACK_GROWTH = 3          /**< The entries grew too much in elimination, so QR took over. */
 } dla_fallback;
 
-/** The same on every rank. Errors are relative, in the infinity norm, and those of the worst column. */
+/** How a system was solved, the same on every rank. Errors are relative, in the infinity norm, and those of
+ * the worst column. */
 typedef struct dla_report {
     dla_method method;     /**< The one that gave the solution, or the last that was tried. */
     dla_type precision;    /**< Its factors' type. */
@@ -38,13 +39,13 @@ typedef struct dla_report {
     double rcond;          /**< An estimate of 1 / the condition number, after equilibration. */
     double backward_error; /**< By how much the system must change for the solution to be exact. */
     double forward_error;  /**< An estimated bound on the solution's error. */
-    int64_t reserved[9];
+    int64_t reserved[9];   /**< For later versions. */
 } dla_report;
 
 /** Solves A X = B, or for a rectangular A finds the least-squares solution of least norm. It chooses the
  * method, equilibrates, factors a copy of A, and refines. x may be b; otherwise a and b are kept. `report`
- * may be NULL, and is also filled after a numerical failure. Each factorization reports its progress from 0.
- * Collective.
+ * may be NULL, and is also filled after a numerical failure. Each factorization reports its progress from
+ * 0. Collective.
  *
  * - DLA_ERR_SINGULAR with a position: that pivot is zero, and x is unchanged.
  * - DLA_ERR_SINGULAR without one: A is singular to working precision. x holds the result if that is finite.
@@ -52,7 +53,8 @@ typedef struct dla_report {
  * - DLA_ERR_NOT_DEFINITE: Cholesky was asked for, and failed at the position.
  * - DLA_ERR_NOT_FINITE: the entry of A or B at the position is NaN or infinite.
  * - DLA_ERR_RANGE: the solution overflows the type.
- * - DLA_ERR_ARGUMENT: among others, A lacks the structure that the chosen method needs. */
+ * - DLA_ERR_ARGUMENT: among others, A lacks the structure that the chosen method needs.
+ * - DLA_ERR_CANCELLED: the progress callback asked to stop. */
 DLA_API dla_status dla_linsolve(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                                 const dla_linsolve_options *options, dla_report *report);
 

@@ -9,10 +9,10 @@
 /** A block-cyclic layout. Row m lies on process row (m / block_rows + first_row) mod P; columns likewise.
  * NULL, or zero for a block size, asks for the default. */
 typedef struct dla_layout {
-    int64_t block_rows;
-    int64_t block_cols;
-    int first_row;
-    int first_col;
+    int64_t block_rows;  /**< Rows in a block. */
+    int64_t block_cols;  /**< Columns in a block. */
+    int first_row;       /**< The process row that holds row 0. */
+    int first_col;       /**< The process column that holds column 0. */
     int64_t reserved[4]; /**< Must be zero. */
 } dla_layout;
 
@@ -44,11 +44,17 @@ DLA_API dla_status dla_matrix_view(dla_matrix *a, int64_t row, int64_t col, int6
 /** Gives up the handle; the storage goes with its last view or factors. Ignores NULL. Local. */
 DLA_API void dla_matrix_destroy(dla_matrix *a);
 
-/* Local queries. For an invalid matrix they return -1, DLA_DEFAULT_TYPE or NULL. */
+/** The number of rows, or -1 for an invalid matrix. Local. */
 DLA_API int64_t dla_matrix_rows(const dla_matrix *a);
+
+/** The number of columns, or -1 for an invalid matrix. Local. */
 DLA_API int64_t dla_matrix_cols(const dla_matrix *a);
+
+/** The type of the entries, or DLA_DEFAULT_TYPE for an invalid matrix. Local. */
 DLA_API dla_type dla_matrix_type(const dla_matrix *a);
-DLA_API dla_grid *dla_matrix_grid(const dla_matrix *a); /**< Lent: do not destroy it. */
+
+/** Lends the grid, which the caller must not destroy; NULL for an invalid matrix. Local. */
+DLA_API dla_grid *dla_matrix_grid(const dla_matrix *a);
 
 /** The block sizes, and the position of the process that holds entry (0, 0). A view's first block may be
  * shorter than the others. Local. */
@@ -56,31 +62,39 @@ DLA_API dla_status dla_matrix_layout(const dla_matrix *a, dla_layout *layout);
 
 /** This rank's part of a matrix: local entry (i, j) is element i + j * ld of `data`. */
 typedef struct dla_local {
-    void *data;
-    int64_t rows;
-    int64_t cols;
-    int64_t ld;
-    int64_t reserved[4];
+    void *data;          /**< Elements of the matrix's type. */
+    int64_t rows;        /**< Rows on this rank. */
+    int64_t cols;        /**< Columns on this rank. */
+    int64_t ld;          /**< The leading dimension, in elements. */
+    int64_t reserved[4]; /**< For later versions. */
 } dla_local;
 
 /** Lends the local storage. dla does not see writes through it, so they do not make factors stale. Local. */
 DLA_API dla_status dla_matrix_local(const dla_matrix *a, dla_local *local);
 
-/* Index maps, all local. They return -1 for an index that is out of range or, going to local indices,
- * that this rank does not hold. */
+/** The row of the matrix that is this rank's `local_row`, or -1 if there is none. Local. */
 DLA_API int64_t dla_matrix_global_row(const dla_matrix *a, int64_t local_row);
+
+/** The column of the matrix that is this rank's `local_col`, or -1 if there is none. Local. */
 DLA_API int64_t dla_matrix_global_col(const dla_matrix *a, int64_t local_col);
+
+/** Where a row lies in this rank's part, or -1 if the rank does not hold it. Local. */
 DLA_API int64_t dla_matrix_local_row(const dla_matrix *a, int64_t row);
+
+/** Where a column lies in this rank's part, or -1 if the rank does not hold it. Local. */
 DLA_API int64_t dla_matrix_local_col(const dla_matrix *a, int64_t col);
-DLA_API int dla_matrix_owner(const dla_matrix *a, int64_t row, int64_t col); /**< The rank that holds it. */
+
+/** The rank that holds an entry, or -1 if there is no such entry. Local. */
+DLA_API int dla_matrix_owner(const dla_matrix *a, int64_t row, int64_t col);
 
 /** Sets the rows x cols entries from (row, col) on, counted within the matrix or view being filled. `block`
  * holds their present values. It must not communicate. Nonzero fails the fill. */
 typedef int (*dla_fill_fn)(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *block,
                            int64_t ld);
 
-/** Calls `fill` for the blocks that this rank owns. After DLA_ERR_CALLBACK, whose position is the failed
- * block's, the matrix is partly filled. Collective. */
+/** Calls `fill` for the blocks that this rank owns. Collective.
+ *
+ * - DLA_ERR_CALLBACK: it failed on the block at the position, and the matrix is partly filled. */
 DLA_API dla_status dla_matrix_fill(dla_matrix *a, dla_fill_fn fill, void *context);
 
 /** Sets every entry to `value`. Collective. */

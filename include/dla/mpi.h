@@ -15,11 +15,15 @@ extern "C++" {
 #endif
 
 /** Arranges a duplicate of the communicator as dla_grid_create() would. It needs no dla_init() and touches
- * no other communicator. Collective over `communicator`. */
+ * no other communicator. Collective over `communicator`.
+ *
+ * - DLA_ERR_STATE: MPI is not running.
+ * - DLA_ERR_UNSUPPORTED: the ranks run different versions, or represent numbers differently. */
 DLA_API dla_status dla_grid_from_comm(MPI_Comm communicator, int rows, int cols, dla_grid **grid);
 
-/** Likewise, with rank map[row + col * rows] at each position, as in the BLACS's gridmap. Ranks that the map
- * leaves out hold no data and still take part in every call. Collective over `communicator`. */
+/** As dla_grid_from_comm(), with rank map[row + col * rows] at each position, as in the BLACS's gridmap.
+ * Ranks that the map leaves out hold no data and still take part in every call. Collective over
+ * `communicator`. */
 DLA_API dla_status dla_grid_from_map(MPI_Comm communicator, int rows, int cols, const int *map,
                                      dla_grid **grid);
 

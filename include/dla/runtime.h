@@ -6,12 +6,21 @@
 
 #include <dla/types.h>
 
-/** Starts the library, and MPI if the caller has not. Both arguments may be NULL. Calls nest.
- * Collective over all processes if it starts MPI, else local. */
+/** Starts the library, and MPI if the caller has not. Both arguments may be NULL. Calls nest. Collective
+ * over all processes if it starts MPI, else local.
+ *
+ * - DLA_ERR_STATE: MPI has ended, and cannot start again.
+ * - DLA_ERR_ARGUMENT: the variable DLA_GRID is malformed, or differs between ranks.
+ * - DLA_ERR_UNSUPPORTED: the ranks run different versions, or represent numbers differently.
+ * - DLA_ERR_IO: DLA_TRACE's file cannot be written.
+ *
+ * If the caller has started MPI, the first collective call gives the last three instead. */
 DLA_API dla_status dla_init(int *argc, char ***argv);
 
 /** Undoes one dla_init(). The last one ends MPI if dla_init() started it, and is then collective.
- * Afterwards, handles that descend from dla_world() can only be queried and destroyed. */
+ * Afterwards, handles that descend from dla_world() can only be queried and destroyed.
+ *
+ * - DLA_ERR_STATE: there is no dla_init() to undo. */
 DLA_API dla_status dla_finalize(void);
 
 /** This thread's last failure in a sentence, or "". Valid until its next failure. Local. */

@@ -14,8 +14,11 @@
  * a list such as "node1,node2", over which the copies are dealt in turn; with NULL or "", MPI places them.
  * The serial library starts nothing, and gives a grid of its one process.
  *
- * The library owns the grid until dla_grid_release() or the last dla_finalize(). Collective over the parent.
- * DLA_ERR_COMMUNICATION means that MPI could not start them; some MPIs end the job instead. */
+ * The library owns the grid until dla_grid_release() or the last dla_finalize(). Collective over the
+ * parent.
+ *
+ * - DLA_ERR_COMMUNICATION: MPI could not start them; some MPIs end the job instead.
+ * - DLA_ERR_IO: the system does not tell how the program was started. */
 DLA_API dla_status dla_grid_spawn(dla_grid *parent, int count, const char *hosts, dla_grid **grid);
 
 /** In a copy, the grid that it was started to join, until that is released. Else NULL. Local. */

@@ -1,6 +1,6 @@
 /** @file
- * The singular value decomposition, and what follows from it. All functions are collective. They take an m x
- * n matrix A of any shape and keep it, unless it is also passed as an output. k is min(m, n).
+ * The singular value decomposition, and what follows from it. The functions take an m x n matrix A of any
+ * shape and keep it, unless it is also passed as an output. k is min(m, n). Each may give these errors:
  *
  * - DLA_ERR_NOT_FINITE: the entry at the position is NaN or infinite.
  * - DLA_ERR_RANGE: a result overflows.
@@ -12,32 +12,35 @@
 #include <dla/types.h>
 
 /** A = U diag(values) V^H. `values` gets the k singular values in descending order, with the same bits on
- * every rank. `u` is NULL, m x k or m x m, and `vh` is NULL, k x n or n x n. One of them may be `a`. */
+ * every rank. `u` is NULL, m x k or m x m, and `vh` is NULL, k x n or n x n. One of them may be `a`.
+ * Collective. */
 DLA_API dla_status dla_svd(const dla_matrix *a, double *values, dla_matrix *u, dla_matrix *vh);
 
 /** Which singular values count as zero. NULL and zero mean the default. */
 typedef struct dla_rank_options {
-    double
-        tolerance; /**< Those up to this times the largest; by default max(m, n) times the machine epsilon. */
+    /** Those up to this times the largest. By default it is max(m, n) times the machine epsilon. */
+    double tolerance;
     int has_tolerance; /**< Nonzero: a tolerance of zero is meant. */
     int reserved[13];  /**< Must be zero. */
 } dla_rank_options;
 
-/** The number of singular values that do not count as zero. */
+/** The number of singular values that do not count as zero. Collective. */
 DLA_API dla_status dla_numerical_rank(const dla_matrix *a, const dla_rank_options *options, int64_t *rank);
 
-/** The 2-norm: the largest singular value, or 0 for an empty matrix. */
+/** The 2-norm: the largest singular value, or 0 for an empty matrix. Collective. */
 DLA_API dla_status dla_spectral_norm(const dla_matrix *a, double *norm);
 
-/** The largest singular value over the smallest: infinite if that is zero, and 1 for an empty matrix. */
+/** The largest singular value over the smallest: infinite if that is zero, and 1 for an empty matrix.
+ * Collective. */
 DLA_API dla_status dla_condition_number(const dla_matrix *a, double *condition);
 
-/** Sets the n x m matrix `x`, which may be `a`, to the Moore-Penrose inverse. `rank` may be NULL. */
+/** Sets the n x m matrix `x`, which may be `a`, to the Moore-Penrose inverse. `rank` may be NULL.
+ * Collective. */
 DLA_API dla_status dla_pseudo_inverse(const dla_matrix *a, dla_matrix *x, const dla_rank_options *options,
                                       int64_t *rank);
 
 /** Sets each column of `x`, which may be `b`, to the shortest of the vectors that minimize |A x - b|,
- * whatever A's rank. `rank` may be NULL. */
+ * whatever A's rank. `rank` may be NULL. Collective. */
 DLA_API dla_status dla_svd_least_squares(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                                          const dla_rank_options *options, int64_t *rank);
 

@@ -30,10 +30,12 @@ DLA_API dla_status dla_matrix_gather_rows(const dla_matrix *a, int64_t count, co
  * source. Collective over the larger group. */
 DLA_API dla_status dla_redistribute(const dla_matrix *from, dla_matrix *to);
 
-/** As dla_redistribute(), but several sub-groups may pass a source, and `to` becomes their sum. */
+/** As dla_redistribute(), but several sub-groups may pass a source, and `to` becomes their sum. Collective
+ * over the larger group. */
 DLA_API dla_status dla_redistribute_sum(const dla_matrix *from, dla_matrix *to);
 
-/** As dla_redistribute(), but `to` becomes op(from). The two must not overlap. */
+/** As dla_redistribute(), but `to` becomes op(from). The two must not overlap. Collective over the larger
+ * group. */
 DLA_API dla_status dla_transpose(dla_op op, const dla_matrix *from, dla_matrix *to);
 
 #endif

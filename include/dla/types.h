@@ -6,8 +6,11 @@
 
 #include <stdint.h>
 
+/** Changes when programs that were linked with an older library would break. */
 #define DLA_VERSION_MAJOR 0
+/** Changes when the interface grows. */
 #define DLA_VERSION_MINOR 1
+/** Changes with any other release. */
 #define DLA_VERSION_PATCH 0
 
 #ifdef __cplusplus
@@ -17,8 +20,10 @@ extern "C++" {
 typedef std::complex<double> dla_scalar;
 #define DLA_API extern "C" __attribute__((visibility("default")))
 #else
-/** A scalar of any precision. A real matrix refuses one with an imaginary part. */
+/** A scalar of any precision; in C++, a `std::complex<double>`. A real matrix refuses one with an imaginary
+ * part. */
 typedef double _Complex dla_scalar;
+/** Marks the functions that the libraries export. */
 #define DLA_API extern __attribute__((visibility("default")))
 #endif
 
@@ -29,7 +34,7 @@ typedef struct dla_factors dla_factors; /**< A factorization, ready to solve wit
 
 /** What a call returns. dla_error_message() names the cause. */
 typedef enum dla_status {
-    DLA_OK = 0,
+    DLA_OK = 0,                 /**< Success. */
     DLA_ERR_ARGUMENT = 1,       /**< An argument is invalid, or differs between ranks. */
     DLA_ERR_MEMORY = 2,         /**< Some rank cannot get the memory. */
     DLA_ERR_SINGULAR = 3,       /**< The matrix is singular, exactly or to working precision. */
@@ -59,11 +64,32 @@ typedef enum dla_type {
     DLA_BYTE = 7          /**< for a grid's broadcasts */
 } dla_type;
 
-/* The ranges of these four are disjoint, so that arguments in the wrong order are refused. */
-typedef enum dla_op { DLA_NO_TRANS = 0, DLA_TRANS = 1, DLA_CONJ_TRANS = 2 } dla_op;
-typedef enum dla_triangle { DLA_LOWER = 11, DLA_UPPER = 12 } dla_triangle;
-typedef enum dla_side { DLA_LEFT = 21, DLA_RIGHT = 22 } dla_side;
-typedef enum dla_diagonal { DLA_NON_UNIT = 31, DLA_UNIT = 32 } dla_diagonal;
+/* The ranges of the next four are disjoint, so that arguments in the wrong order are refused. */
+
+/** What op(A) stands for. */
+typedef enum dla_op {
+    DLA_NO_TRANS = 0,  /**< A */
+    DLA_TRANS = 1,     /**< A^T */
+    DLA_CONJ_TRANS = 2 /**< A^H */
+} dla_op;
+
+/** One triangle of a matrix. */
+typedef enum dla_triangle {
+    DLA_LOWER = 11, /**< The diagonal and what lies below it. */
+    DLA_UPPER = 12  /**< The diagonal and what lies above it. */
+} dla_triangle;
+
+/** Where A stands in a product with B. */
+typedef enum dla_side {
+    DLA_LEFT = 21, /**< A B */
+    DLA_RIGHT = 22 /**< B A */
+} dla_side;
+
+/** A triangular matrix's diagonal. */
+typedef enum dla_diagonal {
+    DLA_NON_UNIT = 31, /**< It is stored. */
+    DLA_UNIT = 32      /**< It is all ones, and is not read. */
+} dla_diagonal;
 
 /** As the root of a scatter or gather: every rank has, or gets, the whole array. */
 #define DLA_ALL_RANKS (-1)
