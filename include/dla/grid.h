@@ -54,9 +54,10 @@ typedef enum dla_scope {
 
 /** How products and factorizations send a panel along a process row or column. */
 typedef enum dla_broadcast {
-    DLA_BROADCAST_NATIVE = 0, /**< MPI's own nonblocking broadcast; the default. */
+    DLA_BROADCAST_NATIVE = 0, /**< MPI's own nonblocking broadcast; the default between two processes. */
     DLA_BROADCAST_TREE = 1,   /**< A binomial spanning tree. */
-    DLA_BROADCAST_RING = 2    /**< From neighbour to neighbour, in segments that follow one another. */
+    DLA_BROADCAST_RING =
+        2 /**< From neighbour to neighbour, but under 8 KB by tree; the default among more. */
 } dla_broadcast;
 
 /** Chooses the method along the grid's rows, its columns or, with DLA_SCOPE_ALL, both. Results do not depend

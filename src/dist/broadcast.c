@@ -77,6 +77,8 @@ void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over,
                      .data = data,
                      .bytes = bytes};
     c->in_flight = b;
+    if (b->method == DLA_BROADCAST_RING && bytes < dlai_tuning.tile_elements / 4)
+        b->method = DLA_BROADCAST_TREE; /* so short a message costs its hops, not its copies */
     if (b->method == DLA_BROADCAST_RING)
         b->segments = (int)min64(MAX_RING_SEGMENTS, ceil_div(bytes, dlai_tuning.tile_elements * 4));
     if (b->method == DLA_BROADCAST_NATIVE)

@@ -16,13 +16,19 @@ void dlai_group_disconnect(group *g) {
     dlai_comm_free(&g->all);
 }
 
+/* A ring serves the owner of the next panel first, and nobody sends more than one copy. Between two processes
+ * there is nothing to choose. */
+static dla_broadcast default_broadcast(int procs) {
+    return procs <= 2 ? DLA_BROADCAST_NATIVE : DLA_BROADCAST_RING;
+}
+
 void dlai_grid_arrange(dla_grid *grid, int rows, int cols) {
     grid->procs[OVER_ROWS] = rows;
     grid->procs[OVER_COLS] = cols;
     for (direction over = OVER_ROWS; over <= OVER_COLS; over++) {
         grid->me[over] = grid_coordinate(grid, grid->group->all.rank, over);
         grid->peers[over] = comm_alone();
-        grid->broadcast_methods[over] = DLA_BROADCAST_NATIVE;
+        grid->broadcast_methods[over] = default_broadcast(grid->procs[over]);
         grid->broadcasts_started[over] = 0;
     }
 }
