@@ -2,6 +2,9 @@
 
 #include "core/common.h"
 #include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
 
 static FILE *events;
 static int own_rank;
@@ -13,8 +16,12 @@ void dlai_timeline_start(FILE *file, int rank, double origin) {
     events = file;
     own_rank = rank;
     time_zero = origin;
-    fprintf(events, ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"rank %d\"}}",
-            rank, rank);
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    host[strspn(host, "-.0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz")] = '\0';
+    fprintf(events,
+            ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"rank %d on %s\"}}",
+            rank, rank, host);
 }
 
 void dlai_timeline_stop(void) {
