@@ -7,6 +7,11 @@ project(dla VERSION ${version} DESCRIPTION "Dense linear algebra on one process 
 
 option(BUILD_SHARED_LIBS "Build shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(DLA_WITH_MPI "Build libdla_mpi if MPI is installed" ON)
+# Inside another project, only that one can enable a language for all of its targets.
+if(PROJECT_IS_TOP_LEVEL OR CMAKE_Fortran_COMPILER_LOADED)
+  set(fortran_is_wanted ON)
+endif()
+option(DLA_WITH_FORTRAN "Build the Fortran binding if a Fortran compiler is installed" ${fortran_is_wanted})
 option(DLA_BUILD_TOOLS "Build the dla and dla-serial commands" ${PROJECT_IS_TOP_LEVEL})
 option(DLA_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(DLA_BUILD_TESTS "Build the tests, which need Criterion" OFF)
@@ -21,6 +26,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/fortran.cmake)
 include(cmake/libraries.cmake)
 include(cmake/install.cmake)
 

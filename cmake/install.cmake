@@ -5,6 +5,9 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/dla)
+if(dla_has_fortran)
+  set(fortran_flags " -I\${includedir}/${dla_fortran_folder}")
+endif()
 
 foreach(backend IN LISTS dla_backends)
   set(needed ${dla_link_libraries})

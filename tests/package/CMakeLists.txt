@@ -5,3 +5,7 @@ endif()
 foreach(check installed embedded symbols)
   dla_add_test(package/${check} ${CMAKE_CURRENT_SOURCE_DIR}/${check} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()
+if(dla_has_fortran)
+  dla_add_test(package/fortran ${CMAKE_CURRENT_SOURCE_DIR}/fortran ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+               ${CMAKE_Fortran_COMPILER})
+endif()

@@ -28,3 +28,23 @@ lacks() {
     grep -E "$@" || status=$?
     ((status == 1))
 }
+
+# Usage: without_comments HEADER...
+without_comments() { cat "$@" | perl -0pe 's{/\*.*?\*/|//[^\n]*}{}gs'; }
+
+# Usage: declared_functions HEADER...
+declared_functions() {
+    without_comments "$@" | tr '\n' ' ' | grep -oE 'DLA_API [a-z][^(;]*\(' | grep -oE 'dla_\w+\($' | tr -d '(' | sort -u
+}
+
+# Installs into a folder that then becomes prefix/, and points `libraries` and pkg-config there.
+install_and_move() {
+    cmake --install "$build_folder" --prefix first >/dev/null
+    mv first prefix
+    libraries=$(dirname "$(find "$work/prefix" -name libdla_serial.so)")
+    export PKG_CONFIG_PATH=$libraries/pkgconfig
+}
+
+# Usage: flags PKG-CONFIG-ARGUMENT...
+# Sets the array `found`.
+flags() { read -ra found <<<"$(pkg-config "$@")"; }

@@ -1,0 +1,85 @@
+/* Reads twins.txt and the public headers, and writes the C wrappers, dla.inc and the module's interfaces. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { MAX_WORD = 64, MAX_ARGUMENTS = 16, MAX_LINES = 512 };
+
+enum trait {
+    LATE = 1,      /* converted after the handles and integers, on which it depends */
+    UNTYPED = 2,   /* takes any type and rank in dla.inc */
+    UNCHECKED = 4, /* in the module as well */
+    BY_PRECISION = 8,
+    BY_TYPE = 16,
+    BY_RANK = 32,
+    STRING = 64 /* has a hidden length */
+};
+
+/* How one kind of argument crosses from Fortran to C. In the templates, @ is the argument's name, # what
+ * stands in parentheses after the kind, ^ the same in capitals, and ~ whether the argument is optional. */
+typedef struct kind {
+    const char *name;
+    unsigned traits;
+    const char *f77_type, *module_type; /* NULL if the traits decide it */
+    const char *attributes;             /* in the module */
+    const char *c_type;                 /* of f_@, which Fortran passes; NULL if it passes nothing */
+    const char *before, *passed, *after;
+} kind;
+
+typedef struct argument {
+    char name[MAX_WORD], detail[MAX_WORD];
+    const kind *kind;
+    bool optional, is_result;
+} argument;
+
+enum mark { VOID = 1, MPI = 2, OWN = 4, F77 = 8, INTERNAL = 16, LAYOUT = 32, OPTIONS = 64, REPORT = 128 };
+enum { STRUCT = LAYOUT | OPTIONS | REPORT };
+
+/* A function and its arguments, or a struct and its fields. */
+typedef struct line {
+    char name[MAX_WORD];
+    unsigned marks, traits;
+    int count;
+    argument arguments[MAX_ARGUMENTS];
+} line;
+
+typedef struct constant {
+    char name[MAX_WORD];
+    long value;
+} constant;
+
+typedef struct library {
+    int line_count, constant_count;
+    line lines[MAX_LINES];
+    constant constants[MAX_LINES];
+} library;
+
+/* One specific procedure of a generic name in the module. */
+typedef struct variant {
+    const char *suffix, *dla_type, *scalar, *real;
+    int rank;
+} variant;
+
+#define EACH(type, item, array, count) for (const type *item = (array); (item) < (array) + (count); (item)++)
+
+_Noreturn void give_up(const char *problem, const char *subject);
+const kind *find_kind(const char *name);
+void read_list(library *all, FILE *file);
+void read_constants(library *all, FILE *header);
+
+void put_capitals(FILE *out, const char *text);
+void expand(FILE *out, const char *template, const argument *a);
+int variants_of(const line *l, const variant **variants);
+
+/* The result of a twin that the module offers as a function, or NULL. */
+const argument *function_result(const line *l);
+
+/* The arguments that Fortran passes, without INFO. The module has the optional ones last. */
+int fortran_arguments(const line *l, bool in_module, const argument **ordered);
+
+void write_structs(FILE *out, const library *all);
+void write_twins(FILE *out, const library *all);
+void write_mpi_twins(FILE *out, const library *all);
+void write_include_file(FILE *out, const library *all);
+void write_module(FILE *out, const library *all);

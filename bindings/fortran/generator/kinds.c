@@ -1,0 +1,90 @@
+/* The kinds of argument. twin.h declares the conversions that they call. */
+#include "generator.h"
+
+#include <string.h>
+
+#define INTEGER "INTEGER", "integer(c_int)"
+#define LONG "INTEGER(SELECTED_INT_KIND(18))", "integer(c_int64_t)"
+#define DOUBLE "DOUBLE PRECISION", "real(c_double)"
+#define TEXT "CHARACTER(*)", "character(*)"
+#define DERIVED "INTEGER", "type(dla_#)"
+#define EXTERNAL "EXTERNAL", "external"
+#define FROM_TRAITS NULL, NULL
+#define IN ", intent(in)"
+#define OUT ", intent(out)"
+#define INOUT ", intent(inout)"
+
+/* clang-format off */
+static const kind kinds[] = {
+    {"null", 0, FROM_TRAITS, "", NULL, "", "NULL", ""},
+
+    /* Numbers that belong to no matrix. Indices count from 1 in Fortran. */
+    {"int", 0, INTEGER, IN, "const int *", "int @ = *f_@;", "@", ""},
+    {"index", 0, INTEGER, IN, "const int *", "int @ = *f_@ - (*f_@ > INT32_MIN);", "@", ""},
+    {"long", 0, LONG, IN, "const int64_t *", "", "*f_@", ""},
+    {"double", 0, DOUBLE, IN, "const double *", "", "*f_@", ""},
+    {"out", 0, INTEGER, OUT, "int *", "# @ = 0;", "&@", "dlaf_put_integer(&t, f_@, @);"},
+    {"index_out", 0, INTEGER, OUT, "int *", "int64_t @ = -1;", "&@", "dlaf_put_integer(&t, f_@, @ + 1);"},
+    {"long_out", 0, LONG, OUT, "int64_t *", "int64_t @ = 0;", "&@", "*f_@ = @;"},
+    {"double_out", 0, DOUBLE, OUT, "double *", "double @ = 0;", "&@", "*f_@ = @;"},
+
+    /* Numbers of the matrix's type, or of its precision. */
+    {"scalar", LATE | UNTYPED | BY_TYPE, FROM_TRAITS, IN, "const void *", "", "dlaf_scalar(&t, f_@)", ""},
+    {"real", LATE | UNTYPED | BY_PRECISION, FROM_TRAITS, IN, "const void *", "", "dlaf_real(&t, f_@)", ""},
+    {"scalar_out", UNTYPED | BY_TYPE, FROM_TRAITS, OUT, "void *",
+     "dla_scalar @ = 0;", "&@", "dlaf_put_scalar(&t, f_@, @);"},
+    {"real_out", UNTYPED | BY_PRECISION, FROM_TRAITS, OUT, "void *",
+     "double @ = 0;", "&@", "dlaf_put_real(&t, f_@, @);"},
+    {"reals_out", LATE | UNTYPED | BY_PRECISION, FROM_TRAITS, ", dimension(*)" INOUT, "void *",
+     "double *@ = dlaf_room_for_reals(&t, f_@);", "@", "dlaf_put_reals(&t, f_@, @);"},
+
+    /* Arrays. Without TARGET, a compiler assumes that dla does not keep their addresses. */
+    {"array", LATE | UNTYPED | BY_TYPE | BY_RANK, FROM_TRAITS, ", target", "void *",
+     "void *@ = dlaf_array(&t, \"@\", f_@);", "@", ""},
+    {"any", UNTYPED | UNCHECKED, FROM_TRAITS, ", dimension(*), target", "void *", "", "f_@", ""},
+    {"ints", UNTYPED, NULL, "integer(c_int)", ", dimension(*)", "int *", "", "f_@", ""},
+    {"indices", LATE | UNTYPED, NULL, "integer(c_int)", ", dimension(*)" IN, "const int *",
+     "int64_t *@ = dlaf_indices(&t, f_@, #);", "@", ""},
+    /* For a local call that would take NULL as a request. */
+    {"local_indices", LATE | UNTYPED, NULL, "integer(c_int)", ", dimension(*)" IN, "const int *",
+     "int64_t *@ = dlaf_indices(&t, f_@, #); t.abandoned |= !@;", "@", ""},
+    {"indices_out", LATE | UNTYPED, NULL, "integer(c_int)", ", dimension(*)" INOUT, "int *",
+     "int64_t *@ = dlaf_room_for_indices(&t);", "@", "dlaf_put_indices(&t, f_@, @);"},
+
+    {"text", STRING, TEXT, IN, "const char *", "char *@ = dlaf_text(&t, f_@, @_length, ~);", "@", ""},
+    {"text_out", STRING, TEXT, OUT, "char *", "const char *@ = NULL;", "&@", "dlaf_put_text(f_@, @_length, @);"},
+
+    /* Handles. "grid", "matrix", "vector" and "factors" are short for handle(grid) and so on. */
+    {"handle", 0, DERIVED, IN, "const int *", "dla_# *@ = dlaf_object(&t, \"@\", HANDLE_^, f_@, ~);", "@", ""},
+    {"new", 0, DERIVED, OUT, "int *", "dla_# *@ = NULL;", "&@", "*f_@ = dlaf_adopt(&t, HANDLE_^, @);"},
+    {"lent", 0, DERIVED, OUT, "int *", "const dla_# *@ = NULL;", "&@", "*f_@ = dlaf_borrow(&t, HANDLE_^, @, t.lender);"},
+    {"spawned", 0, DERIVED, OUT, "int *", "dla_# *@ = NULL;", "&@", "*f_@ = dlaf_borrow(&t, HANDLE_^, @, 0);"},
+    {"gone", 0, DERIVED, INOUT, "int *", "dla_# *@ = dlaf_surrender(&t, \"@\", HANDLE_^, f_@);", "@", ""},
+    {"released", 0, DERIVED, INOUT, "int *",
+     "dla_# *@ = dlaf_object(&t, \"@\", HANDLE_^, f_@, false);", "@", "dlaf_retire(&t, f_@);"},
+    {"index_vector", LATE, "INTEGER", "type(dla_vector)", IN, "const int *",
+     "dla_vector *@ = dlaf_index_vector(&t, \"@\", f_@);", "@", ""},
+    {"comm", 0, INTEGER, IN, "const int *", "", "dlaf_communicator(&t, *f_@)", ""},
+
+    /* Structs: handles in Fortran 77, and derived types in the module. */
+    {"reads", LATE, DERIVED, IN, "void *", "dla_# @ = {0};",
+     "dlaf_read_struct(&t, \"@\", STRUCT_^, f_@, &@, @.reserved)", ""},
+    {"fills", 0, DERIVED, INOUT, "void *",
+     "dla_# @_struct = {0}; dla_# *@ = dlaf_load_struct(&t, \"@\", STRUCT_^, f_@, &@_struct, ~);", "@",
+     "dlaf_store_struct(&t, STRUCT_^, f_@, @);"},
+    {"new_record", 0, INTEGER, OUT, "int *", "record_values *@ = NULL;", "&@", "*f_@ = dlaf_adopt(&t, HANDLE_^, @);"},
+    {"gone_record", 0, INTEGER, INOUT, "int *", "record_values *@ = dlaf_surrender(&t, \"@\", HANDLE_^, f_@);", "@", ""},
+
+    /* Subroutines. dlaf_call_#() passes a callback's arguments on. */
+    {"procedure", 0, EXTERNAL, "", "procedure ", "", "f_@", ""},
+    {"callback", 0, EXTERNAL, "", "procedure ", "t.callback = f_@;", "dlaf_call_#", ""},
+    {"context", UNTYPED | UNCHECKED, FROM_TRAITS, ", dimension(*), target", "void *", "t.context = f_@;", "&t", ""},
+};
+/* clang-format on */
+
+const kind *find_kind(const char *name) {
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (strcmp(kinds[i].name, name) == 0)
+            return &kinds[i];
+    give_up("no such kind of argument", name);
+}

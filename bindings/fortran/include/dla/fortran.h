@@ -1,0 +1,27 @@
+/** @file
+ * Handles between C and Fortran. It is installed with the Fortran binding. All functions are local.
+ *
+ * Both handles name one object, which either language destroys once. After C has destroyed it, the Fortran
+ * handle must be given to dla_fortran_forget().
+ */
+#ifndef DLA_FORTRAN_H
+#define DLA_FORTRAN_H
+
+#include <dla/types.h>
+
+/* The object's Fortran handle, the same one each time; 0 for NULL, or if there is no memory. */
+DLA_API int dla_grid_c2f(dla_grid *grid);
+DLA_API int dla_matrix_c2f(dla_matrix *a);
+DLA_API int dla_vector_c2f(dla_vector *x);
+DLA_API int dla_factors_c2f(dla_factors *factors);
+
+/* The object; NULL for a handle that is 0, stale, made up or of another kind. */
+DLA_API dla_grid *dla_grid_f2c(int handle);
+DLA_API dla_matrix *dla_matrix_f2c(int handle);
+DLA_API dla_vector *dla_vector_f2c(int handle);
+DLA_API dla_factors *dla_factors_f2c(int handle);
+
+/** Makes a Fortran handle stale, and leaves its object alone. */
+DLA_API void dla_fortran_forget(int handle);
+
+#endif

@@ -1,0 +1,37 @@
+! A program that runs MPI itself.
+program communicators
+  use mpi
+  use dla
+  implicit none
+  type(dla_grid) :: grid
+  type(dla_matrix) :: a
+  real, target :: local(2, 2)
+  real :: trace
+  integer :: rank, ranks, half, i, info
+
+  call dla_grid_from_comm(MPI_COMM_WORLD, 0, 0, grid, info)
+  call check(info == DLA_ERR_STATE, 'before MPI_Init')
+  call MPI_Init(info)
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank, info)
+  call MPI_Comm_size(MPI_COMM_WORLD, ranks, info)
+  call dla_grid_from_comm(MPI_COMM_NULL, 0, 0, grid, info)
+  call check(info == DLA_ERR_ARGUMENT, 'no communicator')
+
+  call MPI_Comm_split(MPI_COMM_WORLD, mod(rank, 2), rank, half, info)
+  call dla_grid_from_comm(half, 0, 0, grid)
+  call check(dla_grid_rank(grid) == rank/2, 'half of the ranks')
+  call dla_grid_destroy(grid)
+
+  call dla_grid_from_map(MPI_COMM_WORLD, 1, ranks, [(ranks - i, i=1, ranks)], grid)
+  call check(dla_grid_col(grid) == ranks - 1 - rank, 'a map')
+  local = 1
+  call dla_matrix_wrap_scalapack(grid, DLA_F32, [1, 0, 2, 2, 1, 1, 0, 0, 2], local, a)
+  call dla_trace(a, trace)
+  call check(trace == 2, 'a descriptor')
+  call dla_matrix_destroy(a)
+  call dla_grid_destroy(grid)
+
+  call dla_spotrf('L', 1, local, 2, info)
+  call check(info == 0, 'a call that starts dla, which then outlasts MPI')
+  call MPI_Finalize(info)
+end program
