@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, SMALLEST_SPARE = 32 << 10, ALL_SPARES = 16 << 20 };
 
 /* Sits just before the memory that is handed out. */
 typedef struct allocation {
@@ -16,6 +16,48 @@ typedef struct allocation {
 
 static _Atomic int64_t held, peak, host_memory;
 static _Thread_local int64_t successes_left = -1;
+
+/* Recent workspace, newest first. The C library would give it back to the kernel, and a loop of small calls
+ * would spend a third of its time on page faults. A thread takes the whole list to work on it. */
+static allocation *_Atomic spares;
+
+static void free_list(allocation *list) {
+    for (allocation *older; list; list = older) {
+        older = list->older;
+        free(list->base);
+    }
+}
+
+void dlai_drop_spares(void) {
+    free_list(atomic_exchange(&spares, NULL));
+}
+
+/* Only the exact size will do, so that a sanitizer still knows where the memory ends. */
+static void *take_spare(int64_t bytes) {
+    allocation *list = atomic_exchange(&spares, NULL);
+    allocation **link = &list;
+    while (*link && (*link)->bytes != bytes)
+        link = &(*link)->older;
+    allocation *found = *link;
+    if (found)
+        *link = found->older;
+    free_list(atomic_exchange(&spares, list));
+    return found ? found->base : NULL;
+}
+
+static void keep_spare(allocation *spare) {
+    spare->older = atomic_exchange(&spares, NULL);
+    allocation **link = &spare->older;
+    for (int64_t kept = spare->bytes; *link && (kept += (*link)->bytes) <= ALL_SPARES;)
+        link = &(*link)->older;
+    free_list(*link);
+    *link = NULL;
+    free_list(atomic_exchange(&spares, spare));
+}
+
+static bool is_spare_size(int64_t bytes) {
+    return bytes >= SMALLEST_SPARE && bytes <= ALL_SPARES / 4;
+}
 
 static char *align_up(char *address, uintptr_t alignment) {
     return address + (alignment - (uintptr_t)address % alignment) % alignment;
@@ -36,7 +78,11 @@ void *dlai_allocate(int64_t bytes, bool zeroed) {
     if (bytes < 0 || bytes > dlai_host_memory() - held)
         return NULL;
     size_t padded = (size_t)bytes + sizeof(allocation) + ALIGNMENT - 1;
-    char *base = zeroed ? calloc(1, padded) : malloc(padded);
+    if (bytes > ALL_SPARES)
+        dlai_drop_spares(); /* memory matters now, and page faults do not */
+    char *base = !zeroed && is_spare_size((int64_t)padded) ? take_spare((int64_t)padded) : NULL;
+    if (!base)
+        base = zeroed ? calloc(1, padded) : malloc(padded);
     if (!base)
         return NULL;
     void *memory = align_up(base + sizeof(allocation), ALIGNMENT);
@@ -66,7 +112,11 @@ void dlai_workspace_free(workspace *w) {
     while (w->newest) {
         allocation *header = w->newest;
         w->newest = header->older;
-        dlai_free(header + 1);
+        held -= header->bytes;
+        if (is_spare_size(header->bytes))
+            keep_spare(header);
+        else
+            free(header->base);
     }
 }
 

@@ -15,6 +15,9 @@ typedef struct workspace {
 void dlai_workspace_adopt(workspace *w, void *memory);
 void dlai_workspace_free(workspace *w);
 
+/* Up to 16 MB of freed workspace are kept for the next calls, and do not count as held. */
+void dlai_drop_spares(void);
+
 int64_t dlai_host_memory(void);
 int64_t dlai_bytes_held(void);
 

@@ -87,6 +87,7 @@ dla_status dla_finalize(void) {
     } else if (--depth == 0) {
         dlai_forget_grown_grids(started_transport);
         disconnect();
+        dlai_drop_spares();
         if (started_transport)
             dlai_comm_stop();
     }
