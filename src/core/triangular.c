@@ -1,7 +1,7 @@
 /* Solving and multiplying with a triangular block. */
 #include "core/kernels.h"
 
-enum { LEAF = 32 };
+enum { LEAF = 32, FLOAT_LEAF = 256 };
 
 static void conjugate_in_place(block b) {
     block conjugated = b;
@@ -26,10 +26,11 @@ static void call_blas(triangle shape, block t, block b) {
                                      b.transposed ? block_transpose(t) : t, block_stored(b));
 }
 
-/* The BLAS is much faster on the right, where its vectors run across the right-hand sides. */
+/* The BLAS is faster on the right, where its vectors run across the right-hand sides. Turning them pays for
+ * elements of 8 bytes; for the others it takes longer than the solve. */
 static void solve_leaf(triangle shape, block t, block b) {
     dla_scalar room[2048];
-    if (b.transposed || b.cols < LEAF / 2 || t.conjugated) {
+    if (b.transposed || b.cols < LEAF / 2 || t.conjugated || type_size(b.type) != 8) {
         call_blas(shape, t, b);
         return;
     }
@@ -47,7 +48,7 @@ static void solve_leaf(triangle shape, block t, block b) {
 static void solve_by_halves(triangle shape, block t, block b) {
     const kernels *kernel = dlai_kernels(b.type);
     int64_t n = t.rows;
-    if (n <= LEAF && (shape.unit || diagonal_is_safe(t))) {
+    if (n <= (b.type == DLA_F32 ? FLOAT_LEAF : LEAF) && (shape.unit || diagonal_is_safe(t))) {
         solve_leaf(shape, t, b);
         return;
     }

@@ -10,7 +10,6 @@ typedef struct summa {
     masked_product m;
     int64_t width, steps;
     spread a_panels[2], b_panels[2];
-    char *saved_b; /* for a panel of B that lies in C */
     bool b_from_a; /* every process has all of A's panel, and picks B's out of it */
     char *picked_b;
 } summa;
@@ -43,13 +42,22 @@ static view pick_b(const summa *s, view a) {
     return picked;
 }
 
+/* For trmm, when B's panel lies in C: it adds to the other rows before it is overwritten. */
+static void multiply_in_place(const summa *s, span rows, span inner, block a, block b) {
+    const product *p = &s->m.p;
+    triangle shape = {s->m.of_a.kind == REGION_LOWER, s->m.edge == EDGE_ONES};
+    span others = shape.lower ? (span){inner.end, rows.end} : (span){rows.start, inner.start};
+    dlai_gemm_polling(s->c, p->alpha, block_rows(a, others.start - rows.start, others.end - rows.start), b, 1,
+                      view_local(view_rows(p->c, others.start, others.end)));
+    dlai_block_trmm(shape, p->alpha, block_rows(a, inner.start - rows.start, inner.end - rows.start), b);
+}
+
 static void add_triangular(const summa *s, span inner, view a, block b) {
     const product *p = &s->m.p;
     span rows = region_rows(s->m.of_a, p->a.rows.length, inner);
-    if (s->saved_b) {
-        block saved = view_local(view_packed(p->b, a.cols, p->b.cols, s->saved_b));
-        dlai_block_copy(b, saved);
-        b = saved;
+    if (p->b.rows.procs == 1 && views_identical(p->b, p->c)) {
+        multiply_in_place(s, rows, inner, view_local(a), b);
+        return;
     }
     dlai_block_scale(p->beta, view_local(view_rows(p->c, inner.start, inner.end)));
     dlai_multiply_region(s->c, region_from(s->m.of_a, rows.start, inner.start), s->m.edge, p->alpha, a, b,
@@ -100,7 +108,5 @@ job *dlai_product_keeping_c(call *c, const masked_product *m) {
         if (!s->b_from_a)
             dlai_spread_prepare(c, &s->b_panels[i], view_transpose(p->b), view_transpose(p->c), s->width);
     }
-    if (m->of_a.kind != REGION_ALL && p->b.rows.procs == 1 && views_identical(p->b, p->c))
-        s->saved_b = block_scratch(c, p->b.type, s->width, axis_count(p->b.cols)).data;
     return &s->job;
 }
