@@ -52,6 +52,11 @@ static inline block block_transpose(block b) {
     return b;
 }
 
+static inline block block_adjoint(block b) {
+    b.conjugated = !b.conjugated && type_is_complex(b.type);
+    return block_transpose(b);
+}
+
 static inline block block_stored(block b) {
     return b.transposed ? block_transpose(b) : b;
 }

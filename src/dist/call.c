@@ -72,6 +72,15 @@ int dlai_call_rank_in(const call *c, const dla_grid *grid, int rank) {
     return grid->group == c->group ? rank : foreign_ranks(c, grid->group)[rank];
 }
 
+void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes) {
+    if (grid_positions(grid) == c->comm.size)
+        return;
+    int root = 0;
+    while (grid_coordinate(grid, dlai_call_rank_in(c, grid, root), OVER_NOTHING) < 0)
+        root++;
+    dlai_comm_broadcast(c->comm, root, data, bytes);
+}
+
 /* Values beyond the table's room are folded into its last entry. */
 static void share(call *c, shared_value shared) {
     if (c->shared_count < MAX_SHARED) {

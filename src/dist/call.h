@@ -69,6 +69,9 @@ void *dlai_call_zeros(call *c, int64_t count, int64_t size);
  * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. */
 bool dlai_call_agree(call *c);
 
+/* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
+void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);
+
 dla_status dlai_call_end(call *c);
 
 bool dlai_check_pointer(call *c, const char *name, const void *pointer);

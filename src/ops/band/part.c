@@ -2,7 +2,6 @@
 #include "core/kernels.h"
 #include "core/meter.h"
 #include "ops/band/factors.h"
-#include "ops/cholesky/cholesky.h"
 
 /* Right-hand sides that go through the factors together, so that their rows stay in the cache. */
 enum { GROUP = 32 };

@@ -1,7 +1,6 @@
 /* Solving with band factors: each part takes its rows of the right-hand sides, wherever they lie. */
 #include "ops/band/factors.h"
 #include "ops/band/slab.h"
-#include "ops/cholesky/cholesky.h"
 
 typedef struct band_solve {
     job job;

@@ -148,5 +148,4 @@ static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
 
 const factorization dlai_cholesky = {.prepare_factor = prepare_factor,
                                      .prepare_solve = prepare_solve,
-
                                      .prepare_inverse = dlai_cholesky_prepare_inverse};

@@ -33,8 +33,3 @@ void dlai_cholesky_divide(block l, block b);
 
 /* Reports that the first `done` of n columns are factored. */
 void dlai_cholesky_progress(int64_t n, int64_t done);
-
-static inline block block_adjoint(block b) {
-    b.conjugated = b.conjugated != type_is_complex(b.type);
-    return block_transpose(b);
-}

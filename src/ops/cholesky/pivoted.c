@@ -6,7 +6,6 @@
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
 #include "ops/ldl/elimination.h"
-#include "ops/qr/qr.h"
 #include <float.h>
 #include <inttypes.h>
 

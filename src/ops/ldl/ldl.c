@@ -4,7 +4,6 @@
 #include "core/ldl_kernels.h"
 #include "core/runtime.h"
 #include "ops/factor/triangles.h"
-#include "ops/qr/qr.h"
 #include <inttypes.h>
 
 /* OpenBLAS's complex gemv reads one stride past a row of the workspace, which therefore has a spare column.

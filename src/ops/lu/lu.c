@@ -93,9 +93,7 @@ static void run(job *self) {
         factor_locally(a, pivots, plan->progress, plan->has_tiny_entries);
     if (a.rows.me < 0)
         plan->progress->done = diagonal_length(a); /* leaves the verdict to the others */
-    if (grid_positions(a.grid) < plan->c->comm.size)
-        dlai_comm_broadcast(plan->c->comm, grid_rank_at(a.grid, 0, 0), pivots,
-                            diagonal_length(a) * (int64_t)sizeof *pivots);
+    dlai_tell_idle_ranks(plan->c, a.grid, pivots, diagonal_length(a) * (int64_t)sizeof *pivots);
     if (plan->progress->done == diagonal_length(a))
         inspect(plan->c, a);
     dlai_check_finished(&plan->c->failure, plan->progress, diagonal_length(a));

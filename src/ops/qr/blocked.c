@@ -1,11 +1,10 @@
 /* Right-looking QR with one panel of look-ahead: the process column that owns the next panel updates and
  * factors it first, and its broadcast overlaps the rest of the update. */
 #include "core/runtime.h"
-#include "core/settings.h"
 #include "dist/broadcast.h"
 #include "dist/relay.h"
 #include "dist/transfer.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/factor/panels.h"
 #include "ops/qr/panel.h"
 #include "ops/qr/qr.h"
 
@@ -34,10 +33,6 @@ static bool panels_stay_in_place(view a) {
     return a.cols.procs == 1 && !a.transposed;
 }
 
-static span panel_at(const qr_plan *qr, int64_t start) {
-    return (span){start, min64(min64(start + qr->width, qr->tau.rows), axis_run_end(qr->a.cols, start))};
-}
-
 /* The owners factor the panel; its whole process rows start the broadcast. */
 static void factor_and_send(qr_plan *qr, panel_message *p, span cols) {
     view a = qr->a;
@@ -63,7 +58,7 @@ static void factor_and_send(qr_plan *qr, panel_message *p, span cols) {
 static void triangularize(qr_plan *qr) {
     panel_message *current = &qr->panels[0];
     panel_message *next = &qr->panels[1];
-    factor_and_send(qr, current, panel_at(qr, 0));
+    factor_and_send(qr, current, panel_from(qr->a, 0, qr->width, qr->tau.rows));
     for (int64_t start = 0, end; start < qr->tau.rows; start = end) {
         dlai_broadcast_await(qr->c, &current->sending);
         end = current->cols.end;
@@ -71,7 +66,7 @@ static void triangularize(qr_plan *qr) {
             dlai_block_set(qr->tau, i, 0, dlai_block_get(current->t, i - start, i - start));
         view rows = view_rows(qr->a, start, qr->a.rows.length);
         block_reflector h = dlai_block_reflector(rows.rows, current->mine, current->t, qr->top);
-        span ahead = panel_at(qr, end);
+        span ahead = panel_from(qr->a, end, qr->width, qr->tau.rows);
         /* With no broadcast to hide, one wide product is faster than two. */
         int64_t split = rows.cols.procs > 1 ? ahead.end : rows.cols.length;
         dlai_block_reflect(qr->c, &h, true, view_cols(rows, end, split), qr->products);
@@ -98,10 +93,9 @@ static void run(job *self) {
     dlai_tell_idle_ranks(qr->c, qr->a.grid, qr->tau.data, block_bytes(qr->tau));
 }
 
-/* A column block, or equal parts of a wide one. A single process column takes the block that two would. */
+/* A single process column takes the block that two would. */
 static int64_t panel_width(view a) {
-    int64_t width = a.cols.procs > 1 ? a.cols.block : dlai_preferred_block(a.cols.length, 2);
-    return max64(1, min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width))));
+    return widest_panel(a, dlai_preferred_block(a.cols.length, 2));
 }
 
 /* With only a panel or two each, process columns mostly wait for one another, and a copy of the matrix takes
@@ -151,13 +145,4 @@ static double flops(view a, int64_t done) {
 void dlai_qr_progress(const char *task, view a, int64_t done) {
     if (task && done < diagonal_length(a))
         dlai_progress(task, 1 - flops(a, done) / flops(a, 0));
-}
-
-void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes) {
-    if (grid_positions(grid) == c->comm.size)
-        return;
-    int root = 0;
-    while (grid_coordinate(grid, dlai_call_rank_in(c, grid, root), OVER_NOTHING) < 0)
-        root++;
-    dlai_comm_broadcast(c->comm, root, data, bytes);
 }

@@ -4,11 +4,6 @@
 #include "core/householder.h"
 #include "dist/view.h"
 
-static inline block block_adjoint(block b) {
-    b.conjugated = !b.conjugated && type_is_complex(b.type);
-    return block_transpose(b);
-}
-
 /* The processes that the view's rows are dealt over. */
 static inline comm row_peers(view v) {
     return v.rows.procs > 1 ? v.grid->peers[v.rows.over] : comm_alone();

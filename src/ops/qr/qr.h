@@ -16,6 +16,3 @@ double dlai_headroom_scale(call *c, view v);
 
 /* Reports that the first `done` columns are factored, unless the task is NULL. */
 void dlai_qr_progress(const char *task, view a, int64_t done);
-
-/* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
-void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);

@@ -1,9 +1,9 @@
 /* Right-looking Cholesky with one panel of look-ahead: the process column that owns the next panel updates
  * and factors it first, and its broadcast overlaps the rest of the update. */
 #include "ops/cholesky/cholesky.h"
-#include "core/settings.h"
 #include "dist/crossing.h"
 #include "dist/staircase.h"
+#include "ops/factor/panels.h"
 #include "ops/factor/triangles.h"
 
 /* A message starts with the first pivot that is not positive, or -1, so that all stop at the same step. */
@@ -30,10 +30,6 @@ typedef struct cholesky_plan {
     crossing crossing;
 } cholesky_plan;
 
-static span panel_at(const cholesky_plan *plan, int64_t start, int64_t stop) {
-    return (span){start, min64(min64(start + plan->width, stop), axis_run_end(plan->a.cols, start))};
-}
-
 /* Between a diagonal block's triangle and a whole copy of it: the rows that this process has of the former.
  */
 static void copy_rows(axis rows, view from, view to) {
@@ -47,6 +43,10 @@ static void copy_rows(axis rows, view from, view to) {
 /* One process factors the diagonal block, and its whole process column gets the result. */
 static block factor_diagonal(const cholesky_plan *plan, span cols) {
     view part = view_spans(plan->a, cols, cols);
+    if (part.rows.procs == 1) {
+        *plan->diagonal = (message){.failed = dlai_cholesky_block(view_local(part))};
+        return view_local(part);
+    }
     axis all = grid_whole_axis(part.grid, part.rows.length);
     view whole = view_packed(part, all, all, plan->diagonal + 1);
     block top = view_local(whole);
@@ -102,7 +102,7 @@ static int64_t advance(cholesky_stepper *self, stint *progress) {
     plan->progress = progress;
     panel *current = &plan->panels[0];
     panel *next = &plan->panels[1];
-    factor_and_send(plan, current, panel_at(plan, columns.start, columns.end));
+    factor_and_send(plan, current, panel_from(plan->a, columns.start, plan->width, columns.end));
     for (int64_t done = columns.start; done < columns.end;) {
         dlai_broadcast_await(plan->c, &current->sending);
         if (current->sent->failed >= 0) {
@@ -112,7 +112,7 @@ static int64_t advance(cholesky_stepper *self, stint *progress) {
         done = progress->done = current->cols.end;
         view crossed =
             dlai_cross(plan->c, &plan->crossing, current->below, axis_part(plan->a.cols, done, n - done));
-        span ahead = panel_at(plan, done, columns.end);
+        span ahead = panel_from(plan->a, done, plan->width, columns.end);
         if (done < columns.end)
             update(plan, current, crossed, ahead);
         columns.end = current->sent->pausing ? done : columns.end;
@@ -137,8 +137,7 @@ static cholesky_stepper *prepare(call *c, view a) {
     cholesky_plan *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    int64_t width = a.cols.procs > 1 ? a.cols.block : 2 * dlai_preferred_block(a.rows.length, a.rows.procs);
-    width = min64(a.rows.length, ceil_div(width, ceil_div(width, dlai_tuning.panel_width)));
+    int64_t width = widest_panel(a, 2 * dlai_preferred_block(a.rows.length, a.rows.procs));
     *plan = (cholesky_plan){.stepper = {advance}, .c = c, .a = a, .width = width};
     plan->diagonal = prepare_message(c, a.type, width * width);
     for (int i = 0; i < 2; i++)

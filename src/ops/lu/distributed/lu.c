@@ -1,10 +1,9 @@
 /* Right-looking LU with partial pivoting and one panel of look-ahead: the process column that owns the next
  * panel updates and factors it first, and its broadcast overlaps the rest of the update. */
 #include "ops/lu/lu.h"
-#include "core/settings.h"
 #include "dist/relay.h"
+#include "ops/factor/panels.h"
 #include "ops/lu/distributed/update.h"
-#include "ops/matrix/diagonal.h"
 
 typedef struct lu_plan {
     job job;
@@ -19,10 +18,6 @@ typedef struct lu_plan {
     updater updater;
     row_exchange late_swaps;
 } lu_plan;
-
-static span panel_at(const lu_plan *lu, int64_t start, int64_t stop) {
-    return (span){start, min64(min64(start + lu->width, stop), axis_run_end(lu->a.cols, start))};
-}
 
 static int64_t pivot_bytes(int64_t width) {
     return round_up((width + 1) * (int64_t)sizeof(int32_t), 64);
@@ -57,14 +52,14 @@ static int64_t eliminate(lu_plan *lu, int64_t start, int64_t stop) {
     panel *current = &lu->panels[0];
     panel *next = &lu->panels[1];
     dlai_updater_start(&lu->updater);
-    factor_and_send(lu, current, panel_at(lu, start, stop));
+    factor_and_send(lu, current, panel_from(lu->a, start, lu->width, stop));
     while (start < stop) {
         dlai_broadcast_await(lu->c, &current->sending);
         for (int64_t i = 0; i < current->top.cols; i++)
             lu->pivots[start + i] = (int32_t)start + current->pivots[i];
         dlai_updater_plan(&lu->updater, current);
         start = current->cols.end;
-        span ahead = panel_at(lu, start, stop);
+        span ahead = panel_from(lu->a, start, lu->width, stop);
         int64_t urgent = dlai_tuning.look_ahead ? ahead.end : lu->a.cols.length;
         if (start < urgent)
             dlai_update(&lu->updater, current, (span){start, urgent});
@@ -90,7 +85,8 @@ static void swap_rows_of_l(lu_plan *lu, int64_t start, int64_t stop) {
         order_swap(destinations, i, lu->pivots[i]);
     dlai_rows_plan(&lu->late_swaps, 0, start > 0 ? rows : 0, NULL, destinations);
     dlai_rows_permute(&lu->late_swaps, view_local(view_cols(lu->a, 0, start)));
-    for (span cols = panel_at(lu, start, stop); cols.end < stop; cols = panel_at(lu, cols.end, stop)) {
+    for (span cols = panel_from(lu->a, start, lu->width, stop); cols.end < stop;
+         cols = panel_from(lu->a, cols.end, lu->width, stop)) {
         for (int64_t i = cols.start; i < cols.end; i++)
             order_swap(destinations, i, lu->pivots[i]);
         if (axis_owns(lu->a.cols, cols.start)) {
@@ -111,12 +107,6 @@ static void run(job *self) {
     dlai_relay_store(lu->c, &lu->layout);
 }
 
-/* A column block, or equal parts of a wide one. */
-static int64_t panel_width(view a) {
-    int64_t width = a.cols.procs > 1 ? a.cols.block : dlai_preferred_block(diagonal_length(a), a.rows.procs);
-    return min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width)));
-}
-
 static job *prepare(call *c, view original, int32_t *pivots, stint *progress) {
     lu_plan *lu = dlai_call_scratch(c, 1, sizeof *lu);
     if (!lu)
@@ -127,7 +117,7 @@ static job *prepare(call *c, view original, int32_t *pivots, stint *progress) {
                     .pivots = pivots,
                     .progress = progress};
     view a = lu->a = lu->layout.working;
-    int64_t width = lu->width = panel_width(a);
+    int64_t width = lu->width = widest_panel(a, dlai_preferred_block(diagonal_length(a), a.rows.procs));
     int64_t rows_sent = width + (a.cols.procs > 1 ? axis_count(a.rows) : 0);
     for (int i = 0; i < 2; i++)
         lu->panels[i].pivots =
