@@ -3,29 +3,63 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-void pdsyevd_(const char *job, const char *part, const int *n, MATRIX_PARAMETERS, double *values,
-              MATRIX_PARAMETERS, double *work, const int *work_size, int *integers, const int *integer_count,
-              int *info, size_t, size_t);
-void pdsyev_(const char *job, const char *part, const int *n, MATRIX_PARAMETERS, double *values,
-             MATRIX_PARAMETERS, double *work, const int *work_size, int *info, size_t, size_t);
-void pzhegvx_(const int *form, const char *job, const char *range, const char *part, const int *n,
-              MATRIX_PARAMETERS, MATRIX_PARAMETERS, const double *lower, const double *upper,
-              const int *first, const int *last, const double *tolerance, int *found, int *vectors_found,
-              double *values, const double *closeness, MATRIX_PARAMETERS, void *work, const int *work_size,
-              double *reals, const int *real_count, int *integers, const int *integer_count, int *failures,
-              int *clusters, double *gaps, int *info, size_t, size_t, size_t);
-void pdgesvd_(const char *left, const char *right, const int *m, const int *n, MATRIX_PARAMETERS,
-              double *values, MATRIX_PARAMETERS, MATRIX_PARAMETERS, double *work, const int *work_size,
-              int *info, size_t, size_t);
+/* The complex routines take a real workspace beside their own. */
+#define WORK void *, const int *
+#define EVD(...)                                                                                             \
+    (const char *job, const char *part, const int *n, MATRIX_PARAMETERS, void *values, MATRIX_PARAMETERS,    \
+     __VA_ARGS__, int *info, size_t, size_t)
+#define GVX(...)                                                                                             \
+    (const int *form, const char *job, const char *range, const char *part, const int *n, MATRIX_PARAMETERS, \
+     MATRIX_PARAMETERS, const void *lower, const void *upper, const int *first, const int *last,             \
+     const void *tolerance, int *found, int *vectors_found, void *values, const void *closeness,             \
+     MATRIX_PARAMETERS, __VA_ARGS__, void *failures, void *clusters, void *gaps, int *info, size_t, size_t,  \
+     size_t)
+#define SVD(...)                                                                                             \
+    (const char *left, const char *right, const int *m, const int *n, MATRIX_PARAMETERS, void *values,       \
+     MATRIX_PARAMETERS, MATRIX_PARAMETERS, __VA_ARGS__, int *info, size_t, size_t)
+
+typedef void one_workspace EVD(WORK);
+typedef void two_workspaces EVD(WORK, WORK);
+typedef void three_workspaces EVD(WORK, WORK, WORK);
+typedef void real_generalized GVX(WORK, WORK);
+typedef void complex_generalized GVX(WORK, WORK, WORK);
+typedef void real_svd SVD(WORK);
+typedef void complex_svd SVD(WORK, void *);
+one_workspace pssyev_, pdsyev_;
+two_workspaces pcheev_, pzheev_, pssyevd_, pdsyevd_;
+three_workspaces pcheevd_, pzheevd_;
+real_generalized pssygvx_, pdsygvx_;
+complex_generalized pchegvx_, pzhegvx_;
+real_svd psgesvd_, pdgesvd_;
+complex_svd pcgesvd_, pzgesvd_;
+
+enum { WORKSPACES = 6 };
+
+static bool is_single(const trial *t) {
+    return t->row->type == DLA_F32 || t->row->type == DLA_C64;
+}
 
 /* More than any of the peers asks for, so that each takes its fastest path. Untouched pages cost nothing. */
 static int ample(const trial *t) {
     return (int)(3 * (t->n + 512) * (t->n + 512));
 }
 
-static void *peer_work(trial *t) {
-    return trial_memory(t, ample(t), 2 * sizeof(double));
+/* They follow the values. */
+static void *workspace(const trial *t, int64_t index) {
+    return (double *)t->work + 2 * (t->n + index * ample(t));
+}
+
+#define WORKSPACE(index) workspace(t, index), BY_REFERENCE(ample(t))
+
+/* The peers give them in the matrix's precision. */
+static void widen_values(const trial *t) {
+    for (int64_t i = t->n - 1; i >= 0 && is_single(t); i--) {
+        float value;
+        memcpy(&value, (float *)t->work + i, sizeof value);
+        ((double *)t->work)[i] = value;
+    }
 }
 
 static dla_matrix *hermitian_matrix(trial *t, uint64_t seed) {
@@ -44,11 +78,11 @@ static void begin(trial *t) {
     static dla_grid *transposed; /* lasts as long as the program */
     if (!transposed)
         must(dla_grid_create(dla_world(), dla_grid_cols(dla_world()), 0, &transposed));
-    if (t->is_peer) {
+    if (t->is_peer && t->row->variant) {
         t->layout.block_rows = t->layout.block_cols = abs(t->row->variant);
         t->grid = t->row->variant < 0 ? transposed : t->grid;
     }
-    t->work = trial_memory(t, t->n, sizeof(double));
+    t->work = trial_memory(t, t->n + (t->is_peer ? WORKSPACES * (int64_t)ample(t) : 0), 2 * sizeof(double));
 }
 
 void prepare_eigenvalues(trial *t) {
@@ -65,14 +99,24 @@ void find_eigenpairs(trial *t) {
     must(dla_eigh(t->a, t->work, t->c, NULL, NULL));
 }
 
-static void run_pdsyevd(trial *t) {
-    pdsyevd_("V", "L", BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->c), peer_work(t), &(int){ample(t)},
-             peer_work(t), &(int){ample(t)}, &(int){0}, 1, 1);
+static void find_pairs_peer(trial *t) {
+    if (is_complex(t->row->type))
+        (is_single(t) ? pcheevd_ : pzheevd_)("V", "L", BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->c),
+                                             WORKSPACE(0), WORKSPACE(1), WORKSPACE(2), &(int){0}, 1, 1);
+    else
+        (is_single(t) ? pssyevd_ : pdsyevd_)("V", "L", BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->c),
+                                             WORKSPACE(0), WORKSPACE(1), &(int){0}, 1, 1);
+    widen_values(t);
 }
 
-static void run_pdsyev(trial *t) {
-    pdsyev_("N", "L", BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->a), peer_work(t), &(int){ample(t)},
-            &(int){0}, 1, 1);
+static void find_values_peer(trial *t) {
+    if (is_complex(t->row->type))
+        (is_single(t) ? pcheev_ : pzheev_)("N", "L", BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->a),
+                                           WORKSPACE(0), WORKSPACE(1), &(int){0}, 1, 1);
+    else
+        (is_single(t) ? pssyev_ : pdsyev_)("N", "L", BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->a),
+                                           WORKSPACE(0), &(int){0}, 1, 1);
+    widen_values(t);
 }
 
 static double unit_of(const trial *t) {
@@ -106,9 +150,12 @@ static double pair_residual(trial *t, const dla_matrix *a, const dla_matrix *x, 
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, x, mix, 0, mixed));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, mixed, 0, error));
     double scale = norm_of(a) * norm_of(mixed) * unit_of(t);
+    dla_matrix *wide;
     dla_vector *values;
-    must(dla_vector_create(t->grid, DLA_F64, count, NULL, &values));
-    must(dla_matrix_scatter(dla_vector_matrix(values), 0, t->work, count));
+    must(dla_matrix_create(t->grid, DLA_F64, count, 1, NULL, &wide));
+    must(dla_matrix_scatter(trial_adopt(t, wide), 0, t->work, count));
+    must(dla_vector_create(t->grid, t->row->type, count, NULL, &values));
+    must(dla_redistribute(wide, dla_vector_matrix(values)));
     must(dla_scale_rows(values, mix));
     dla_vector_destroy(values);
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, -1, y, mix, b ? 0 : 1, b ? mixed : error));
@@ -140,12 +187,23 @@ static void find_lowest(trial *t) {
     must(dla_eigh_generalized(DLA_FORM_AX_LBX, t->a, t->b, t->work, t->c, &lowest, NULL));
 }
 
-static void run_pzhegvx(trial *t) {
-    const int *size = &(int){ample(t)};
-    pzhegvx_(&(int){1}, "V", "I", "L", BY_REFERENCE(t->n), WHOLE(t->a), WHOLE(t->b), &(double){0},
-             &(double){0}, &(int){1}, BY_REFERENCE(t->k), &(double){0}, &(int){0}, &(int){0}, t->work,
-             &(double){-1}, WHOLE(t->c), peer_work(t), size, peer_work(t), size, peer_work(t), size,
-             peer_work(t), peer_work(t), peer_work(t), &(int){0}, 1, 1, 1);
+static void find_lowest_peer(trial *t) {
+    const int one = 1;
+    const double zero = 0;
+    const void *closeness = is_single(t) ? (void *)&(float){-1} : &(double){-1}; /* the default */
+    int counts[2];
+    if (is_complex(t->row->type))
+        (is_single(t) ? pchegvx_ : pzhegvx_)(&one, "V", "I", "L", BY_REFERENCE(t->n), WHOLE(t->a),
+                                             WHOLE(t->b), &zero, &zero, &one, BY_REFERENCE(t->k), &zero,
+                                             counts, counts + 1, t->work, closeness, WHOLE(t->c),
+                                             WORKSPACE(0), WORKSPACE(1), WORKSPACE(2), workspace(t, 3),
+                                             workspace(t, 4), workspace(t, 5), &(int){0}, 1, 1, 1);
+    else
+        (is_single(t) ? pssygvx_ : pdsygvx_)(
+            &one, "V", "I", "L", BY_REFERENCE(t->n), WHOLE(t->a), WHOLE(t->b), &zero, &zero, &one,
+            BY_REFERENCE(t->k), &zero, counts, counts + 1, t->work, closeness, WHOLE(t->c), WORKSPACE(0),
+            WORKSPACE(1), workspace(t, 3), workspace(t, 4), workspace(t, 5), &(int){0}, 1, 1, 1);
+    widen_values(t);
 }
 
 static double check_lowest(trial *t) {
@@ -166,27 +224,41 @@ static void run_svd(trial *t) {
     must(dla_svd(t->a, t->work, t->b, t->c));
 }
 
-static void run_pdgesvd(trial *t) {
-    pdgesvd_("V", "V", BY_REFERENCE(t->n), BY_REFERENCE(t->n), WHOLE(t->a), t->work, WHOLE(t->b), WHOLE(t->c),
-             peer_work(t), &(int){ample(t)}, &(int){0}, 1, 1);
+static void run_svd_peer(trial *t) {
+    const int *n = BY_REFERENCE(t->n);
+    if (is_complex(t->row->type))
+        (is_single(t) ? pcgesvd_ : pzgesvd_)("V", "V", n, n, WHOLE(t->a), t->work, WHOLE(t->b), WHOLE(t->c),
+                                             WORKSPACE(0), workspace(t, 1), &(int){0}, 1, 1);
+    else
+        (is_single(t) ? psgesvd_ : pdgesvd_)("V", "V", n, n, WHOLE(t->a), t->work, WHOLE(t->b), WHOLE(t->c),
+                                             WORKSPACE(0), &(int){0}, 1, 1);
+    widen_values(t);
 }
 
 static double check_svd(trial *t) {
     dla_matrix *v = t->a;
-    must(dla_transpose(DLA_TRANS, t->c, v));
+    must(dla_transpose(DLA_CONJ_TRANS, t->c, v));
     return pair_residual(t, trial_matrix(t, t->n, t->n, 1), v, NULL, t->b) + orthogonality(t, t->b) +
            orthogonality(t, v);
 }
 
+#define LOWEST                                                                                               \
+    .prepare = prepare_generalized, .run = find_lowest, .run_peer = find_lowest_peer, .residual = check_lowest
+#define THIN_SVD .prepare = prepare_svd, .run = run_svd, .run_peer = run_svd_peer, .residual = check_svd
+
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"eigh", "pdsyevd", DLA_F64, .n = 4000, PEER_BLOCK(32), ALL_PAIRS, .run_peer = run_pdsyevd},
-        {"eigh-values", "pdsyev", DLA_F64, .n = 4000, PEER_BLOCK(32), VALUES_ONLY, .run_peer = run_pdsyev},
-        {"eigh-lowest", "pzhegvx", DLA_C128, .n = 2000, .k = 200, PEER_BLOCK(-32),
-         .prepare = prepare_generalized, .run = find_lowest, .run_peer = run_pzhegvx,
-         .residual = check_lowest},
-        {"svd", "pdgesvd", DLA_F64, .n = 2000, PEER_BLOCK(32), .prepare = prepare_svd, .run = run_svd,
-         .run_peer = run_pdgesvd, .residual = check_svd},
+        {"eigh", "pdsyevd", DLA_F64, .n = 4000, PEER_BLOCK(32), ALL_PAIRS, .run_peer = find_pairs_peer},
+        {"eigh-values", "pdsyev", DLA_F64, .n = 4000, PEER_BLOCK(32), VALUES_ONLY,
+         .run_peer = find_values_peer},
+        {"eigh-lowest", "pzhegvx", DLA_C128, .n = 2000, .k = 200, PEER_BLOCK(-32), LOWEST},
+        {"svd", "pdgesvd", DLA_F64, .n = 2000, PEER_BLOCK(32), THIN_SVD},
+        {"eigh-small", "p?{sy,he}evd", DLA_F64, .n = 500, .any_type = true, ALL_PAIRS,
+         .run_peer = find_pairs_peer},
+        {"eigh-values-small", "p?{sy,he}ev", DLA_F64, .n = 500, .any_type = true, VALUES_ONLY,
+         .run_peer = find_values_peer},
+        {"eigh-lowest-small", "p?{sy,he}gvx", DLA_F64, .n = 500, .k = 50, .any_type = true, LOWEST},
+        {"svd-small", "p?gesvd", DLA_F64, .n = 500, .any_type = true, THIN_SVD},
     };
     register_rows(rows, sizeof rows / sizeof *rows);
 }

@@ -2,10 +2,14 @@
  * differently, so their results never steer more than one rank. */
 #pragma once
 
-#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__)
-#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
+#if !defined(__x86_64__) || !defined(__gnu_linux__) || defined(__clang__)
 #define VECTORIZED
+#elif __GNUC__ >= 12
+#define VECTORIZED                                                                                           \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"),                             \
+                   optimize("fp-contract=fast")))
+#else
+#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 
 /* For the helpers of such a function, which would otherwise be compiled for the narrowest width. */

@@ -106,6 +106,19 @@ TEST(eigen, sweep) {
     }
 }
 
+/* Small integers lose nothing when they are scaled below the normal numbers. */
+BRIEF_TEST(eigen, subnormal_entries) {
+    SWEEP (8) {
+        dla_type type = draw_type();
+        int64_t n = draw(2, 40);
+        dense a = dense_constant(n, n, 0);
+        EACH (a, i, j)
+            AT(a, i, j) = (double)((i * j + i + j) % 7 - 3);
+        /* The eigenvalues are doubles, so those must still be nearly normal. */
+        check_standard(type, a, type_is_single(type) ? 0x1p-147 : 0x1p-1025);
+    }
+}
+
 /* Large enough for two stages, with the narrowest bands and the widest. */
 TEST(eigen, values_alone) {
     SWEEP (16) {

@@ -21,11 +21,12 @@ dense draw_awkward(dla_type type, int64_t rows, int64_t cols, bool hermitian) {
                                                         : dense_random(type, rows, cols);
     double small = pow(epsilon_of(type), (double)draw(2, 10) / 8);
     double decay = pow(small, (double)draw(1, 12) / (double)(rows + cols + 1));
+    /* Either way one corner keeps its size, or draw_magnitude() could make all entries underflow. */
     bool rising = draw(0, 1);
     EACH (a, i, j) {
         dla_scalar *entry = &AT(a, i, j);
         if (chosen == GRADED)
-            *entry *= pow(decay, (double)(rising ? rows + cols - i - j : i + j));
+            *entry *= pow(decay, (double)(rising ? rows + cols - 2 - i - j : i + j));
         else if (chosen == CLUSTERED)
             *entry += i == j;
         else if (chosen == GLUED)

@@ -3,7 +3,7 @@
 #include "core/spectral.h"
 #include "core/typed/lanes.h"
 
-enum { GROUP = IS_COMPLEX ? 4 : 8, AHEAD = 6 * STRIDE };
+enum { GROUP = IS_COMPLEX ? 4 : 8, AHEAD = 512 / sizeof(element) };
 
 /* dots += dotted^H x and y += added factors, on `rows` of `count` columns of each. */
 typedef struct sweep {

@@ -67,7 +67,7 @@ static job *prepare_transform(const pencil *p, view a, view standard) {
     call *c = p->c;
     job *copy = dlai_add_prepare(c, region_triangle(true), 1, a, 0, standard);
     return dlai_sequence_prepare(c, copy,
-                                 p->form == DLA_FORM_AX_LBX ? prepare_division(c, p->l, standard, 1)
+                                 p->form == DLA_FORM_AX_LBX ? prepare_division(c, p->l, standard, 2)
                                                             : prepare_congruence(c, dlai_trmm_prepare, UPPER,
                                                                                  adjoint(p->l), standard));
 }

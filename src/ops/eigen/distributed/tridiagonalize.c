@@ -1,8 +1,11 @@
-/* Householder tridiagonalization with one pass over the triangle, one sum and one broadcast per column.
+/* Householder tridiagonalization with one pass over the triangle per column.
  *
  * The current matrix is A - X Y^H, where X = [v w ...] and Y = [w v ...] hold the steps since the last
- * update. Each process adds its share of that matrix times v, and of its first column. The team's first rank
- * turns the sums into w and the next v, so all work with the same bits. */
+ * update. Each process finds its share of that matrix times v, and of its first column. One process column
+ * turns their sums into w and the next v, so all work with the same bits. A process only ever holds the
+ * entries of a vector that match its rows or its columns; the owners of the diagonal pass them from the one
+ * to the other. */
+#include "core/kernels.h"
 #include "core/spectral.h"
 #include "dist/staircase.h"
 #include "ops/eigen/reduction.h"
@@ -13,21 +16,21 @@ typedef struct tridiagonalizer {
     call *c;
     condensation problem;
     const spectral_kernels *kernel;
-    int32_t *row_indices, *col_indices;
     stair *stairs;
-    block x, y;      /* by local row and by local column */
-    int64_t pending; /* how many of their columns are yet to be subtracted */
-    block row_sums, col_sums, coefficients;
-    block v; /* whole */
-    char *message;
+    int32_t *diagonal_rows, *diagonal_cols; /* the local indices of this process's diagonal entries */
+    span diagonal;                          /* those that are left */
+    block x, y;                             /* by local row and by local column */
+    int64_t pending;                        /* how many of their columns are yet to be subtracted */
+    block coefficients;
+    char *by_row, *by_col, *crossing; /* two vectors each */
 } tridiagonalizer;
 
 /* The local parts of what lies from row and column `first` on. */
 typedef struct trailing {
     int64_t first, top, left;
     view a;
-    block x, y;
-    block product, column; /* the message: whole vectors */
+    block x, y, by_row, by_col;
+    block product, column; /* the two columns of by_row */
 } trailing;
 
 static trailing trailing_from(const tridiagonalizer *t, int64_t first) {
@@ -37,104 +40,156 @@ static trailing trailing_from(const tridiagonalizer *t, int64_t first) {
                   .a = view_spans(a, rest, rest)};
     s.x = block_rows(t->x, s.top, t->x.rows);
     s.y = block_rows(t->y, s.left, t->y.rows);
-    block message = block_packed(a.type, t->message, rest.end - first, 2);
-    s.product = column_at(message, 0);
-    s.column = column_at(message, 1);
+    s.by_row = block_packed(a.type, t->by_row, s.x.rows, 2);
+    s.by_col = block_packed(a.type, t->by_col, s.y.rows, 2);
+    s.product = column_at(s.by_row, 0);
+    s.column = column_at(s.by_row, 1);
     return s;
 }
 
-static void enter_vector(const tridiagonalizer *t, const trailing *s, block whole, int64_t in_x,
-                         int64_t in_y) {
-    t->kernel->pick(whole, t->row_indices + s->top, s->first, column_at(s->x, in_x));
-    t->kernel->pick(whole, t->col_indices + s->left, s->first, column_at(s->y, in_y));
+static void sum_down(const trailing *s, block vectors) {
+    dlai_comm_allreduce(row_peers(s->a), REDUCE_SUM, vectors.type, vectors.data, vectors.rows * vectors.cols);
 }
 
-static void add_product(const tridiagonalizer *t, const trailing *s) {
+static block crossing_room(const tridiagonalizer *t, int64_t vectors) {
+    return block_packed(t->x.type, t->crossing, t->diagonal.end - t->diagonal.start, vectors);
+}
+
+static void find_product(const tridiagonalizer *t, const trailing *s) {
     hermitian_pass pass = {view_local(s->a),
                            t->stairs + s->left,
                            s->top,
                            column_at(s->x, t->pending),
                            column_at(s->y, t->pending + 1),
-                           block_rows(t->row_sums, s->top, t->x.rows),
-                           block_rows(t->col_sums, s->left, t->y.rows),
+                           s->product,
+                           column_at(s->by_col, 0),
                            s->first % 2};
     block coefficients = block_rows(t->coefficients, 0, t->pending);
     dlai_block_gemm(1, block_adjoint(block_cols(s->y, 0, t->pending)), pass.x_cols, 0, coefficients);
     dlai_block_gemm(-1, block_cols(s->x, 0, t->pending), coefficients, 0, pass.y_rows);
     dlai_block_fill(pass.y_cols, 0);
     fused_kernels_of(s->a.type)->hermitian(&pass);
-    t->kernel->add_at(pass.y_rows, t->row_indices + s->top, s->first, s->product);
-    t->kernel->add_at(pass.y_cols, t->col_indices + s->left, s->first, s->product);
+    sum_down(s, pass.y_cols);
+    t->kernel->pick(pass.y_cols, t->diagonal_cols + t->diagonal.start, s->left, crossing_room(t, 1));
+    t->kernel->add_at(crossing_room(t, 1), t->diagonal_rows + t->diagonal.start, s->top, s->product);
 }
 
-static void add_column(const tridiagonalizer *t, const trailing *s) {
+static void find_column(const tridiagonalizer *t, const trailing *s) {
+    if (!axis_owns(s->a.cols, 0)) {
+        dlai_block_fill(s->column, 0);
+        return;
+    }
     block coefficients = block_rows(t->coefficients, 0, t->pending);
-    block mine = block_rows(t->row_sums, s->top, t->x.rows);
     dlai_block_copy(block_adjoint(block_part(s->y, 0, 0, 1, t->pending)), coefficients);
-    dlai_block_copy(column_at(view_local(s->a), 0), mine);
-    dlai_block_gemm(-1, block_cols(s->x, 0, t->pending), coefficients, 1, mine);
-    t->kernel->add_at(mine, t->row_indices + s->top, s->first, s->column);
+    dlai_block_copy(column_at(view_local(s->a), 0), s->column);
+    dlai_block_gemm(-1, block_cols(s->x, 0, t->pending), coefficients, 1, s->column);
 }
 
-/* The product becomes w, and the column below its first entry the next v. */
-static void finish_step(const tridiagonalizer *t, const trailing *s, block v) {
-    const condensation *p = &t->problem;
-    dla_scalar tau = s->first > 0 ? dlai_block_get(p->tau, s->first - 1, 0) : 0;
+/* Zero on the processes that do not hold it, so that a sum shares it. */
+static dla_scalar entry_or_zero(const trailing *s, block vector, int64_t index) {
+    bool held = index < s->a.rows.length && axis_owns(s->a.rows, index);
+    return held ? dlai_block_get(vector, axis_local(s->a.rows, index), 0) : 0;
+}
+
+static void scale_column(block column, dla_scalar factor) {
+    if (column.rows > 0)
+        dlai_kernels(column.type)->blas->scal(factor, column);
+}
+
+/* The product becomes w, and the reflector is applied to the column. */
+static void finish_reflection(const tridiagonalizer *t, const trailing *s) {
+    dla_scalar tau = s->first > 0 ? dlai_block_get(t->problem.tau, s->first - 1, 0) : 0;
+    block v = column_at(s->x, t->pending);
     block w = s->product;
     block dot = block_rows(t->coefficients, 0, 1);
-    block scaled = block_rows(column_at(t->v, 1), 0, w.rows);
-    dlai_block_copy(w, scaled);
-    dlai_block_fill(w, 0);
-    t->kernel->axpy(tau, scaled, w);
+    scale_column(w, tau);
     dlai_block_gemm(1, block_adjoint(w), v, 0, dot);
-    t->kernel->axpy(-0.5 * tau * dlai_block_get(dot, 0, 0), v, w);
-    t->kernel->axpy(-conj(dlai_block_get(w, 0, 0)), v, s->column);
+    dla_scalar sums[2] = {dlai_block_get(dot, 0, 0), entry_or_zero(s, w, 0)};
+    sum_down(s, block_packed(DLA_C128, sums, 2, 1));
+    dla_scalar shift = -0.5 * tau * sums[0];
+    t->kernel->axpy(shift, v, w);
+    t->kernel->axpy(-conj(sums[1] + shift), v, s->column);
     t->kernel->axpy(-1, w, s->column);
-    p->result.d[s->first] = creal(dlai_block_get(s->column, 0, 0));
-    p->result.e[s->first] = 0;
-    if (w.rows > 1) {
-        p->result.e[s->first] = t->kernel->reflector(block_rows(s->column, 1, w.rows), &tau);
-        dlai_block_set(p->tau, s->first, 0, tau);
+}
+
+/* The column below its first entry becomes the next v. It is made in double precision, as the reflector of
+ * its leading entry and the length of the rest. */
+static void make_reflector(const tridiagonalizer *t, const trailing *s) {
+    const condensation *p = &t->problem;
+    block rest = block_rows(s->column, axis_local(s->a.rows, min64(2, s->a.rows.length)), s->column.rows);
+    double length = t->kernel->length(rest);
+    dla_scalar sums[3] = {entry_or_zero(s, s->column, 0), entry_or_zero(s, s->column, 1), length * length};
+    sum_down(s, block_packed(DLA_C128, sums, 3, 1));
+    p->result.d[s->first] = creal(sums[0]);
+    length = sqrt(creal(sums[2]));
+    /* Beside entries of about 1 such a rest is nothing, and its length may have lost digits to underflow. */
+    bool negligible = length < (type_is_single(rest.type) ? 0x1p-80 : 0x1p-480);
+    sums[2] = negligible ? 0 : length;
+    dla_scalar tau;
+    p->result.e[s->first] = dlai_spectral_z.reflector(block_packed(DLA_C128, sums + 1, 2, 1), &tau);
+    dlai_block_set(p->tau, s->first, 0, tau);
+    scale_column(rest, negligible ? 0 : sums[2] / length);
+    if (s->a.rows.length > 1 && axis_owns(s->a.rows, 1))
+        dlai_block_set(s->column, axis_local(s->a.rows, 1), 0, 1);
+}
+
+static void cross_to_columns(const tridiagonalizer *t, const trailing *s) {
+    dlai_block_fill(s->by_col, 0);
+    t->kernel->pick(s->by_row, t->diagonal_rows + t->diagonal.start, s->top, crossing_room(t, 2));
+    t->kernel->add_at(crossing_room(t, 2), t->diagonal_cols + t->diagonal.start, s->left, s->by_col);
+    sum_down(s, s->by_col);
+}
+
+/* Enters w and the next v, with an update between them if the panels are full. */
+static void enter_vectors(tridiagonalizer *t, const trailing *s) {
+    dlai_block_copy(s->product, column_at(s->x, t->pending + 1));
+    dlai_block_copy(column_at(s->by_col, 0), column_at(s->y, t->pending));
+    t->pending += 2;
+    if (t->pending == t->x.cols) {
+        trailing next = trailing_from(t, s->first + 1);
+        dlai_update_lower(t->c, -1, next.x, block_adjoint(next.y), next.a);
+        t->pending = 0;
     }
+    dlai_block_copy(s->column, column_at(s->x, t->pending));
+    dlai_block_copy(column_at(s->by_col, 1), column_at(s->y, t->pending + 1));
+    if (!axis_owns(s->a.cols, 0))
+        return;
+    dlai_block_copy(s->column, column_at(view_local(s->a), 0));
+    t->diagonal.start += axis_owns(s->a.rows, 0);
 }
 
 /* Applies the reflector that starts in row `first`, and makes the next. */
 static void step(tridiagonalizer *t, int64_t first) {
-    comm members = t->problem.team->members;
     trailing s = trailing_from(t, first);
-    int64_t length = s.column.rows;
-    block v = block_part(t->v, 0, 0, length, 1);
-    bool owns_column = axis_owns(s.a.cols, 0);
-    if (t->pending == t->x.cols) {
-        dlai_update_lower(t->c, -1, s.x, block_adjoint(s.y), s.a);
-        t->pending = 0;
+    comm across = s.a.grid->peers[OVER_COLS];
+    int leader = grid_coordinate(s.a.grid, 0, OVER_COLS); /* holds the team's first rank */
+    find_column(t, &s);
+    find_product(t, &s);
+    dlai_comm_reduce(across, leader, REDUCE_SUM, s.a.type, t->by_row, 2 * s.by_row.rows);
+    if (across.rank == leader) {
+        finish_reflection(t, &s);
+        make_reflector(t, &s);
     }
-    enter_vector(t, &s, v, t->pending, t->pending + 1);
-    dlai_block_fill(block_packed(v.type, t->message, length, 2), 0);
-    add_product(t, &s);
-    if (owns_column)
-        add_column(t, &s);
-    dlai_comm_reduce(members, 0, REDUCE_SUM, v.type, t->message, 2 * length);
-    if (members.rank == 0)
-        finish_step(t, &s, v);
-    dlai_comm_broadcast(members, 0, t->message, 2 * block_bytes(v));
-    enter_vector(t, &s, s.product, t->pending + 1, t->pending);
-    t->pending += 2;
-    if (owns_column)
-        t->kernel->pick(s.column, t->row_indices + s.top, first, column_at(view_local(s.a), 0));
-    dlai_block_copy(block_rows(s.column, 1, length), block_rows(v, 0, length - 1));
+    dlai_comm_broadcast(across, leader, t->by_row, block_bytes(s.by_row));
+    cross_to_columns(t, &s);
+    enter_vectors(t, &s);
 }
 
 static void run(job *self) {
     tridiagonalizer *t = (tridiagonalizer *)self;
     view a = t->problem.a;
-    dlai_indices_list(a.rows, t->row_indices);
-    dlai_indices_list(a.cols, t->col_indices);
-    for (int64_t j = 0; j < t->y.rows; j++)
-        t->stairs[j] = (stair){(int32_t)axis_local(a.rows, t->col_indices[j]),
-                               (int32_t)axis_local(a.rows, t->col_indices[j] + 1)};
+    t->diagonal = (span){0};
+    for (int32_t j = 0; j < t->y.rows; j++) {
+        int64_t col = axis_global(a.cols, j);
+        t->stairs[j] = (stair){(int32_t)axis_local(a.rows, col), (int32_t)axis_local(a.rows, col + 1)};
+        if (axis_owns(a.rows, col)) {
+            t->diagonal_rows[t->diagonal.end] = t->stairs[j].on;
+            t->diagonal_cols[t->diagonal.end++] = j;
+        }
+    }
     t->pending = 0;
-    dlai_block_fill(t->v, 0); /* the first step has nothing to apply */
+    dlai_block_fill(column_at(t->x, 0), 0); /* the first step has nothing to apply */
+    dlai_block_fill(column_at(t->y, 1), 0);
     for (int64_t first = 0; first < a.rows.length; first++)
         step(t, first);
 }
@@ -147,15 +202,14 @@ job *dlai_tridiagonalize_distributed(call *c, const condensation *problem) {
     block mine = view_local(a);
     int64_t width = 2 * reduction_steps();
     *t = (tridiagonalizer){.job = {run}, .c = c, .problem = *problem, .kernel = spectral_kernels_of(a.type)};
-    t->row_indices = dlai_indices_prepare(c, a.rows);
-    t->col_indices = dlai_indices_prepare(c, a.cols);
     t->stairs = dlai_call_scratch(c, mine.cols, sizeof *t->stairs);
+    t->diagonal_rows = dlai_indices_prepare(c, a.cols);
+    t->diagonal_cols = dlai_indices_prepare(c, a.cols);
     t->x = block_scratch(c, a.type, mine.rows, width);
     t->y = block_scratch(c, a.type, mine.cols, width);
-    t->row_sums = block_scratch(c, a.type, mine.rows, 1);
-    t->col_sums = block_scratch(c, a.type, mine.cols, 1);
     t->coefficients = block_scratch(c, a.type, width, 1);
-    t->v = block_scratch(c, a.type, a.rows.length, 2);
-    t->message = block_scratch(c, a.type, a.rows.length, 2).data;
+    t->by_row = block_scratch(c, a.type, mine.rows, 2).data;
+    t->by_col = block_scratch(c, a.type, mine.cols, 2).data;
+    t->crossing = block_scratch(c, a.type, mine.cols, 2).data;
     return &t->job;
 }
