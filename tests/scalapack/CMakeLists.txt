@@ -1,0 +1,36 @@
+if(NOT TARGET dla_scalapack)
+  return()
+endif()
+
+# A program that was built without the sanitizers cannot preload a library that was built with them.
+string(REGEX REPLACE "^.*-" "" flavour "${SCALAPACK_MODULE_NAME}")
+find_path(DLA_SCALAPACK_TESTERS xdlu PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/${flavour}-tests
+  NO_DEFAULT_PATH DOC "The folder of ScaLAPACK's test programs and their input files")
+if(DLA_SANITIZE OR NOT DLA_SCALAPACK_TESTERS)
+  message(STATUS "dla: ScaLAPACK's own test programs are not run")
+  return()
+endif()
+
+function(add_tester precision program)
+  cmake_path(GET program FILENAME name)
+  list(TRANSFORM ARGN PREPEND p${precision})
+  dla_add_test(scalapack/${name} ${CMAKE_CURRENT_SOURCE_DIR}/tester ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+    ${DLA_SCALAPACK_TESTERS}/${program} ${ARGN})
+endfunction()
+
+foreach(p s d c z)
+  if(p MATCHES "[sd]")
+    set(symmetry sy)
+    add_tester(${p} x${p}svd gesvd)
+  else()
+    set(symmetry he)
+  endif()
+  add_tester(${p} x${p}lu getrf getrs)
+  add_tester(${p} x${p}llt potrf potrs)
+  add_tester(${p} x${p}inv getri potri trtri)
+  add_tester(${p} x${p}qr geqrf)
+  add_tester(${p} x${p}ls gels)
+  add_tester(${p} x${p}sep ${symmetry}evx ${symmetry}evd)
+  add_tester(${p} x${p}gsep ${symmetry}gvx)
+  add_tester(${p} PBLAS/${p}pb3tst gemm syrk ${symmetry}rk trmm trsm)
+endforeach()
