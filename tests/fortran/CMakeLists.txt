@@ -20,7 +20,7 @@ foreach(p type element kind adjoint IN ZIP_LISTS precisions types elements kinds
   configure_file(lapack_lists.f90.in lapack_lists_${p}.f90 @ONLY)
   list(APPEND typed_lists ${CMAKE_CURRENT_BINARY_DIR}/lapack_lists_${p}.f90)
 endforeach()
-set_source_files_properties(${typed_lists} PROPERTIES COMPILE_OPTIONS "${cheaply}")
+set_source_files_properties(${typed_lists} bad_handles.f90 PROPERTIES COMPILE_OPTIONS "${cheaply}")
 
 # Compiles once, and links and runs for each count of ranks, of which "serial" is one.
 function(add_fortran_test name counts)
@@ -48,6 +48,13 @@ endfunction()
 add_fortran_test(classic "serial;3;4" classic.f)
 add_fortran_test(modern "serial;4" modern.f90)
 add_fortran_test(lapack_lists "serial;${DLA_TEST_RANKS}" lapack_lists.f90 ${typed_lists})
+set(list ${PROJECT_SOURCE_DIR}/bindings/fortran/twins.txt)
+add_custom_command(OUTPUT bad_calls.inc DEPENDS ${list} bad_handles.awk
+  COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/bad_handles.awk ${list} > bad_calls.inc)
+add_custom_target(fortran_bad_calls DEPENDS bad_calls.inc)
+add_fortran_test(bad_handles "serial;2" bad_handles.f90)
+add_dependencies(fortran_bad_handles fortran_bad_calls)
+target_include_directories(fortran_bad_handles PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_fortran_test(mixed "serial;3" mixed.f90)
 add_fortran_test(spawning "serial;1" spawning.f90)
 if(NOT DLA_SANITIZE)

@@ -16,10 +16,13 @@ C     one call, and the build adds -O2 -flto.
       CALL HANDLS(GRID)
       CALL STRNGS(GRID)
       CALL KEPT(GRID)
+      CALL BANDED(GRID)
       CALL DLA_MATRIX_CREATE(GRID, DLA_F32, 2, 2, 0, A, INFO)
       CALL DLA_FINALIZE(INFO)
       CALL DLA_MATRIX_DESTROY(A, INFO)
       CALL CHECK(INFO.EQ.DLA_OK, 'destroy after the end')
+      CALL DLA_MATRIX_CREATE(GRID, DLA_F32, 2, 2, 0, A, INFO)
+      CALL CHECK(INFO.NE.DLA_OK .AND. A.EQ.0, 'create after the end')
       END
 
 C     Scalars and results have the matrix's type, and no more bytes.
@@ -290,4 +293,18 @@ C     The optimizer must know that later calls write a wrapped array.
       CALL DLA_MATRIX_LOCAL(A, PLACE, M, N, LD, INFO)
       CALL CHECK(PLACE.NE.0 .AND. LOCAL(1, 1).EQ.2 + 4*M*N, 'wrap')
       CALL DLA_MATRIX_DESTROY(A, INFO)
+      END
+
+C     The factors of a band matrix give their results its type too.
+      SUBROUTINE BANDED(GRID)
+      IMPLICIT NONE
+      INCLUDE 'dla.inc'
+      INTEGER GRID, A, F, INFO
+      REAL LOGDET, PHASE
+      CALL DLA_MATRIX_CREATE_BAND(GRID, DLA_F32, 3, 1, 1, A, INFO)
+      CALL DLA_BAND_SCATTER_DIAGONAL(A, 0, 0, [1., -2., 4.], INFO)
+      CALL DLA_FACTOR(A, DLA_LU, 0, F, INFO)
+      CALL DLA_LOG_DETERMINANT(F, LOGDET, PHASE, INFO)
+      CALL CHECK(ABS(LOGDET - LOG(8.)).LT.1E-5 .AND. PHASE.EQ.-1,
+     $           'a band''s determinant')
       END

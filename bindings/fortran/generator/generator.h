@@ -6,6 +6,9 @@
 
 enum { MAX_WORD = 64, MAX_ARGUMENTS = 16, MAX_LINES = 512 };
 
+/* With its kind spelt out, so that a program whose INTEGERs have 64 bits does not compile. */
+#define F77_INTEGER "INTEGER(SELECTED_INT_KIND(9))"
+
 enum trait {
     LATE = 1,      /* converted after the handles and integers, on which it depends */
     UNTYPED = 2,   /* takes any type and rank in dla.inc */

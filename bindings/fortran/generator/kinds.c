@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-#define INTEGER "INTEGER", "integer(c_int)"
+#define INTEGER F77_INTEGER, "integer(c_int)"
 #define LONG "INTEGER(SELECTED_INT_KIND(18))", "integer(c_int64_t)"
-#define DOUBLE "DOUBLE PRECISION", "real(c_double)"
+#define DOUBLE "REAL(SELECTED_REAL_KIND(15))", "real(c_double)"
 #define TEXT "CHARACTER(*)", "character(*)"
-#define DERIVED "INTEGER", "type(dla_#)"
+#define DERIVED F77_INTEGER, "type(dla_#)"
 #define EXTERNAL "EXTERNAL", "external"
 #define FROM_TRAITS NULL, NULL
 #define IN ", intent(in)"
@@ -62,7 +62,7 @@ static const kind kinds[] = {
     {"gone", 0, DERIVED, INOUT, "int *", "dla_# *@ = dlaf_surrender(&t, \"@\", HANDLE_^, f_@);", "@", ""},
     {"released", 0, DERIVED, INOUT, "int *",
      "dla_# *@ = dlaf_object(&t, \"@\", HANDLE_^, f_@, false);", "@", "dlaf_retire(&t, f_@);"},
-    {"index_vector", LATE, "INTEGER", "type(dla_vector)", IN, "const int *",
+    {"index_vector", LATE, F77_INTEGER, "type(dla_vector)", IN, "const int *",
      "dla_vector *@ = dlaf_index_vector(&t, \"@\", f_@);", "@", ""},
     {"comm", 0, INTEGER, IN, "const int *", "", "dlaf_communicator(&t, *f_@)", ""},
 

@@ -32,7 +32,7 @@ static void write_f77_interface(FILE *out, const line *l) {
             fprintf(out, "      %s %s\n", ordered[i]->kind->f77_type, letter);
         }
     }
-    fputs("      INTEGER INFO\n      END SUBROUTINE\n", out);
+    fputs("      " F77_INTEGER " INFO\n      END SUBROUTINE\n", out);
 }
 
 void write_include_file(FILE *out, const library *all) {

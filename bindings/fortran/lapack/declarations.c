@@ -89,9 +89,9 @@ dla_status dlaf_distribute(twin *t, dla_grid *grid, dla_type type, int rows, int
     node *added = malloc(sizeof *added);
     if (!added)
         dlaf_fail(t, DLA_ERR_MEMORY, "cannot get the memory for a declaration");
-    if (data_cols < local.cols)
-        dlaf_fail(t, DLA_ERR_ARGUMENT, "the array has %d columns, and this rank's part has %d", data_cols,
-                  (int)local.cols);
+    int needed = local.cols > 0 ? (int)local.cols : 1; /* an empty array would share another's address */
+    if (data_cols < needed)
+        dlaf_fail(t, DLA_ERR_ARGUMENT, "the array has %d columns, and this rank needs %d", data_cols, needed);
     agree(t, grid);
     if (!added || t->status != DLA_OK) {
         free(added);

@@ -9,16 +9,28 @@
 
 #include <dla/types.h>
 
-/* The object's Fortran handle, the same one each time; 0 for NULL, or if there is no memory. */
+/** The grid's Fortran handle, the same one each time; 0 for NULL, or if there is no memory. */
 DLA_API int dla_grid_c2f(dla_grid *grid);
+
+/** The grid; NULL for a handle that is 0, stale, made up or of another kind. */
+DLA_API dla_grid *dla_grid_f2c(int handle);
+
+/** As dla_grid_c2f(), for a matrix. */
 DLA_API int dla_matrix_c2f(dla_matrix *a);
+
+/** As dla_grid_f2c(), for a matrix. */
+DLA_API dla_matrix *dla_matrix_f2c(int handle);
+
+/** As dla_grid_c2f(), for a vector. */
 DLA_API int dla_vector_c2f(dla_vector *x);
+
+/** As dla_grid_f2c(), for a vector. */
+DLA_API dla_vector *dla_vector_f2c(int handle);
+
+/** As dla_grid_c2f(), for factors. */
 DLA_API int dla_factors_c2f(dla_factors *factors);
 
-/* The object; NULL for a handle that is 0, stale, made up or of another kind. */
-DLA_API dla_grid *dla_grid_f2c(int handle);
-DLA_API dla_matrix *dla_matrix_f2c(int handle);
-DLA_API dla_vector *dla_vector_f2c(int handle);
+/** As dla_grid_f2c(), for factors. */
 DLA_API dla_factors *dla_factors_f2c(int handle);
 
 /** Makes a Fortran handle stale, and leaves its object alone. */
