@@ -71,11 +71,10 @@ static void prepare_product(trial *t) {
 static void gemm(trial *t) {
     if (t->is_peer)
         FOR_TYPE(t, gemm)
-        (letter_for(t, TRANSPOSE_A), letter_for(t, TRANSPOSE_B), BY_REFERENCE(t->m), BY_REFERENCE(t->n),
-         BY_REFERENCE(t->k), one_for(t), WHOLE(t->a), WHOLE(t->b), ZERO, WHOLE(t->c));
-    else
-        must(dla_gemm_using(t->row->variant & FOX ? DLA_ALGORITHM_FOX : DLA_ALGORITHM_AUTO,
-                            op_for(t, TRANSPOSE_A), op_for(t, TRANSPOSE_B), 1, t->a, t->b, 0, t->c));
+    (letter_for(t, TRANSPOSE_A), letter_for(t, TRANSPOSE_B), BY_REFERENCE(t->m), BY_REFERENCE(t->n),
+     BY_REFERENCE(t->k), one_for(t), WHOLE(t->a), WHOLE(t->b), ZERO, WHOLE(t->c));
+    else must(dla_gemm_using(t->row->variant & FOX ? DLA_ALGORITHM_FOX : DLA_ALGORITHM_AUTO,
+                             op_for(t, TRANSPOSE_A), op_for(t, TRANSPOSE_B), 1, t->a, t->b, 0, t->c));
 }
 
 static double check_product(trial *t) {
@@ -148,7 +147,7 @@ static void apply_triangle(trial *t) {
 static double check_triangle(trial *t) {
     bool solving = t->row->variant & SOLVE;
     const dla_matrix *before = trial_matrix(t, t->n, t->n, 2);
-    must(dla_zero_triangle(DLA_UPPER, t->a));
+    must(dla_keep_triangle(DLA_LOWER, t->a));
     return product_residual(t, DLA_NO_TRANS, t->a, DLA_NO_TRANS, solving ? t->c : before,
                             solving ? before : t->c);
 }

@@ -37,7 +37,7 @@ static dla_matrix *input(trial *t) {
     dla_matrix *summing = trial_matrix(t, t->n, t->n, 0);
     dla_matrix *sums = trial_matrix(t, t->m, t->n, 0);
     must(dla_matrix_fill_constant(summing, 1));
-    must(dla_zero_triangle(DLA_LOWER, summing));
+    must(dla_keep_triangle(DLA_UPPER, summing));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, random, summing, 0, sums));
     return sums;
 }
@@ -53,11 +53,10 @@ static void factor(trial *t) {
         must(dla_factor(t->a, t->row->variant == PIVOTED ? DLA_QR_PIVOTED : DLA_QR, NULL, &t->factors));
     else if (t->row->variant != PIVOTED)
         FOR_TYPE(t, geqrf)
-        (BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->work, work_of(t), BY_REFERENCE(work_size(t)),
-         &(int){0});
-    else
-        pdgeqpf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->pivots, t->work, work_of(t),
-                 BY_REFERENCE(work_size(t)), &(int){0});
+    (BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->work, work_of(t), BY_REFERENCE(work_size(t)),
+     &(int){0});
+    else pdgeqpf_(BY_REFERENCE(t->m), BY_REFERENCE(t->n), WHOLE(t->a), t->pivots, t->work, work_of(t),
+                  BY_REFERENCE(work_size(t)), &(int){0});
 }
 
 static void multiply_by_q(trial *t, dla_op op, dla_matrix *c) {
@@ -79,7 +78,7 @@ static double check_factors(trial *t) {
     if (t->row->variant == PIVOTED)
         must(dla_matrix_fill_constant(x, 1));
     must(dla_redistribute(t->a, r));
-    must(dla_zero_triangle(DLA_LOWER, r));
+    must(dla_keep_triangle(DLA_UPPER, r));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, r, x, 0, b));
     multiply_by_q(t, DLA_NO_TRANS, b);
     return solve_residual(DLA_NO_TRANS, input(t), x, b);
@@ -99,7 +98,7 @@ static void apply(trial *t) {
 static double check_product(trial *t) {
     dla_matrix *x = trial_matrix(t, t->n, 1, 2);
     dla_matrix *b = trial_matrix(t, t->m, 1, 0);
-    must(dla_zero_triangle(DLA_LOWER, t->a));
+    must(dla_keep_triangle(DLA_UPPER, t->a));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, t->c, x, 0, b));
     return solve_residual(DLA_NO_TRANS, t->a, x, b);
 }

@@ -106,13 +106,13 @@ DLA_API dla_status dla_access_unlock(dla_matrix *a, int owner);
 /** Opens this rank's entries to the listed ranks, in a pairwise epoch. Local.
  *
  * - DLA_ERR_STATE: an earlier post still lacks its dla_access_wait(). */
-DLA_API dla_status dla_access_post(dla_matrix *a, int count, const int *origins);
+DLA_API dla_status dla_access_post(dla_matrix *a, const int *origins, int count);
 
 /** Allows transfers with the entries of the listed ranks, and with this rank's own, in a pairwise epoch.
  * Transfers with others give DLA_ERR_STATE. Local.
  *
  * - DLA_ERR_STATE: an earlier start still lacks its dla_access_complete(). */
-DLA_API dla_status dla_access_start(dla_matrix *a, int count, const int *owners);
+DLA_API dla_status dla_access_start(dla_matrix *a, const int *owners, int count);
 
 /** Sends the transfers since the start. It waits only for the answers to gets, which an owner gives in its
  * dla_access_complete(), _wait(), _progress() or _fence(). After DLA_ERR_MEMORY it may be called again. Not

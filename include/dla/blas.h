@@ -49,19 +49,19 @@ DLA_API dla_status dla_gemv(dla_op op, dla_scalar alpha, const dla_matrix *a, co
                             dla_scalar beta, dla_vector *y);
 
 /** y = alpha A x + beta y, for the given triangle of a symmetric A. Collective. */
-DLA_API dla_status dla_symv(dla_triangle part, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
+DLA_API dla_status dla_symv(dla_triangle triangle, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
                             dla_scalar beta, dla_vector *y);
 
 /** dla_symv() for a Hermitian A. Collective. */
-DLA_API dla_status dla_hemv(dla_triangle part, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
+DLA_API dla_status dla_hemv(dla_triangle triangle, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
                             dla_scalar beta, dla_vector *y);
 
 /** x = op(A) x, for the given triangle of A. Collective. */
-DLA_API dla_status dla_trmv(dla_triangle part, dla_op op, dla_diagonal diagonal, const dla_matrix *a,
+DLA_API dla_status dla_trmv(dla_triangle triangle, dla_op op, dla_diagonal diagonal, const dla_matrix *a,
                             dla_vector *x);
 
 /** x = op(A)^-1 x. A zero on the diagonal is refused as by dla_trsm(). Collective. */
-DLA_API dla_status dla_trsv(dla_triangle part, dla_op op, dla_diagonal diagonal, const dla_matrix *a,
+DLA_API dla_status dla_trsv(dla_triangle triangle, dla_op op, dla_diagonal diagonal, const dla_matrix *a,
                             dla_vector *x);
 
 /** A = alpha x y^T + A. Collective. */
@@ -71,17 +71,17 @@ DLA_API dla_status dla_ger(dla_scalar alpha, const dla_vector *x, const dla_vect
 DLA_API dla_status dla_gerc(dla_scalar alpha, const dla_vector *x, const dla_vector *y, dla_matrix *a);
 
 /** One triangle of A = alpha x x^T + A. Collective. */
-DLA_API dla_status dla_syr(dla_triangle part, dla_scalar alpha, const dla_vector *x, dla_matrix *a);
+DLA_API dla_status dla_syr(dla_triangle triangle, dla_scalar alpha, const dla_vector *x, dla_matrix *a);
 
 /** One triangle of A = alpha x x^H + A. The diagonal comes out real. Collective. */
-DLA_API dla_status dla_her(dla_triangle part, double alpha, const dla_vector *x, dla_matrix *a);
+DLA_API dla_status dla_her(dla_triangle triangle, double alpha, const dla_vector *x, dla_matrix *a);
 
 /** One triangle of A = alpha x y^T + alpha y x^T + A. Collective. */
-DLA_API dla_status dla_syr2(dla_triangle part, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
+DLA_API dla_status dla_syr2(dla_triangle triangle, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
                             dla_matrix *a);
 
 /** One triangle of A = alpha x y^H + conj(alpha) y x^H + A. The diagonal comes out real. Collective. */
-DLA_API dla_status dla_her2(dla_triangle part, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
+DLA_API dla_status dla_her2(dla_triangle triangle, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
                             dla_matrix *a);
 
 /* Level 3. */
@@ -102,42 +102,42 @@ DLA_API dla_status dla_gemm_using(dla_algorithm algorithm, dla_op op_a, dla_op o
                                   const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c);
 
 /** dla_gemm() for one triangle of a square C. Collective. */
-DLA_API dla_status dla_gemmt(dla_triangle part, dla_op op_a, dla_op op_b, dla_scalar alpha,
+DLA_API dla_status dla_gemmt(dla_triangle triangle, dla_op op_a, dla_op op_b, dla_scalar alpha,
                              const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c);
 
 /** C = alpha A B + beta C on the left, or alpha B A + beta C on the right, for the given triangle of a
  * symmetric A. Collective. */
-DLA_API dla_status dla_symm(dla_side side, dla_triangle part, dla_scalar alpha, const dla_matrix *a,
+DLA_API dla_status dla_symm(dla_side side, dla_triangle triangle, dla_scalar alpha, const dla_matrix *a,
                             const dla_matrix *b, dla_scalar beta, dla_matrix *c);
 
 /** dla_symm() for a Hermitian A. Collective. */
-DLA_API dla_status dla_hemm(dla_side side, dla_triangle part, dla_scalar alpha, const dla_matrix *a,
+DLA_API dla_status dla_hemm(dla_side side, dla_triangle triangle, dla_scalar alpha, const dla_matrix *a,
                             const dla_matrix *b, dla_scalar beta, dla_matrix *c);
 
 /** One triangle of C = alpha op(A) op(A)^T + beta C. Complex types refuse DLA_CONJ_TRANS. Collective. */
-DLA_API dla_status dla_syrk(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a,
+DLA_API dla_status dla_syrk(dla_triangle triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                             dla_scalar beta, dla_matrix *c);
 
 /** One triangle of C = alpha op(A) op(A)^H + beta C. Complex types refuse DLA_TRANS. The diagonal comes out
  * real. Collective. */
-DLA_API dla_status dla_herk(dla_triangle part, dla_op op, double alpha, const dla_matrix *a, double beta,
+DLA_API dla_status dla_herk(dla_triangle triangle, dla_op op, double alpha, const dla_matrix *a, double beta,
                             dla_matrix *c);
 
 /** As dla_syrk(), for C = alpha op(A) op(B)^T + alpha op(B) op(A)^T + beta C. Collective. */
-DLA_API dla_status dla_syr2k(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a,
+DLA_API dla_status dla_syr2k(dla_triangle triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                              const dla_matrix *b, dla_scalar beta, dla_matrix *c);
 
 /** As dla_herk(), for C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C. Collective. */
-DLA_API dla_status dla_her2k(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a,
+DLA_API dla_status dla_her2k(dla_triangle triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                              const dla_matrix *b, double beta, dla_matrix *c);
 
 /** B = alpha op(A) B on the left, or alpha B op(A) on the right, for the given triangle of A. Collective. */
-DLA_API dla_status dla_trmm(dla_side side, dla_triangle part, dla_op op, dla_diagonal diagonal,
+DLA_API dla_status dla_trmm(dla_side side, dla_triangle triangle, dla_op op, dla_diagonal diagonal,
                             dla_scalar alpha, const dla_matrix *a, dla_matrix *b);
 
 /** B = alpha op(A)^-1 B on the left, or alpha B op(A)^-1 on the right, for the given triangle of A. A zero
  * on the diagonal gives DLA_ERR_SINGULAR with its position, and leaves B as it was. Collective. */
-DLA_API dla_status dla_trsm(dla_side side, dla_triangle part, dla_op op, dla_diagonal diagonal,
+DLA_API dla_status dla_trsm(dla_side side, dla_triangle triangle, dla_op op, dla_diagonal diagonal,
                             dla_scalar alpha, const dla_matrix *a, dla_matrix *b);
 
 /* Norms. */
@@ -154,15 +154,15 @@ typedef enum dla_norm_kind {
 DLA_API dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm);
 
 /** dla_norm() for the given triangle of a symmetric matrix. Collective. */
-DLA_API dla_status dla_norm_symmetric(dla_norm_kind kind, dla_triangle part, const dla_matrix *a,
+DLA_API dla_status dla_norm_symmetric(dla_norm_kind kind, dla_triangle triangle, const dla_matrix *a,
                                       double *norm);
 
 /** dla_norm_symmetric() for a Hermitian matrix. Collective. */
-DLA_API dla_status dla_norm_hermitian(dla_norm_kind kind, dla_triangle part, const dla_matrix *a,
+DLA_API dla_status dla_norm_hermitian(dla_norm_kind kind, dla_triangle triangle, const dla_matrix *a,
                                       double *norm);
 
 /** dla_norm() for a triangular matrix, which need not be square. Collective. */
-DLA_API dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle part, dla_diagonal diagonal,
+DLA_API dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle triangle, dla_diagonal diagonal,
                                        const dla_matrix *a, double *norm);
 
 /** Each row's norm as a vector: the sum of its magnitudes for DLA_NORM_ONE, its Euclidean length for
@@ -182,16 +182,15 @@ DLA_API dla_status dla_scale(dla_scalar alpha, dla_matrix *a);
 DLA_API dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b);
 
 /** dla_add() for one triangle of B, with the diagonal. B need not be square. Collective. */
-DLA_API dla_status dla_add_triangle(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a,
+DLA_API dla_status dla_add_triangle(dla_triangle triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                                     dla_scalar beta, dla_matrix *b);
 
 /** Copies the given triangle of a square matrix over the other. DLA_TRANS makes A symmetric. DLA_CONJ_TRANS
  * makes it Hermitian, and so its diagonal real. Collective. */
-DLA_API dla_status dla_mirror_triangle(dla_triangle part, dla_op op, dla_matrix *a);
+DLA_API dla_status dla_mirror_triangle(dla_triangle triangle, dla_op op, dla_matrix *a);
 
-/** Zeroes the entries below the diagonal (DLA_LOWER) or above it (DLA_UPPER). The diagonal stays.
- * Collective. */
-DLA_API dla_status dla_zero_triangle(dla_triangle part, dla_matrix *a);
+/** Zeroes the entries outside the given triangle. A need not be square. Collective. */
+DLA_API dla_status dla_keep_triangle(dla_triangle triangle, dla_matrix *a);
 
 /** A = diag(x) A. x has A's type or the real one of its precision. Collective. */
 DLA_API dla_status dla_scale_rows(const dla_vector *x, dla_matrix *a);

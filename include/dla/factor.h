@@ -70,7 +70,7 @@ DLA_API dla_status dla_inverse_triangle(const dla_factors *factors, dla_matrix *
 
 /** Replaces one triangle of `a` by its inverse. A zero on the diagonal gives DLA_ERR_SINGULAR with its
  * position, and leaves `a` as it was. Collective. */
-DLA_API dla_status dla_trtri(dla_triangle part, dla_diagonal diagonal, dla_matrix *a);
+DLA_API dla_status dla_trtri(dla_triangle triangle, dla_diagonal diagonal, dla_matrix *a);
 
 /** The determinant of a square A as phase * exp(log_magnitude), which neither overflows nor underflows. The
  * phase of a real matrix is 1 or -1. Singular factors give minus infinity and 0. Either may be NULL.
@@ -92,8 +92,8 @@ DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, dou
  *
  * - DLA_ERR_ARGUMENT: the factors are LU's, QR's or a complex symmetric matrix's.
  * - DLA_ERR_STALE: dla has written over them. */
-DLA_API dla_status dla_factors_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative,
-                                       int64_t *zero);
+DLA_API dla_status dla_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative,
+                               int64_t *zero);
 
 /** The method that made them, or 0 for invalid factors. Local. */
 DLA_API dla_method dla_factors_method(const dla_factors *factors);

@@ -39,7 +39,7 @@ DLA_API dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, 
 
 /** Makes a matrix that shares, and keeps alive, the entries of `a` from (row, col) on. Local. */
 DLA_API dla_status dla_matrix_view(dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols,
-                                   dla_matrix **part);
+                                   dla_matrix **view);
 
 /** Gives up the handle; the storage goes with its last view or factors. Ignores NULL. Local. */
 DLA_API void dla_matrix_destroy(dla_matrix *a);

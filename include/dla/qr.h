@@ -24,6 +24,6 @@ DLA_API dla_status dla_qr_form_q(const dla_factors *factors, dla_matrix *q);
  * with the thin Q, or m with the full one. Collective.
  *
  * - DLA_ERR_STALE: dla has written over the factors. */
-DLA_API dla_status dla_qr_get_r(const dla_factors *factors, dla_matrix *r);
+DLA_API dla_status dla_qr_form_r(const dla_factors *factors, dla_matrix *r);
 
 #endif

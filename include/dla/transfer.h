@@ -13,14 +13,14 @@ DLA_API dla_status dla_matrix_scatter(dla_matrix *a, int root, const void *data,
 /** Copies the matrix into a whole array on the root, or on every rank with DLA_ALL_RANKS. Collective. */
 DLA_API dla_status dla_matrix_gather(const dla_matrix *a, int root, void *data, int64_t ld);
 
-/** Copies row i of the count x cols array `data` to row rows[i] of the matrix. Each rank lists its own rows,
- * in any order; a row listed more than once must have the same values each time. Collective. */
-DLA_API dla_status dla_matrix_scatter_rows(dla_matrix *a, int64_t count, const int64_t *rows,
+/** Copies row i of the count x cols array `data` to row row_list[i] of the matrix. Each rank lists its own
+ * rows, in any order; a row listed more than once must have the same values each time. Collective. */
+DLA_API dla_status dla_matrix_scatter_rows(dla_matrix *a, const int64_t *row_list, int64_t count,
                                            const void *data, int64_t ld);
 
-/** Copies row rows[i] of the matrix to row i of `data`. Lists may repeat and overlap. Collective. */
-DLA_API dla_status dla_matrix_gather_rows(const dla_matrix *a, int64_t count, const int64_t *rows, void *data,
-                                          int64_t ld);
+/** Copies row row_list[i] of the matrix to row i of `data`. Lists may repeat and overlap. Collective. */
+DLA_API dla_status dla_matrix_gather_rows(const dla_matrix *a, const int64_t *row_list, int64_t count,
+                                          void *data, int64_t ld);
 
 /** Copies between matrices of one size, whatever their layouts, grids and types. Conversion rounds; a value
  * too large for the new type, or an imaginary part that a real one would drop, gives DLA_ERR_RANGE.

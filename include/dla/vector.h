@@ -14,13 +14,13 @@ DLA_API dla_status dla_vector_create(dla_grid *grid, dla_type type, int64_t leng
 DLA_API dla_status dla_vector_create_like(const dla_vector *model, dla_type type, dla_vector **x);
 
 /** Makes a vector that shares `length` entries of `x` from `start` on. Local. */
-DLA_API dla_status dla_vector_view(dla_vector *x, int64_t start, int64_t length, dla_vector **part);
+DLA_API dla_status dla_vector_view(dla_vector *x, int64_t start, int64_t length, dla_vector **view);
 
 /** Makes a vector that shares one row of a matrix. Local. */
-DLA_API dla_status dla_matrix_view_row(dla_matrix *a, int64_t row, dla_vector **part);
+DLA_API dla_status dla_matrix_view_row(dla_matrix *a, int64_t row, dla_vector **view);
 
 /** Makes a vector that shares one column of a matrix. Local. */
-DLA_API dla_status dla_matrix_view_col(dla_matrix *a, int64_t col, dla_vector **part);
+DLA_API dla_status dla_matrix_view_col(dla_matrix *a, int64_t col, dla_vector **view);
 
 /** Gives up the handle. Ignores NULL. Local. */
 DLA_API void dla_vector_destroy(dla_vector *x);

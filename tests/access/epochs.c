@@ -75,8 +75,8 @@ TEST(access, ring_of_pairs) {
     OK(dla_matrix_local(a, &mine));
     OK(dla_access_begin(a, DLA_ACCESS_PAIRWISE));
     for (int step = 0; step < 3; step++) {
-        OK(dla_access_post(a, 1, &left));
-        OK(dla_access_start(a, 1, &right));
+        OK(dla_access_post(a, &left, 1));
+        OK(dla_access_start(a, &right, 1));
         const dla_scalar *column = dense_constant(ROWS, 1, 10 * step + me).entries;
         CHECK(world_size() < 3 ||
               refused(dla_put(a, 0, left, 1, 1, column, 1), DLA_ERR_STATE, "did not list"));
@@ -114,7 +114,7 @@ BRIEF_TEST(access, misuse) {
     OK(dla_access_begin(bottom, DLA_ACCESS_PAIRWISE));
     FAILS(dla_put(bottom, 0, 0, 1, 1, data, 1), DLA_ERR_STATE, "call dla_access_start");
     FAILS(dla_access_wait(bottom), DLA_ERR_STATE, "call dla_access_post");
-    FAILS(dla_access_post(bottom, 1, &(int){99}), DLA_ERR_ARGUMENT, "99");
+    FAILS(dla_access_post(bottom, &(int){99}, 1), DLA_ERR_ARGUMENT, "99");
     OK(dla_access_end(bottom));
     OK(dla_put(top, 0, 1, 1, 1, data, 1));
     dla_matrix_destroy(top); /* abandons its epoch */
@@ -156,13 +156,13 @@ BRIEF_TEST(access, allocation_failures) {
         dense got = dense_constant(N, N, 0);
         SURVIVES_ALLOCATION_FAILURES(dla_access_begin(a, mode));
         if (mode == DLA_ACCESS_PAIRWISE)
-            OK(dla_access_start(a, 3, all));
+            OK(dla_access_start(a, all, 3));
         PERSISTS(dla_accumulate(a, 0, 0, N, N, ones.entries, N));
         if (mode == DLA_ACCESS_PAIRWISE)
             PERSISTS(dla_access_complete(a));
         OK(dla_access_fence(a));
         if (mode == DLA_ACCESS_PAIRWISE)
-            OK(dla_access_start(a, 3, all));
+            OK(dla_access_start(a, all, 3));
         PERSISTS(dla_get(a, 0, 0, N, N, got.entries, N));
         SURVIVES_ALLOCATION_FAILURES(dla_access_end(a));
         CHECK(dense_equal(got, dense_constant(N, N, world_size())));

@@ -77,8 +77,8 @@ static void open_to_all(dla_matrix *a) {
     int *all = case_memory(world_size(), sizeof *all);
     for (int rank = 0; rank < world_size(); rank++)
         all[rank] = rank;
-    OK(dla_access_post(a, world_size(), all));
-    OK(dla_access_start(a, world_size(), all));
+    OK(dla_access_post(a, all, world_size()));
+    OK(dla_access_start(a, all, world_size()));
 }
 
 /* Either one rank mixes all combinations, or all ranks use one that commutes. */

@@ -34,8 +34,8 @@ BRIEF_TEST(access, tcp_without_windows) {
     add_ones(a);
     OK(dla_access_end(a));
     OK(dla_access_begin(a, DLA_ACCESS_PAIRWISE));
-    OK(dla_access_post(a, 3, (int[]){0, 1, 2}));
-    OK(dla_access_start(a, 3, (int[]){0, 1, 2}));
+    OK(dla_access_post(a, (int[]){0, 1, 2}, 3));
+    OK(dla_access_start(a, (int[]){0, 1, 2}, 3));
     add_ones(a);
     OK(dla_access_complete(a));
     OK(dla_access_wait(a));

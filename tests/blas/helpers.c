@@ -21,7 +21,7 @@ static void check_sum(dla_type type, dense a) {
 static void check_triangles(dla_type type, dense a) {
     dla_triangle part = draw_triangle();
     dla_matrix *placed = place(NULL, type, dense_triangle(a, part, NAN));
-    OK(dla_zero_triangle(part == DLA_LOWER ? DLA_UPPER : DLA_LOWER, placed));
+    OK(dla_keep_triangle(part, placed));
     CHECK(dense_equal(values_of(placed), dense_triangle(a, part, 0)));
     dla_op op = draw(0, 1) ? DLA_TRANS : DLA_CONJ_TRANS;
     a = dense_random(type, a.rows, a.rows);

@@ -71,7 +71,7 @@ static int64_t rank_of(dla_type type, dense values, dla_factor_options options) 
     dla_factors *f;
     int64_t rank;
     OK(dla_factor(place(NULL, type, values), DLA_CHOLESKY_PIVOTED, &options, &f));
-    OK(dla_factors_inertia(keep_factors(f), &rank, NULL, NULL));
+    OK(dla_inertia(keep_factors(f), &rank, NULL, NULL));
     CHECK(rank == f->rank);
     return rank;
 }

@@ -37,7 +37,7 @@ contains
     call dla_matrix_scatter(a, 0, [1.0, 2.0, 3.0, 4.0], 2, info)
     call check(info == DLA_ERR_ARGUMENT, 'an array of another type')
     call dla_factor(a, DLA_LDLH, f)
-    call dla_factors_inertia(f, negative=negative)
+    call dla_inertia(f, negative=negative)
     call check(negative == 1, 'one result of three')
     call check(dla_matrix_cols(dla_factors_matrix(f)) == 2, 'a lent handle')
     call dla_matrix_destroy(a)

@@ -120,7 +120,7 @@ TEST(ldl, sweep) {
 
 static void check_inertia(const dla_factors *f, int64_t positive, int64_t negative, int64_t zero) {
     int64_t counts[3];
-    OK(dla_factors_inertia(f, &counts[0], &counts[1], &counts[2]));
+    OK(dla_inertia(f, &counts[0], &counts[1], &counts[2]));
     CHECK(counts[0] == positive && counts[1] == negative && counts[2] == zero);
 }
 
@@ -154,7 +154,7 @@ static void check_singular(problem p) {
     if (has_inertia)
         check_inertia(f, 36 - negative, negative, 1);
     else
-        FAILS(dla_factors_inertia(f, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "complex symmetric");
+        FAILS(dla_inertia(f, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "complex symmetric");
     dla_matrix *b = place(NULL, p.type, dense_constant(37, 1, 1));
     FAILS(dla_solve(f, DLA_NO_TRANS, b, b), DLA_ERR_SINGULAR, "singular");
 }
@@ -211,11 +211,11 @@ BRIEF_TEST(ldl, memory_and_misuse) {
     SURVIVES_ALLOCATION_FAILURES(dla_solve(f, DLA_NO_TRANS, x, x));
     CHECK_BELOW(solve_residual(p.type, p.values, values_of(x), dense_identity(70)), THRESHOLD);
     int64_t negative;
-    SURVIVES_ALLOCATION_FAILURES(dla_factors_inertia(f, NULL, &negative, NULL));
+    SURVIVES_ALLOCATION_FAILURES(dla_inertia(f, NULL, &negative, NULL));
     CHECK(negative == negative_eigenvalues(p.values));
     OK(dla_matrix_set(a, 69, 69, 1));
-    FAILS(dla_factors_inertia(f, NULL, NULL, NULL), DLA_ERR_STALE, "written");
-    FAILS(dla_factors_inertia(factored(x, DLA_LU, DLA_LOWER), NULL, NULL, NULL), DLA_ERR_ARGUMENT, "LDL");
+    FAILS(dla_inertia(f, NULL, NULL, NULL), DLA_ERR_STALE, "written");
+    FAILS(dla_inertia(factored(x, DLA_LU, DLA_LOWER), NULL, NULL, NULL), DLA_ERR_ARGUMENT, "LDL");
     check_inertia(factored(place(NULL, p.type, dense_definite(p.type, 9)), DLA_CHOLESKY, p.part), 9, 0, 0);
 }
 

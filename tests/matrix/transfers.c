@@ -42,9 +42,9 @@ static void check_listed_rows(dla_type type, dense values, dla_matrix *a) {
     EACH (mine, i, j)
         AT(mine, i, j) = AT(values, rows[i], j);
     block sent = array_of(type, mine);
-    OK(dla_matrix_scatter_rows(a, count, rows, sent.data, sent.ld));
+    OK(dla_matrix_scatter_rows(a, rows, count, sent.data, sent.ld));
     CHECK(dense_equal(values_of(a), values));
-    OK(dla_matrix_gather_rows(a, count, rows, received.data, received.ld));
+    OK(dla_matrix_gather_rows(a, rows, count, received.data, received.ld));
     CHECK(array_equals(received, mine));
 }
 

@@ -80,7 +80,7 @@ static void check_parts(const dla_matrix *a, const dla_factors *f) {
     OK(dla_qr_form_q(f, formed));
     CHECK_BELOW(scaled_error(type, values_of(formed), dense_part(q, 0, 0, m, count), (double)m), THRESHOLD);
     dla_matrix *r = place(NULL, type, dense_constant(count, packed.cols, NAN));
-    OK(dla_qr_get_r(f, r));
+    OK(dla_qr_form_r(f, r));
     CHECK(dense_equal(values_of(r),
                       dense_triangle(dense_part(packed, 0, 0, count, packed.cols), DLA_UPPER, 0)));
 
@@ -173,9 +173,9 @@ BRIEF_TEST(qr, refusals) {
         FAILS(dla_qr_apply_q(f, DLA_RIGHT, DLA_TRANS, wide), DLA_ERR_ARGUMENT, "must be 6 x 6");
         FAILS(dla_qr_apply_q(f, DLA_LEFT, DLA_TRANS, tall), DLA_ERR_ARGUMENT, "must be 6 x 4");
         FAILS(dla_qr_form_q(f, wide), DLA_ERR_ARGUMENT, "must be 6 x 6");
-        FAILS(dla_qr_get_r(f, tall), DLA_ERR_ARGUMENT, "must be 6 x 4");
+        FAILS(dla_qr_form_r(f, tall), DLA_ERR_ARGUMENT, "must be 6 x 4");
         FAILS(dla_qr_form_q(f, a), DLA_ERR_ARGUMENT, "overlaps");
-        FAILS(dla_qr_get_r(NULL, a), DLA_ERR_ARGUMENT, "NULL");
+        FAILS(dla_qr_form_r(NULL, a), DLA_ERR_ARGUMENT, "NULL");
         FAILS(dla_qr_form_q(factored(tall, DLA_LU, 0), wide), DLA_ERR_ARGUMENT, "DLA_QR");
         OK(dla_matrix_set(a, 5, 3, 1));
         FAILS(dla_qr_apply_q(f, DLA_LEFT, DLA_TRANS, wide), DLA_ERR_STALE, "written");

@@ -79,7 +79,7 @@ static bool mark_ranks(call *c, const access_epoch *e, int count, const int *ran
     return call_ok(c);
 }
 
-dla_status dla_access_post(dla_matrix *a, int count, const int *origins) {
+dla_status dla_access_post(dla_matrix *a, const int *origins, int count) {
     call c;
     access_epoch *e = dlai_access_enter(&c, __func__, a, DLA_ACCESS_PAIRWISE);
     if (e && check_posted(&c, e, false))
@@ -87,7 +87,7 @@ dla_status dla_access_post(dla_matrix *a, int count, const int *origins) {
     return dlai_call_end(&c);
 }
 
-dla_status dla_access_start(dla_matrix *a, int count, const int *owners) {
+dla_status dla_access_start(dla_matrix *a, const int *owners, int count) {
     call c;
     access_epoch *e = dlai_access_enter(&c, __func__, a, DLA_ACCESS_PAIRWISE);
     if (e && check_started(&c, e, false))

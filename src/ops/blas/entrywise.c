@@ -10,15 +10,15 @@ static job *prepare_sum(call *c, region r, dla_scalar alpha, named_view a, dla_s
     return dlai_add_prepare(c, r, alpha, a.v, beta, b.v);
 }
 
-/* `part` is NULL for all of B. */
-static dla_status add_matrices(const char *name, const dla_triangle *part, dla_op op, dla_scalar alpha,
-                               const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
+/* `used_triangle` is NULL for all of B. */
+static dla_status add_matrices(const char *name, const dla_triangle *used_triangle, dla_op op,
+                               dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
     call c;
     job *work = NULL;
-    if (BEGIN_AS(&c, name, {"a", a}, {"b", b}) && (!part || check_triangle(&c, *part)) &&
+    if (BEGIN_AS(&c, name, {"a", a}, {"b", b}) && (!used_triangle || check_triangle(&c, *used_triangle)) &&
         dlai_check_op(&c, "op", op))
-        work = prepare_sum(&c, part ? region_triangle(*part == DLA_LOWER) : region_all(), alpha,
-                           (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
+        work = prepare_sum(&c, used_triangle ? region_triangle(*used_triangle == DLA_LOWER) : region_all(),
+                           alpha, (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
     return finish_call(&c, work, b);
 }
 
@@ -26,9 +26,9 @@ dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar 
     return add_matrices(__func__, NULL, op, alpha, a, beta, b);
 }
 
-dla_status dla_add_triangle(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a,
+dla_status dla_add_triangle(dla_triangle used_triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                             dla_scalar beta, dla_matrix *b) {
-    return add_matrices(__func__, &part, op, alpha, a, beta, b);
+    return add_matrices(__func__, &used_triangle, op, alpha, a, beta, b);
 }
 
 static dla_status add_vectors(const char *name, dla_scalar alpha, const dla_vector *x, dla_scalar beta,

@@ -27,8 +27,8 @@ static inline bool check_side(call *c, dla_side side) {
     return dlai_check_choice(c, "side", (int)side, DLA_LEFT, DLA_RIGHT);
 }
 
-static inline bool check_triangle(call *c, dla_triangle part) {
-    return dlai_check_choice(c, "triangle", (int)part, DLA_LOWER, DLA_UPPER);
+static inline bool check_triangle(call *c, dla_triangle used_triangle) {
+    return dlai_check_choice(c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER);
 }
 
 static inline bool check_diagonal(call *c, dla_diagonal diagonal) {

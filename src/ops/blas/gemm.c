@@ -15,16 +15,17 @@ static job *prepare(call *c, masked_product m, named_view a, named_view b, named
     return dlai_masked_product_prepare(c, &m);
 }
 
-/* `part` is NULL for all of C. */
-static dla_status multiply(const char *name, masked_product m, const dla_triangle *part, dla_op op_a,
+/* `used_triangle` is NULL for all of C. */
+static dla_status multiply(const char *name, masked_product m, const dla_triangle *used_triangle, dla_op op_a,
                            dla_op op_b, const dla_matrix *a, const dla_matrix *b, dla_matrix *c) {
     call this;
     job *work = NULL;
     if (BEGIN_AS(&this, name, {"a", a}, {"b", b}, {"c", c}) &&
         dlai_check_choice(&this, "algorithm", (int)m.algorithm, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_FOX) &&
         dlai_check_op(&this, "op_a", op_a) && dlai_check_op(&this, "op_b", op_b) &&
-        (!part || (check_triangle(&this, *part) && dlai_check_square(&this, "c", c->view)))) {
-        m.of_c = part ? region_triangle(*part == DLA_LOWER) : region_all();
+        (!used_triangle ||
+         (check_triangle(&this, *used_triangle) && dlai_check_square(&this, "c", c->view)))) {
+        m.of_c = used_triangle ? region_triangle(*used_triangle == DLA_LOWER) : region_all();
         work = prepare(&this, m, (named_view){"a", view_op(op_a, a->view)},
                        (named_view){op_b == DLA_NO_TRANS ? "b" : "op(b)", view_op(op_b, b->view)}, NAMED(c));
     }
@@ -47,9 +48,10 @@ dla_status dla_gemm_using(dla_algorithm algorithm, dla_op op_a, dla_op op_b, dla
     return multiply(__func__, with_scalars(algorithm, alpha, beta), NULL, op_a, op_b, a, b, c);
 }
 
-dla_status dla_gemmt(dla_triangle part, dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a,
-                     const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
-    return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), &part, op_a, op_b, a, b, c);
+dla_status dla_gemmt(dla_triangle used_triangle, dla_op op_a, dla_op op_b, dla_scalar alpha,
+                     const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
+    return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), &used_triangle, op_a, op_b, a, b,
+                    c);
 }
 
 dla_status dla_gemv(dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_vector *x, dla_scalar beta,

@@ -4,24 +4,24 @@
 #include "ops/matrix/diagonal.h"
 #include <inttypes.h>
 
-dla_status dla_mirror_triangle(dla_triangle part, dla_op op, dla_matrix *a) {
+dla_status dla_mirror_triangle(dla_triangle used_triangle, dla_op op, dla_matrix *a) {
     call c;
     job *work = NULL;
     structure form = {op == DLA_CONJ_TRANS ? STRUCTURE_HERMITIAN : STRUCTURE_SYMMETRIC,
-                      {.lower = part == DLA_LOWER}};
-    if (BEGIN_WITH(&c, {"a", a}) && check_triangle(&c, part) &&
+                      {.lower = used_triangle == DLA_LOWER}};
+    if (BEGIN_WITH(&c, {"a", a}) && check_triangle(&c, used_triangle) &&
         dlai_check_choice(&c, "op", (int)op, DLA_TRANS, DLA_CONJ_TRANS) &&
         dlai_check_square(&c, "a", a->view))
         work = dlai_mirror_prepare(&c, form, a->view);
     return finish_call(&c, work, a);
 }
 
-dla_status dla_zero_triangle(dla_triangle part, dla_matrix *a) {
+dla_status dla_keep_triangle(dla_triangle used_triangle, dla_matrix *a) {
     call c;
     if (BEGIN_WITH(&c, {"a", a}))
-        check_triangle(&c, part);
+        check_triangle(&c, used_triangle);
     if (dlai_agree_to_write(&c, a))
-        dlai_region_fill(region_strict(part == DLA_LOWER), a->view, 0);
+        dlai_region_fill(region_strict(used_triangle == DLA_UPPER), a->view, 0);
     return dlai_call_end(&c);
 }
 

@@ -153,13 +153,14 @@ job *dlai_norm_prepare(call *c, dla_norm_kind kind, structure of_a, view a, doub
     return &s->job;
 }
 
-static dla_status measure(const char *name, dla_norm_kind kind, structure_kind form, dla_triangle part,
-                          dla_diagonal diagonal, const dla_matrix *a, double *norm) {
+static dla_status measure(const char *name, dla_norm_kind kind, structure_kind form,
+                          dla_triangle used_triangle, dla_diagonal diagonal, const dla_matrix *a,
+                          double *norm) {
     call c;
     job *work = NULL;
-    structure of_a = {form, {part == DLA_LOWER, diagonal == DLA_UNIT}};
+    structure of_a = {form, {used_triangle == DLA_LOWER, diagonal == DLA_UNIT}};
     if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {NULL, NULL}}) &&
-        check_norm_kind(&c, kind) && check_triangle(&c, part) && check_diagonal(&c, diagonal) &&
+        check_norm_kind(&c, kind) && check_triangle(&c, used_triangle) && check_diagonal(&c, diagonal) &&
         dlai_check_pointer(&c, "norm", norm) && (!is_mirrored(of_a) || dlai_check_square(&c, "a", a->view)))
         work = matrix_band(a) ? dlai_band_norm_prepare(&c, kind, of_a, matrix_band(a), norm)
                               : dlai_norm_prepare(&c, kind, of_a, a->view, norm);
@@ -170,17 +171,19 @@ dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm) {
     return measure(__func__, kind, STRUCTURE_GENERAL, DLA_LOWER, DLA_NON_UNIT, a, norm);
 }
 
-dla_status dla_norm_symmetric(dla_norm_kind kind, dla_triangle part, const dla_matrix *a, double *norm) {
-    return measure(__func__, kind, STRUCTURE_SYMMETRIC, part, DLA_NON_UNIT, a, norm);
+dla_status dla_norm_symmetric(dla_norm_kind kind, dla_triangle used_triangle, const dla_matrix *a,
+                              double *norm) {
+    return measure(__func__, kind, STRUCTURE_SYMMETRIC, used_triangle, DLA_NON_UNIT, a, norm);
 }
 
-dla_status dla_norm_hermitian(dla_norm_kind kind, dla_triangle part, const dla_matrix *a, double *norm) {
-    return measure(__func__, kind, STRUCTURE_HERMITIAN, part, DLA_NON_UNIT, a, norm);
+dla_status dla_norm_hermitian(dla_norm_kind kind, dla_triangle used_triangle, const dla_matrix *a,
+                              double *norm) {
+    return measure(__func__, kind, STRUCTURE_HERMITIAN, used_triangle, DLA_NON_UNIT, a, norm);
 }
 
-dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle part, dla_diagonal diagonal,
+dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle used_triangle, dla_diagonal diagonal,
                                const dla_matrix *a, double *norm) {
-    return measure(__func__, kind, STRUCTURE_TRIANGULAR, part, diagonal, a, norm);
+    return measure(__func__, kind, STRUCTURE_TRIANGULAR, used_triangle, diagonal, a, norm);
 }
 
 dla_status dla_nrm2(const dla_vector *x, double *norm) {

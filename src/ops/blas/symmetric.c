@@ -4,14 +4,14 @@
 typedef struct symmetric_request {
     const char *name;
     structure_kind kind;
-    dla_triangle part;
+    dla_triangle triangle;
     dla_scalar alpha, beta;
 } symmetric_request;
 
-#define REQUEST(kind, beta) ((symmetric_request){__func__, kind, part, alpha, beta})
+#define REQUEST(kind, beta) ((symmetric_request){__func__, kind, used_triangle, alpha, beta})
 
 static bool check_request(call *c, symmetric_request r, dla_type type) {
-    return check_triangle(c, r.part) && dlai_check_scalar(c, "alpha", r.alpha, type) &&
+    return check_triangle(c, r.triangle) && dlai_check_scalar(c, "alpha", r.alpha, type) &&
            dlai_check_scalar(c, "beta", r.beta, type);
 }
 
@@ -22,7 +22,7 @@ static job *prepare_product(call *c, symmetric_request r, dla_side side, named_v
         return NULL;
     product p = {r.alpha, r.beta, on_side(side, a.v), on_side(side, b.v), on_side(side, sum.v)};
     return dlai_structured_product_prepare(
-        c, &p, (structure){r.kind, {.lower = (r.part == DLA_LOWER) != p.a.transposed}});
+        c, &p, (structure){r.kind, {.lower = (r.triangle == DLA_LOWER) != p.a.transposed}});
 }
 
 static dla_status times_matrix(symmetric_request r, dla_side side, const dla_matrix *a, const dla_matrix *b,
@@ -41,22 +41,22 @@ static dla_status times_vector(symmetric_request r, const dla_matrix *a, const d
     return finish_call(&c, work, dlai_vector_operand(y));
 }
 
-dla_status dla_symm(dla_side side, dla_triangle part, dla_scalar alpha, const dla_matrix *a,
+dla_status dla_symm(dla_side side, dla_triangle used_triangle, dla_scalar alpha, const dla_matrix *a,
                     const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
     return times_matrix(REQUEST(STRUCTURE_SYMMETRIC, beta), side, a, b, c);
 }
 
-dla_status dla_hemm(dla_side side, dla_triangle part, dla_scalar alpha, const dla_matrix *a,
+dla_status dla_hemm(dla_side side, dla_triangle used_triangle, dla_scalar alpha, const dla_matrix *a,
                     const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
     return times_matrix(REQUEST(STRUCTURE_HERMITIAN, beta), side, a, b, c);
 }
 
-dla_status dla_symv(dla_triangle part, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
+dla_status dla_symv(dla_triangle used_triangle, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
                     dla_scalar beta, dla_vector *y) {
     return times_vector(REQUEST(STRUCTURE_SYMMETRIC, beta), a, x, y);
 }
 
-dla_status dla_hemv(dla_triangle part, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
+dla_status dla_hemv(dla_triangle used_triangle, dla_scalar alpha, const dla_matrix *a, const dla_vector *x,
                     dla_scalar beta, dla_vector *y) {
     return times_vector(REQUEST(STRUCTURE_HERMITIAN, beta), a, x, y);
 }
@@ -69,7 +69,7 @@ static job *prepare_update(call *c, symmetric_request r, bool twice, named_view 
         !dlai_check_size(c, sum.name, sum.v, n, n) || !check_apart(c, a, sum) || !check_apart(c, b, sum))
         return NULL;
     return dlai_rank_update_prepare(c, &(product){r.alpha, r.beta, a.v, b.v, sum.v},
-                                    (structure){r.kind, {.lower = r.part == DLA_LOWER}}, twice);
+                                    (structure){r.kind, {.lower = r.triangle == DLA_LOWER}}, twice);
 }
 
 static bool check_update_op(call *c, structure_kind kind, dla_op op, dla_type type) {
@@ -100,40 +100,40 @@ static dla_status update_by_vectors(symmetric_request r, bool twice, const dla_v
         &c, begun ? prepare_update(&c, r, twice, NAMED_COLUMN(x), NAMED_COLUMN(y), NAMED(a)) : NULL, a);
 }
 
-dla_status dla_syrk(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta,
-                    dla_matrix *c) {
+dla_status dla_syrk(dla_triangle used_triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
+                    dla_scalar beta, dla_matrix *c) {
     return update_by_matrices(REQUEST(STRUCTURE_SYMMETRIC, beta), false, op, a, a, c);
 }
 
-dla_status dla_herk(dla_triangle part, dla_op op, double alpha, const dla_matrix *a, double beta,
+dla_status dla_herk(dla_triangle used_triangle, dla_op op, double alpha, const dla_matrix *a, double beta,
                     dla_matrix *c) {
     return update_by_matrices(REQUEST(STRUCTURE_HERMITIAN, beta), false, op, a, a, c);
 }
 
-dla_status dla_syr2k(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
-                     dla_scalar beta, dla_matrix *c) {
+dla_status dla_syr2k(dla_triangle used_triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
+                     const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
     return update_by_matrices(REQUEST(STRUCTURE_SYMMETRIC, beta), true, op, a, b, c);
 }
 
-dla_status dla_her2k(dla_triangle part, dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
-                     double beta, dla_matrix *c) {
+dla_status dla_her2k(dla_triangle used_triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
+                     const dla_matrix *b, double beta, dla_matrix *c) {
     return update_by_matrices(REQUEST(STRUCTURE_HERMITIAN, beta), true, op, a, b, c);
 }
 
-dla_status dla_syr(dla_triangle part, dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
+dla_status dla_syr(dla_triangle used_triangle, dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
     return update_by_vectors(REQUEST(STRUCTURE_SYMMETRIC, 1), false, x, x, a);
 }
 
-dla_status dla_her(dla_triangle part, double alpha, const dla_vector *x, dla_matrix *a) {
+dla_status dla_her(dla_triangle used_triangle, double alpha, const dla_vector *x, dla_matrix *a) {
     return update_by_vectors(REQUEST(STRUCTURE_HERMITIAN, 1), false, x, x, a);
 }
 
-dla_status dla_syr2(dla_triangle part, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
+dla_status dla_syr2(dla_triangle used_triangle, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
                     dla_matrix *a) {
     return update_by_vectors(REQUEST(STRUCTURE_SYMMETRIC, 1), true, x, y, a);
 }
 
-dla_status dla_her2(dla_triangle part, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
+dla_status dla_her2(dla_triangle used_triangle, dla_scalar alpha, const dla_vector *x, const dla_vector *y,
                     dla_matrix *a) {
     return update_by_vectors(REQUEST(STRUCTURE_HERMITIAN, 1), true, x, y, a);
 }

@@ -27,7 +27,7 @@ job *dlai_trsm_prepare(call *c, const triangular_system *s) {
 typedef struct triangular_request {
     bool solving;
     dla_side side;
-    dla_triangle part;
+    dla_triangle triangle;
     dla_op op;
     dla_diagonal diagonal;
     dla_scalar alpha;
@@ -37,8 +37,8 @@ typedef struct triangular_request {
 static job *prepare(call *c, triangular_request r, view a, named_view b) {
     triangular_system s = {
         .alpha = r.alpha, .t = on_side(r.side, view_op(r.op, a)), .b = on_side(r.side, b.v)};
-    s.shape = (triangle){(r.part == DLA_LOWER) != s.t.transposed, r.diagonal == DLA_UNIT};
-    if (!check_side(c, r.side) || !check_triangle(c, r.part) || !dlai_check_op(c, "op", r.op) ||
+    s.shape = (triangle){(r.triangle == DLA_LOWER) != s.t.transposed, r.diagonal == DLA_UNIT};
+    if (!check_side(c, r.side) || !check_triangle(c, r.triangle) || !dlai_check_op(c, "op", r.op) ||
         !check_diagonal(c, r.diagonal) || !dlai_check_scalar(c, "alpha", r.alpha, a.type) ||
         !check_square_beside(c, r.side, a, b) || !check_apart(c, (named_view){"a", a}, b))
         return NULL;
@@ -61,20 +61,22 @@ static dla_status on_vector(const char *name, triangular_request r, const dla_ma
     return finish_call(&c, begun ? prepare(&c, r, a->view, NAMED_COLUMN(x)) : NULL, dlai_vector_operand(x));
 }
 
-dla_status dla_trsm(dla_side side, dla_triangle part, dla_op op, dla_diagonal diagonal, dla_scalar alpha,
-                    const dla_matrix *a, dla_matrix *b) {
-    return on_matrix(__func__, (triangular_request){true, side, part, op, diagonal, alpha}, a, b);
+dla_status dla_trsm(dla_side side, dla_triangle used_triangle, dla_op op, dla_diagonal diagonal,
+                    dla_scalar alpha, const dla_matrix *a, dla_matrix *b) {
+    return on_matrix(__func__, (triangular_request){true, side, used_triangle, op, diagonal, alpha}, a, b);
 }
 
-dla_status dla_trmm(dla_side side, dla_triangle part, dla_op op, dla_diagonal diagonal, dla_scalar alpha,
-                    const dla_matrix *a, dla_matrix *b) {
-    return on_matrix(__func__, (triangular_request){false, side, part, op, diagonal, alpha}, a, b);
+dla_status dla_trmm(dla_side side, dla_triangle used_triangle, dla_op op, dla_diagonal diagonal,
+                    dla_scalar alpha, const dla_matrix *a, dla_matrix *b) {
+    return on_matrix(__func__, (triangular_request){false, side, used_triangle, op, diagonal, alpha}, a, b);
 }
 
-dla_status dla_trsv(dla_triangle part, dla_op op, dla_diagonal diagonal, const dla_matrix *a, dla_vector *x) {
-    return on_vector(__func__, (triangular_request){true, DLA_LEFT, part, op, diagonal, 1}, a, x);
+dla_status dla_trsv(dla_triangle used_triangle, dla_op op, dla_diagonal diagonal, const dla_matrix *a,
+                    dla_vector *x) {
+    return on_vector(__func__, (triangular_request){true, DLA_LEFT, used_triangle, op, diagonal, 1}, a, x);
 }
 
-dla_status dla_trmv(dla_triangle part, dla_op op, dla_diagonal diagonal, const dla_matrix *a, dla_vector *x) {
-    return on_vector(__func__, (triangular_request){false, DLA_LEFT, part, op, diagonal, 1}, a, x);
+dla_status dla_trmv(dla_triangle used_triangle, dla_op op, dla_diagonal diagonal, const dla_matrix *a,
+                    dla_vector *x) {
+    return on_vector(__func__, (triangular_request){false, DLA_LEFT, used_triangle, op, diagonal, 1}, a, x);
 }

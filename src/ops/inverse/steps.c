@@ -51,14 +51,15 @@ job *dlai_lauum_prepare(call *c, view l) {
                              : prepare_local(c, (local_step){{square}, view_local(l), false});
 }
 
-dla_status dla_trtri(dla_triangle part, dla_diagonal diagonal, dla_matrix *a) {
+dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matrix *a) {
     call c;
     job *work = NULL;
-    if (BEGIN_WITH(&c, {"a", a}) && dlai_check_choice(&c, "triangle", (int)part, DLA_LOWER, DLA_UPPER) &&
+    if (BEGIN_WITH(&c, {"a", a}) &&
+        dlai_check_choice(&c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER) &&
         dlai_check_choice(&c, "diagonal", (int)diagonal, DLA_NON_UNIT, DLA_UNIT) &&
         dlai_check_square(&c, "a", a->view) &&
         (diagonal == DLA_UNIT || dlai_check_diagonal_nonzero(&c, "a", a->view)))
-        work = dlai_trtri_prepare(&c, view_as_lower(a->view, part), diagonal == DLA_UNIT);
+        work = dlai_trtri_prepare(&c, view_as_lower(a->view, used_triangle), diagonal == DLA_UNIT);
     if (dlai_agree_to_write(&c, a))
         job_run(work);
     return dlai_call_end(&c);

@@ -106,8 +106,7 @@ static void deliver(int64_t *wanted, int64_t count) {
 }
 
 /* A block of order 2 is chosen only where its determinant is negative. */
-dla_status dla_factors_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative,
-                               int64_t *zero) {
+dla_status dla_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative, int64_t *zero) {
     call c;
     block diagonal = {0};
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && check_has_inertia(&c, factors))

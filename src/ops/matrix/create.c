@@ -32,16 +32,16 @@ dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, int64_t 
 }
 
 dla_status dla_matrix_view(dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols,
-                           dla_matrix **part) {
+                           dla_matrix **new_view) {
     call c;
     dlai_call_begin_local(&c, __func__);
     dla_matrix *made = NULL;
-    if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "part", part) &&
+    if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "view", new_view) &&
         dlai_check_part(&c, a->view, row, col, rows, cols))
         made = dlai_call_allocate(&c, 1, sizeof *made);
     if (made)
         dlai_matrix_share(made, a, view_part(a->view, row, col, rows, cols));
-    return dlai_matrix_deliver(&c, made, part);
+    return dlai_matrix_deliver(&c, made, new_view);
 }
 
 void dla_matrix_destroy(dla_matrix *a) {

@@ -50,7 +50,7 @@ static void prepare(call *c, listing *l, bool scattering) {
     if (l->array.rows < 0)
         REFUSE(c, "count is %" PRId64, l->array.rows);
     if (l->array.rows > 0)
-        dlai_check_pointer(c, "rows", l->rows);
+        dlai_check_pointer(c, "row_list", l->rows);
     for (int64_t i = 0; i < l->array.rows && call_ok(c); i++)
         dlai_check_index(c, "a listed row", l->rows[i], v.rows.length);
     if (dlai_check_array(c, l->array.data, l->array.rows, l->array.cols, l->array.ld))
@@ -77,10 +77,10 @@ static void route_segments(listing *l, bool scattering) {
     dlai_router_finish(&l->router);
 }
 
-static dla_status copy_rows(const char *name, bool scattering, const dla_matrix *a, int64_t count,
-                            const int64_t *rows, const void *data, int64_t ld) {
+static dla_status copy_rows(const char *name, bool scattering, const dla_matrix *a, const int64_t *row_list,
+                            int64_t count, const void *data, int64_t ld) {
     call c;
-    listing l = {.rows = rows};
+    listing l = {.rows = row_list};
     if (dlai_call_begin_with(&c, name, (const operand[]){{"a", a}, {NULL, NULL}})) {
         l.matrix = a->view;
         l.array = (block){
@@ -95,12 +95,12 @@ static dla_status copy_rows(const char *name, bool scattering, const dla_matrix 
     return dlai_call_end(&c);
 }
 
-dla_status dla_matrix_scatter_rows(dla_matrix *a, int64_t count, const int64_t *rows, const void *data,
+dla_status dla_matrix_scatter_rows(dla_matrix *a, const int64_t *row_list, int64_t count, const void *data,
                                    int64_t ld) {
-    return copy_rows(__func__, true, a, count, rows, data, ld);
+    return copy_rows(__func__, true, a, row_list, count, data, ld);
 }
 
-dla_status dla_matrix_gather_rows(const dla_matrix *a, int64_t count, const int64_t *rows, void *data,
+dla_status dla_matrix_gather_rows(const dla_matrix *a, const int64_t *row_list, int64_t count, void *data,
                                   int64_t ld) {
-    return copy_rows(__func__, false, a, count, rows, data, ld);
+    return copy_rows(__func__, false, a, row_list, count, data, ld);
 }

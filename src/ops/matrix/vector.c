@@ -43,7 +43,7 @@ dla_status dla_vector_create_like(const dla_vector *model, dla_type type, dla_ve
 /* `length` entries from `start` on, in one row or column of a checked matrix. */
 static dla_status view_line(call *c, const dla_matrix *a, bool is_row, int64_t line, int64_t start,
                             int64_t length, dla_vector **result) {
-    dla_vector *made = allocate_handle(c, "part", result, is_row);
+    dla_vector *made = allocate_handle(c, "view", result, is_row);
     if (made) {
         view columns = is_row ? view_transpose(a->view) : a->view;
         if (dlai_check_index(c, is_row ? "row" : "col", line, columns.cols.length) &&
@@ -55,25 +55,25 @@ static dla_status view_line(call *c, const dla_matrix *a, bool is_row, int64_t l
     return deliver(c, made, result);
 }
 
-dla_status dla_vector_view(dla_vector *x, int64_t start, int64_t length, dla_vector **part) {
+dla_status dla_vector_view(dla_vector *x, int64_t start, int64_t length, dla_vector **new_view) {
     call c;
     dlai_call_begin_local(&c, __func__);
     bool is_row = dlai_check_matrix(&c, "x", dlai_vector_operand(x)) && x->is_row;
-    return view_line(&c, dlai_vector_operand(x), is_row, 0, start, length, part);
+    return view_line(&c, dlai_vector_operand(x), is_row, 0, start, length, new_view);
 }
 
-dla_status dla_matrix_view_row(dla_matrix *a, int64_t row, dla_vector **part) {
+dla_status dla_matrix_view_row(dla_matrix *a, int64_t row, dla_vector **new_view) {
     call c;
     dlai_call_begin_local(&c, __func__);
     dlai_check_matrix(&c, "a", a);
-    return view_line(&c, a, true, row, 0, dla_matrix_cols(a), part);
+    return view_line(&c, a, true, row, 0, dla_matrix_cols(a), new_view);
 }
 
-dla_status dla_matrix_view_col(dla_matrix *a, int64_t col, dla_vector **part) {
+dla_status dla_matrix_view_col(dla_matrix *a, int64_t col, dla_vector **new_view) {
     call c;
     dlai_call_begin_local(&c, __func__);
     dlai_check_matrix(&c, "a", a);
-    return view_line(&c, a, false, col, 0, dla_matrix_rows(a), part);
+    return view_line(&c, a, false, col, 0, dla_matrix_rows(a), new_view);
 }
 
 void dla_vector_destroy(dla_vector *x) {

@@ -58,7 +58,7 @@ dla_status dla_qr_form_q(const dla_factors *factors, dla_matrix *q) {
     return dlai_call_end(&c);
 }
 
-dla_status dla_qr_get_r(const dla_factors *factors, dla_matrix *r) {
+dla_status dla_qr_form_r(const dla_factors *factors, dla_matrix *r) {
     call c;
     if (begin(&c, __func__, factors, (operand){"r", r})) {
         view a = factors->matrix.view;
