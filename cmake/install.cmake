@@ -26,8 +26,12 @@ foreach(backend IN LISTS dla_backends)
 endforeach()
 
 install(DIRECTORY include/dla TYPE INCLUDE)
+if(PROJECT_IS_TOP_LEVEL)
+  install(FILES README.md CONTRIBUTING.md TYPE DOC)
+  install(DIRECTORY docs examples TYPE DOC PATTERN Doxyfile EXCLUDE)
+endif()
 
 configure_package_config_file(cmake/dlaConfig.cmake.in dlaConfig.cmake INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(dlaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(dlaConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/dlaConfig.cmake ${PROJECT_BINARY_DIR}/dlaConfigVersion.cmake
         DESTINATION ${package_folder})

@@ -1,5 +1,8 @@
 # The manual and the reference, in which the sanitizers would find nothing new.
-if(DLA_SANITIZE)
+if(DLA_SANITIZE OR NOT TARGET dla OR NOT BUILD_SHARED_LIBS)
   return()
 endif()
-dla_add_test(manual/reference ${CMAKE_CURRENT_SOURCE_DIR}/reference ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+foreach(check code command names reference tutorial)
+  dla_add_test(manual/${check} ${CMAKE_CURRENT_SOURCE_DIR}/${check} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+               $<$<BOOL:${dla_has_fortran}>:${CMAKE_Fortran_COMPILER}>)
+endforeach()

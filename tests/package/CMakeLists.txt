@@ -2,8 +2,9 @@
 if(DLA_SANITIZE OR NOT TARGET dla OR NOT BUILD_SHARED_LIBS)
   return()
 endif()
-foreach(check installed embedded symbols)
-  dla_add_test(package/${check} ${CMAKE_CURRENT_SOURCE_DIR}/${check} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+foreach(check installed embedded symbols deb)
+  dla_add_test(package/${check} ${CMAKE_CURRENT_SOURCE_DIR}/${check} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+               $<$<BOOL:${dla_has_fortran}>:${CMAKE_Fortran_COMPILER}>)
 endforeach()
 if(dla_has_fortran)
   dla_add_test(package/fortran ${CMAKE_CURRENT_SOURCE_DIR}/fortran ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}

@@ -9,6 +9,7 @@ int main() {
                   dla_matrix_create_like(a, DLA_DEFAULT_TYPE, &b) || dla_matrix_set(a, 0, 0, {0, 2}) ||
                   dla_matrix_set(b, 0, 0, {1, 3}) || dla_factor(a, DLA_LU, nullptr, &lu) ||
                   dla_solve(lu, DLA_NO_TRANS, b, b) || dla_matrix_get(b, 0, 0, &x);
+    printf("%s %d\n", dla_backend(), dla_grid_size(dla_world()));
     dla_factors_destroy(lu);
     dla_matrix_destroy(a);
     dla_matrix_destroy(b);

@@ -1,0 +1,2 @@
+dla_vector *x = NULL, *y = NULL;
+dla_scalar energy;

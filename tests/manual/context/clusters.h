@@ -1,0 +1,1 @@
+void work(dla_grid *grid);

@@ -1,0 +1,3 @@
+      IMPLICIT INTEGER (A-Z)
+      INCLUDE 'dla.inc'
+      DOUBLE PRECISION ARRAY(1), RCOND

@@ -1,0 +1,2 @@
+void check(dla_status status);
+int is_root(void);
