@@ -1,5 +1,5 @@
 /** @file
- * Handles between C and Fortran. It is installed with the Fortran binding. All functions are local.
+ * Handles between C and Fortran. It is installed with the Fortran binding.
  *
  * Both handles name one object, which either language destroys once. After C has destroyed it, the Fortran
  * handle must be given to dla_fortran_forget().
@@ -9,31 +9,31 @@
 
 #include <dla/types.h>
 
-/** The grid's Fortran handle, the same one each time; 0 for NULL, or if there is no memory. */
+/** The grid's Fortran handle, the same one each time; 0 for NULL, or if there is no memory. Local. */
 DLA_API int dla_grid_c2f(dla_grid *grid);
 
-/** The grid; NULL for a handle that is 0, stale, made up or of another kind. */
+/** The grid; NULL for a handle that is 0, stale, made up or of another kind. Local. */
 DLA_API dla_grid *dla_grid_f2c(int handle);
 
-/** As dla_grid_c2f(), for a matrix. */
+/** As dla_grid_c2f(), for a matrix. Local. */
 DLA_API int dla_matrix_c2f(dla_matrix *a);
 
-/** As dla_grid_f2c(), for a matrix. */
+/** As dla_grid_f2c(), for a matrix. Local. */
 DLA_API dla_matrix *dla_matrix_f2c(int handle);
 
-/** As dla_grid_c2f(), for a vector. */
+/** As dla_grid_c2f(), for a vector. Local. */
 DLA_API int dla_vector_c2f(dla_vector *x);
 
-/** As dla_grid_f2c(), for a vector. */
+/** As dla_grid_f2c(), for a vector. Local. */
 DLA_API dla_vector *dla_vector_f2c(int handle);
 
-/** As dla_grid_c2f(), for factors. */
+/** As dla_grid_c2f(), for factors. Local. */
 DLA_API int dla_factors_c2f(dla_factors *factors);
 
-/** As dla_grid_f2c(), for factors. */
+/** As dla_grid_f2c(), for factors. Local. */
 DLA_API dla_factors *dla_factors_f2c(int handle);
 
-/** Makes a Fortran handle stale, and leaves its object alone. */
+/** Makes a Fortran handle stale, and leaves its object alone. Local. */
 DLA_API void dla_fortran_forget(int handle);
 
 #endif
