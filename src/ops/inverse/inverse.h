@@ -1,4 +1,4 @@
-/* The two steps that inverses are made of. Both work in place on the lower triangle as seen. */
+/* The steps that inverses are made of. All work in place, and L is the lower triangle as seen. */
 #pragma once
 
 #include "dist/view.h"
@@ -9,14 +9,19 @@ job *dlai_trtri_prepare(call *c, view l, bool unit);
 /* L = the lower triangle of L^H L. */
 job *dlai_lauum_prepare(call *c, view l);
 
+/* A = U L, for its upper triangle U and an L with a unit diagonal. */
+job *dlai_upper_times_lower_prepare(call *c, view a);
+
 /* The same on local blocks. */
 void dlai_block_trtri(block l, bool unit);
 void dlai_block_lauum(block l);
+void dlai_block_upper_times_lower(block a);
 
 /* What they turn to on more than one process. The serial library's table is empty. */
 typedef struct inverse_algorithms {
     job *(*trtri)(call *c, view l, bool unit);
     job *(*lauum)(call *c, view l);
+    job *(*upper_times_lower)(call *c, view a);
 } inverse_algorithms;
 
 extern const inverse_algorithms dlai_inverse_distributed;

@@ -1,5 +1,4 @@
-/* The inverse of a triangle and its product with its adjoint: the choice of algorithm, and the public front.
- */
+/* Inverses and products of triangles: the choice of algorithm, and the public front. */
 #include "core/direct_kernels.h"
 #include "dist/operands.h"
 #include "ops/factor/triangles.h"
@@ -16,6 +15,22 @@ void dlai_block_lauum(block l) {
         direct_kernels_of(l.type)->lauum(!l.transposed, block_stored(l));
 }
 
+void dlai_block_upper_times_lower(block a) {
+    if (a.rows < 2 || a.cols < 2)
+        return;
+    int64_t half = a.rows / 2;
+    int64_t rest = a.rows - half;
+    block first = block_part(a, 0, 0, half, half);
+    block above = block_part(a, 0, half, half, rest);
+    block below = block_part(a, half, 0, rest, half);
+    block last = block_part(a, half, half, rest, rest);
+    dlai_block_upper_times_lower(first);
+    dlai_block_gemm(1, above, below, 1, first);
+    dlai_block_trmm((triangle){.unit = true}, 1, block_transpose(last), block_transpose(above));
+    dlai_block_trmm((triangle){.unit = false}, 1, last, below);
+    dlai_block_upper_times_lower(last);
+}
+
 typedef struct local_step {
     job job;
     block l;
@@ -28,6 +43,10 @@ static void invert(job *self) {
 
 static void square(job *self) {
     dlai_block_lauum(((local_step *)self)->l);
+}
+
+static void multiply(job *self) {
+    dlai_block_upper_times_lower(((local_step *)self)->l);
 }
 
 static job *prepare_local(call *c, local_step step) {
@@ -49,6 +68,11 @@ job *dlai_trtri_prepare(call *c, view l, bool unit) {
 job *dlai_lauum_prepare(call *c, view l) {
     return is_distributed(l) ? dlai_inverse_distributed.lauum(c, l)
                              : prepare_local(c, (local_step){{square}, view_local(l), false});
+}
+
+job *dlai_upper_times_lower_prepare(call *c, view a) {
+    return is_distributed(a) ? dlai_inverse_distributed.upper_times_lower(c, a)
+                             : prepare_local(c, (local_step){{multiply}, view_local(a), false});
 }
 
 dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matrix *a) {
