@@ -13,7 +13,7 @@ typedef enum handle_kind {
     HANDLE_REPORT
 } handle_kind;
 
-typedef struct entry {
+typedef struct handle_entry {
     void *object; /* NULL in a free slot */
     int handle;
     handle_kind kind;

@@ -6,6 +6,7 @@
 
 /* This thread's last failure if the binding found it, and "" if the library did. */
 static _Thread_local char own_message[512];
+static _Thread_local bool refused_indices;
 
 dla_status dlaf_fail(twin *t, dla_status status, const char *format, ...) {
     if (t->status != DLA_OK)
@@ -23,6 +24,7 @@ void dlaf_note(twin *t, dla_status from_c) {
         return;
     t->status = from_c;
     own_message[0] = '\0';
+    refused_indices = t->has_indices && from_c == DLA_ERR_ARGUMENT;
 }
 
 void *dlaf_temporary(twin *t, int64_t count, size_t size) {
@@ -49,9 +51,16 @@ void dlaf_end(twin *t, int *info) {
     }
 }
 
+/* The library's sentences count from 0, which would mislead a reader who counts from 1. */
 const char *dlaf_error_message(const twin *t) {
     (void)t;
-    return *own_message ? own_message : dla_error_message();
+    static _Thread_local char annotated[1024];
+    if (*own_message)
+        return own_message;
+    if (!refused_indices && dla_error_row() < 0 && dla_error_col() < 0)
+        return dla_error_message();
+    snprintf(annotated, sizeof annotated, "%s (indices in this message count from 0)", dla_error_message());
+    return annotated;
 }
 
 int64_t dlaf_error_row(const twin *t) {

@@ -15,6 +15,7 @@ typedef struct allocation {
 } allocation;
 
 static _Atomic int64_t held, peak, host_memory;
+static _Atomic free_observer on_free;
 static _Thread_local int64_t successes_left = -1;
 
 /* Recent workspace, newest first. The C library would give it back to the kernel, and a loop of small calls
@@ -98,8 +99,15 @@ void dlai_free(void *memory) {
     if (!memory)
         return;
     allocation *header = (allocation *)memory - 1;
+    free_observer observer = on_free;
+    if (observer)
+        observer(memory, (char *)header->base + header->bytes);
     held -= header->bytes;
     free(header->base);
+}
+
+void dlai_observe_frees(free_observer observer) {
+    on_free = observer;
 }
 
 void dlai_workspace_adopt(workspace *w, void *memory) {

@@ -7,6 +7,10 @@
 void *dlai_allocate(int64_t bytes, bool zeroed);
 void dlai_free(void *memory);
 
+/* Tells a binding of each later dlai_free(), so that its handles can end with their objects. */
+typedef void (*free_observer)(const void *start, const void *end);
+void dlai_observe_frees(free_observer observer);
+
 /* Allocations that are freed together. */
 typedef struct workspace {
     struct allocation *newest;

@@ -97,6 +97,7 @@ C     Entry (I, J) is 10 I + J.
       CALL CHECK(INFO.EQ.0 .AND. D.EQ.53, 'view')
       CALL DLA_MATRIX_GET(A, 0, 1, D, INFO)
       CALL CHECK(INFO.EQ.DLA_ERR_ARGUMENT, 'row 0')
+      CALL CHECK_MESSAGE('count from 0')
       CALL DLA_MATRIX_OWNER(A, 5, 4, OWNER, INFO)
       CALL DLA_MATRIX_LOCAL_ROW(A, 5, I, INFO)
       CALL DLA_MATRIX_GLOBAL_ROW(A, I, J, INFO)
@@ -141,6 +142,7 @@ C     Entry (I, J) is 10 I + J.
       CALL DLA_ERROR_ROW(ROW, INFO)
       CALL DLA_ERROR_COL(COL, INFO)
       CALL CHECK(ROW.EQ.2 .AND. COL.EQ.2, 'the zero pivot')
+      CALL CHECK_MESSAGE('pivot 1 is zero (indices in this message')
       IPIV = 9
       CALL DLA_FACTORS_PIVOTS(F, IPIV, INFO)
       CALL CHECK(ALL(IPIV.EQ.[3, 2, 9]), 'LU''s pivots')

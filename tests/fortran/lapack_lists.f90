@@ -12,6 +12,7 @@ program lapack_lists
   call dla_backend(backend)
   call declarations(backend == 'serial')
   call parts_of_one_array()
+  call no_copies()
   do choice = 0, 7
     call test_d([(btest(choice, k), k=0, 2)])
   end do
@@ -69,6 +70,31 @@ contains
     call reset()
     call dla_dgesv(2, 1, a(2, 2), n, ipiv, b, n, info)
     call check(info == 0 .and. all(b(:3) == [0.5, 0.5, 1.0]), 'the same address, taken back')
+  end subroutine
+
+  subroutine no_copies()
+    integer, parameter :: order = 200
+    double precision, allocatable, target :: local(:, :)
+    type(dla_matrix) :: wrapped
+    type(dla_factors) :: lu
+    type(dla_counters) :: by_handle, by_list
+    integer :: pivots(order)
+
+    allocate (local(order, order))
+    call dla_matrix_wrap(dla_world(), DLA_F64, order, order, local, order, wrapped)
+    call dla_distribute(DLA_F64, order, order, local, order, order)
+    call dla_matrix_fill_random(wrapped, 1)
+    call dla_counters_enable(1)
+    call dla_factor(wrapped, DLA_LU, lu)
+    call dla_counters_get(by_handle)
+    call dla_factors_destroy(lu)
+    call dla_counters_reset()
+    call dla_dgetrf(order, order, local(1, 1), order, pivots, info)
+    call dla_counters_get(by_list)
+    call dla_counters_enable(0)
+    call check(info == 0 .and. by_list%peak_bytes > 0 .and. by_list%peak_bytes < by_handle%peak_bytes + 4000, 'no copy')
+    call dla_undistribute(local)
+    call dla_matrix_destroy(wrapped)
   end subroutine
 
   ! The update of a blocked LU, whose three operands interleave in memory.

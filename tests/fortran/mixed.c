@@ -1,9 +1,11 @@
 /* The C half of mixed.f90 and overhead.f90. */
 #include <dla/dla.h>
 #include <dla/fortran.h>
+#include <stdbool.h>
 
 int make_identity(int grid, int n);
 int destroy_matrix(int handle);
+bool handles_end_with_objects(void);
 void *local_data(int handle);
 double time_products(int a, int c, int count);
 
@@ -22,8 +24,28 @@ int destroy_matrix(int handle) {
     dla_matrix *a = dla_matrix_f2c(handle);
     int rows = (int)dla_matrix_rows(a);
     dla_matrix_destroy(a);
-    dla_fortran_forget(handle);
     return rows;
+}
+
+bool handles_end_with_objects(void) {
+    dla_grid *grid;
+    dla_vector *x;
+    dla_matrix *a;
+    dla_factors *lu;
+    dla_grid_split(dla_world(), 0, &grid);
+    dla_vector_create(grid, DLA_F32, 2, NULL, &x);
+    dla_matrix_create(grid, DLA_F32, 2, 2, NULL, &a);
+    dla_factor(a, DLA_LU, NULL, &lu);
+    int f_grid = dla_grid_c2f(grid), f_x = dla_vector_c2f(x), f_column = dla_matrix_c2f(dla_vector_matrix(x));
+    int f_a = dla_matrix_c2f(a), f_lu = dla_factors_c2f(lu);
+    bool were_live = dla_vector_f2c(f_x) == x && dla_matrix_f2c(f_column) && dla_factors_f2c(f_lu) == lu;
+    dla_vector_destroy(x);
+    dla_factors_destroy(lu);
+    bool others_live = dla_matrix_f2c(f_a) == a && dla_grid_f2c(f_grid) == grid;
+    dla_grid_destroy(grid);
+    dla_matrix_destroy(a);
+    return were_live && others_live && !dla_grid_f2c(f_grid) && !dla_vector_f2c(f_x) &&
+           !dla_matrix_f2c(f_column) && !dla_matrix_f2c(f_a) && !dla_factors_f2c(f_lu);
 }
 
 void *local_data(int handle) {

@@ -131,6 +131,15 @@ static void solve_wide(routine *r, const operand *a, bool adjoint, dla_matrix *b
     dla_matrix_destroy(tall);
 }
 
+/* The first entry nearly always spares a pass over the matrix. */
+static bool is_zero(routine *r, const operand *a) {
+    dla_scalar first = 0;
+    double largest = 0;
+    if (a->rows > 0 && a->cols > 0 && dlaf_step(r, dla_matrix_get(a->matrix, 0, 0, &first)) && first == 0)
+        dlaf_step(r, dla_norm(DLA_NORM_MAX, a->matrix, &largest));
+    return first == 0 && largest == 0;
+}
+
 void dlaf_gels(routine *r, const char *trans, int m, int n, int nrhs, void *a, int lda, void *b, int ldb,
                void *work, int lwork) {
     bool adjoint = dlaf_check_letter(r, 1, trans, r->type == dlaf_real_type(r->type) ? "NT" : "NC");
@@ -143,10 +152,12 @@ void dlaf_gels(routine *r, const char *trans, int m, int n, int nrhs, void *a, i
         dlaf_refuse(r, 10, "is below 1");
     else
         dlaf_set_element(r->type, work, 0, 1);
-    double largest = 0;
-    if (lwork == -1 || !dlaf_open(r) || !dlaf_step(r, dla_norm(DLA_NORM_MAX, matrix->matrix, &largest)))
+    if (lwork == -1 || !dlaf_open(r))
         return;
-    if (largest == 0 || nrhs == 0)
+    bool is_trivial = nrhs == 0 || is_zero(r, matrix);
+    if (!routine_ok(r))
+        return;
+    if (is_trivial)
         dlaf_step(r, dla_matrix_fill_constant(sides->matrix, 0));
     else if (m >= n)
         solve_tall(r, matrix->matrix, adjoint, sides->matrix);

@@ -1,8 +1,7 @@
 /** @file
  * Handles between C and Fortran. It is installed with the Fortran binding.
  *
- * Both handles name one object, which either language destroys once. After C has destroyed it, the Fortran
- * handle must be given to dla_fortran_forget().
+ * Both handles name one object, which either language destroys once. The Fortran handle is then stale.
  */
 #ifndef DLA_FORTRAN_H
 #define DLA_FORTRAN_H
@@ -12,7 +11,7 @@
 /** The grid's Fortran handle, the same one each time; 0 for NULL, or if there is no memory. Local. */
 DLA_API int dla_grid_c2f(dla_grid *grid);
 
-/** The grid; NULL for a handle that is 0, stale, made up or of another kind. Local. */
+/** The grid; NULL for a handle that is 0, stale, made up or of another kind, or without memory. Local. */
 DLA_API dla_grid *dla_grid_f2c(int handle);
 
 /** As dla_grid_c2f(), for a matrix. Local. */
@@ -32,8 +31,5 @@ DLA_API int dla_factors_c2f(dla_factors *factors);
 
 /** As dla_grid_f2c(), for factors. Local. */
 DLA_API dla_factors *dla_factors_f2c(int handle);
-
-/** Makes a Fortran handle stale, and leaves its object alone. Local. */
-DLA_API void dla_fortran_forget(int handle);
 
 #endif
