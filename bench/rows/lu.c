@@ -27,9 +27,8 @@ static void factor_peer(trial *t) {
 static void solve(trial *t) {
     if (t->is_peer)
         FOR_TYPE(t, getrs)
-        ("N", BY_REFERENCE(t->n), BY_REFERENCE(1), WHOLE(t->a), t->pivots, WHOLE(t->b), &(int){0}, 1);
-    else
-        must(dla_solve(t->factors, DLA_NO_TRANS, t->b, t->b));
+    ("N", BY_REFERENCE(t->n), BY_REFERENCE(1), WHOLE(t->a), t->pivots, WHOLE(t->b), &(int){0}, 1);
+    else must(dla_solve(t->factors, DLA_NO_TRANS, t->b, t->b));
 }
 
 static void prepare_factors(trial *t) {

@@ -1,4 +1,4 @@
-pkg_search_module(SCALAPACK IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
+pkg_search_module(SCALAPACK IMPORTED_TARGET GLOBAL scalapack-openmpi scalapack-mpich scalapack)
 if(NOT TARGET dla_mpi OR NOT SCALAPACK_FOUND)
   message(STATUS "dla: no MPI or no ScaLAPACK, so libdla_scalapack is not built")
   return()

@@ -2,6 +2,14 @@ if(NOT TARGET dla_scalapack)
   return()
 endif()
 
+add_executable(test-contexts contexts.c ${PROJECT_SOURCE_DIR}/bench/unchanged/arrays.c)
+target_include_directories(test-contexts PRIVATE ${PROJECT_SOURCE_DIR}/bench/unchanged)
+target_link_libraries(test-contexts PRIVATE dla::scalapack PkgConfig::SCALAPACK MPI::MPI_C m)
+dla_add_test(scalapack/contexts ${launch} 5 $<TARGET_FILE:test-contexts>)
+if(TARGET dla-bench-unchanged AND NOT DLA_SANITIZE)
+  dla_add_test(scalapack/served ${CMAKE_CURRENT_SOURCE_DIR}/served ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()
+
 # A program that was built without the sanitizers cannot preload a library that was built with them.
 string(REGEX REPLACE "^.*-" "" flavour "${SCALAPACK_MODULE_NAME}")
 find_path(DLA_SCALAPACK_TESTERS xdlu PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/${flavour}-tests
