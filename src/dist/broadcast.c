@@ -1,6 +1,7 @@
 #include "dist/broadcast.h"
 
 #include "core/settings.h"
+#include <math.h>
 
 /* Members forward in different orders, so each broadcast in flight has its own channel, above the named ones.
  */
@@ -126,17 +127,27 @@ void dlai_broadcast_finish(call *c, broadcast *b) {
         wait_and_poll(c);
 }
 
+/* The rest goes in one piece if nothing needs polling, or if little would be left. */
+static int64_t slice_end(call *c, int64_t start, int64_t step, int64_t length) {
+    return dlai_broadcasts_poll(c) && start + step * 3 / 2 < length ? start + step : length;
+}
+
 void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar beta, block product) {
-    /* Each slice packs the other operand anew, so the longer side is the one to cut. */
     if (product.rows > product.cols) {
         dlai_gemm_polling(c, alpha, block_transpose(b), block_transpose(a), beta, block_transpose(product));
         return;
     }
-    int64_t flops_per_col = max64(1, (type_is_complex(a.type) ? 8 : 2) * a.rows * a.cols);
-    int64_t width =
-        round_up(ceil_div(dlai_tuning.slice_flops, flops_per_col), dlai_tuning.smallest_block * 3 / 2);
-    for (int64_t start = 0, end; start < product.cols; start = end) {
-        end = dlai_broadcasts_poll(c) && start + width * 3 / 2 < product.cols ? start + width : product.cols;
-        dlai_block_gemm(alpha, a, block_cols(b, start, end), beta, block_cols(product, start, end));
+    /* Each slice packs its operands anew, which costs least when it is square. */
+    int64_t unit = dlai_tuning.smallest_block * 3 / 2;
+    int64_t area = ceil_div(dlai_tuning.slice_flops, max64(1, (type_is_complex(a.type) ? 8 : 2) * a.cols));
+    int64_t height = round_up((int64_t)sqrt((double)area), unit);
+    int64_t width = round_up(ceil_div(area, max64(1, min64(height, product.rows))), unit);
+    for (int64_t left = 0, right; left < product.cols; left = right) {
+        right = slice_end(c, left, width, product.cols);
+        for (int64_t top = 0, bottom; top < product.rows; top = bottom) {
+            bottom = slice_end(c, top, height, product.rows);
+            dlai_block_gemm(alpha, block_rows(a, top, bottom), block_cols(b, left, right), beta,
+                            block_rows(block_cols(product, left, right), top, bottom));
+        }
     }
 }
