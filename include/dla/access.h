@@ -128,7 +128,9 @@ DLA_API dla_status dla_access_complete(dla_matrix *a);
 DLA_API dla_status dla_access_wait(dla_matrix *a);
 
 /** to(i) = from(map(i)), outside any epoch. `map` is a real vector of whole numbers, counted from 0, in any
- * layout; they may repeat. `from` and `to` may overlap. Collective. */
+ * layout; they may repeat. `from` and `to` may overlap. Collective.
+ *
+ * - DLA_ERR_UNSUPPORTED: a DLA_F32 map holds an index of 2^24 or more. */
 DLA_API dla_status dla_vector_take(const dla_vector *from, const dla_vector *map, dla_vector *to);
 
 /** to(map(i)) += from(i), with the rules of dla_vector_take(). Collective. */

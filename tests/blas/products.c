@@ -64,7 +64,7 @@ static dla_matrix *square_at(dla_matrix *parent, int64_t row, int64_t col) {
     return keep(a);
 }
 
-BRIEF_TEST(blas, gemm_on_offset_views) {
+TEST_ON(blas, gemm_on_offset_views, 8) {
     dla_layout layout = {.block_rows = 32, .block_cols = 32};
     dla_matrix *a = square_at(random_matrix(1280, &layout, 1), 640, 33);
     dla_matrix *b = square_at(random_matrix(1280, &layout, 2), 7, 960);

@@ -43,7 +43,30 @@ static void check_scaled(dla_type type, double scale) {
     CHECK_BELOW(scaled_error(type, values_of(b), dense_constant(2, 1, 1), spacing), THRESHOLD);
 }
 
+static double log_determinant(dla_matrix *a, dla_triangle part) {
+    double logarithm;
+    OK(dla_log_determinant(factored(a, DLA_CHOLESKY, part), &logarithm, NULL));
+    return logarithm;
+}
+
+/* A squared-exponential kernel with repeated points fails, and then gets a jitter on its diagonal. */
+static void check_retry(dla_triangle part) {
+    dense kernel = dense_identity(200);
+    EACH (kernel, i, j)
+        AT(kernel, i, j) = exp(-pow((double)(i % 150 - j % 150) / 2, 2));
+    dla_matrix *a = lay(dla_world(), DLA_F64, NULL, kernel);
+    dla_factors *none;
+    FAILS(dla_factor(a, DLA_CHOLESKY, &(dla_factor_options){.triangle = part, .restore = 1}, &none),
+          DLA_ERR_NOT_DEFINITE, "definite");
+    CHECK(dla_error_col() >= 150);
+    OK(dla_shift_diagonal(1e-6, a));
+    dla_matrix *fresh = lay(dla_world(), DLA_F64, NULL, dense_sum(1, kernel, 1e-6, dense_identity(200)));
+    CHECK(log_determinant(a, part) == log_determinant(fresh, part));
+}
+
 TEST(cholesky, hard_cases) {
+    check_retry(DLA_LOWER);
+    check_retry(DLA_UPPER);
     SWEEP (25) {
         dla_type type = draw_type();
         dla_triangle part = draw_triangle();

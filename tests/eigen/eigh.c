@@ -12,6 +12,7 @@ static double *reference_values(int form, dense a, dense b) {
     CHECK(n == 0 || (form ? LAPACKE_zhegv(LAPACK_COL_MAJOR, form, 'N', 'L', n, spoilt, n,
                                           dense_op(DLA_NO_TRANS, b).entries, n, values)
                           : LAPACKE_zheev(LAPACK_COL_MAJOR, 'N', 'L', n, spoilt, n, values)) == 0);
+    OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_F64, values, n));
     return values;
 }
 

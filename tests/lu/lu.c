@@ -96,7 +96,19 @@ static void check_not_finite(dla_type type) {
     CHECK(!lu && dla_error_row() == row && dla_error_col() == col && dense_equal(values_of(a), values));
 }
 
+static void check_unaligned_view(void) {
+    dense whole = dense_random(DLA_F64, 9, 9);
+    dla_matrix *parent = lay(dla_world(), DLA_F64, &(dla_layout){.block_rows = 2, .block_cols = 2}, whole);
+    dla_matrix *a;
+    OK(dla_matrix_view(parent, 1, 1, 7, 7, &a));
+    CHECK_BELOW(factor_residual(DLA_F64, dense_part(whole, 1, 1, 7, 7), a, factor(keep(a))), THRESHOLD);
+    dense after = values_of(parent);
+    EACH (whole, i, j)
+        CHECK((i % 8 && j % 8) || AT(after, i, j) == AT(whole, i, j));
+}
+
 TEST(lu, hard_cases) {
+    check_unaligned_view();
     check_singular(0);
     check_singular(13);
     check_singular(136);
@@ -111,7 +123,7 @@ TEST(lu, hard_cases) {
     }
 }
 
-TEST(lu, groups_and_memory) {
+TEST_ON(lu, groups_and_memory, 2, 5) {
     dla_grid *grid;
     OK(dla_grid_split(dla_world(), world_rank() < 2, &grid));
     dense all = dense_random(DLA_F64, 90, 90);

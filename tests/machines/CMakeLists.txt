@@ -1,7 +1,7 @@
 if(TARGET dla)
   add_executable(test-growth growth.c)
   target_link_libraries(test-growth PRIVATE dla::mpi)
-  foreach(name crash growth hosts profile)
+  foreach(name crash growth hosts kernels profile)
     dla_add_test(machines/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   endforeach()
 endif()

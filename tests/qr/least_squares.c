@@ -109,7 +109,7 @@ static int64_t rank_at(dla_factor_options options) {
     return dla_factors_rank(keep_factors(f));
 }
 
-BRIEF_TEST(qr, hard_systems) {
+TEST_ON(qr, hard_systems, 4) {
     dla_grid *column;
     OK(dla_grid_create(dla_world(), world_size(), 1, &column));
     dense a = dense_random(DLA_F64, 40, 6);

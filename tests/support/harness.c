@@ -23,6 +23,7 @@ static int current_case = -1;
 static tuning default_tuning;
 static char folder[] = "/tmp/dla-test-XXXXXX";
 static int64_t held_before_attempt;
+static int failing_rank;
 static size_t tests_passed;
 
 int world_rank(void) {
@@ -60,15 +61,19 @@ void check_failure(const char *file, int line, dla_status got, dla_status expect
         fail_test(file, line, "\"%s\" here, but \"%s\" on rank 0", mine.message, first.message);
 }
 
+void fail_allocations_on(int rank) {
+    failing_rank = rank;
+}
+
 int64_t arm_allocation(int64_t successes) {
     held_before_attempt = dlai_bytes_held();
-    dlai_fail_allocation_after(world_rank() == world_size() - 1 ? successes : -1);
+    dlai_fail_allocation_after(world_rank() == failing_rank ? successes : -1);
     return successes;
 }
 
 bool allocation_failed(const char *file, int line, dla_status got, int64_t attempt) {
     bool unused = dlai_fail_allocation_after(-1);
-    if (got == DLA_OK && world_rank() == world_size() - 1 && !unused)
+    if (got == DLA_OK && world_rank() == failing_rank && !unused)
         fail_test(file, line, "the failure of allocation %d went unnoticed", (int)attempt);
     if (got == DLA_OK)
         return false;
@@ -174,6 +179,7 @@ void run_test(void (*body)(void)) {
     CHECK(world_rank() > 0 || mkdtemp(folder));
     OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_BYTE, folder, sizeof folder));
     default_tuning = dlai_tuning;
+    failing_rank = world_size() - 1;
     body();
     release_down_to(NULL);
     OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
@@ -186,13 +192,19 @@ ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
     tests_passed = stats->tests_passed;
 }
 
+static bool is_left_out(const char *prefix, const char *variable) {
+    return criterion_options.pattern && strstr(criterion_options.pattern, prefix) && !getenv(variable);
+}
+
 /* Criterion's own main succeeds when its filter matches nothing. Its workers look this one up by name. */
 __attribute__((visibility("default"))) int main(int argc, char **argv) {
     struct criterion_test_set *tests = criterion_initialize();
     int status = EXIT_SUCCESS;
     if (criterion_handle_args(argc, argv, true)) {
-        if (criterion_options.pattern && strstr(criterion_options.pattern, "/public_") &&
-            !getenv("DLA_TEST_DATA")) {
+        if (is_left_out("/large_", "DLA_TEST_LARGE")) {
+            puts("skipped: set DLA_TEST_LARGE to run the tests that need up to 9 GB");
+            status = SKIPPED;
+        } else if (is_left_out("/public_", "DLA_TEST_DATA")) {
             puts("skipped: DLA_TEST_DATA does not name the folder of public matrices");
             status = SKIPPED;
         } else if (!criterion_run_all_tests(tests) || tests_passed == 0) {

@@ -5,7 +5,8 @@
 #include <criterion/criterion.h>
 
 /* Runs on the serial library and on every rank count; in a file named *_mpi.c, on the latter alone. The test
- * fails if dla holds more memory afterwards. Tests named public_* are skipped without DLA_TEST_DATA. */
+ * fails if dla holds more memory afterwards. Tests named public_* are skipped without DLA_TEST_DATA, and
+ * those named large_* without DLA_TEST_LARGE. */
 #define TEST(suite, name)                                                                                    \
     static void suite##_##name##_body(void);                                                                 \
     Test(suite, name) {                                                                                      \
@@ -15,6 +16,9 @@
 
 /* For what does not gain from every rank count: the serial library, and 3 ranks. */
 #define BRIEF_TEST(suite, name) TEST(suite, name)
+
+/* For what needs certain grids: the serial library, and the rank counts that follow the name. */
+#define TEST_ON(suite, name, ...) TEST(suite, name)
 
 void run_test(void (*body)(void));
 
@@ -34,10 +38,11 @@ void check_below(const char *file, int line, const char *text, double value, dou
 #define FAILS(call, status, words) check_failure(__FILE__, __LINE__, call, status, words)
 void check_failure(const char *file, int line, dla_status got, dla_status expected, const char *words);
 
-/* Repeats the call with each of its allocations failing in turn on the last rank, until it succeeds. */
+/* Repeats the call with each of its allocations failing in turn on one rank, until it succeeds. */
 #define SURVIVES_ALLOCATION_FAILURES(call)                                                                   \
     for (int64_t attempt = arm_allocation(0); allocation_failed(__FILE__, __LINE__, call, attempt);)         \
     attempt = arm_allocation(attempt + 1)
+void fail_allocations_on(int rank); /* by default the last */
 int64_t arm_allocation(int64_t successes);
 bool allocation_failed(const char *file, int line, dla_status got, int64_t attempt);
 

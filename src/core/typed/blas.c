@@ -41,10 +41,13 @@ static void gemm(dla_scalar alpha, block a, block b, dla_scalar beta, block c) {
         gemv(typed_alpha, a, b, typed_beta, c);
         return;
     }
-    CBLAS(gemm)
-    (CblasColMajor, op_of(a), op_of(b), (int)c.rows, (int)c.cols, (int)a.cols, CBLAS_SCALAR(typed_alpha),
-     column_of(a, 0), (int)a.ld, column_of(b, 0), (int)b.ld, CBLAS_SCALAR(typed_beta), column_of(c, 0),
-     (int)c.ld);
+    bool small = (double)(c.rows * c.cols) * (double)a.cols < SAFE_SPAN;
+    int64_t width = small && c.ld > SAFE_SPAN ? 1 : c.cols;
+    for (int64_t j = 0; j < c.cols; j += width)
+        CBLAS(gemm)
+    (CblasColMajor, op_of(a), op_of(b), (int)c.rows, (int)width, (int)a.cols, CBLAS_SCALAR(typed_alpha),
+     column_of(a, 0), (int)a.ld, (const element *)(void *)block_at(b, 0, j), (int)b.ld,
+     CBLAS_SCALAR(typed_beta), column_of(c, j), (int)c.ld);
 }
 
 static enum CBLAS_SIDE side_of(dla_side side) {

@@ -1,6 +1,7 @@
 #include "core/direct_kernels.h"
 #include "core/typed/precision.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 
 static int64_t potrf(bool lower, block a) {
@@ -10,7 +11,17 @@ static int64_t potrf(bool lower, block a) {
 
 static void lauum(bool lower, block a) {
     count_flops(a.type, elimination_flops(a.rows, a.rows) / 2);
-    LAPACKE(lauum)(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)a.rows, column_of(a, 0), (int)a.ld);
+    /* OpenBLAS 0.3.21 reads a column beyond a complex upper triangle, so the last one is done here. */
+    bool last_apart = IS_COMPLEX && !lower;
+    int64_t n = a.rows - last_apart;
+    LAPACKE(lauum)(LAPACK_COL_MAJOR, lower ? 'L' : 'U', (int)n, column_of(a, 0), (int)a.ld);
+#if IS_COMPLEX
+    if (last_apart) {
+        element *last = column_of(a, n), corner = (element)conj(last[n]);
+        CBLAS(her)(CblasColMajor, CblasUpper, (int)n, 1, last, 1, column_of(a, 0), (int)a.ld);
+        CBLAS(scal)((int)a.rows, &corner, last, 1);
+    }
+#endif
 }
 
 static void trtri(triangle shape, block a) {

@@ -59,3 +59,6 @@ static inline double magnitude(element x) {
     return fabs(x);
 #endif
 }
+
+/* Some of OpenBLAS's kernels, such as those for small products, keep offsets in an int. */
+enum { SAFE_SPAN = 1 << 26 };

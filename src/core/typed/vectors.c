@@ -12,19 +12,30 @@ static int step_down(block b) {
     return b.transposed ? (int)b.ld : 1;
 }
 
+static element dot_run(block a, block b, int64_t j, int64_t start, int64_t end) {
+#if IS_COMPLEX
+    element sum = 0;
+    /* With a stride, OpenBLAS 0.3.21 reads one step past the end. */
+    if (step_down(a) == 1 && step_down(b) == 1)
+        (a.conjugated ? CBLAS(dotc_sub) : CBLAS(dotu_sub))((int)(end - start), entry_at(a, start, j), 1,
+                                                           entry_at(b, start, j), 1, &sum);
+    else
+        for (int64_t i = start; i < end; i++)
+            sum +=
+                (a.conjugated ? (element)conj(*entry_at(a, i, j)) : *entry_at(a, i, j)) * *entry_at(b, i, j);
+    return sum;
+#else
+    return CBLAS(dot)((int)(end - start), entry_at(a, start, j), step_down(a), entry_at(b, start, j),
+                      step_down(b));
+#endif
+}
+
 static dla_scalar dot(block a, block b) {
     dla_scalar total = 0;
     count_flops(a.type, 2 * (double)(a.rows * a.cols));
-    for (int64_t j = 0; j < a.cols && a.rows > 0; j++) {
-#if IS_COMPLEX
-        element part;
-        (a.conjugated ? CBLAS(dotc_sub) : CBLAS(dotu_sub))((int)a.rows, entry_at(a, 0, j), step_down(a),
-                                                           entry_at(b, 0, j), step_down(b), &part);
-        total += part;
-#else
-        total += CBLAS(dot)((int)a.rows, entry_at(a, 0, j), step_down(a), entry_at(b, 0, j), step_down(b));
-#endif
-    }
+    for (int64_t j = 0; j < a.cols; j++)
+        for (int64_t i = 0; i < a.rows; i += SAFE_SPAN)
+            total += dot_run(a, b, j, i, min64(i + SAFE_SPAN, a.rows));
     return total;
 }
 

@@ -15,7 +15,8 @@ typedef struct errand {
 typedef struct mapping {
     view near, far, indices;
     block far_entries;
-    block copy; /* of this rank's part of `near`, so that the vectors may overlap */
+    bool single; /* the precision that the indices came in */
+    block copy;  /* of this rank's part of `near`, so that the vectors may overlap */
     router router;
 } mapping;
 
@@ -47,6 +48,7 @@ static bool check_map(call *c, const dla_vector *map, int64_t length) {
 
 static void prepare(call *c, mapping *m, dla_type map_type, bool adding) {
     m->far_entries = view_local(m->far);
+    m->single = map_type == DLA_F32;
     m->copy = view_local(view_scratch(c, m->near, m->near.rows, m->near.cols));
     view model = m->near;
     model.type = DLA_F64;
@@ -60,13 +62,17 @@ static void check_indices(call *c, const mapping *m) {
     block mine = view_local(m->indices);
     for (int64_t i = 0; i < mine.rows * mine.cols && call_ok(c); i++) {
         double index = creal(dlai_block_get(mine, i, 0));
-        if (index >= 0 && index < (double)m->far.rows.length && index == floor(index))
-            continue;
         int64_t row = axis_global(m->indices.rows, i);
-        dlai_fail_at(&c->failure, DLA_ERR_ARGUMENT, row, 0,
-                     "entry %" PRId64
-                     " of map is %.17g; it must be a whole number, at least 0 and below %" PRId64,
-                     row, index, m->far.rows.length);
+        if (!(index >= 0 && index < (double)m->far.rows.length && index == floor(index)))
+            dlai_fail_at(&c->failure, DLA_ERR_ARGUMENT, row, 0,
+                         "entry %" PRId64
+                         " of map is %.17g; it must be a whole number, at least 0 and below %" PRId64,
+                         row, index, m->far.rows.length);
+        else if (m->single && index >= 0x1p24)
+            dlai_fail_at(&c->failure, DLA_ERR_UNSUPPORTED, row, 0,
+                         "entry %" PRId64
+                         " of map is %.0f, which single precision may have rounded; use DLA_F64",
+                         row, index);
     }
 }
 

@@ -62,9 +62,10 @@ static job *prepare_factor(call *c, dla_factors *f) {
     ldl_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    /* LAPACK cannot report its progress. Only a rank that is alone may choose by whether it has a listener.
-     */
-    bool by_lapack = c->comm.size == 1 && !dlai_progress_wanted();
+    /* LAPACK cannot report its progress, and goes wrong on the largest leading dimensions. Only a rank that
+     * is alone may choose by these. */
+    bool by_lapack =
+        c->comm.size == 1 && !dlai_progress_wanted() && view_local(a).ld * a.cols.length <= MAX_DIMENSION;
     *plan = (ldl_job){.job = {run}, .c = c, .factors = f, .by_lapack = by_lapack};
     plan->work = block_scratch(c, a.type, a.rows.length, by_lapack ? LAPACK_PANEL + SPARE : 1);
     if (!by_lapack)
