@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
     check(dla_init(&argc, &argv));
     if (dla_spawned_grid()) {
         solve_on(dla_spawned_grid(), NULL, NULL, NULL);
-        return dla_finalize();
+        return (int)dla_finalize();
     }
 
     dla_matrix *a;

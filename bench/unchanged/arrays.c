@@ -130,7 +130,7 @@ static vector multiply(array a, part used, bool adjoint, vector x) {
             if (used != ALL && (used == UPPER ? row > col : row < col))
                 continue;
             size_t at = reals_before(&a, i, j);
-            double complex entry = CMPLX(real_at(a.data, at), is_complex() ? real_at(a.data, at + 1) : 0);
+            double complex entry = real_at(a.data, at) + I * (is_complex() ? real_at(a.data, at + 1) : 0);
             if (!adjoint && col < x.length)
                 y.entries[row] += entry * x.entries[col];
             if ((adjoint || (used == MIRRORED_LOWER && row != col)) && row < x.length)

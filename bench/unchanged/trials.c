@@ -18,11 +18,12 @@ routine FOUR(gemm), REAL(syrk), COMPLEX(herk), FOUR(trmm), FOUR(trsm), FOUR(gemr
 
 /* Runs the statement that follows once, between two readings of the clock. */
 #define TIMED(result)                                                                                        \
-    for (double began = start_together(); began >= 0; (result)->seconds = MPI_Wtime() - began, began = -1)
+    for (bool due = start_together(result); due; (result)->seconds += MPI_Wtime(), due = false)
 
-static double start_together(void) {
+static bool start_together(outcome *result) {
     MPI_Barrier(MPI_COMM_WORLD);
-    return MPI_Wtime();
+    result->seconds = -MPI_Wtime();
+    return true;
 }
 
 /* More than any of the routines asks for. Pages that are not used cost nothing. */
@@ -237,8 +238,9 @@ static void gesvd(int n, outcome *result) {
     workspace w = ample_workspace(n);
     void *values = row_numbers(n);
     TIMED(result)
-    P(gesvd)("V", "V", &n, &n, WHOLE(spent), values, WHOLE(u), WHOLE(vh), w.work, &w.length,
-             is_complex() ? w.rwork : &result->info, &result->info);
+    P(gesvd)
+    ("V", "V", &n, &n, WHOLE(spent), values, WHOLE(u), WHOLE(vh), w.work, &w.length,
+     is_complex() ? w.rwork : &result->info, &result->info);
     vector v = probe(n);
     result->residual = discrepancy(times(a, ALL, v), times(u, ALL, weighted(values, times(vh, ALL, v)))) +
                        discrepancy(adjoint_times(u, ALL, times(u, ALL, v)), v) +

@@ -51,5 +51,5 @@ int main(void) {
     if (from_the_start)
         work_and_release(first, 2);
     CHECK(dla_spawned_grid() == NULL);
-    return dla_finalize();
+    return (int)dla_finalize();
 }

@@ -64,7 +64,8 @@ typedef struct variant {
     int rank;
 } variant;
 
-#define EACH(type, item, array, count) for (const type *item = (array); (item) < (array) + (count); (item)++)
+#define EACH(type, item, array, count)                                                                       \
+    for (const type *(item) = (array); (item) < (array) + (count); (item)++)
 
 _Noreturn void give_up(const char *problem, const char *subject);
 const kind *find_kind(const char *name);

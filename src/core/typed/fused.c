@@ -31,7 +31,6 @@ INLINED void sweep_columns(sweep s, int count, int64_t start, int64_t end) {
     }
     for (; start + STRIDE <= end; start += STRIDE) {
         lanes x = LANES_AT(s.x + start);
-        lanes traded_x = TRADED(x);
         lanes y = LANES_AT(s.y + start);
         lanes cross = {0};
 #pragma GCC unroll 8
@@ -42,7 +41,7 @@ INLINED void sweep_columns(sweep s, int count, int64_t start, int64_t end) {
             dots[j][0] += dotted * x;
             y += added * factors[j][0];
             if (IS_COMPLEX) {
-                dots[j][1] -= dotted * traded_x;
+                dots[j][1] -= dotted * (lanes)TRADED(x);
                 cross += added * factors[j][1];
             }
         }
