@@ -19,7 +19,7 @@ static const char USAGE[] = "Usage: dla-bench [OPTION...] [ROW...]\n"
                             "  --block N    give dla this block size instead of its default\n"
                             "  --alone      leave out the peer and the limit, for profiling\n";
 
-static const double BRIEF_SECONDS = 0.02;
+static const double BRIEF_SECONDS = 0.02, CLOSE = 1.2;
 static const char TYPE_LETTERS[] = "sdcz";
 
 static const row *rows[MAX_ROWS];
@@ -129,8 +129,12 @@ static void print_result(const setup *ours, const setup *peer, double limit) {
     fflush(stdout);
 }
 
-/* The peer's setups run once each, and its best ones then alternate with dla. So do those too brief for one
- * run to rank them. */
+/* The peer's setups run once each. After that the best one goes on, with the runner-up if that is close, and with all that are too brief for one run to rank them. */
+static bool contends(const setup *sorted, int place, int round) {
+    double seconds = sorted[place].best.seconds;
+    return round == 0 || seconds < BRIEF_SECONDS || (place < FINALISTS && seconds <= CLOSE * sorted[0].best.seconds);
+}
+
 static void compare(const row *r) {
     static setup peers[MAX_SETUPS];
     setup ours = make_setup(r, false, r->grid_rows, options.block);
@@ -138,9 +142,11 @@ static void compare(const row *r) {
     double limit = 0;
     for (int round = 0; round < options.rounds; round++) {
         run_once(&ours);
-        for (int i = 0; i < count && (round == 0 || i < FINALISTS || peers[i].best.seconds < BRIEF_SECONDS);
-             i++)
+        for (int i = 0; i < count && contends(peers, i, round); i++) {
+            if (i > 0 && ours.best.seconds < BRIEF_SECONDS)
+                run_once(&ours);
             run_once(&peers[i]);
+        }
         qsort(peers, (size_t)count, sizeof *peers, by_time);
         if (r->flops && !options.alone && !options.types)
             limit = fmax(limit, measure_limit());
