@@ -10,7 +10,11 @@ typedef struct substitution {
     triangular_system s;
     int64_t width;
     view sums; /* a solved block holds the solution on its diagonal process, and zeros elsewhere */
-    char *buffers[2];
+    struct buffer {
+        char *data;
+        request sending;
+    } buffers[2];
+    char *incoming;
 } substitution;
 
 /* A solved block, as its process column has it. */
@@ -32,15 +36,29 @@ static void subtract(const substitution *plan, solved x, span rows) {
                     local_sums(plan, rows));
 }
 
-static solved sum_block(const substitution *plan, span unknowns, char *buffer) {
+/* A blocking reduction would keep the senders from their updates until the root had finished its own. */
+static void add_up(const substitution *plan, int root, block values, request *sending) {
+    comm peers = plan->s.t.grid->peers[plan->s.t.cols.over];
+    block incoming = values;
+    incoming.data = plan->incoming;
+    if (peers.rank != root)
+        *sending = dlai_comm_send(peers, root, CHANNEL_PIVOTS, values.data, block_bytes(values));
+    for (int step = 1; peers.rank == root && step < peers.size; step++) {
+        comm_swap(peers, CHANNEL_PIVOTS, root, NULL, 0, (root + step) % peers.size, incoming.data,
+                  block_bytes(values));
+        dlai_block_add(1, incoming, 1, values);
+    }
+}
+
+static solved sum_block(const substitution *plan, span unknowns, struct buffer *buffer) {
     view t = plan->s.t;
     axis rows = grid_whole_axis(t.grid, unknowns.end - unknowns.start);
-    solved x = {unknowns, view_local(view_packed(plan->sums, rows, plan->sums.cols, buffer))};
+    solved x = {unknowns, view_local(view_packed(plan->sums, rows, plan->sums.cols, buffer->data))};
+    dlai_comm_wait(&buffer->sending);
     if (axis_owns(t.rows, unknowns.start)) {
         dlai_block_copy(local_sums(plan, unknowns), x.values);
         dlai_block_fill(local_sums(plan, unknowns), 0);
-        dlai_comm_reduce(t.grid->peers[t.cols.over], axis_owner(t.cols, unknowns.start), REDUCE_SUM, t.type,
-                         buffer, x.values.rows * x.values.cols);
+        add_up(plan, axis_owner(t.cols, unknowns.start), x.values, &buffer->sending);
     }
     return x;
 }
@@ -57,14 +75,14 @@ static void solve_block(const substitution *plan, solved x) {
 }
 
 /* A column updates only the next block before it hands that on, so that the columns work at the same time. */
-static void substitute(const substitution *plan) {
+static void substitute(substitution *plan) {
     const triangular_system *s = &plan->s;
     solved previous = {0};
     span unknowns = block_in(plan, (span){0, s->t.rows.length});
     for (int current = 0; unknowns.start < unknowns.end; current = !current) {
         span rest = span_after(s, unknowns);
         span next = block_in(plan, rest);
-        solved x = sum_block(plan, unknowns, plan->buffers[current]);
+        solved x = sum_block(plan, unknowns, &plan->buffers[current]);
         bool mine = axis_owns(s->t.cols, unknowns.start);
         if (mine) {
             solve_block(plan, x);
@@ -75,10 +93,12 @@ static void substitute(const substitution *plan) {
         previous = mine ? x : (solved){0};
         unknowns = next;
     }
+    dlai_comm_wait(&plan->buffers[0].sending);
+    dlai_comm_wait(&plan->buffers[1].sending);
 }
 
 static void run(job *self) {
-    const substitution *plan = (substitution *)self;
+    substitution *plan = (substitution *)self;
     const triangular_system *s = &plan->s;
     view first_column = plan->sums;
     first_column.cols = grid_axis_at(s->t.grid, s->t.cols.over, s->b.cols.length, 0);
@@ -99,7 +119,8 @@ job *dlai_trsm_few(call *c, const triangular_system *s) {
     model.transposed = s->b.transposed;
     plan->sums = view_scratch(c, model, s->t.rows, grid_whole_axis(s->t.grid, s->b.cols.length));
     for (int i = 0; i < 2; i++)
-        plan->buffers[i] = block_scratch(c, model.type, plan->width, s->b.cols.length).data;
+        plan->buffers[i].data = block_scratch(c, model.type, plan->width, s->b.cols.length).data;
+    plan->incoming = block_scratch(c, model.type, plan->width, s->b.cols.length).data;
     dlai_transfer_prepare(c, model.type, model.type);
     return &plan->job;
 }
