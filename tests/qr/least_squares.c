@@ -39,8 +39,13 @@ static void check_least_squares(dla_type type, dense a, const dla_factors *f, dl
     dla_matrix *x =
         a.rows == a.cols && draw(0, 1) ? rhs : place(NULL, type, dense_constant(seen.cols, b.cols, NAN));
     OK(dla_solve(f, op, rhs, x));
-    reference best = reference_solution(seen, b, (double)max64(a.rows, a.cols) * epsilon_of(type));
-    double residual = dense_norm(dense_sum(1, b, -1, dense_product(seen, best.x)));
+    double tolerance = (double)max64(a.rows, a.cols) * epsilon_of(type);
+    reference best = reference_solution(seen, b, tolerance);
+    /* The SVD's iteration stops at up to 100 roundings, more than dla is allowed, so its answer is refined.
+     */
+    dense left_over = dense_sum(1, b, -1, dense_product(seen, best.x));
+    best.x = dense_sum(1, best.x, 1, reference_solution(seen, left_over, tolerance).x);
+    double residual = dense_norm(left_over);
     double sensitivity = best.largest / best.smallest * (dense_norm(best.x) + residual / best.smallest);
     CHECK_BELOW(scaled_error(type, values_of(x), best.x, sensitivity), THRESHOLD);
     CHECK(x == rhs || dense_equal(values_of(rhs), b));
