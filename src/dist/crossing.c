@@ -54,7 +54,8 @@ static void exchange(call *c, crossing *x, view panel, view result) {
 }
 
 view dlai_cross(call *c, crossing *x, view panel, axis cols) {
-    view result = view_packed(panel, cols, panel.cols, x->result);
+    view by_rows = {.type = panel.type, .grid = panel.grid, .transposed = true};
+    view result = view_packed(by_rows, cols, panel.cols, x->result);
     if (panel.rows.procs > 1) {
         exchange(c, x, panel, result);
         return result;

@@ -14,6 +14,6 @@ typedef struct crossing {
 /* For panels of up to `width` columns, and square parts of `target`. */
 crossing dlai_crossing_prepare(call *c, view target, int64_t width);
 
-/* The panel's columns lie everywhere. The result's rows lie as `cols` does, and it is stored the same way
- * round as the panel. Collective over the processes that the panel's rows are dealt over. */
+/* The panel's columns lie everywhere. The result's rows lie as `cols` does, and it is stored by rows, which
+ * the BLAS packs fastest. Collective over the processes that the panel's rows are dealt over. */
 view dlai_cross(call *c, crossing *x, view panel, axis cols);

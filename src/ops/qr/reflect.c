@@ -21,7 +21,10 @@ void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view ta
         return;
     block top = block_rows(mine, 0, h->top.rows);
     block below = block_rows(mine, h->top.rows, mine.rows);
-    block w = block_packed(mine.type, room, h->t.rows, mine.cols);
+    /* The BLAS is faster when W's long side runs down memory, but has no conjugate that is not transposed. */
+    block w = type_is_complex(mine.type)
+                  ? block_packed(mine.type, room, h->t.rows, mine.cols)
+                  : block_transpose(block_packed(mine.type, room, mine.cols, h->t.rows));
     dlai_block_gemm(1, block_adjoint(h->top), top, 0, w);
     dlai_gemm_polling(c, 1, block_adjoint(h->below), below, 1, w);
     dlai_comm_allreduce(row_peers(target), REDUCE_SUM, w.type, w.data, w.rows * w.cols);

@@ -85,12 +85,12 @@ static void factor_and_send(cholesky_plan *plan, panel *p, span cols) {
                          (int64_t)sizeof(message) + block_bytes(view_local(p->below)));
 }
 
-/* A -= L L^H on some of the columns beyond the panel. */
+/* A -= L L^H on some of the columns beyond the panel. The crossed panel is conjugated. */
 static void update(const cholesky_plan *plan, const panel *p, view crossed, span cols) {
     int64_t first = p->cols.end;
     block left = view_local(view_rows(p->below, cols.start - first, p->below.rows.length));
     block right = view_local(view_rows(crossed, cols.start - first, cols.end - first));
-    dlai_update_lower(plan->c, -1, left, block_adjoint(right),
+    dlai_update_lower(plan->c, -1, left, block_transpose(right),
                       view_spans(plan->a, (span){cols.start, plan->a.rows.length}, cols));
 }
 
@@ -110,8 +110,9 @@ static int64_t advance(cholesky_stepper *self, stint *progress) {
             break;
         }
         done = progress->done = current->cols.end;
+        view conjugate = view_transpose(view_op(DLA_CONJ_TRANS, current->below));
         view crossed =
-            dlai_cross(plan->c, &plan->crossing, current->below, axis_part(plan->a.cols, done, n - done));
+            dlai_cross(plan->c, &plan->crossing, conjugate, axis_part(plan->a.cols, done, n - done));
         span ahead = panel_from(plan->a, done, plan->width, columns.end);
         if (done < columns.end)
             update(plan, current, crossed, ahead);
