@@ -107,6 +107,23 @@ static void check_unaligned_view(void) {
         CHECK((i % 8 && j % 8) || AT(after, i, j) == AT(whole, i, j));
 }
 
+/* Every pivot search in Wilkinson's matrix is a tie, and LAPACK takes the first row. */
+static void check_ties(dla_type type) {
+    enum { N = 20 };
+    dense values = dense_constant(N, N, 0);
+    EACH (values, i, j)
+        AT(values, i, j) = i == j || j == N - 1 ? 1 : -(i > j);
+    int64_t pivots[N];
+    OK(dla_factors_pivots(factor(place(NULL, type, values)), pivots));
+    for (int64_t i = 0; i < N; i++)
+        CHECK(pivots[i] == i);
+}
+
+TEST(lu, ties) {
+    SWEEP (12)
+        check_ties(draw_type());
+}
+
 TEST(lu, hard_cases) {
     check_unaligned_view();
     check_singular(0);
