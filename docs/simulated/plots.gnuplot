@@ -34,12 +34,6 @@ do for [i = 1:words(names)] {
     unset multiplot
 }
 
-set terminal svg size 480,360 font "sans-serif,13" background "white"
-set output "large.svg"
-set title "Simulated: 2000 × 2000 entries per node, 100 Gbit/s"
-set xlabel "nodes"
-plot for [s in "LU Cholesky gemm"] lines("large-fast", s) using 3:4 title s
-
 set terminal svg size 900,400 font "sans-serif,13" background "white"
 set output "choices.svg"
 unset logscale

@@ -7,7 +7,7 @@ set xtics (100, 200, 500, 1000, 2000, 4000)
 set yrange [0:2.5]
 set xlabel "n"
 set grid ytics
-set key top right horizontal
+set key bottom right horizontal
 set border 3
 set tics nomirror
 set style data linespoints
