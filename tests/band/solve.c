@@ -54,6 +54,10 @@ static void check_singular(void) {
     dla_factors *f;
     FAILS(dla_factor(place_band(NULL, s), DLA_LU, NULL, &f), DLA_ERR_SINGULAR, "singular");
     CHECK(keep_factors(f) && dla_error_col() == zero);
+    double magnitude;
+    dla_scalar phase;
+    OK(dla_log_determinant(f, &magnitude, &phase));
+    CHECK(magnitude == -INFINITY && phase == 0);
     dla_matrix *b = place(NULL, s.type, dense_constant(s.values.rows, 1, 1));
     FAILS(dla_solve(f, DLA_NO_TRANS, b, b), DLA_ERR_SINGULAR, "singular");
 }

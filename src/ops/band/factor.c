@@ -67,24 +67,6 @@ static job *prepare_factor(call *c, dla_factors *factors) {
     return &plan->job;
 }
 
-typedef struct band_determinant {
-    job job;
-    call *c;
-    const band_factors *factors;
-    determinant *all, *result;
-} band_determinant;
-
-static void multiply_by(determinant *total, double log_magnitude, dla_scalar phase) {
-    total->log_magnitude += log_magnitude;
-    total->phase *= phase;
-    total->phase /= total->phase == 0 ? 1 : cabs(total->phase);
-}
-
-static void include_pivot(determinant *total, dla_scalar pivot) {
-    double magnitude = cabs(pivot);
-    multiply_by(total, log(magnitude), magnitude == 0 ? 0 : pivot / magnitude);
-}
-
 /* Pivot rows lie `after` places before their columns, except at the matrix's two ends; and the last part
  * leaves its `after` remaining rows in reverse. */
 static bool reorders_oddly(const band_factors *f) {
@@ -96,37 +78,23 @@ static bool reorders_oddly(const band_factors *f) {
     return f->after * (p->elimination.cols + f->merge_count * separator_width(f)) % 2;
 }
 
-static determinant own_share(const band_factors *f) {
+static determinant own_share(const dla_factors *factors) {
+    const band_factors *f = band_factors_of(factors);
     determinant total = {0, reorders_oddly(f) ? -1 : 1};
     for (int64_t j = 0; j < f->part.elimination.cols; j++)
-        include_pivot(&total, f->part.method->pivot(&f->part.elimination, j));
+        dlai_determinant_multiply(&total, f->part.method->pivot(&f->part.elimination, j));
     for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
         for (int64_t j = 0; j < separator_width(f); j++) {
             dla_scalar pivot = dlai_block_get(m->front, j, j);
-            include_pivot(&total, f->definite || m->swaps[j] == j + 1 ? pivot : -pivot);
+            dlai_determinant_multiply(&total, f->definite || m->swaps[j] == j + 1 ? pivot : -pivot);
         }
     }
     total.log_magnitude *= f->definite ? 2 : 1;
     return total;
 }
 
-static void find_determinant(job *self) {
-    const band_determinant *plan = (band_determinant *)self;
-    comm all = plan->c->comm;
-    plan->all[all.rank] = own_share(plan->factors);
-    dlai_comm_allgather(all, plan->all, sizeof *plan->all);
-    *plan->result = (determinant){0, 1};
-    for (int rank = 0; rank < all.size; rank++)
-        multiply_by(plan->result, plan->all[rank].log_magnitude, plan->all[rank].phase);
-    dlai_comm_broadcast(all, 0, plan->result, sizeof *plan->result);
-}
-
 static job *prepare_determinant(call *c, const dla_factors *factors, determinant *result) {
-    determinant *all = dlai_call_scratch(c, c->comm.size, sizeof *all);
-    band_determinant *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (plan)
-        *plan = (band_determinant){{find_determinant}, c, band_factors_of(factors), all, result};
-    return (job *)plan;
+    return dlai_determinant_from_shares(c, factors, own_share, result);
 }
 
 static const factorization band_factorization = {.prepare_factor = prepare_factor,

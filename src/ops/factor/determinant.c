@@ -2,54 +2,56 @@
 #include "ops/factor/factors.h"
 #include "ops/matrix/diagonal.h"
 
-typedef struct diagonal_product {
+typedef struct shared_product {
     job job;
     call *c;
     const dla_factors *factors;
+    determinant_share *own_share;
     determinant *shares; /* by rank */
     determinant *result;
-} diagonal_product;
+} shared_product;
 
-/* The factor is not zero. Dividing by its larger part first keeps its magnitude in range. */
-static void multiply(determinant *total, dla_scalar factor) {
+/* Dividing by its larger part first keeps its magnitude in range. */
+void dlai_determinant_multiply(determinant *total, dla_scalar factor) {
     double size = fmax(fabs(creal(factor)), fabs(cimag(factor)));
     dla_scalar product = total->phase * (factor / size);
     total->log_magnitude += log(size) + log(cabs(product));
     total->phase = product / cabs(product);
 }
 
-static determinant own_share(const dla_factors *f) {
+static determinant share_of_diagonal(const dla_factors *f) {
     determinant share = {0, 1};
     block entries;
     for (span run = {0}; dlai_next_diagonal_run(f->matrix.view, &run, &entries);) {
         for (int64_t i = run.start; i < run.end; i++) {
             dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
-            multiply(&share, f->kind == DLA_LU && f->pivots[i] != i ? -pivot : pivot);
+            dlai_determinant_multiply(&share, f->kind == DLA_LU && f->pivots[i] != i ? -pivot : pivot);
         }
     }
-    return share;
+    bool squared = f->kind == DLA_CHOLESKY || f->kind == DLA_CHOLESKY_PIVOTED;
+    return squared ? (determinant){2 * share.log_magnitude, 1} : share;
 }
 
 static void run(job *self) {
-    const diagonal_product *plan = (diagonal_product *)self;
+    const shared_product *plan = (shared_product *)self;
     comm all = plan->c->comm;
-    plan->shares[all.rank] = own_share(plan->factors);
+    plan->shares[all.rank] = plan->own_share(plan->factors);
     dlai_comm_allgather(all, plan->shares, sizeof *plan->shares);
     determinant total = {0, 1};
     for (int rank = 0; rank < all.size; rank++) {
         total.log_magnitude += plan->shares[rank].log_magnitude;
-        multiply(&total, plan->shares[rank].phase);
+        dlai_determinant_multiply(&total, plan->shares[rank].phase);
     }
-    bool squared = plan->factors->kind == DLA_CHOLESKY || plan->factors->kind == DLA_CHOLESKY_PIVOTED;
-    *plan->result = squared ? (determinant){2 * total.log_magnitude, 1} : total;
+    *plan->result = total;
     dlai_comm_broadcast(all, 0, plan->result, sizeof *plan->result);
 }
 
-static job *prepare_product(call *c, const dla_factors *f, determinant *result) {
+job *dlai_determinant_from_shares(call *c, const dla_factors *f, determinant_share *own_share,
+                                  determinant *result) {
     determinant *shares = dlai_call_scratch(c, c->comm.size, sizeof *shares);
-    diagonal_product *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    shared_product *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (plan)
-        *plan = (diagonal_product){{run}, c, f, shares, result};
+        *plan = (shared_product){{run}, c, f, own_share, shares, result};
     return (job *)plan;
 }
 
@@ -58,8 +60,9 @@ dla_status dla_log_determinant(const dla_factors *factors, double *log_magnitude
     job *work = NULL;
     determinant result = {-INFINITY, 0};
     if (dlai_call_begin_with_square(&c, __func__, factors) && !factors_are_singular(factors))
-        work = (factors->method->prepare_determinant ? factors->method->prepare_determinant
-                                                     : prepare_product)(&c, factors, &result);
+        work = factors->method->prepare_determinant
+                   ? factors->method->prepare_determinant(&c, factors, &result)
+                   : dlai_determinant_from_shares(&c, factors, share_of_diagonal, &result);
     if (dlai_call_agree(&c)) {
         if (work)
             job_run(work);

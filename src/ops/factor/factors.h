@@ -12,6 +12,14 @@ typedef struct determinant {
     dla_scalar phase;
 } determinant;
 
+/* The factor is not zero. */
+void dlai_determinant_multiply(determinant *total, dla_scalar factor);
+
+/* The job multiplies the ranks' shares, and gives all the same result. */
+typedef determinant determinant_share(const dla_factors *f);
+job *dlai_determinant_from_shares(call *c, const dla_factors *f, determinant_share *own_share,
+                                  determinant *result);
+
 typedef struct factorization {
     /* Checks the entries that the method reads. Its job fills in the handle, and may fail the call on some
      * ranks; after DLA_ERR_SINGULAR the factors are complete. */
