@@ -129,10 +129,12 @@ static void print_result(const setup *ours, const setup *peer, double limit) {
     fflush(stdout);
 }
 
-/* The peer's setups run once each. After that the best one goes on, with the runner-up if that is close, and with all that are too brief for one run to rank them. */
+/* The peer's setups run once each. After that the best one goes on, with the runner-up if that is close, and
+ * with all that are too brief for one run to rank them. */
 static bool contends(const setup *sorted, int place, int round) {
     double seconds = sorted[place].best.seconds;
-    return round == 0 || seconds < BRIEF_SECONDS || (place < FINALISTS && seconds <= CLOSE * sorted[0].best.seconds);
+    return round == 0 || seconds < BRIEF_SECONDS ||
+           (place < FINALISTS && seconds <= CLOSE * sorted[0].best.seconds);
 }
 
 static void compare(const row *r) {
