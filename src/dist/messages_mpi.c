@@ -4,6 +4,7 @@
 #include "dist/comm_mpi.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Any number of bytes in terms of MPI's int counts. */
 typedef struct payload {
@@ -179,18 +180,25 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
     bool own_op = type_is_floating(type) && op != REDUCE_SUM;
     if (own_op)
         MPI_Op_create(op == REDUCE_MAX ? keep_largest : keep_smallest, 1, &native_op);
-    int64_t step = max64(1, dlai_tuning.message_bytes / type_size(type));
+    /* MPICH 4.0 crashes when a root other than 0 reduces in place, so that one sends from a copy. */
+    dla_scalar copy[2048];
+    int64_t most =
+        root > 0 ? min64((int64_t)sizeof copy, dlai_tuning.message_bytes) : dlai_tuning.message_bytes;
+    int64_t step = max64(1, most / type_size(type));
     int64_t bytes = count * type_size(type);
     count_traffic(1, c.rank == root ? 0 : bytes, c.rank == root || root == DLA_ALL_RANKS ? bytes : 0);
     double start = wait_begins();
     for (int64_t done = 0; done < count; done += step) {
         void *part = (char *)data + done * type_size(type);
         int length = (int)min64(step, count - done);
+        const void *sent = part;
+        if (c.rank == root)
+            sent = root == 0 ? MPI_IN_PLACE : memcpy(copy, part, (size_t)(length * type_size(type)));
         dlai_mpi_succeeded(
             root == DLA_ALL_RANKS
                 ? MPI_Allreduce(MPI_IN_PLACE, part, length, native_type(type), native_op, native_comm(c))
-                : MPI_Reduce(c.rank == root ? MPI_IN_PLACE : part, c.rank == root ? part : NULL, length,
-                             native_type(type), native_op, root, native_comm(c)));
+                : MPI_Reduce(sent, c.rank == root ? part : NULL, length, native_type(type), native_op, root,
+                             native_comm(c)));
     }
     wait_ends(start);
     if (own_op)

@@ -6,12 +6,17 @@
 #include "dist/window.h"
 #include "ops/access/backlog.h"
 
+/* Where a rank's entries lie in its window. */
+typedef struct placement {
+    int64_t first_byte, ld;
+} placement;
+
 typedef struct immediate_state {
     window entries, words; /* both closed on one process */
     bool guarded;          /* combinations go under a lock instead of to MPI */
     int unflushed;         /* the kind of the updates that may be under way, or -1 */
     int64_t counter;       /* on one process */
-    int64_t *lds;          /* by rank */
+    placement *placements; /* by rank */
     int8_t *locks;         /* by rank: the kind that this rank holds, or 0 */
     block staging;         /* a column for the guard, and one for bundles */
 } immediate_state;

@@ -15,7 +15,7 @@ bool dlai_guard_within_host = true;
 
 void dlai_immediate_prepare(call *c, access_epoch *e) {
     e->immediate = (immediate_state){.unflushed = -1};
-    e->immediate.lds = dlai_call_scratch(c, c->comm.size, sizeof *e->immediate.lds);
+    e->immediate.placements = dlai_call_scratch(c, c->comm.size, sizeof *e->immediate.placements);
     e->immediate.locks = dlai_call_zeros(c, c->comm.size, sizeof *e->immediate.locks);
     e->immediate.staging = block_scratch(c, e->a.type, c->comm.size > 1 ? dlai_tuning.tile_elements : 0, 2);
 }
@@ -24,13 +24,16 @@ void dlai_immediate_open(call *c, access_epoch *e) {
     immediate_state *s = &e->immediate;
     block mine = e->epoch.exposed;
     s->guarded = dlai_guard_within_host && c->group->host.size == c->comm.size;
-    s->lds[c->comm.rank] = mine.ld;
-    dlai_comm_allgather(c->comm, s->lds, sizeof *s->lds);
+    /* MPICH 4.0 over UCX rounds a window's start down to 16 bytes, and then moves the wrong entries. */
+    int64_t lead = block_is_empty(mine) ? 0 : (int64_t)((uintptr_t)mine.data % 16);
+    s->placements[c->comm.rank] = (placement){lead, mine.ld};
+    dlai_comm_allgather(c->comm, s->placements, sizeof *s->placements);
     s->words = dlai_window_of_words(&c->failure, c->comm, WORDS);
     if (!dlai_call_agree(c))
         return;
     int64_t extent = block_is_empty(mine) ? 0 : (mine.cols - 1) * mine.ld + mine.rows;
-    s->entries = dlai_window_expose(&c->failure, c->comm, mine.data, extent * type_size(mine.type));
+    s->entries = dlai_window_expose(&c->failure, c->comm, lead ? mine.data - lead : mine.data,
+                                    lead + extent * type_size(mine.type));
     if (!dlai_call_agree(c))
         dlai_window_close(&s->words);
 }

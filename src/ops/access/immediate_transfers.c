@@ -11,11 +11,11 @@ typedef struct operation {
 static void start_in_window(const operation *op, const piece *p) {
     const immediate_state *s = &op->e->immediate;
     int64_t size = type_size(op->e->a.type);
-    int64_t ld = s->lds[p->owner];
+    int64_t ld = s->placements[p->owner].ld;
     int64_t width = p->rows == ld && p->rows == p->ld ? p->cols : 1;
     int64_t bytes = p->rows * width * size;
     for (int64_t j = 0; j < p->cols; j += width) {
-        int64_t offset = (p->row + (p->col + j) * ld) * size;
+        int64_t offset = s->placements[p->owner].first_byte + (p->row + (p->col + j) * ld) * size;
         char *data = p->data + j * p->ld * size;
         if (op->getting)
             dlai_window_get(s->entries, p->owner, offset, data, bytes);
