@@ -34,7 +34,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS *.c lapack/*.c)
 list(REMOVE_ITEM sources ${here}/lapack/names.c)
 add_binding_objects(dla_fortran_common "${dla_backends}" ${sources} ${generated}/twins.c)
-set_source_files_properties(mixed.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(mixed.c twin.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 
 set(precisions s d c z)
 set(types DLA_F32 DLA_F64 DLA_C64 DLA_C128)

@@ -101,7 +101,6 @@ dla_vector *dlaf_index_vector(twin *t, const char *name, const int *handle) {
     dla_vector *map = dlaf_object(t, name, HANDLE_VECTOR, handle, false);
     if (dla_vector_length(map) < 0)
         return map;
-    t->has_indices = true;
     dla_status status = dla_vector_create_like(map, DLA_DEFAULT_TYPE, &t->index_vector);
     if (status == DLA_OK)
         status = dla_matrix_fill_constant(dla_vector_matrix(t->index_vector), -1);

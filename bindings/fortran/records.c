@@ -42,8 +42,7 @@ void *dlaf_load_struct(twin *t, const char *name, int parent, void *given, void 
         if (f->parent != parent)
             continue;
         double value = values ? values[i] : get(f, (char *)given + f->module_offset, module_size(f));
-        bool is_index = f->kind == FIELD_INDEX && value > 0;
-        t->has_indices |= is_index;
+        bool is_index = f->kind == FIELD_INDEX && value != 0;
         set(f, (char *)c_struct + f->c_offset, f->c_size, value - is_index);
     }
     return c_struct;

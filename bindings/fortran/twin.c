@@ -1,12 +1,12 @@
 /* A call's verdict and temporaries. */
 #include "own.h"
 
+#include "core/error.h"
 #include <stdarg.h>
 #include <stdlib.h>
 
 /* This thread's last failure if the binding found it, and "" if the library did. */
 static _Thread_local char own_message[512];
-static _Thread_local bool refused_indices;
 
 dla_status dlaf_fail(twin *t, dla_status status, const char *format, ...) {
     if (t->status != DLA_OK)
@@ -24,7 +24,6 @@ void dlaf_note(twin *t, dla_status from_c) {
         return;
     t->status = from_c;
     own_message[0] = '\0';
-    refused_indices = t->has_indices && from_c == DLA_ERR_ARGUMENT;
 }
 
 void *dlaf_temporary(twin *t, int64_t count, size_t size) {
@@ -51,16 +50,13 @@ void dlaf_end(twin *t, int *info) {
     }
 }
 
-/* The library's sentences count from 0, which would mislead a reader who counts from 1. */
 const char *dlaf_error_message(const twin *t) {
     (void)t;
-    static _Thread_local char annotated[1024];
+    static _Thread_local char from_one[sizeof(failure)];
     if (*own_message)
         return own_message;
-    if (!refused_indices && dla_error_row() < 0 && dla_error_col() < 0)
-        return dla_error_message();
-    snprintf(annotated, sizeof annotated, "%s (indices in this message count from 0)", dla_error_message());
-    return annotated;
+    dlai_error_message_from_one(from_one, sizeof from_one);
+    return from_one;
 }
 
 int64_t dlaf_error_row(const twin *t) {

@@ -17,7 +17,6 @@ typedef struct twin {
     int caller; /* FROM_F77, or the dla_type of the numbers that the module passes */
     dla_status status;
     bool abandoned;          /* the C function must not be called */
-    bool has_indices;        /* an argument counts from 1 */
     int lender;              /* the first handle among the arguments */
     const dla_matrix *first; /* the first operand, which sizes results */
     dla_type type;           /* the last operand's */
@@ -58,7 +57,7 @@ dla_type dlaf_real_type(dla_type type);
 dla_scalar dlaf_scalar(const twin *t, const void *value);
 double dlaf_real(const twin *t, const void *value);
 void *dlaf_array(twin *t, const char *name, void *array);
-int dlaf_index(twin *t, int index);
+int dlaf_index(int index);
 int64_t *dlaf_indices(twin *t, const int *indices, int64_t count);
 char *dlaf_text(twin *t, const char *text, size_t length, bool optional);
 double *dlaf_room_for_reals(twin *t, void *destination);

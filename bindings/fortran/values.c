@@ -59,13 +59,11 @@ void *dlaf_array(twin *t, const char *name, void *array) {
     return NULL;
 }
 
-int dlaf_index(twin *t, int index) {
-    t->has_indices = true;
+int dlaf_index(int index) {
     return index - (index > INT_MIN);
 }
 
 int64_t *dlaf_indices(twin *t, const int *indices, int64_t count) {
-    t->has_indices = true;
     int64_t *from_zero = dlaf_temporary(t, count, sizeof *from_zero);
     for (int64_t i = 0; from_zero && i < count; i++)
         from_zero[i] = (int64_t)indices[i] - 1;

@@ -1,8 +1,32 @@
 #include "core/error.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static _Thread_local failure last = {.row = -1, .col = -1};
+
+/* The length of what the format prints before `place`. */
+__attribute__((format(printf, 1, 0))) static uint16_t printed_before(const char *format, const char *place,
+                                                                     va_list values) {
+    char head[sizeof last.message];
+    snprintf(head, sizeof head, "%.*s", (int)(place - format), format);
+    va_list copy;
+    va_copy(copy, values);
+    int length = vsnprintf(NULL, 0, head, copy); // NOLINT(clang-diagnostic-format-nonliteral)
+    va_end(copy);
+    return (uint16_t)min64(length, sizeof last.message);
+}
+
+__attribute__((format(printf, 2, 0))) static void locate_indices(failure *f, const char *format,
+                                                                 va_list values) {
+    f->index_count = 0;
+    for (const char *p = strchr(format, '%'); p && f->index_count < MAX_INDICES; p = strchr(p + 2, '%')) {
+        if (p[1] != '1' || !strchr("l.", p[2]))
+            continue;
+        f->indices[f->index_count].begin = printed_before(format, p, values);
+        f->indices[f->index_count++].end = printed_before(format, p + strcspn(p, "dg") + 1, values);
+    }
+}
 
 __attribute__((format(printf, 5, 0))) static void record(failure *f, dla_status status, int64_t row,
                                                          int64_t col, const char *format, va_list values) {
@@ -11,6 +35,7 @@ __attribute__((format(printf, 5, 0))) static void record(failure *f, dla_status 
     f->status = status;
     f->row = row;
     f->col = col;
+    locate_indices(f, format, values);
     vsnprintf(f->message, sizeof f->message, format, values);
 }
 
@@ -41,6 +66,10 @@ void dlai_failure_prefix(failure *f, const char *format, ...) {
     memmove(f->message + added, f->message, kept);
     memcpy(f->message, prefix, added);
     f->message[added + kept] = '\0';
+    for (int i = 0; i < f->index_count; i++) {
+        f->indices[i].begin += (uint16_t)added;
+        f->indices[i].end += (uint16_t)added;
+    }
 }
 
 dla_status dlai_failure_publish(const failure *f) {
@@ -51,6 +80,21 @@ dla_status dlai_failure_publish(const failure *f) {
 
 const char *dla_error_message(void) {
     return last.message;
+}
+
+void dlai_error_message_from_one(char *text, size_t size) {
+    size_t used = 0;
+    int done = 0;
+    for (int i = 0; i < last.index_count && last.indices[i].end <= strlen(last.message) && used < size; i++) {
+        int begin = last.indices[i].begin;
+        char index[32];
+        snprintf(index, sizeof index, "%.*s", last.indices[i].end - begin, last.message + begin);
+        used += (size_t)snprintf(text + used, size - used, "%.*s%.17g", begin - done, last.message + done,
+                                 strtod(index, NULL) + 1);
+        done = last.indices[i].end;
+    }
+    if (used < size)
+        snprintf(text + used, size - used, "%s", last.message + done);
 }
 
 int64_t dla_error_row(void) {

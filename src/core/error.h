@@ -2,12 +2,25 @@
 #pragma once
 
 #include "core/common.h"
+#include <inttypes.h>
 #include <stdarg.h>
+
+/* In a failure's format, these stand for PRId64 and ".17g" where the number is an index that counts from 0,
+ * or a bound on one, so that Fortran can read it from 1. The mark is the width of 1, which changes no output.
+ */
+#define PRI_INDEX "1" PRId64
+#define PRI_REAL_INDEX "1.17g"
+
+enum { MAX_INDICES = 8 };
 
 typedef struct failure {
     dla_status status;
     int64_t row, col;
     char message[1024];
+    int index_count;
+    struct {
+        uint16_t begin, end;
+    } indices[MAX_INDICES]; /* where they are in the message */
 } failure;
 
 /* These keep the first failure: a later one is usually its consequence. They return false. */
@@ -20,3 +33,6 @@ void dlai_failure_prefix(failure *f, const char *format, ...) PRINTF_LIKE(2);
 
 /* Makes a failure this thread's last one, and returns its status. */
 dla_status dlai_failure_publish(const failure *f);
+
+/* dla_error_message() with indices that count from 1. */
+void dlai_error_message_from_one(char *text, size_t size);

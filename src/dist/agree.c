@@ -42,6 +42,11 @@ static void adopt_first_failure(call *c, bool all_failed) {
 }
 
 static void report_difference(call *c, const shared_value *shared, range r) {
+    if (shared->is_position) {
+        REFUSE(c, "%s differs between ranks, from %" PRI_INDEX " to %" PRI_INDEX, shared->name, ~r.not_low,
+               r.high);
+        return;
+    }
     char values[80] = "";
     if (!shared->is_digest)
         snprintf(values, sizeof values, ", from %" PRId64 " to %" PRId64, ~r.not_low, r.high);
@@ -50,7 +55,7 @@ static void report_difference(call *c, const shared_value *shared, range r) {
 }
 
 static void compare_values(call *c, const ballot *votes) {
-    static const shared_value unnamed = {"an argument", NULL, 0, true};
+    static const shared_value unnamed = {.name = "an argument", .is_digest = true};
     for (int i = 0; i < MAX_SHARED && call_ok(c); i++)
         if (!is_unanimous(votes->shared[i]))
             report_difference(c, i < c->shared_count ? &c->shared[i] : &unnamed, votes->shared[i]);

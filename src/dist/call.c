@@ -89,19 +89,23 @@ static void share(call *c, shared_value shared) {
     }
     shared_value *last = &c->shared[MAX_SHARED - 1];
     uint64_t digest = mix_bits((uint64_t)last->value) + (uint64_t)shared.value;
-    *last = (shared_value){"an argument", NULL, (int64_t)digest, true};
+    *last = (shared_value){.name = "an argument", .value = (int64_t)digest, .is_digest = true};
 }
 
 void dlai_call_share(call *c, const char *name, int64_t value) {
-    share(c, (shared_value){name, NULL, value, false});
+    share(c, (shared_value){.name = name, .value = value});
 }
 
 void dlai_call_share_of(call *c, const char *name, const char *owner, int64_t value) {
-    share(c, (shared_value){name, owner, value, false});
+    share(c, (shared_value){.name = name, .owner = owner, .value = value});
+}
+
+void dlai_call_share_position(call *c, const char *name, int64_t position) {
+    share(c, (shared_value){.name = name, .value = position, .is_position = true});
 }
 
 void dlai_call_share_digest(call *c, const char *name, uint64_t digest) {
-    share(c, (shared_value){name, NULL, (int64_t)digest, true});
+    share(c, (shared_value){.name = name, .value = (int64_t)digest, .is_digest = true});
 }
 
 static void *allocate(call *c, int64_t count, int64_t size, bool zeroed) {
@@ -158,6 +162,13 @@ bool dlai_check_grid(call *c, const dla_grid *grid) {
 bool dlai_check_index(call *c, const char *name, int64_t index, int64_t limit) {
     if (index < 0 || index >= limit)
         return REFUSE(c, "%s is %" PRId64 "; it must be at least 0 and below %" PRId64, name, index, limit);
+    return call_ok(c);
+}
+
+bool dlai_check_position(call *c, const char *name, int64_t position, int64_t limit) {
+    if (position < 0 || position >= limit)
+        return REFUSE(c, "%s is %" PRI_INDEX "; it must be at least %" PRI_INDEX " and below %" PRI_INDEX,
+                      name, position, (int64_t)0, limit);
     return call_ok(c);
 }
 

@@ -14,7 +14,7 @@ enum { MAX_SHARED = 30, MAX_FOREIGN = 4 };
 typedef struct shared_value {
     const char *name, *owner; /* the owner, if any, is an operand's name */
     int64_t value;
-    bool is_digest;
+    bool is_digest, is_position;
 } shared_value;
 
 typedef struct call {
@@ -56,6 +56,7 @@ int dlai_call_rank_in(const call *c, const dla_grid *grid, int rank);
 
 void dlai_call_share(call *c, const char *name, int64_t value);
 void dlai_call_share_of(call *c, const char *name, const char *owner, int64_t value);
+void dlai_call_share_position(call *c, const char *name, int64_t position);
 void dlai_call_share_digest(call *c, const char *name, uint64_t digest);
 
 /* Zeroed memory for the caller to free. */
@@ -77,8 +78,9 @@ dla_status dlai_call_end(call *c);
 bool dlai_check_pointer(call *c, const char *name, const void *pointer);
 bool dlai_check_grid(call *c, const dla_grid *grid);
 
-/* 0 <= index < limit. */
+/* 0 <= index < limit. A position, such as a row, counts from 1 in Fortran; a rank or a count does not. */
 bool dlai_check_index(call *c, const char *name, int64_t index, int64_t limit);
+bool dlai_check_position(call *c, const char *name, int64_t position, int64_t limit);
 
 /* One of an enumeration's values from `first` to `last`, which is shared. */
 bool dlai_check_choice(call *c, const char *name, int value, int first, int last);

@@ -138,7 +138,7 @@ static bool within(axis x, int64_t start, int64_t length) {
 bool dlai_check_part(call *c, view v, int64_t row, int64_t col, int64_t rows, int64_t cols) {
     if (!within(v.rows, row, rows) || !within(v.cols, col, cols))
         return REFUSE(c,
-                      "%" PRId64 " x %" PRId64 " entries from (%" PRId64 ", %" PRId64
+                      "%" PRId64 " x %" PRId64 " entries from (%" PRI_INDEX ", %" PRI_INDEX
                       ") do not fit in a %" PRId64 " x %" PRId64 " matrix",
                       rows, cols, row, col, v.rows.length, v.cols.length);
     return call_ok(c);
@@ -148,8 +148,8 @@ bool dlai_check_in_band(call *c, const dla_matrix *a, int64_t row, int64_t col, 
     const band *b = matrix_band(a);
     if (b && value != 0 && !band_includes(b, row, col) && band_part_of_row(b, row) == b->part)
         return dlai_fail_at(&c->failure, DLA_ERR_ARGUMENT, row, col,
-                            "entry (%" PRId64 ", %" PRId64 ") is outside the band, so it must be zero", row,
-                            col);
+                            "entry (%" PRI_INDEX ", %" PRI_INDEX ") is outside the band, so it must be zero",
+                            row, col);
     return call_ok(c);
 }
 

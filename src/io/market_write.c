@@ -55,7 +55,7 @@ static void survey_entry(writer *w, int64_t row, int64_t col, dla_scalar value) 
                                                               : NULL;
     if (lacking)
         dlai_fail_at(&w->c->failure, DLA_ERR_ARGUMENT, row, col,
-                     "the matrix is not %s: see entry (%" PRId64 ", %" PRId64 ")", lacking, row, col);
+                     "the matrix is not %s: see entry (%" PRI_INDEX ", %" PRI_INDEX ")", lacking, row, col);
     h->entries += is_stored(h, row, col, value);
 }
 

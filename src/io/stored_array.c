@@ -57,7 +57,7 @@ static void decode(const pass *p, int64_t first, int64_t count) {
             int64_t row = place[s->a.transposed];
             int64_t col = place[!s->a.transposed];
             dlai_fail_at(&s->c->failure, DLA_ERR_RANGE, row, col,
-                         "%s: entry (%" PRId64 ", %" PRId64 ") %s %s", p->file->name, row, col, unfit,
+                         "%s: entry (%" PRI_INDEX ", %" PRI_INDEX ") %s %s", p->file->name, row, col, unfit,
                          type_name(decoded.type));
         } else {
             dlai_block_set(decoded, i, 0, value);

@@ -97,7 +97,7 @@ C     Entry (I, J) is 10 I + J.
       CALL CHECK(INFO.EQ.0 .AND. D.EQ.53, 'view')
       CALL DLA_MATRIX_GET(A, 0, 1, D, INFO)
       CALL CHECK(INFO.EQ.DLA_ERR_ARGUMENT, 'row 0')
-      CALL CHECK_MESSAGE('count from 0')
+      CALL CHECK_MESSAGE('row is 0; it must be at least 1 and below 6')
       CALL DLA_MATRIX_OWNER(A, 5, 4, OWNER, INFO)
       CALL DLA_MATRIX_LOCAL_ROW(A, 5, I, INFO)
       CALL DLA_MATRIX_GLOBAL_ROW(A, I, J, INFO)

@@ -53,7 +53,7 @@ void check_failure(const char *file, int line, dla_status got, dla_status expect
     if (got != expected || !strstr(dla_error_message(), words))
         fail_test(file, line, "expected status %d with \"%s\", got %d with \"%s\"", expected, words, got,
                   got == DLA_OK ? "" : dla_error_message());
-    failure mine = {got, dla_error_row(), dla_error_col(), ""};
+    failure mine = {.status = got, .row = dla_error_row(), .col = dla_error_col()};
     snprintf(mine.message, sizeof mine.message, "%s", dla_error_message());
     failure first = mine;
     OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_BYTE, &first, sizeof first));

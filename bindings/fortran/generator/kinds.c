@@ -20,7 +20,7 @@ static const kind kinds[] = {
 
     /* Numbers that belong to no matrix. Indices count from 1 in Fortran. */
     {"int", 0, INTEGER, IN, "const int *", "int @ = *f_@;", "@", ""},
-    {"index", 0, INTEGER, IN, "const int *", "int @ = dlaf_index(&t, *f_@);", "@", ""},
+    {"index", 0, INTEGER, IN, "const int *", "int @ = dlaf_index(*f_@);", "@", ""},
     {"long", 0, LONG, IN, "const int64_t *", "", "*f_@", ""},
     {"double", 0, DOUBLE, IN, "const double *", "", "*f_@", ""},
     {"out", 0, INTEGER, OUT, "int *", "# @ = 0;", "&@", "dlaf_put_integer(&t, f_@, @);"},

@@ -65,13 +65,13 @@ static void check_indices(call *c, const mapping *m) {
         int64_t row = axis_global(m->indices.rows, i);
         if (!(index >= 0 && index < (double)m->far.rows.length && index == floor(index)))
             dlai_fail_at(&c->failure, DLA_ERR_ARGUMENT, row, 0,
-                         "entry %" PRId64
-                         " of map is %.17g; it must be a whole number, at least 0 and below %" PRId64,
-                         row, index, m->far.rows.length);
+                         "entry %" PRI_INDEX " of map is %" PRI_REAL_INDEX
+                         "; it must be a whole number, at least %" PRI_INDEX " and below %" PRI_INDEX,
+                         row, index, (int64_t)0, m->far.rows.length);
         else if (m->single && index >= 0x1p24)
             dlai_fail_at(&c->failure, DLA_ERR_UNSUPPORTED, row, 0,
-                         "entry %" PRId64
-                         " of map is %.0f, which single precision may have rounded; use DLA_F64",
+                         "entry %" PRI_INDEX " of map is %" PRI_REAL_INDEX
+                         ", which single precision may have rounded; use DLA_F64",
                          row, index);
     }
 }

@@ -9,7 +9,7 @@ static bool check_selection(call *c, const char *name, selection s, axis x) {
         return REFUSE(c, "the number of %ss is %" PRId64, name, s.count);
     for (int64_t i = 0; s.list && i < s.count; i++)
         if (s.list[i] < 0 || s.list[i] >= x.length)
-            return REFUSE(c, "the listed %s %" PRId64 " is not in a matrix of %" PRId64 " %ss", name,
+            return REFUSE(c, "the listed %s %" PRI_INDEX " is not in a matrix of %" PRId64 " %ss", name,
                           s.list[i], x.length, name);
     return true;
 }

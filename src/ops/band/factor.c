@@ -20,7 +20,7 @@ bool dlai_band_check_finite(call *c, const char *name, const band *b, int64_t be
     int64_t col = band_cols(b).start + j;
     int64_t row = col + i - above;
     return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
-                        "entry (%" PRId64 ", %" PRId64 ") of %s is %s", row, col, name,
+                        "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
                         isnan(creal(value)) || isnan(cimag(value)) ? "NaN" : "infinite");
 }
 
@@ -33,14 +33,14 @@ static void report(call *c, const band_factors *f, bad_pivots bad) {
         dlai_band_check_finite(c, "the matrix", f->from, f->before, f->after);
         if (dlai_call_agree(c))
             dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, col, col,
-                         "the matrix is not positive definite: pivot %" PRId64 " is not positive", col);
+                         "the matrix is not positive definite: pivot %" PRI_INDEX " is not positive", col);
     } else if (bad.overflowing < INT64_MAX) {
         dlai_fail_at(&c->failure, DLA_ERR_RANGE, bad.overflowing, bad.overflowing,
-                     "the factors overflow %s in column %" PRId64 "; scale the matrix down",
+                     "the factors overflow %s in column %" PRI_INDEX "; scale the matrix down",
                      type_name(f->shape.stored.type), bad.overflowing);
     } else {
         dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, col, col,
-                     "the matrix is singular: pivot %" PRId64 " is zero", col);
+                     "the matrix is singular: pivot %" PRI_INDEX " is zero", col);
     }
 }
 

@@ -96,9 +96,9 @@ static const int32_t *check_order(call *c, const int64_t *order, int64_t count) 
     if (!inverse || (count > 0 && !dlai_check_pointer(c, "order", order)))
         return NULL;
     uint64_t digest = 0;
-    for (int64_t i = 0; i < count && dlai_check_index(c, "an entry of order", order[i], count); i++) {
+    for (int64_t i = 0; i < count && dlai_check_position(c, "an entry of order", order[i], count); i++) {
         if (i > 0 && order[inverse[order[i]]] == order[i])
-            REFUSE(c, "order lists %" PRId64 " twice", order[i]);
+            REFUSE(c, "order lists %" PRI_INDEX " twice", order[i]);
         inverse[order[i]] = (int32_t)i;
         digest = mix_bits(digest + (uint64_t)order[i]);
     }

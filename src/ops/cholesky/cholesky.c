@@ -77,7 +77,7 @@ static void run(job *self) {
     int64_t failed = factor(plan, &progress);
     if (failed >= 0)
         dlai_fail_at(&plan->c->failure, DLA_ERR_NOT_DEFINITE, failed, failed,
-                     "the matrix is not positive definite: pivot %" PRId64 " is not positive", failed);
+                     "the matrix is not positive definite: pivot %" PRI_INDEX " is not positive", failed);
     dlai_check_finished(&plan->c->failure, &progress, n);
     if (plan->restore && !dlai_call_agree(plan->c))
         dlai_copy_lower(plan->saved, a);

@@ -73,7 +73,7 @@ static bool fail_indefinite(call *c, const dla_factors *f, int64_t i, int64_t j)
     int64_t row = f->options.triangle == DLA_LOWER ? high : low;
     return dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, row, low + high - row,
                         "the matrix is not positive semidefinite: %" PRId64 " pivots leave none that counts, "
-                        "but entry (%" PRId64 ", %" PRId64 ") is not negligible",
+                        "but entry (%" PRI_INDEX ", %" PRI_INDEX ") is not negligible",
                         f->rank, row, low + high - row);
 }
 

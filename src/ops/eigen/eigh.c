@@ -10,11 +10,11 @@ static bool check_subset(call *c, const dla_eigh_options *o, int64_t n) {
         return REFUSE(c, "first and count are set, but the subset is not DLA_SUBSET_INDEX");
     if (o->subset != DLA_SUBSET_INTERVAL && (o->lower != 0 || o->upper != 0))
         return REFUSE(c, "lower and upper are set, but the subset is not DLA_SUBSET_INTERVAL");
-    dlai_call_share(c, "first", o->first);
+    dlai_call_share_position(c, "first", o->first);
     dlai_call_share(c, "count", o->count);
     if (o->first < 0 || o->count < 0 || o->count > n - o->first)
         return REFUSE(
-            c, "%" PRId64 " eigenvalues from number %" PRId64 " on are not among the matrix's %" PRId64,
+            c, "%" PRId64 " eigenvalues from number %" PRI_INDEX " on are not among the matrix's %" PRId64,
             o->count, o->first, n);
     if (!(o->lower <= o->upper))
         return REFUSE(c, "the interval from %g to %g is not in order", o->lower, o->upper);

@@ -122,7 +122,7 @@ view dlai_default_scratch(call *c, dla_grid *grid, dla_type type, int64_t rows, 
 
 bool dlai_fail_zero_pivot(call *c, int64_t index) {
     return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, index, index,
-                        "the matrix is singular: pivot %" PRId64 " is zero", index);
+                        "the matrix is singular: pivot %" PRI_INDEX " is zero", index);
 }
 
 bool dlai_check_full_rank(call *c, const dla_factors *f) {

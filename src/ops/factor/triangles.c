@@ -22,9 +22,10 @@ void dlai_copy_lower(view from, view to) {
 static void fail_not_finite(call *c, const char *name, view v, int64_t local_row, int64_t local_col) {
     int64_t row = axis_global(v.rows, local_row);
     int64_t col = axis_global(v.cols, local_col);
-    dlai_fail_at(
-        &c->failure, DLA_ERR_NOT_FINITE, row, col, "entry (%" PRId64 ", %" PRId64 ") of %s is %s", row, col,
-        name, isnan(scalar_size(dlai_block_get(view_local(v), local_row, local_col))) ? "NaN" : "infinite");
+    dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
+                 "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
+                 isnan(scalar_size(dlai_block_get(view_local(v), local_row, local_col))) ? "NaN"
+                                                                                         : "infinite");
 }
 
 bool dlai_check_finite_lower(call *c, const char *name, view v) {

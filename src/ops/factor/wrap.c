@@ -70,7 +70,8 @@ static void take_pivots(call *c, dla_factors *f, axis x, const int *pivots) {
     for (int64_t i = 0; i < axis_count(x) && dlai_check_pointer(c, "pivots", pivots); i++) {
         int64_t size = pivots[i] < 0 && method_is_ldl(f->kind) ? -(int64_t)pivots[i] : pivots[i];
         if (size < 1 || size > limit)
-            REFUSE(c, "pivots[%" PRId64 "] is %d; it must be from 1 to %" PRId64, i, pivots[i], limit);
+            REFUSE(c, "entry %" PRI_INDEX " of pivots is %d; it must be from 1 to %" PRId64, i, pivots[i],
+                   limit);
         f->pivots[axis_global(x, i)] = pivots[i] - (pivots[i] > 0);
     }
 }
@@ -84,7 +85,7 @@ static void assemble(call *c, dla_factors *f) {
 static void check_unanimous(call *c, const dla_factors *f, axis x, const int *pivots) {
     for (int64_t i = 0; i < axis_count(x); i++)
         if (f->pivots[axis_global(x, i)] != pivots[i] - (pivots[i] > 0))
-            REFUSE(c, "pivot %" PRId64 " differs between ranks", axis_global(x, i));
+            REFUSE(c, "pivot %" PRI_INDEX " differs between ranks", axis_global(x, i));
 }
 
 /* `seen` has a zero for each pivot. */
@@ -97,7 +98,7 @@ static void check_pattern(call *c, const dla_factors *f, bool *seen) {
         else if (method_reveals_rank(f->kind))
             seen[pivot] = true;
         else if (pivot < 0 && (++i == count || f->pivots[i] >= 0))
-            REFUSE(c, "negative pivots must come in pairs, and pivot %" PRId64 " is alone", i - 1);
+            REFUSE(c, "negative pivots must come in pairs, and pivot %" PRI_INDEX " is alone", i - 1);
     }
 }
 

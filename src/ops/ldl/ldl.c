@@ -35,12 +35,12 @@ static bool inspect(call *c, const dla_factors *f, block diagonal) {
         if (!scalar_is_finite(dlai_block_get(diagonal, i, 0)) ||
             !scalar_is_finite(dlai_block_get(f->scalars, i, 0)))
             return dlai_fail_at(&c->failure, DLA_ERR_RANGE, i, i,
-                                "the factors overflow %s at pivot %" PRId64 "; scale the matrix down",
+                                "the factors overflow %s at pivot %" PRI_INDEX "; scale the matrix down",
                                 type_name(diagonal.type), i);
     for (int64_t i = 0; i < diagonal.rows; i++)
         if (f->pivots[i] >= 0 && dlai_block_get(diagonal, i, 0) == 0)
             return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                                "the matrix is singular: pivot %" PRId64 " is zero", i);
+                                "the matrix is singular: pivot %" PRI_INDEX " is zero", i);
     return true;
 }
 

@@ -55,7 +55,7 @@ static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_ti
 
 static bool fail_overflow(call *c, dla_type type, int64_t row, int64_t col) {
     return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
-                        "the factors overflow %s at (%" PRId64 ", %" PRId64 "); scale the matrix down",
+                        "the factors overflow %s at (%" PRI_INDEX ", %" PRI_INDEX "); scale the matrix down",
                         type_name(type), row, col);
 }
 
@@ -67,7 +67,7 @@ static bool inspect(call *c, view a) {
             dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
             if (pivot == 0)
                 return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                                    "the matrix is singular: pivot %" PRId64 " is zero", i);
+                                    "the matrix is singular: pivot %" PRI_INDEX " is zero", i);
             if (!scalar_is_finite(pivot))
                 return fail_overflow(c, a.type, i, i);
         }

@@ -26,7 +26,7 @@ bool dlai_check_diagonal_nonzero(call *c, const char *name, view a) {
         for (int64_t i = run.start; i < run.end; i++)
             if (dlai_block_get(entries, i - run.start, 0) == 0)
                 return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                                    "%s is singular: diagonal entry %" PRId64 " is zero", name, i);
+                                    "%s is singular: diagonal entry %" PRI_INDEX " is zero", name, i);
     return call_ok(c);
 }
 

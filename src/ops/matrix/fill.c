@@ -10,8 +10,8 @@ static void fill_block(call *c, block part, int64_t row, int64_t col, dla_fill_f
     int result = call_ok(c) ? fill(context, row, col, part.rows, part.cols, part.data, part.ld) : 0;
     if (result != 0)
         dlai_fail_at(&c->failure, DLA_ERR_CALLBACK, row, col,
-                     "the callback returned %d for the block at (%" PRId64 ", %" PRId64 ")", result, row,
-                     col);
+                     "the callback returned %d for the block at (%" PRI_INDEX ", %" PRI_INDEX ")", result,
+                     row, col);
 }
 
 static void fill_band_columns(call *c, const band *b, dla_fill_fn fill, void *context) {
@@ -94,9 +94,10 @@ dla_status dla_matrix_fill_random(dla_matrix *a, uint64_t seed) {
 }
 
 static bool check_position(call *c, view v, int64_t row, int64_t col) {
-    dlai_call_share(c, "row", row);
-    dlai_call_share(c, "col", col);
-    return dlai_check_index(c, "row", row, v.rows.length) && dlai_check_index(c, "col", col, v.cols.length);
+    dlai_call_share_position(c, "row", row);
+    dlai_call_share_position(c, "col", col);
+    return dlai_check_position(c, "row", row, v.rows.length) &&
+           dlai_check_position(c, "col", col, v.cols.length);
 }
 
 dla_status dla_matrix_get(const dla_matrix *a, int64_t row, int64_t col, dla_scalar *value) {

@@ -52,7 +52,7 @@ static void prepare(call *c, listing *l, bool scattering) {
     if (l->array.rows > 0)
         dlai_check_pointer(c, "row_list", l->rows);
     for (int64_t i = 0; i < l->array.rows && call_ok(c); i++)
-        dlai_check_index(c, "a listed row", l->rows[i], v.rows.length);
+        dlai_check_position(c, "a listed row", l->rows[i], v.rows.length);
     if (dlai_check_array(c, l->array.data, l->array.rows, l->array.cols, l->array.ld))
         dlai_check_apart(c, "the matrix", view_local(v), "the array", l->array);
     l->width = min64(WIDEST_SEGMENT, min64(v.cols.length, v.cols.procs == 1 ? INT64_MAX : v.cols.block));

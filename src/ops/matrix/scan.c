@@ -30,7 +30,7 @@ bool dlai_check_finite(call *c, const char *name, view v, bool *has_tiny_entries
     int64_t row = axis_global(v.rows, i);
     int64_t col = axis_global(v.cols, first + j);
     return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
-                        "entry (%" PRId64 ", %" PRId64 ") of %s is %s", row, col, name,
+                        "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
                         isnan(creal(value)) || isnan(cimag(value)) ? "NaN" : "infinite");
 }
 
@@ -48,7 +48,7 @@ bool dlai_check_convertible(call *c, const char *name, view v, dla_type type) {
             int64_t row = axis_global(v.rows, i);
             int64_t col = axis_global(v.cols, j);
             return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
-                                "entry (%" PRId64 ", %" PRId64 ") of %s %s %s", row, col, name, problem,
+                                "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s %s %s", row, col, name, problem,
                                 type_name(type));
         }
     }

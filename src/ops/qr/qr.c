@@ -61,7 +61,7 @@ static void rescale_r(call *c, view a, double scale) {
     int64_t i, j;
     if (dlai_find_not_finite(view_local(a), &i, &j))
         dlai_fail_at(&c->failure, DLA_ERR_RANGE, axis_global(a.rows, i), axis_global(a.cols, j),
-                     "R overflows %s in column %" PRId64 "; scale the matrix down", type_name(a.type),
+                     "R overflows %s in column %" PRI_INDEX "; scale the matrix down", type_name(a.type),
                      axis_global(a.cols, j));
 }
 
