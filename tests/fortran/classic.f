@@ -142,7 +142,7 @@ C     Entry (I, J) is 10 I + J.
       CALL DLA_ERROR_ROW(ROW, INFO)
       CALL DLA_ERROR_COL(COL, INFO)
       CALL CHECK(ROW.EQ.2 .AND. COL.EQ.2, 'the zero pivot')
-      CALL CHECK_MESSAGE('pivot 1 is zero (indices in this message')
+      CALL CHECK_MESSAGE('pivot 2 is zero')
       IPIV = 9
       CALL DLA_FACTORS_PIVOTS(F, IPIV, INFO)
       CALL CHECK(ALL(IPIV.EQ.[3, 2, 9]), 'LU''s pivots')
