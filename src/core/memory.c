@@ -17,6 +17,7 @@ typedef struct allocation {
 static _Atomic int64_t held, peak, host_memory;
 static _Atomic free_observer on_free;
 static _Thread_local int64_t successes_left = -1;
+static _Thread_local bool failure_lasts, has_failed;
 
 /* Recent workspace, newest first. The C library would give it back to the kernel, and a loop of small calls
  * would spend a third of its time on page faults. A thread takes the whole list to work on it. */
@@ -73,8 +74,10 @@ static void prefer_huge_pages(char *start, int64_t bytes) {
 }
 
 void *dlai_allocate(int64_t bytes, bool zeroed) {
-    if (successes_left >= 0 && successes_left-- == 0)
+    if ((has_failed && failure_lasts) || (successes_left >= 0 && successes_left-- == 0)) {
+        has_failed = true;
         return NULL;
+    }
     /* The kernel would promise more than it has, and kill the process later. */
     if (bytes < 0 || bytes > dlai_host_memory() - held)
         return NULL;
@@ -117,7 +120,11 @@ void dlai_workspace_adopt(workspace *w, void *memory) {
 }
 
 void dlai_workspace_free(workspace *w) {
-    while (w->newest) {
+    dlai_workspace_rewind(w, (workspace){0});
+}
+
+void dlai_workspace_rewind(workspace *w, workspace earlier) {
+    while (w->newest != earlier.newest) {
         allocation *header = w->newest;
         w->newest = header->older;
         held -= header->bytes;
@@ -142,8 +149,10 @@ int64_t dlai_take_peak_bytes(void) {
     return atomic_exchange(&peak, dlai_bytes_held());
 }
 
-bool dlai_fail_allocation_after(int64_t successes) {
+bool dlai_fail_allocation_after(int64_t successes, bool lasting) {
     bool was_armed = successes_left >= 0;
     successes_left = successes;
+    failure_lasts = lasting;
+    has_failed = false;
     return was_armed;
 }

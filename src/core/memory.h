@@ -19,6 +19,9 @@ typedef struct workspace {
 void dlai_workspace_adopt(workspace *w, void *memory);
 void dlai_workspace_free(workspace *w);
 
+/* Frees what was adopted since `earlier` was copied from it. */
+void dlai_workspace_rewind(workspace *w, workspace earlier);
+
 /* Up to 16 MB of freed workspace are kept for the next calls, and do not count as held. */
 void dlai_drop_spares(void);
 
@@ -28,6 +31,6 @@ int64_t dlai_bytes_held(void);
 /* The most that was held since the previous call. */
 int64_t dlai_take_peak_bytes(void);
 
-/* Makes this thread's allocation after the next `successes` fail, once; a negative number disarms it.
- * Returns whether the previous one was still armed. */
-bool dlai_fail_allocation_after(int64_t successes);
+/* Makes this thread's allocation after the next `successes` fail and, if `lasting`, all later ones; a
+ * negative number disarms it. Returns whether the previous one was still armed. */
+bool dlai_fail_allocation_after(int64_t successes, bool lasting);

@@ -16,6 +16,7 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     memset(c->foreign, 0, sizeof c->foreign);
     c->tile_buffers = NULL;
     c->tile_bytes = 0;
+    c->has_optional_copy = c->forgoes_copies = false;
     c->in_flight = NULL;
     take_reading(&c->began);
 }

@@ -32,6 +32,7 @@ typedef struct call {
     } foreign[MAX_FOREIGN];
     char *tile_buffers;
     int64_t tile_bytes;
+    bool has_optional_copy, forgoes_copies; /* see relay.h */
     struct broadcast *in_flight;
     reading began;
 } call;

@@ -168,7 +168,12 @@ bool dlai_check_apart(call *c, const char *input_name, block input, const char *
 }
 
 bool dlai_agree_to_write(call *c, const dla_matrix *output) {
-    if (dlai_call_agree(c) && output)
+    dlai_call_agree(c);
+    return dlai_may_write(c, output);
+}
+
+bool dlai_may_write(call *c, const dla_matrix *output) {
+    if (call_ok(c) && output)
         dlai_note_write(view_local(output->view));
     return call_ok(c);
 }

@@ -60,3 +60,6 @@ bool dlai_check_apart(call *c, const char *input_name, block input, const char *
 
 /* dlai_call_agree(), after which factors that depend on the output are stale. */
 bool dlai_agree_to_write(call *c, const dla_matrix *output);
+
+/* Its second half, for a call that has agreed. */
+bool dlai_may_write(call *c, const dla_matrix *output);

@@ -20,8 +20,29 @@ static axis relay_axis(view v, axis x) {
     return suits(v, x) ? x : grid_axis(v.grid, x.over, x.length, preferred(v, x), 0);
 }
 
+bool dlai_relay_permits_copy(call *c) {
+    c->has_optional_copy = !c->forgoes_copies;
+    return c->has_optional_copy;
+}
+
+bool dlai_agree_or_prepare_again(call *c, const call *before) {
+    if (dlai_call_agree(c) || c->failure.status != DLA_ERR_MEMORY)
+        return false;
+    int32_t anywhere = c->has_optional_copy;
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
+    if (!anywhere)
+        return false;
+    dlai_workspace_rewind(&c->workspace, before->workspace);
+    dlai_drop_spares();
+    *c = *before;
+    c->has_optional_copy = false;
+    c->forgoes_copies = true;
+    return true;
+}
+
 relaid dlai_relay_prepare(call *c, view original) {
-    relaid r = {original, original, !suits(original, original.rows) || !suits(original, original.cols)};
+    bool suitable = suits(original, original.rows) && suits(original, original.cols);
+    relaid r = {original, original, !suitable && dlai_relay_permits_copy(c)};
     dlai_call_share(c, "DLA_BLOCK's effect", r.copied);
     if (r.copied) {
         r.working = view_scratch(c, original, relay_axis(original, original.rows),

@@ -12,6 +12,13 @@ typedef struct relaid {
  */
 relaid dlai_relay_prepare(call *c, view original);
 
+/* Whether the call may take a copy that it could do without. If so, it is taken to do it. */
+bool dlai_relay_permits_copy(call *c);
+
+/* Agrees. If memory was lacking beside such a copy, it takes the call back to `before`, its state ahead of
+ * the preparation, and returns true: the caller prepares again, and gets no copies. */
+bool dlai_agree_or_prepare_again(call *c, const call *before);
+
 /* Into the working view, and back. Collective over the call. */
 void dlai_relay_load(call *c, const relaid *r);
 void dlai_relay_store(call *c, const relaid *r);

@@ -138,11 +138,11 @@ BRIEF_TEST(access, misuse) {
 
 /* Repeats a local call with each of its allocations failing in turn. */
 #define PERSISTS(call)                                                                                       \
-    for (int64_t successes = 0; dlai_fail_allocation_after(successes), is_out_of_memory(call);)              \
+    for (int64_t successes = 0; dlai_fail_allocation_after(successes, false), is_out_of_memory(call);)       \
     successes++
 
 static bool is_out_of_memory(dla_status got) {
-    dlai_fail_allocation_after(-1);
+    dlai_fail_allocation_after(-1, false);
     CHECK(got == DLA_OK || got == DLA_ERR_MEMORY);
     return got != DLA_OK;
 }

@@ -67,12 +67,12 @@ void fail_allocations_on(int rank) {
 
 int64_t arm_allocation(int64_t successes) {
     held_before_attempt = dlai_bytes_held();
-    dlai_fail_allocation_after(world_rank() == failing_rank ? successes : -1);
+    dlai_fail_allocation_after(world_rank() == failing_rank ? successes : -1, true);
     return successes;
 }
 
 bool allocation_failed(const char *file, int line, dla_status got, int64_t attempt) {
-    bool unused = dlai_fail_allocation_after(-1);
+    bool unused = dlai_fail_allocation_after(-1, false);
     if (got == DLA_OK && world_rank() == failing_rank && !unused)
         fail_test(file, line, "the failure of allocation %d went unnoticed", (int)attempt);
     if (got == DLA_OK)

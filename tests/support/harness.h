@@ -38,7 +38,7 @@ void check_below(const char *file, int line, const char *text, double value, dou
 #define FAILS(call, status, words) check_failure(__FILE__, __LINE__, call, status, words)
 void check_failure(const char *file, int line, dla_status got, dla_status expected, const char *words);
 
-/* Repeats the call with each of its allocations failing in turn on one rank, until it succeeds. */
+/* Repeats the call with one rank's memory running out at each allocation in turn, until it succeeds. */
 #define SURVIVES_ALLOCATION_FAILURES(call)                                                                   \
     for (int64_t attempt = arm_allocation(0); allocation_failed(__FILE__, __LINE__, call, attempt);)         \
     attempt = arm_allocation(attempt + 1)

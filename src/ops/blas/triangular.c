@@ -1,4 +1,5 @@
 /* Solving and multiplying with a triangular matrix. */
+#include "dist/relay.h"
 #include "ops/blas/fronts.h"
 #include "ops/blas/methods.h"
 #include "ops/matrix/diagonal.h"
@@ -52,7 +53,14 @@ static job *prepare(call *c, triangular_request r, view a, named_view b) {
 static dla_status on_matrix(const char *name, triangular_request r, const dla_matrix *a, dla_matrix *b) {
     call c;
     bool begun = BEGIN_AS(&c, name, {"a", a}, {"b", b});
-    return finish_call(&c, begun ? prepare(&c, r, a->view, NAMED(b)) : NULL, b);
+    job *work;
+    call checked = c;
+    do
+        work = begun ? prepare(&c, r, a->view, NAMED(b)) : NULL;
+    while (dlai_agree_or_prepare_again(&c, &checked));
+    if (dlai_may_write(&c, b))
+        job_run(work);
+    return dlai_call_end(&c);
 }
 
 static dla_status on_vector(const char *name, triangular_request r, const dla_matrix *a, dla_vector *x) {

@@ -1,6 +1,7 @@
 #include "ops/checkpoint/checkpoint.h"
 
 #include "dist/operands.h"
+#include "dist/relay.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
 #include "ops/cholesky/cholesky.h"
@@ -135,6 +136,10 @@ dla_status dla_factor_resumable(dla_matrix *a, dla_method method, const dla_fact
         dlai_check_checkpoints(&c, &wanted, method) &&
         (!options || !options->restore || REFUSE(&c, "restore does not go with checkpoints")))
         made = dlai_factors_allocate(&c, a, method, options);
-    job *work = made ? dlai_resumable_prepare(&c, made, &wanted) : NULL;
+    job *work;
+    call checked = c;
+    do
+        work = made ? dlai_resumable_prepare(&c, made, &wanted) : NULL;
+    while (dlai_agree_or_prepare_again(&c, &checked));
     return dlai_factors_deliver(&c, made, dlai_factor_run(&c, a, work), factors);
 }

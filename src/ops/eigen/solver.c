@@ -47,6 +47,15 @@ static void prepare_vectors(eigensolver *e) {
         e->sequel = e->prepare_sequel(e, z);
 }
 
+static bool agree_on_vectors(eigensolver *e, bool count_is_known) {
+    call checked = e->c;
+    do {
+        if (call_ok(&e->c) && count_is_known)
+            prepare_vectors(e);
+    } while (dlai_agree_or_prepare_again(&e->c, &checked));
+    return call_ok(&e->c);
+}
+
 /* Only now is the number of vectors known. Nothing has been written yet, so the call may still be refused. */
 static bool select_interval(eigensolver *e) {
     if (e->c.comm.rank == 0) {
@@ -56,8 +65,7 @@ static bool select_interval(eigensolver *e) {
             max64(e->wanted.start, dlai_count_eigenvalues(t, ldexp(e->options.upper, -e->copy.exponent)));
     }
     dlai_comm_broadcast(e->c.comm, 0, &e->wanted, sizeof e->wanted);
-    prepare_vectors(e);
-    return dlai_call_agree(&e->c);
+    return agree_on_vectors(e, true);
 }
 
 static void find_vectors(eigensolver *e) {
@@ -100,12 +108,12 @@ dla_status dlai_eigen_finish(eigensolver *e, double *values, int64_t *found) {
     call *c = &e->c;
     if (call_ok(c))
         prepare_reduction(e);
-    if (call_ok(c) && e->options.subset != DLA_SUBSET_INTERVAL) {
+    bool count_is_known = e->options.subset != DLA_SUBSET_INTERVAL;
+    if (call_ok(c) && count_is_known) {
         int64_t first = e->options.subset == DLA_SUBSET_INDEX ? e->options.first : 0;
         e->wanted = (span){first, first + dlai_eigen_most_wanted(e)};
-        prepare_vectors(e);
     }
-    if (dlai_call_agree(c))
+    if (agree_on_vectors(e, count_is_known))
         run(e);
     if (call_ok(c) && values && count_of(e) > 0)
         memcpy(values, e->values, (size_t)count_of(e) * sizeof *values);

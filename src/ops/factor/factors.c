@@ -72,7 +72,7 @@ dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_f
 }
 
 bool dlai_factor_run(call *c, dla_matrix *overwritten, job *work) {
-    if (!dlai_agree_to_write(c, overwritten))
+    if (!dlai_may_write(c, overwritten))
         return false;
     dlai_progress("factor", 0);
     job_run(work);
@@ -88,7 +88,11 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
     dla_factors *made = NULL;
     if (BEGIN_WITH_BAND(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
         made = dlai_factors_allocate(&c, a, method, options);
-    job *work = made ? made->method->prepare_factor(&c, made) : NULL;
+    job *work;
+    call checked = c;
+    do
+        work = made ? made->method->prepare_factor(&c, made) : NULL;
+    while (dlai_agree_or_prepare_again(&c, &checked));
     bool finished = dlai_factor_run(&c, method == DLA_TRIANGULAR ? NULL : a, work);
     return dlai_factors_deliver(&c, made, finished, factors);
 }
@@ -176,12 +180,16 @@ job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x
 
 dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x) {
     call c;
-    job *work = NULL;
-    if (BEGIN_WITH_BAND(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
+    bool valid =
+        BEGIN_WITH_BAND(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
         dlai_check_op(&c, "op", op) && dlai_check_solvable(&c, factors) &&
-        dlai_check_right_hand_sides(&c, "the factors", view_op(op, factors->matrix.view), b->view, x->view))
-        work = dlai_solve_prepare(&c, factors, op, b->view, x->view);
-    if (dlai_agree_to_write(&c, x))
+        dlai_check_right_hand_sides(&c, "the factors", view_op(op, factors->matrix.view), b->view, x->view);
+    job *work;
+    call checked = c;
+    do
+        work = valid ? dlai_solve_prepare(&c, factors, op, b->view, x->view) : NULL;
+    while (dlai_agree_or_prepare_again(&c, &checked));
+    if (dlai_may_write(&c, x))
         job_run(work);
     return dlai_call_end(&c);
 }

@@ -95,7 +95,8 @@ bool dlai_check_right_hand_sides(call *c, const char *name, view a, view b, view
 /* X = op(A)^-1 B, or the least-squares solution, by whichever job the method has. x may be identical to b. */
 job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x);
 
-/* Agrees, runs a method's job and agrees again. Returns whether the factors are complete. */
+/* In a call that has agreed, runs a method's job and agrees again. Returns whether the factors are complete.
+ */
 bool dlai_factor_run(call *c, dla_matrix *overwritten, job *work);
 
 /* Ends a call that makes factors, after the last agreement: hands them over if they are complete, and

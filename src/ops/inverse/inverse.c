@@ -2,6 +2,7 @@
 #include "ops/inverse/inverse.h"
 
 #include "dist/operands.h"
+#include "dist/relay.h"
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
@@ -65,21 +66,26 @@ static void check_range(call *c, const dla_factors *f, view x, bool half) {
     dlai_call_agree(c);
 }
 
+static job *prepare(call *c, const dla_factors *f, view x, bool half) {
+    if (half)
+        return prepare_cholesky_half(c, f, x);
+    return (f->method->prepare_inverse ? f->method->prepare_inverse : prepare_by_solving)(c, f, x);
+}
+
 static dla_status invert(const char *name, const dla_factors *f, dla_matrix *x, bool half) {
     call c;
-    job *work = NULL;
-    if (dlai_call_begin_with(
+    bool valid =
+        dlai_call_begin_with(
             &c, name, (const operand[]){{"factors", dlai_factors_operand(f)}, {"x", x}, {NULL, NULL}}) &&
-        check_invertible(&c, f, x->view)) {
-        if (half && f->kind != DLA_CHOLESKY)
-            REFUSE(&c, "it takes DLA_CHOLESKY's factors; dla_inverse() takes any");
-        else if (half)
-            work = prepare_cholesky_half(&c, f, x->view);
-        else
-            work = (f->method->prepare_inverse ? f->method->prepare_inverse : prepare_by_solving)(&c, f,
-                                                                                                  x->view);
-    }
-    if (dlai_agree_to_write(&c, x)) {
+        check_invertible(&c, f, x->view) &&
+        (!half || f->kind == DLA_CHOLESKY ||
+         REFUSE(&c, "it takes DLA_CHOLESKY's factors; dla_inverse() takes any"));
+    job *work;
+    call checked = c;
+    do
+        work = valid ? prepare(&c, f, x->view, half) : NULL;
+    while (dlai_agree_or_prepare_again(&c, &checked));
+    if (dlai_may_write(&c, x)) {
         job_run(work);
         check_range(&c, f, x->view, half || f->kind == DLA_CHOLESKY);
     }

@@ -1,6 +1,7 @@
 /* Inverses and products of triangles: the choice of algorithm, and the public front. */
 #include "core/direct_kernels.h"
 #include "dist/operands.h"
+#include "dist/relay.h"
 #include "ops/factor/triangles.h"
 #include "ops/inverse/inverse.h"
 #include "ops/matrix/diagonal.h"
@@ -77,14 +78,18 @@ job *dlai_upper_times_lower_prepare(call *c, view a) {
 
 dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matrix *a) {
     call c;
-    job *work = NULL;
-    if (BEGIN_WITH(&c, {"a", a}) &&
-        dlai_check_choice(&c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER) &&
-        dlai_check_choice(&c, "diagonal", (int)diagonal, DLA_NON_UNIT, DLA_UNIT) &&
-        dlai_check_square(&c, "a", a->view) &&
-        (diagonal == DLA_UNIT || dlai_check_diagonal_nonzero(&c, "a", a->view)))
-        work = dlai_trtri_prepare(&c, view_as_lower(a->view, used_triangle), diagonal == DLA_UNIT);
-    if (dlai_agree_to_write(&c, a))
+    bool valid = BEGIN_WITH(&c, {"a", a}) &&
+                 dlai_check_choice(&c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER) &&
+                 dlai_check_choice(&c, "diagonal", (int)diagonal, DLA_NON_UNIT, DLA_UNIT) &&
+                 dlai_check_square(&c, "a", a->view) &&
+                 (diagonal == DLA_UNIT || dlai_check_diagonal_nonzero(&c, "a", a->view));
+    job *work;
+    call checked = c;
+    do
+        work = valid ? dlai_trtri_prepare(&c, view_as_lower(a->view, used_triangle), diagonal == DLA_UNIT)
+                     : NULL;
+    while (dlai_agree_or_prepare_again(&c, &checked));
+    if (dlai_may_write(&c, a))
         job_run(work);
     return dlai_call_end(&c);
 }

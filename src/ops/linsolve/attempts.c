@@ -1,6 +1,7 @@
 /* Which methods are tried, in what order, and what every attempt begins and ends with. */
 #include "core/kernels.h"
 #include "core/runtime.h"
+#include "dist/relay.h"
 #include "ops/linsolve/system.h"
 #include <inttypes.h>
 
@@ -14,10 +15,13 @@ dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_meth
     s->report.equilibrated = s->scales.rows || s->scales.cols;
     dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, copy, method, &options) : NULL;
     job *work = NULL;
-    if (f)
-        work = s->checkpoints && method_can_resume(method) ? dlai_resumable_prepare(c, f, s->checkpoints)
-                                                           : f->method->prepare_factor(c, f);
-    if (dlai_call_agree(c)) {
+    call loaded = *c;
+    do {
+        if (f)
+            work = s->checkpoints && method_can_resume(method) ? dlai_resumable_prepare(c, f, s->checkpoints)
+                                                               : f->method->prepare_factor(c, f);
+    } while (dlai_agree_or_prepare_again(c, &loaded));
+    if (call_ok(c)) {
         dlai_progress("factor", 0);
         job_run(work);
     }

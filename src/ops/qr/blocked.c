@@ -124,7 +124,8 @@ job *dlai_qr_prepare(call *c, view a, block tau, const char *task) {
     if (!qr)
         return NULL;
     *qr = (qr_plan){.job = {run}, .c = c, .task = task};
-    qr->layout = is_too_skinny(a) ? relay_to_column(c, a, &qr->column) : dlai_relay_prepare(c, a);
+    qr->layout = is_too_skinny(a) && dlai_relay_permits_copy(c) ? relay_to_column(c, a, &qr->column)
+                                                                : dlai_relay_prepare(c, a);
     a = qr->a = qr->layout.working;
     int64_t width = qr->width = panel_width(a);
     qr->tau = block_rows(tau, 0, diagonal_length(a));

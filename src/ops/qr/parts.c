@@ -15,21 +15,33 @@ static bool begin(call *c, const char *name, const dla_factors *f, operand outpu
                                                           output.name, view_local(output.matrix->view));
 }
 
+/* Agrees, and returns the job or NULL. */
+static job *prepare_reflection(call *c, const dla_factors *f, reflection r, dla_matrix *output,
+                               relaid *target) {
+    job *work = NULL;
+    call checked = *c;
+    do {
+        if (call_ok(c)) {
+            *target = dlai_relay_prepare(c, output->view);
+            work = dlai_reflect_prepare(
+                c, &(reflection){f->matrix.view, f->scalars, r.side, r.op, target->working, r.forms_q});
+        }
+    } while (dlai_agree_or_prepare_again(c, &checked));
+    return dlai_may_write(c, output) ? work : NULL;
+}
+
 dla_status dla_qr_apply_q(const dla_factors *factors, dla_side side, dla_op op, dla_matrix *c) {
     call this_call;
-    job *work = NULL;
-    relaid target = {0};
     if (begin(&this_call, __func__, factors, (operand){"c", c}) &&
         dlai_check_choice(&this_call, "side", (int)side, DLA_LEFT, DLA_RIGHT) &&
         dlai_check_op(&this_call, "op", op)) {
         view v = factors->matrix.view;
         dlai_check_size(&this_call, "c", c->view, side == DLA_LEFT ? v.rows.length : c->view.rows.length,
                         side == DLA_LEFT ? c->view.cols.length : v.rows.length);
-        target = dlai_relay_prepare(&this_call, c->view);
-        work = dlai_reflect_prepare(&this_call,
-                                    &(reflection){v, factors->scalars, side, op, target.working, false});
     }
-    if (dlai_agree_to_write(&this_call, c)) {
+    relaid target;
+    job *work = prepare_reflection(&this_call, factors, (reflection){.side = side, .op = op}, c, &target);
+    if (work) {
         dlai_relay_load(&this_call, &target);
         double scale = dlai_headroom_scale(&this_call, target.working);
         dlai_block_scale(scale, view_local(target.working));
@@ -42,16 +54,14 @@ dla_status dla_qr_apply_q(const dla_factors *factors, dla_side side, dla_op op, 
 
 dla_status dla_qr_form_q(const dla_factors *factors, dla_matrix *q) {
     call c;
-    job *work = NULL;
-    relaid target = {0};
     if (begin(&c, __func__, factors, (operand){"q", q})) {
         view v = factors->matrix.view;
         dlai_check_size(&c, "q", q->view, v.rows.length, min64(v.rows.length, q->view.cols.length));
-        target = dlai_relay_prepare(&c, q->view);
-        work = dlai_reflect_prepare(
-            &c, &(reflection){v, factors->scalars, DLA_LEFT, DLA_NO_TRANS, target.working, true});
     }
-    if (dlai_agree_to_write(&c, q)) {
+    relaid target;
+    job *work = prepare_reflection(
+        &c, factors, (reflection){.side = DLA_LEFT, .op = DLA_NO_TRANS, .forms_q = true}, q, &target);
+    if (work) {
         job_run(work);
         dlai_relay_store(&c, &target);
     }
