@@ -53,6 +53,8 @@ bool dlai_call_admit(call *c, const char *operand, const dla_grid *grid, bool sm
     int *ranks = dlai_call_scratch(c, c->comm.size, sizeof *ranks);
     if (!ranks || !dlai_grid_usable(&c->failure, grid))
         return false;
+    if (dlai_world_awaits_connection(g))
+        return dlai_fail(&c->failure, DLA_ERR_STATE, "%s is from before dla_finalize()", operand);
     dlai_comm_translate(c->comm, g->all, ranks);
     int common = 0;
     for (int rank = 0; rank < c->comm.size; rank++)

@@ -18,8 +18,14 @@ static bool begin(scoped_call *s, const char *name, const dla_grid *grid, dla_sc
     if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid))
         return false;
     direction over = scope == DLA_SCOPE_ROW ? OVER_COLS : OVER_ROWS;
+    bool unconnected = grid == dla_world() && dlai_world_awaits_connection(grid->group);
+    if (unconnected && grid->procs[over] == dla_grid_size(grid)) {
+        if (!dlai_world_connect(&c->failure))
+            return false;
+        unconnected = false;
+    }
     c->comm = grid->peers[over];
-    if (grid == dla_world() && dlai_world_awaits_connection(grid->group)) {
+    if (unconnected) {
         /* Connecting takes every rank, and the other rows may not be calling. */
         int stride = over == OVER_COLS ? 1 : grid->procs[OVER_COLS];
         int first = dla_grid_rank(grid) - stride * grid->me[over];

@@ -1,5 +1,6 @@
 /* The communication interface. The build picks its MPI implementation or the one for a single process.
- * Collective operations on one process do nothing. A transport failure is kept for dlai_comm_check(). */
+ * Collective operations on one process do nothing. A transport failure ends the job, because the ranks could
+ * not even tell each other of it; the exceptions say so. */
 #pragma once
 
 #include "core/error.h"
@@ -19,7 +20,14 @@ typedef struct request {
 typedef enum reduction { REDUCE_SUM, REDUCE_MAX, REDUCE_MIN, REDUCE_OR } reduction;
 
 /* Kinds of message that may be under way between two ranks at once. */
-typedef enum channel { CHANNEL_TILES, CHANNEL_ROUTER, CHANNEL_ROWS, CHANNEL_PIVOTS, CHANNEL_PANELS } channel;
+typedef enum channel {
+    CHANNEL_TILES,
+    CHANNEL_ROUTER,
+    CHANNEL_ROWS,
+    CHANNEL_PIVOTS,
+    CHANNEL_PANELS,
+    CHANNEL_OUTCOMES
+} channel;
 
 static inline comm comm_alone(void) {
     return (comm){.size = 1};
@@ -33,21 +41,26 @@ bool dlai_comm_running(void);
 /* Has the function called once, just before the transport stops, whoever stops it. */
 void dlai_comm_at_stop(void (*hook)(void));
 
-/* Reports, and forgets, this thread's first transport failure. */
+/* Prints the cause, and ends all processes. For when the ranks can no longer agree. */
+_Noreturn void dlai_comm_abort(const char *cause);
+
+/* Where a duplicate or a split cannot be made, all ranks of the parent get comm_alone(). This reports, and
+ * forgets, this thread's first such failure. */
 void dlai_comm_check(failure *f);
 
 /* All processes. It belongs to the program, so only the next two functions may use it. */
 comm dlai_comm_world(void);
 comm dlai_comm_duplicate(comm original);
 
-/* Ranks first, first + stride, ...; collective over those alone. */
+/* Ranks first, first + stride, ...; collective over those alone. No receive on the parent can meet it. */
 comm dlai_comm_subset(comm parent, int first, int stride, int count);
 
 /* A negative color gives comm_alone(). */
 comm dlai_comm_split(comm parent, int color, int key);
 comm dlai_comm_split_hosts(comm parent);
 
-/* The parents followed by `count` new copies of the program, dealt over a list of hosts unless it is "". */
+/* The parents followed by `count` new copies of the program, dealt over a list of hosts unless it is "". If
+ * none can be started, all parents fail. */
 comm dlai_comm_spawn(failure *f, comm parents, int count, const char *hosts);
 
 /* The copies' side of it. */

@@ -1,26 +1,8 @@
 /* The communication interface on MPI: starting it, and its communicators. */
 #include "dist/comm_mpi.h"
 
-static _Thread_local int first_error = MPI_SUCCESS;
-
 const char *dla_backend(void) {
     return "mpi";
-}
-
-bool dlai_mpi_succeeded(int code) {
-    if (first_error == MPI_SUCCESS)
-        first_error = code;
-    return code == MPI_SUCCESS;
-}
-
-void dlai_comm_check(failure *f) {
-    if (first_error == MPI_SUCCESS)
-        return;
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length;
-    MPI_Error_string(first_error, text, &length);
-    dlai_fail(f, DLA_ERR_COMMUNICATION, "MPI failed: %s", text);
-    first_error = MPI_SUCCESS;
 }
 
 bool dlai_comm_running(void) {
@@ -61,26 +43,36 @@ static int call_stop_hook(MPI_Comm communicator, int key, void *value, void *sta
 void dlai_comm_at_stop(void (*hook)(void)) {
     int key;
     stop_hook = hook;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call_stop_hook, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MUST(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call_stop_hook, &key, NULL));
+    MUST(MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL));
 }
 
 comm dlai_comm_from_native(MPI_Comm communicator) {
     any_handle handle = {0};
     handle.communicator = communicator;
     comm c = {.handle = handle.bits};
-    MPI_Comm_rank(communicator, &c.rank);
-    MPI_Comm_size(communicator, &c.size);
+    MUST(MPI_Comm_rank(communicator, &c.rank));
+    MUST(MPI_Comm_size(communicator, &c.size));
     return c;
 }
 
-comm dlai_comm_adopt(int code, MPI_Comm made) {
-    if (!dlai_mpi_succeeded(code) || made == MPI_COMM_NULL)
+comm dlai_comm_adopt(MPI_Comm made) {
+    if (made == MPI_COMM_NULL)
         return comm_alone();
-    MPI_Comm_set_errhandler(made, MPI_ERRORS_RETURN);
+    MUST(MPI_Comm_set_errhandler(made, MPI_ERRORS_RETURN));
     comm c = dlai_comm_from_native(made);
     c.owned = true;
     return c;
+}
+
+/* Only on a communicator of dla's own can the ranks tell each other of a failure. */
+static comm adopt_together(comm parent, int code, const char *function, MPI_Comm made) {
+    if (!parent.owned && parent.size > 1)
+        mpi_require(code, function);
+    else if (parent.size > 1)
+        code = dlai_mpi_outcome(parent, code, function).error;
+    dlai_mpi_keep_error(code);
+    return code == MPI_SUCCESS ? dlai_comm_adopt(made) : comm_alone();
 }
 
 comm dlai_comm_world(void) {
@@ -91,13 +83,20 @@ comm dlai_comm_world(void) {
 comm dlai_comm_duplicate(comm original) {
     MPI_Comm made = MPI_COMM_NULL;
     MPI_Errhandler programs_handler;
-    MPI_Comm_get_errhandler(native_comm(original), &programs_handler);
-    MPI_Comm_set_errhandler(native_comm(original), MPI_ERRORS_RETURN);
+    MUST(MPI_Comm_get_errhandler(native_comm(original), &programs_handler));
+    MUST(MPI_Comm_set_errhandler(native_comm(original), MPI_ERRORS_RETURN));
     int code = MPI_Comm_dup(native_comm(original), &made);
-    MPI_Comm_set_errhandler(native_comm(original), programs_handler);
-    MPI_Errhandler_free(&programs_handler);
-    return dlai_comm_adopt(code, made);
+    MUST(MPI_Comm_set_errhandler(native_comm(original), programs_handler));
+    MUST(MPI_Errhandler_free(&programs_handler));
+    return adopt_together(original, code, "MPI_Comm_dup", made);
 }
+
+/* The standard keeps the messages of MPI_Comm_create_group apart from the program's, but Open MPI sends them
+ * as ordinary ones. Its inner function takes a negative tag, such as its MPI_Comm_dup uses: no receive of the
+ * program can match that. */
+extern int ompi_comm_create_group(MPI_Comm parent, MPI_Group members, int tag, MPI_Comm *made)
+    __attribute__((weak));
+enum { UNUSED_INNER_TAG = -3 };
 
 comm dlai_comm_subset(comm parent, int first, int stride, int count) {
     if (count == 1)
@@ -105,12 +104,15 @@ comm dlai_comm_subset(comm parent, int first, int stride, int count) {
     int range[1][3] = {{first, first + stride * (count - 1), stride}};
     MPI_Group all, members;
     MPI_Comm made = MPI_COMM_NULL;
-    MPI_Comm_group(native_comm(parent), &all);
-    MPI_Group_range_incl(all, 1, range, &members);
-    int code = MPI_Comm_create_group(native_comm(parent), members, 0, &made);
-    MPI_Group_free(&members);
-    MPI_Group_free(&all);
-    return dlai_comm_adopt(code, made);
+    MUST(MPI_Comm_group(native_comm(parent), &all));
+    MUST(MPI_Group_range_incl(all, 1, range, &members));
+    mpi_require(!parent.owned && ompi_comm_create_group
+                    ? ompi_comm_create_group(native_comm(parent), members, UNUSED_INNER_TAG, &made)
+                    : MPI_Comm_create_group(native_comm(parent), members, CHANNEL_OUTCOMES, &made),
+                "MPI_Comm_create_group");
+    MUST(MPI_Group_free(&members));
+    MUST(MPI_Group_free(&all));
+    return dlai_comm_adopt(made);
 }
 
 comm dlai_comm_split(comm parent, int color, int key) {
@@ -118,7 +120,7 @@ comm dlai_comm_split(comm parent, int color, int key) {
         return comm_alone();
     MPI_Comm made = MPI_COMM_NULL;
     int code = MPI_Comm_split(native_comm(parent), color < 0 ? MPI_UNDEFINED : color, key, &made);
-    return dlai_comm_adopt(code, made);
+    return adopt_together(parent, code, "MPI_Comm_split", made);
 }
 
 comm dlai_comm_split_hosts(comm parent) {
@@ -126,25 +128,25 @@ comm dlai_comm_split_hosts(comm parent) {
         return comm_alone();
     MPI_Comm made = MPI_COMM_NULL;
     int code = MPI_Comm_split_type(native_comm(parent), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &made);
-    return dlai_comm_adopt(code, made);
+    return adopt_together(parent, code, "MPI_Comm_split_type", made);
 }
 
 void dlai_comm_free(comm *c) {
     MPI_Comm communicator = native_comm(*c);
     if (c->owned && dlai_comm_running())
-        MPI_Comm_free(&communicator);
+        MUST(MPI_Comm_free(&communicator));
     c->owned = false;
 }
 
 void dlai_comm_translate(comm from, comm to, int *ranks) {
     MPI_Group source, target;
-    MPI_Comm_group(from.size == 1 ? MPI_COMM_SELF : native_comm(from), &source);
-    MPI_Comm_group(to.size == 1 ? MPI_COMM_SELF : native_comm(to), &target);
+    MUST(MPI_Comm_group(from.size == 1 ? MPI_COMM_SELF : native_comm(from), &source));
+    MUST(MPI_Comm_group(to.size == 1 ? MPI_COMM_SELF : native_comm(to), &target));
     for (int rank = 0; rank < from.size; rank++) {
-        MPI_Group_translate_ranks(source, 1, &rank, target, &ranks[rank]);
+        MUST(MPI_Group_translate_ranks(source, 1, &rank, target, &ranks[rank]));
         if (ranks[rank] == MPI_UNDEFINED)
             ranks[rank] = -1;
     }
-    MPI_Group_free(&source);
-    MPI_Group_free(&target);
+    MUST(MPI_Group_free(&source));
+    MUST(MPI_Group_free(&target));
 }

@@ -18,8 +18,28 @@ static inline MPI_Comm native_comm(comm c) {
 /* The result is not owned. */
 comm dlai_comm_from_native(MPI_Comm communicator);
 
-/* Owns the communicator that an MPI call has just made, or gives comm_alone() if it made none. */
-comm dlai_comm_adopt(int code, MPI_Comm made);
+/* Owns a communicator that an MPI call has just made, or gives comm_alone() for MPI_COMM_NULL. */
+comm dlai_comm_adopt(MPI_Comm made);
 
-/* Keeps a failure for dlai_comm_check(), and returns whether the code is a success. */
-bool dlai_mpi_succeeded(int code);
+/* Ends the job if the call of MPI fails. */
+#define MUST(call) mpi_require(call, #call)
+
+/* The function's name ends at any parenthesis. */
+_Noreturn void dlai_mpi_abort(int code, const char *function);
+
+static inline void mpi_require(int code, const char *function) {
+    if (code != MPI_SUCCESS)
+        dlai_mpi_abort(code, function);
+}
+
+typedef struct outcome {
+    int error; /* MPI_SUCCESS only if all ranks had that */
+    int some_succeeded;
+} outcome;
+
+/* Tells all ranks of dla's own communicator how a collective call that makes an object went. Ends the job if
+ * some failed and the others do not come out of that call. */
+outcome dlai_mpi_outcome(comm c, int code, const char *function);
+
+/* For dlai_comm_check(). */
+void dlai_mpi_keep_error(int error);

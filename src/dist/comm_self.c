@@ -1,6 +1,8 @@
 /* The communication interface for one process, which has nobody to talk to. */
 #include "dist/comm.h"
 
+#include <stdlib.h>
+
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter): the interface sets the signatures */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -26,6 +28,11 @@ void dlai_comm_stop(void) {
 
 bool dlai_comm_running(void) {
     return true;
+}
+
+void dlai_comm_abort(const char *cause) {
+    fprintf(stderr, "dla: %s\n", cause);
+    abort();
 }
 
 void dlai_comm_check(failure *f) {

@@ -70,15 +70,15 @@ static bool list_words(launch *l) {
 /* MPI ignores the keys that it does not know; all but "wdir" and "host" are Open MPI's. */
 static MPI_Info placement(const char *host) {
     MPI_Info info;
-    MPI_Info_create(&info);
+    MUST(MPI_Info_create(&info));
     char folder[MPI_MAX_INFO_VAL];
     if (getcwd(folder, sizeof folder))
-        MPI_Info_set(info, "wdir", folder);
-    MPI_Info_set(info, "map_by", "slot:OVERSUBSCRIBE");
-    MPI_Info_set(info, "bind_to", "none");
+        MUST(MPI_Info_set(info, "wdir", folder));
+    MUST(MPI_Info_set(info, "map_by", "slot:OVERSUBSCRIBE"));
+    MUST(MPI_Info_set(info, "bind_to", "none"));
     if (host) {
-        MPI_Info_set(info, "add-host", host);
-        MPI_Info_set(info, "host", host);
+        MUST(MPI_Info_set(info, "add-host", host));
+        MUST(MPI_Info_set(info, "host", host));
     }
     return info;
 }
@@ -113,7 +113,7 @@ static bool plan_launch(failure *f, launch *l, int count, const char *hosts) {
 
 static void free_launch(launch *l) {
     for (int i = 0; i < l->commands; i++)
-        MPI_Info_free(&l->infos[i]);
+        MUST(MPI_Info_free(&l->infos[i]));
     void *parts[] = {l->words, l->hosts, l->argv, l->programs, l->argvs, l->counts, l->infos};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         free(parts[i]);
@@ -122,24 +122,41 @@ static void free_launch(launch *l) {
 /* Without the bridge, the two sides are independent again once the merged communicators are freed. */
 static comm merge(MPI_Comm bridge, bool as_copy) {
     MPI_Comm merged = MPI_COMM_NULL;
-    int code = MPI_Intercomm_merge(bridge, as_copy, &merged);
-    MPI_Comm_disconnect(&bridge);
-    return dlai_comm_adopt(code, merged);
+    MUST(MPI_Comm_set_errhandler(bridge, MPI_ERRORS_RETURN));
+    MUST(MPI_Intercomm_merge(bridge, as_copy, &merged));
+    MUST(MPI_Comm_disconnect(&bridge));
+    return dlai_comm_adopt(merged);
+}
+
+/* Copies that have started wait for all parents, so nothing but the job's end frees them after a failure. */
+static MPI_Comm start_copies(failure *f, const launch *l, comm parents) {
+    static const char function[] = "MPI_Comm_spawn_multiple";
+    MPI_Comm bridge = MPI_COMM_NULL;
+    int code = MPI_Comm_spawn_multiple(l->commands, l->programs, l->argvs, l->counts, l->infos, 0,
+                                       native_comm(parents), &bridge, MPI_ERRCODES_IGNORE);
+    if (bridge && bridge != MPI_COMM_NULL)
+        mpi_require(code, function);
+    outcome all = dlai_mpi_outcome(parents, code, function);
+    if (all.some_succeeded)
+        mpi_require(all.error, function);
+    if (all.error != MPI_SUCCESS) {
+        char text[MPI_MAX_ERROR_STRING] = "";
+        MPI_Error_string(all.error, text, &(int){0});
+        dlai_fail(f, DLA_ERR_COMMUNICATION, "MPI cannot start the copies: %s", text);
+    }
+    return bridge;
 }
 
 comm dlai_comm_spawn(failure *f, comm parents, int count, const char *hosts) {
     comm own = dlai_comm_duplicate(parents.size > 1 ? parents : dlai_comm_from_native(MPI_COMM_SELF));
-    if (count == 0)
+    dlai_comm_check(f);
+    if (count == 0 || f->status != DLA_OK)
         return own;
     launch l = {0};
     if (own.rank == 0)
         plan_launch(f, &l, count, hosts);
     dlai_comm_broadcast(own, 0, f, sizeof *f);
-    MPI_Comm bridge = MPI_COMM_NULL;
-    if (f->status == DLA_OK)
-        dlai_mpi_succeeded(MPI_Comm_spawn_multiple(l.commands, l.programs, l.argvs, l.counts, l.infos, 0,
-                                                   native_comm(own), &bridge, MPI_ERRCODES_IGNORE));
-    dlai_comm_check(f);
+    MPI_Comm bridge = f->status == DLA_OK ? start_copies(f, &l, own) : MPI_COMM_NULL;
     free_launch(&l);
     dlai_comm_free(&own);
     return f->status == DLA_OK ? merge(bridge, false) : comm_alone();
@@ -147,6 +164,6 @@ comm dlai_comm_spawn(failure *f, comm parents, int count, const char *hosts) {
 
 comm dlai_comm_join_spawners(void) {
     MPI_Comm bridge = MPI_COMM_NULL;
-    MPI_Comm_get_parent(&bridge);
+    MUST(MPI_Comm_get_parent(&bridge));
     return bridge == MPI_COMM_NULL ? dlai_comm_duplicate(dlai_comm_world()) : merge(bridge, true);
 }

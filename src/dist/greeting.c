@@ -47,11 +47,12 @@ static bool check_alike(failure *f, comm members) {
     return true;
 }
 
-bool dlai_greet(failure *f, comm programs) {
+comm dlai_greet(failure *f, comm programs) {
     comm members = programs.size > 1 ? dlai_comm_duplicate(programs) : programs;
+    members.owned = members.owned && programs.size > 1;
     bool whole_job = members.size == dlai_comm_world().size && !dlai_comm_was_spawned();
-    bool accepted = check_alike(f, members) && (!whole_job || dlai_profile_start(f, members));
-    if (programs.size > 1)
+    dlai_comm_check(f);
+    if (f->status != DLA_OK || !check_alike(f, members) || (whole_job && !dlai_profile_start(f, members)))
         dlai_comm_free(&members);
-    return accepted;
+    return members;
 }

@@ -2,8 +2,8 @@
 #include "core/threads.h"
 #include "dist/call.h"
 
-void dlai_group_connect(group *g, comm programs) {
-    g->all = dlai_comm_duplicate(programs);
+void dlai_group_connect(group *g, comm members) {
+    g->all = dlai_comm_duplicate(members);
     g->host = dlai_comm_split_hosts(g->all);
     int32_t users[MAX_CORES];
     dlai_mark_usable_cores(users);

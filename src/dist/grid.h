@@ -73,9 +73,8 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols);
 void dlai_grid_connect(dla_grid *grid);
 void dlai_grid_disconnect(dla_grid *grid);
 
-/* Starts a group on a duplicate of the program's communicator, and shares out its hosts' cores. Collective.
- */
-void dlai_group_connect(group *g, comm programs);
+/* Starts a group on a duplicate of the communicator, and shares out its hosts' cores. Collective. */
+void dlai_group_connect(group *g, comm members);
 void dlai_group_disconnect(group *g);
 
 /* The body of the public functions that make a grid of the program's communicator. */

@@ -120,10 +120,11 @@ dla_status dlai_grid_adopt(const char *name, comm programs, int rows, int cols, 
                            dla_grid **grid) {
     call c;
     dlai_call_begin_local(&c, name);
-    if (!dlai_greet(&c.failure, programs))
+    comm greeted = dlai_greet(&c.failure, programs);
+    if (!call_ok(&c))
         return finish(&c, NULL, grid);
     group connected = {0};
-    dlai_group_connect(&connected, programs);
+    dlai_group_connect(&connected, greeted);
     dlai_call_begin_on(&c, name, connected.all);
     if (mapped && dlai_check_pointer(&c, "map", map) && (rows <= 0 || cols <= 0))
         REFUSE(&c, "a map needs a positive shape, not %d x %d", rows, cols);
@@ -133,5 +134,6 @@ dla_status dlai_grid_adopt(const char *name, comm programs, int rows, int cols, 
     dla_status status = finish(&c, made, grid);
     if (!made)
         dlai_group_disconnect(&connected);
+    dlai_comm_free(&greeted);
     return status;
 }

@@ -17,21 +17,20 @@ static payload describe(int64_t bytes) {
     if (bytes <= limit)
         return (payload){MPI_BYTE, (int)bytes};
     MPI_Datatype parts[2] = {MPI_BYTE, MPI_BYTE};
-    MPI_Type_contiguous((int)limit, MPI_BYTE, &parts[0]);
+    MUST(MPI_Type_contiguous((int)limit, MPI_BYTE, &parts[0]));
     int counts[2] = {(int)(bytes / limit), (int)(bytes % limit)};
     MPI_Aint places[2] = {0, bytes - bytes % limit};
     payload whole = {.count = 1};
-    MPI_Type_create_struct(2, counts, places, parts, &whole.type);
-    MPI_Type_commit(&whole.type);
-    MPI_Type_free(&parts[0]);
+    MUST(MPI_Type_create_struct(2, counts, places, parts, &whole.type));
+    MUST(MPI_Type_commit(&whole.type));
+    MUST(MPI_Type_free(&parts[0]));
     return whole;
 }
 
 /* MPI keeps a type alive for the operations that have started with it. */
-static bool release(payload p, int code) {
+static void release(payload p) {
     if (p.type != MPI_BYTE)
-        MPI_Type_free(&p.type);
-    return dlai_mpi_succeeded(code);
+        MUST(MPI_Type_free(&p.type));
 }
 
 static void count_broadcast(comm c, int root, int64_t bytes) {
@@ -44,7 +43,8 @@ void dlai_comm_broadcast(comm c, int root, void *data, int64_t bytes) {
     payload p = describe(bytes);
     count_broadcast(c, root, bytes);
     double start = wait_begins();
-    release(p, MPI_Bcast(data, p.count, p.type, root, native_comm(c)));
+    MUST(MPI_Bcast(data, p.count, p.type, root, native_comm(c)));
+    release(p);
     wait_ends(start);
 }
 
@@ -54,8 +54,9 @@ request dlai_comm_broadcast_start(comm c, int root, void *data, int64_t bytes) {
     any_handle started = {0};
     payload p = describe(bytes);
     count_broadcast(c, root, bytes);
-    bool pending = release(p, MPI_Ibcast(data, p.count, p.type, root, native_comm(c), &started.request));
-    return (request){started.bits, pending};
+    MUST(MPI_Ibcast(data, p.count, p.type, root, native_comm(c), &started.request));
+    release(p);
+    return (request){started.bits, true};
 }
 
 void dlai_comm_allgather(comm c, void *data, int64_t bytes) {
@@ -64,7 +65,8 @@ void dlai_comm_allgather(comm c, void *data, int64_t bytes) {
     payload p = describe(bytes);
     count_traffic(1, bytes, (c.size - 1) * bytes);
     double start = wait_begins();
-    release(p, MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, p.count, p.type, native_comm(c)));
+    MUST(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, p.count, p.type, native_comm(c)));
+    release(p);
     wait_ends(start);
 }
 
@@ -76,7 +78,7 @@ void dlai_comm_alltoall(comm c, const int64_t *sent, int64_t *received) {
     int64_t bytes = (c.size - 1) * (int64_t)sizeof *sent;
     count_traffic(1, bytes, bytes);
     double start = wait_begins();
-    dlai_mpi_succeeded(MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, native_comm(c)));
+    MUST(MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, native_comm(c)));
     wait_ends(start);
 }
 
@@ -84,18 +86,18 @@ request dlai_comm_send(comm c, int to, channel line, const void *data, int64_t b
     any_handle started = {0};
     payload p = describe(bytes);
     count_traffic(1, bytes, 0);
-    bool pending =
-        release(p, MPI_Isend(data, p.count, p.type, to, (int)line, native_comm(c), &started.request));
-    return (request){started.bits, pending};
+    MUST(MPI_Isend(data, p.count, p.type, to, (int)line, native_comm(c), &started.request));
+    release(p);
+    return (request){started.bits, true};
 }
 
 request dlai_comm_receive(comm c, int from, channel line, void *data, int64_t bytes) {
     any_handle started = {0};
     payload p = describe(bytes);
     count_traffic(0, 0, bytes);
-    bool pending =
-        release(p, MPI_Irecv(data, p.count, p.type, from, (int)line, native_comm(c), &started.request));
-    return (request){started.bits, pending};
+    MUST(MPI_Irecv(data, p.count, p.type, from, (int)line, native_comm(c), &started.request));
+    release(p);
+    return (request){started.bits, true};
 }
 
 static MPI_Request native_request(const request *r) {
@@ -108,7 +110,8 @@ bool dlai_comm_test(request *r) {
     MPI_Request native = native_request(r);
     int done = 0;
     double start = wait_begins();
-    r->pending = dlai_mpi_succeeded(MPI_Test(&native, &done, MPI_STATUS_IGNORE)) && !done;
+    MUST(MPI_Test(&native, &done, MPI_STATUS_IGNORE));
+    r->pending = !done;
     wait_ends(start);
     return !r->pending;
 }
@@ -118,7 +121,7 @@ void dlai_comm_wait(request *r) {
         return;
     MPI_Request native = native_request(r);
     double start = wait_begins();
-    dlai_mpi_succeeded(MPI_Wait(&native, MPI_STATUS_IGNORE));
+    MUST(MPI_Wait(&native, MPI_STATUS_IGNORE));
     wait_ends(start);
     r->pending = false;
 }
@@ -129,11 +132,10 @@ void dlai_comm_wait_any(int count, request *const *requests) {
         natives[i] = native_request(requests[i]);
     int which = MPI_UNDEFINED;
     double start = wait_begins();
-    bool succeeded = dlai_mpi_succeeded(MPI_Waitany(count, natives, &which, MPI_STATUS_IGNORE));
+    MUST(MPI_Waitany(count, natives, &which, MPI_STATUS_IGNORE));
     wait_ends(start);
-    for (int i = 0; i < count; i++)
-        if (i == which || (!succeeded && which == MPI_UNDEFINED))
-            requests[i]->pending = false;
+    if (which != MPI_UNDEFINED)
+        requests[which]->pending = false;
 }
 
 static MPI_Datatype native_type(dla_type type) {
@@ -179,7 +181,7 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
     MPI_Op native_op = ops[op];
     bool own_op = type_is_floating(type) && op != REDUCE_SUM;
     if (own_op)
-        MPI_Op_create(op == REDUCE_MAX ? keep_largest : keep_smallest, 1, &native_op);
+        MUST(MPI_Op_create(op == REDUCE_MAX ? keep_largest : keep_smallest, 1, &native_op));
     /* MPICH 4.0 crashes when a root other than 0 reduces in place, so that one sends from a copy. */
     dla_scalar copy[2048];
     int64_t most =
@@ -194,15 +196,15 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
         const void *sent = part;
         if (c.rank == root)
             sent = root == 0 ? MPI_IN_PLACE : memcpy(copy, part, (size_t)(length * type_size(type)));
-        dlai_mpi_succeeded(
-            root == DLA_ALL_RANKS
-                ? MPI_Allreduce(MPI_IN_PLACE, part, length, native_type(type), native_op, native_comm(c))
-                : MPI_Reduce(sent, c.rank == root ? part : NULL, length, native_type(type), native_op, root,
-                             native_comm(c)));
+        if (root == DLA_ALL_RANKS)
+            MUST(MPI_Allreduce(MPI_IN_PLACE, part, length, native_type(type), native_op, native_comm(c)));
+        else
+            MUST(MPI_Reduce(sent, c.rank == root ? part : NULL, length, native_type(type), native_op, root,
+                            native_comm(c)));
     }
     wait_ends(start);
     if (own_op)
-        MPI_Op_free(&native_op);
+        MUST(MPI_Op_free(&native_op));
 }
 
 /* MPI does not promise that a floating-point allreduce rounds alike everywhere. */

@@ -11,8 +11,8 @@ typedef struct window {
     bool open;
 } window;
 
-/* On the caller's memory, and on zeroed words of the transport's own. A failure names the remedy. The ranks
- * must agree on the outcome before they use the window or close it. All three are collective. */
+/* On the caller's memory, and on zeroed words of the transport's own. A failure is the same on all ranks, and
+ * names the remedy. The ranks must synchronize before they use the window. All three are collective. */
 window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes);
 window dlai_window_of_words(failure *f, comm c, int count);
 void dlai_window_close(window *w);

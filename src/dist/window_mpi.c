@@ -14,7 +14,9 @@ static MPI_Win native(window w) {
     return (window_handle){.bits = w.handle}.native;
 }
 
-static window adopt(failure *f, int code, MPI_Win made) {
+/* Where only some ranks have the window, it stays unused: freeing it would take all of them. */
+static window adopt(failure *f, comm c, int code, const char *function, MPI_Win made) {
+    code = dlai_mpi_outcome(c, code, function).error;
     if (code != MPI_SUCCESS) {
         char text[MPI_MAX_ERROR_STRING] = "";
         MPI_Error_string(code, text, &(int){0});
@@ -24,8 +26,8 @@ static window adopt(failure *f, int code, MPI_Win made) {
                   text);
         return (window){0};
     }
-    MPI_Win_set_errhandler(made, MPI_ERRORS_RETURN);
-    dlai_mpi_succeeded(MPI_Win_lock_all(MPI_MODE_NOCHECK, made));
+    MUST(MPI_Win_set_errhandler(made, MPI_ERRORS_RETURN));
+    MUST(MPI_Win_lock_all(MPI_MODE_NOCHECK, made));
     window_handle handle = {0};
     handle.native = made;
     return (window){handle.bits, true};
@@ -34,7 +36,7 @@ static window adopt(failure *f, int code, MPI_Win made) {
 window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes) {
     MPI_Win made = MPI_WIN_NULL;
     int code = MPI_Win_create(bytes ? base : NULL, bytes, 1, MPI_INFO_NULL, native_comm(c), &made);
-    return adopt(f, code, made);
+    return adopt(f, c, code, "MPI_Win_create", made);
 }
 
 window dlai_window_of_words(failure *f, comm c, int count) {
@@ -42,7 +44,7 @@ window dlai_window_of_words(failure *f, comm c, int count) {
     uint64_t *words = NULL;
     size_t bytes = (size_t)count * sizeof *words;
     int code = MPI_Win_allocate((MPI_Aint)bytes, sizeof *words, MPI_INFO_NULL, native_comm(c), &words, &made);
-    window w = adopt(f, code, made);
+    window w = adopt(f, c, code, "MPI_Win_allocate", made);
     if (w.open) {
         memset(words, 0, bytes);
         dlai_window_flush(w);
@@ -52,8 +54,10 @@ window dlai_window_of_words(failure *f, comm c, int count) {
 
 void dlai_window_close(window *w) {
     MPI_Win closed = native(*w);
-    if (w->open && dlai_mpi_succeeded(MPI_Win_unlock_all(closed)))
-        dlai_mpi_succeeded(MPI_Win_free(&closed));
+    if (w->open) {
+        MUST(MPI_Win_unlock_all(closed));
+        MUST(MPI_Win_free(&closed));
+    }
     w->open = false;
 }
 
@@ -64,16 +68,15 @@ static int next_bytes(int64_t left) {
 void dlai_window_put(window w, int rank, int64_t offset, const void *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes; done += next_bytes(bytes - done)) {
         int count = next_bytes(bytes - done);
-        dlai_mpi_succeeded(MPI_Put((const char *)data + done, count, MPI_BYTE, rank, offset + done, count,
-                                   MPI_BYTE, native(w)));
+        MUST(MPI_Put((const char *)data + done, count, MPI_BYTE, rank, offset + done, count, MPI_BYTE,
+                     native(w)));
     }
 }
 
 void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes; done += next_bytes(bytes - done)) {
         int count = next_bytes(bytes - done);
-        dlai_mpi_succeeded(
-            MPI_Get((char *)data + done, count, MPI_BYTE, rank, offset + done, count, MPI_BYTE, native(w)));
+        MUST(MPI_Get((char *)data + done, count, MPI_BYTE, rank, offset + done, count, MPI_BYTE, native(w)));
     }
 }
 
@@ -83,36 +86,37 @@ void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how
     MPI_Datatype part = type_is_single(type) ? MPI_FLOAT : MPI_DOUBLE;
     for (int64_t done = 0; done < bytes; done += next_bytes(bytes - done)) {
         int count = next_bytes(bytes - done) / (int)(type_is_single(type) ? sizeof(float) : sizeof(double));
-        dlai_mpi_succeeded(MPI_Accumulate((const char *)data + done, count, part, rank, offset + done, count,
-                                          part, ops[how], native(w)));
+        MUST(MPI_Accumulate((const char *)data + done, count, part, rank, offset + done, count, part,
+                            ops[how], native(w)));
     }
 }
 
 void dlai_window_release_buffers(window w) {
-    dlai_mpi_succeeded(MPI_Win_flush_local_all(native(w)));
+    MUST(MPI_Win_flush_local_all(native(w)));
 }
 
 void dlai_window_flush(window w) {
-    dlai_mpi_succeeded(MPI_Win_flush_all(native(w)));
-    dlai_mpi_succeeded(MPI_Win_sync(native(w)));
+    MUST(MPI_Win_flush_all(native(w)));
+    MUST(MPI_Win_sync(native(w)));
 }
 
 uint64_t dlai_window_add(window w, int rank, int word, uint64_t step) {
     uint64_t previous = 0;
-    dlai_mpi_succeeded(MPI_Fetch_and_op(&step, &previous, MPI_UINT64_T, rank, word, MPI_SUM, native(w)));
-    dlai_mpi_succeeded(MPI_Win_flush(rank, native(w)));
+    MUST(MPI_Fetch_and_op(&step, &previous, MPI_UINT64_T, rank, word, MPI_SUM, native(w)));
+    MUST(MPI_Win_flush(rank, native(w)));
     return previous;
 }
 
 bool dlai_comm_probe(comm c, int from, channel line) {
     int found = 0;
     if (c.size > 1)
-        dlai_mpi_succeeded(MPI_Iprobe(from, (int)line, native_comm(c), &found, MPI_STATUS_IGNORE));
+        MUST(MPI_Iprobe(from, (int)line, native_comm(c), &found, MPI_STATUS_IGNORE));
     return found;
 }
 
 request dlai_comm_barrier_start(comm c) {
     any_handle started = {0};
-    bool pending = c.size > 1 && dlai_mpi_succeeded(MPI_Ibarrier(native_comm(c), &started.request));
-    return (request){started.bits, pending};
+    if (c.size > 1)
+        MUST(MPI_Ibarrier(native_comm(c), &started.request));
+    return (request){started.bits, c.size > 1};
 }

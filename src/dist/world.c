@@ -30,9 +30,10 @@ static void disconnect(void) {
 }
 
 bool dlai_world_connect(failure *f) {
-    if (!dlai_greet(f, dlai_comm_world()))
+    comm greeted = dlai_greet(f, dlai_comm_world());
+    if (f->status != DLA_OK)
         return false;
-    dlai_group_connect(&everyone, dlai_comm_world());
+    dlai_group_connect(&everyone, greeted);
     call c;
     dlai_call_begin_on(&c, "connect", everyone.all);
     c.failure = bad_setting;
@@ -41,6 +42,7 @@ bool dlai_world_connect(failure *f) {
         dlai_grid_connect(&world);
         connected = dlai_call_agree(&c);
     }
+    dlai_comm_free(&greeted);
     if (!connected) {
         *f = c.failure;
         disconnect();

@@ -1,0 +1,11 @@
+# Programs that stand between libdla_mpi and MPI, or that start MPI themselves.
+if(TARGET dla_mpi)
+  foreach(name errors strangers)
+    add_executable(test-${name} ${name}.c)
+    target_link_libraries(test-${name} PRIVATE dla::mpi MPI::MPI_C)
+  endforeach()
+  dla_add_test(transport/errors/2 ${CMAKE_CURRENT_SOURCE_DIR}/errors ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  foreach(ranks 2 4)
+    dla_add_test(transport/strangers/${ranks} ${launch} ${ranks} $<TARGET_FILE:test-strangers>)
+  endforeach()
+endif()
