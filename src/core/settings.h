@@ -12,7 +12,7 @@ typedef struct tuning {
     int64_t strip_width;    /* columns per process in one exchange of rows */
     int64_t permute_width;  /* columns in one exchange of a whole permutation */
     int64_t smallest_block; /* finer layouts are worth a re-laid copy */
-    int64_t slice_flops;    /* work between two polls of a transfer */
+    int64_t slice_flops;    /* the least work between two polls of a transfer */
     int64_t stage_width;    /* columns between two progress reports of a factorization on one process */
     bool look_ahead;        /* false only to measure what it gains LU */
 } tuning;

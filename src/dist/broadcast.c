@@ -7,6 +7,8 @@
  */
 enum { FIRST_CHANNEL = 1024, CHANNELS = 16384 };
 
+enum { POLLS_PER_SLICE = 32 };
+
 /* Places count from the root. */
 static int my_place(const broadcast *b) {
     return (b->peers.rank + b->peers.size - b->root) % b->peers.size;
@@ -68,6 +70,7 @@ void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over,
     if (peers.size == 1 || bytes == 0)
         return;
     *b = (broadcast){.next = c->in_flight,
+                     .open = true,
                      .in_flight = true,
                      .is_root = peers.rank == root,
                      .method = grid->broadcast_methods[over],
@@ -78,6 +81,8 @@ void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over,
                      .data = data,
                      .bytes = bytes};
     c->in_flight = b;
+    c->open_broadcasts++;
+    c->overlapped_flops = 0;
     if (b->method == DLA_BROADCAST_RING && bytes < dlai_tuning.tile_elements / 4)
         b->method = DLA_BROADCAST_TREE; /* so short a message costs its hops, not its copies */
     if (b->method == DLA_BROADCAST_RING)
@@ -125,29 +130,48 @@ void dlai_broadcast_await(call *c, broadcast *b) {
 void dlai_broadcast_finish(call *c, broadcast *b) {
     while (b->in_flight)
         wait_and_poll(c);
+    c->open_broadcasts -= b->open;
+    b->open = false;
 }
 
-/* The rest goes in one piece if nothing needs polling, or if little would be left. */
-static int64_t slice_end(call *c, int64_t start, int64_t step, int64_t length) {
-    return dlai_broadcasts_poll(c) && start + step * 3 / 2 < length ? start + step : length;
+/* One poll takes a transfer only a fragment further, and costs far less than another slice. */
+static void push_broadcasts(call *c) {
+    for (int polls = 0; polls < POLLS_PER_SLICE && dlai_broadcasts_poll(c); polls++)
+        continue;
 }
 
+/* A BLAS may round a slice unlike the whole, so the slices must not depend on what has arrived. Each one
+ * packs an operand anew, which costs about 0.6% of a product. They triple the work since the latest broadcast
+ * began, so that there are few, and the early ones soon serve a rank that waits. */
+static int64_t slice_end(call *c, int64_t start, int64_t length, double flops_each) {
+    double flops = fmax((double)dlai_tuning.slice_flops, 2 * c->overlapped_flops);
+    int64_t step =
+        round_up((int64_t)ceil(fmin(flops / flops_each, (double)length)), dlai_tuning.smallest_block * 3 / 2);
+    int64_t end = c->open_broadcasts > 0 && start + 2 * step <= length ? start + step : length;
+    c->overlapped_flops += flops_each * (double)(end - start);
+    return end;
+}
+
+/* Slices across the longest of the three dimensions repeat the smallest of the three matrices. */
 void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar beta, block product) {
     if (product.rows > product.cols) {
         dlai_gemm_polling(c, alpha, block_transpose(b), block_transpose(a), beta, block_transpose(product));
         return;
     }
-    /* Each slice packs its operands anew, which costs least when it is square. */
-    int64_t unit = dlai_tuning.smallest_block * 3 / 2;
-    int64_t area = ceil_div(dlai_tuning.slice_flops, max64(1, (type_is_complex(a.type) ? 8 : 2) * a.cols));
-    int64_t height = round_up((int64_t)sqrt((double)area), unit);
-    int64_t width = round_up(ceil_div(area, max64(1, min64(height, product.rows))), unit);
-    for (int64_t left = 0, right; left < product.cols; left = right) {
-        right = slice_end(c, left, width, product.cols);
-        for (int64_t top = 0, bottom; top < product.rows; top = bottom) {
-            bottom = slice_end(c, top, height, product.rows);
-            dlai_block_gemm(alpha, block_rows(a, top, bottom), block_cols(b, left, right), beta,
-                            block_rows(block_cols(product, left, right), top, bottom));
-        }
+    bool is_deep = a.cols > product.cols;
+    int64_t length = max64(a.cols, product.cols);
+    double flops_each =
+        (type_is_complex(a.type) ? 8 : 2) * (double)max64(1, product.rows * min64(a.cols, product.cols));
+    for (int64_t start = 0, end; start < length && product.rows > 0; start = end) {
+        end = slice_end(c, start, length, flops_each);
+        if (start > 0)
+            push_broadcasts(c);
+        else
+            dlai_broadcasts_poll(c);
+        if (is_deep)
+            dlai_block_gemm(alpha, block_cols(a, start, end), block_rows(b, start, end), start ? 1 : beta,
+                            product);
+        else
+            dlai_block_gemm(alpha, a, block_cols(b, start, end), beta, block_cols(product, start, end));
     }
 }

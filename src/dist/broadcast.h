@@ -11,6 +11,7 @@ enum { MAX_RING_SEGMENTS = 16, MAX_BROADCAST_SENDS = 32 };
 /* A zeroed one is finished. It must stay in place while it is in flight. */
 typedef struct broadcast {
     struct broadcast *next; /* in the call's list */
+    bool open;              /* from its start to its finish, which is the same in every run */
     bool in_flight, is_root;
     dla_broadcast method;
     comm peers;
@@ -35,5 +36,5 @@ void dlai_broadcast_finish(call *c, broadcast *b);
 /* Advances all of the call's broadcasts, and returns whether any is still in flight. */
 bool dlai_broadcasts_poll(call *c);
 
-/* dlai_block_gemm() in slices for as long as a broadcast needs polling. */
+/* dlai_block_gemm() in slices, with polls between them, while a broadcast is open. */
 void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar beta, block product);

@@ -18,6 +18,8 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->tile_bytes = 0;
     c->has_optional_copy = c->forgoes_copies = false;
     c->in_flight = NULL;
+    c->open_broadcasts = 0;
+    c->overlapped_flops = 0;
     take_reading(&c->began);
 }
 

@@ -34,6 +34,8 @@ typedef struct call {
     int64_t tile_bytes;
     bool has_optional_copy, forgoes_copies; /* see relay.h */
     struct broadcast *in_flight;
+    int open_broadcasts;
+    double overlapped_flops; /* since the latest broadcast began */
     reading began;
 } call;
 

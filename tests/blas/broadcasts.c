@@ -1,5 +1,4 @@
 #include "blas/operands.h"
-#include "core/settings.h"
 
 static dense solve_by(dla_grid *grid, dla_broadcast method, dla_method factoring, const dla_layout *layout,
                       dense a) {
@@ -14,7 +13,6 @@ static dense solve_by(dla_grid *grid, dla_broadcast method, dla_method factoring
 TEST(blas, broadcasts) {
     static const dla_method methods[] = {DLA_LU, DLA_CHOLESKY, DLA_LDLT, DLA_QR};
     SWEEP (16) {
-        dlai_tuning.slice_flops = INT32_MAX; /* the BLAS rounds tiny slices differently */
         dla_grid *grid = draw_grid();
         dla_layout layout = draw_layout(grid);
         int64_t n = draw(15, 40);

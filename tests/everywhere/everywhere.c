@@ -1,5 +1,4 @@
 /* What must hold for every operation. */
-#include "core/settings.h"
 #include "everywhere/tour.h"
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32,7 +31,6 @@ TEST_ON(everywhere, same_bits_twice, 4) {
     SWEEP (4) {
         itinerary *plan = plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50));
         venue where = draw_venue(lay);
-        dlai_tuning.slice_flops = INT32_MAX; /* the BLAS rounds tiny slices differently */
         uint64_t first = take_tour(plan, where);
         CHECK(take_tour(plan, where) == first);
     }
