@@ -2,6 +2,7 @@
 
 #include "core/meter.h"
 #include "core/timeline.h"
+#include "dist/file_path.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -123,11 +124,16 @@ static void finish(void) {
     started = wants_table = wants_trace = false;
 }
 
+static FILE *open_trace(const char *path) {
+    int descriptor = dlai_open_to_write(path);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "w");
+}
+
 static wishes read_environment(void) {
     const char *profile = getenv("DLA_PROFILE");
     const char *path = getenv("DLA_TRACE");
     wishes asked = {.table = profile && *profile && strcmp(profile, "0") != 0, .trace = path && *path};
-    timeline = asked.trace ? fopen(path, "we") : NULL;
+    timeline = asked.trace ? open_trace(path) : NULL;
     if (timeline)
         fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":0,\"args\":{\"sort_"
               "index\":0}}",
