@@ -2,16 +2,19 @@
  * LU and Cholesky factorizations that survive a crash.
  *
  * These functions replace the file at `path` by the work done so far whenever `seconds` have passed, with 0
- * as often as they can, and when the progress callback cancels. If the file exists they go on from it, on any
- * grid and either backend; the matrix must then be the original again, bit for bit. The file stays
+ * as often as they can, and when the progress callback cancels. If the file has contents they go on from it,
+ * on any grid and either backend; the matrix must then be the original again, bit for bit. The file stays
  * afterwards.
  *
  * `resumed_from`, unless it is NULL, gets the number of columns that the file had done, or 0. It is set
  * before the progress callback is told that the task "resume" is complete.
  *
+ * If a checkpoint cannot be written, the work goes on and the previous checkpoint stays. The progress
+ * callback is told the task "warning" at once, and dla_file_warning() has the cause, also after the call.
+ *
  * - DLA_ERR_ARGUMENT: the file is a checkpoint of another matrix or method. DLA_ERR_FORMAT: it is damaged, or
  *   no checkpoint. Either way the file and the matrix are left as they are.
- * - DLA_ERR_IO: the file cannot be written. That is tried at the start; later, the last checkpoint stays.
+ * - DLA_ERR_IO: the file cannot be read, or a trial at the start shows that it cannot be written.
  * - DLA_ERR_UNSUPPORTED: the method is neither LU nor Cholesky.
  */
 #ifndef DLA_CHECKPOINT_H

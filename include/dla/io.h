@@ -1,7 +1,8 @@
 /** @file
  * Files of matrices and of factors, and printing. Every rank passes the same path.
- * Rank 0 alone touches a Matrix Market file or a stream. The other files are read and written by all ranks,
- * and must be on a file system that they share. An existing file is replaced only by a complete one.
+ * Rank 0 alone touches a Matrix Market file, a pipe or a descriptor's path such as /dev/stdout. The other
+ * files are read and written by all ranks, and must be on a file system that they share. An existing file is
+ * replaced only once the new one is complete, and keeps its owner, group and permissions.
  */
 #ifndef DLA_IO_H
 #define DLA_IO_H
@@ -14,12 +15,17 @@
  * DLA_C128 for a complex file and DLA_F64 for any other. Errors name the file, the place and the cause.
  * Collective.
  *
- * - DLA_ERR_IO: the file cannot be opened or read.
+ * - DLA_ERR_IO: the file cannot be opened or read, or differs between ranks.
  * - DLA_ERR_FORMAT: it is malformed or cut short.
  * - DLA_ERR_RANGE: the entry at the position does not fit the type.
  * - DLA_ERR_UNSUPPORTED: the name ends in ".npz" or ".npy.gz". */
 DLA_API dla_status dla_matrix_read(dla_grid *grid, const char *path, dla_type type, const dla_layout *layout,
                                    dla_matrix **a);
+
+/** What this thread's last dla_matrix_read(), dla_matrix_read_band() or call with checkpoints has to tell
+ * beside its status, or "": that the file ends without a newline and may be cut short, or why the latest
+ * failed checkpoint failed. It is the same on every rank. A progress callback may call this. Local. */
+DLA_API const char *dla_file_warning(void);
 
 /** How a Matrix Market file lists the entries. */
 typedef enum dla_file_format {
@@ -59,8 +65,12 @@ typedef struct dla_write_options {
  * gzipped if it ends in ".gz". Collective.
  *
  * - DLA_ERR_IO: the file cannot be written.
- * - DLA_ERR_UNSUPPORTED: the name ends in ".npz" or ".npy.gz". */
+ * - DLA_ERR_UNSUPPORTED: the name is that of another format, such as ".csv", ".mat", ".h5" or ".npz". */
 DLA_API dla_status dla_matrix_write(const dla_matrix *a, const char *path, const dla_write_options *options);
+
+/** Gives the error that dla_matrix_write() would give for the path and the options, and changes nothing. It
+ * is for finding out before the work. Collective. */
+DLA_API dla_status dla_matrix_check_write(dla_grid *grid, const char *path, const dla_write_options *options);
 
 /** Writes factors of any method, with checksums. Collective.
  *
@@ -68,10 +78,13 @@ DLA_API dla_status dla_matrix_write(const dla_matrix *a, const char *path, const
  * - DLA_ERR_STALE: dla has written over the factors. */
 DLA_API dla_status dla_factors_save(const dla_factors *factors, const char *path);
 
+/** As dla_matrix_check_write(), for dla_factors_save() and for checkpoints. Collective. */
+DLA_API dla_status dla_factors_check_save(dla_grid *grid, const char *path);
+
 /** Reads factors that were saved on any grid or backend, into storage of their own in the given layout.
  * Collective.
  *
- * - DLA_ERR_IO: the file cannot be opened or read.
+ * - DLA_ERR_IO: the file cannot be opened or read, or differs between ranks.
  * - DLA_ERR_FORMAT: it is damaged or cut short. */
 DLA_API dla_status dla_factors_load(dla_grid *grid, const char *path, const dla_layout *layout,
                                     dla_factors **factors);

@@ -47,9 +47,9 @@ DLA_API int dla_blas_threads(void);
 /** Seconds on this process's monotonic clock, for timing. Local. */
 DLA_API double dla_seconds(void);
 
-/** Told that `fraction` of `task` ("factor", "read", "write", "resume") is done. The fraction never falls,
- * and is 1 when the task has succeeded. It must not call dla or communicate. Returning nonzero before the
- * end, on any rank, cancels an LU or Cholesky factorization: within a few panels all ranks get
+/** Told that `fraction` of `task` ("factor", "read", "write", "resume", "warning") is done. The fraction
+ * never falls, and is 1 when the task has succeeded. It must not call dla or communicate. Returning nonzero
+ * before the end, on any rank, cancels an LU or Cholesky factorization: within a few panels all ranks get
  * DLA_ERR_CANCELLED, with the number of columns done as its position, no factors and a spoilt matrix. Other
  * tasks go on. */
 typedef int (*dla_progress_fn)(void *context, const char *task, double fraction);

@@ -9,6 +9,7 @@ typedef struct file {
     failure *failure;
     const char *name; /* for messages */
     bool writing, open;
+    bool alone; /* rank 0 moves all the bytes, since no other rank can open the file */
     union {
         void *pointer;
         uintptr_t bits;

@@ -1,9 +1,11 @@
 #include "dist/file.h"
 
 #include "core/settings.h"
+#include "dist/file_path.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,6 +31,21 @@ static bool suits_mpi(const char *path) {
     return strlen(path) <= 160 && !strchr(path, ':');
 }
 
+/* MPI_FILE_NULL's handler gets the errors of opening, and the new file inherits it. The program may have made
+ * it fatal. */
+static int open_with_errors_returned(const char *path, int mode, MPI_File *handle) {
+    static pthread_mutex_t borrowed = PTHREAD_MUTEX_INITIALIZER;
+    MPI_Errhandler programs;
+    pthread_mutex_lock(&borrowed);
+    MPI_File_get_errhandler(MPI_FILE_NULL, &programs);
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+    int code = MPI_File_open(MPI_COMM_SELF, path, mode, MPI_INFO_NULL, handle);
+    MPI_File_set_errhandler(MPI_FILE_NULL, programs);
+    pthread_mutex_unlock(&borrowed);
+    MPI_Errhandler_free(&programs);
+    return code;
+}
+
 file dlai_file_open(failure *f, const char *path, const char *name, bool writing) {
     file opened = {f, name, writing, .open = false};
     int descriptor = open(path, (writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
@@ -36,11 +53,11 @@ file dlai_file_open(failure *f, const char *path, const char *name, bool writing
         file_fail(&opened, strerror(errno));
         return opened;
     }
-    char alias[32];
-    snprintf(alias, sizeof alias, "/dev/fd/%d", descriptor);
+    char alias[ALIAS_BYTES];
+    dlai_alias_of(descriptor, alias);
     any_file handle = {0};
-    int code = MPI_File_open(MPI_COMM_SELF, suits_mpi(path) ? path : alias,
-                             writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL, &handle.native);
+    int code = open_with_errors_returned(suits_mpi(path) ? path : alias,
+                                         writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, &handle.native);
     close(descriptor);
     opened.open = succeeded(&opened, code);
     opened.handle.bits = handle.bits;

@@ -54,7 +54,7 @@ static bool check_header(call *c, const char *path, factor_header *h, int64_t si
 bool dlai_factor_file_open(call *c, factor_input *input, const char *path) {
     int64_t size;
     input->only = 0;
-    if (dlai_input_open(c, &input->file, path, &size, &input->header, sizeof input->header))
+    if (dlai_input_open(c, &input->file, path, -1, &size, &input->header, sizeof input->header))
         check_header(c, path, &input->header, size);
     return dlai_call_agree(c);
 }

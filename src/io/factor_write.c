@@ -126,3 +126,11 @@ dla_status dla_factors_save(const dla_factors *factors, const char *path) {
         dlai_progress("write", 1);
     return dlai_call_end(&c);
 }
+
+dla_status dla_factors_check_save(dla_grid *grid, const char *path) {
+    call c;
+    if (dlai_call_begin(&c, __func__, grid))
+        dlai_check_path(&c, path);
+    dlai_output_try(&c, path);
+    return dlai_call_end(&c);
+}

@@ -1,9 +1,32 @@
 #include "io/lines.h"
 
+#include "dist/file_path.h"
+#include "io/delivery.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
+
+static bool fail_to(const line_reader *r, const char *action) {
+    return dlai_fail(r->failure, DLA_ERR_IO, "cannot %s %s: %s", action, r->path, strerror(errno));
+}
+
+/* Takes over the descriptor, which may be -1, in place of any earlier one. */
+static bool adopt(line_reader *r, int descriptor) {
+    gzFile file = gzdopen(descriptor, "rb");
+    if (!file) {
+        fail_to(r, "open");
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    gzclose(r->file);
+    r->file = file;
+    r->descriptor = descriptor;
+    r->next = r->end = r->chunk;
+    return true;
+}
 
 line_reader *dlai_lines_open(call *c, const char *path) {
     line_reader *r = dlai_call_zeros(c, 1, sizeof *r);
@@ -11,11 +34,7 @@ line_reader *dlai_lines_open(call *c, const char *path) {
         return NULL;
     r->failure = &c->failure;
     r->path = path;
-    r->file = gzopen(path, "rbe");
-    if (r->file)
-        return r;
-    dlai_fail(&c->failure, DLA_ERR_IO, "cannot open %s: %s", path, strerror(errno));
-    return NULL;
+    return adopt(r, dlai_open_to_read(path)) ? r : NULL;
 }
 
 void dlai_lines_close(line_reader *r) {
@@ -44,7 +63,7 @@ static bool refill(line_reader *r) {
     int code;
     gzerror(r->file, &code);
     if (code == Z_ERRNO)
-        return dlai_fail(r->failure, DLA_ERR_IO, "cannot read %s: %s", r->path, strerror(errno));
+        return fail_to(r, "read");
     return code != Z_OK && MALFORMED(r, "the gzip data is %s", code == Z_BUF_ERROR ? "cut short" : "damaged");
 }
 
@@ -78,4 +97,45 @@ bool dlai_lines_next(line_reader *r) {
     bool found = length > 0 || !r->unfinished;
     r->number -= !found;
     return found && r->failure->status == DLA_OK;
+}
+
+bool dlai_lines_begin_with(line_reader *r, const char *bytes) {
+    return (r->next < r->end || refill(r)) && (size_t)(r->end - r->next) >= strlen(bytes) &&
+           memcmp(r->next, bytes, strlen(bytes)) == 0;
+}
+
+static bool is_regular(const line_reader *r) {
+    struct stat found;
+    return fstat(r->descriptor, &found) == 0 && S_ISREG(found.st_mode);
+}
+
+bool dlai_lines_are_plain(line_reader *r) {
+    return is_regular(r) && gzdirect(r->file);
+}
+
+bool dlai_lines_spool(line_reader *r) {
+    int scratch = dlai_open_scratch();
+    bool stored = scratch >= 0;
+    for (; stored && (r->next < r->end || refill(r)); r->next = r->end)
+        stored = dlai_write_all(scratch, r->next, r->end - r->next);
+    if (!stored || lseek(scratch, 0, SEEK_SET) != 0)
+        fail_to(r, "keep in TMPDIR a copy of");
+    return adopt(r, scratch) && r->failure->status == DLA_OK;
+}
+
+int64_t dlai_lines_count_ahead(line_reader *r, bool (*counts)(char *text)) {
+    if (!is_regular(r) && !dlai_lines_spool(r))
+        return 0;
+    z_off_t offset = gztell(r->file) - (r->end - r->next);
+    int64_t number = r->number;
+    bool after_cr = r->after_cr;
+    int64_t count = 0;
+    while (dlai_lines_next(r))
+        count += counts(r->text);
+    if (gzrewind(r->file) != 0 || gzseek(r->file, offset, SEEK_SET) != offset)
+        fail_to(r, "read");
+    r->next = r->end;
+    r->number = number;
+    r->after_cr = after_cr;
+    return count;
 }

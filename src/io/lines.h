@@ -9,6 +9,7 @@ typedef struct line_reader {
     failure *failure;
     const char *path;
     struct gzFile_s *file;
+    int descriptor;  /* that `file` reads */
     int64_t number;  /* of the current line, from 1 */
     bool too_long;   /* `text` holds only the line's start */
     bool unfinished; /* the file ends without ending this line */
@@ -24,6 +25,18 @@ void dlai_lines_close(line_reader *r);
 
 /* Moves to the next line. Returns false at the end of the file and after a failure. */
 bool dlai_lines_next(line_reader *r);
+
+/* Before the first line: whether the file, once unpacked, begins with these bytes. */
+bool dlai_lines_begin_with(line_reader *r, const char *bytes);
+
+/* Whether the descriptor is a regular file's, and that is not gzipped. */
+bool dlai_lines_are_plain(line_reader *r);
+
+/* Moves all that is unread, unpacked, to a scratch file, which becomes the reader's. */
+bool dlai_lines_spool(line_reader *r);
+
+/* How many of the lines ahead pass the test. The reader stays where it is, but loses the current text. */
+int64_t dlai_lines_count_ahead(line_reader *r, bool (*counts)(char *text));
 
 /* For a message that quotes a file, whose escape sequences would act on the user's terminal. */
 void dlai_hide_control_bytes(failure *f);

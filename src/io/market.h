@@ -9,7 +9,9 @@ typedef struct market_header {
     dla_file_field field;
     dla_symmetry symmetry;
     int64_t rows, cols, entries;
-    int64_t line; /* that holds the sizes */
+    int64_t line;        /* that holds the sizes */
+    bool has_one_index;  /* a vector's entries name no column */
+    bool lists_diagonal; /* of a skew-symmetric array, as SciPy and MATLAB may against the format's rules */
 } market_header;
 
 /* The banner's words, by enumeration value. */
@@ -18,8 +20,8 @@ extern const char *const dlai_field_words[5];
 extern const char *const dlai_symmetry_words[4];
 
 /* The first row that an array file stores of a column. */
-static inline int64_t first_stored_row(dla_symmetry symmetry, int64_t col) {
-    return symmetry == DLA_GENERAL ? 0 : col + (symmetry == DLA_SKEW_SYMMETRIC);
+static inline int64_t first_stored_row(const market_header *h, int64_t col) {
+    return h->symmetry == DLA_GENERAL ? 0 : col + (h->symmetry == DLA_SKEW_SYMMETRIC && !h->lists_diagonal);
 }
 
 /* The entry across the diagonal. */
@@ -33,7 +35,8 @@ typedef struct market_parser {
     int64_t done;     /* entries so far */
     int64_t row, col; /* the latest entry, counted from 0 */
     dla_scalar value;
-    char *rest; /* of the current line */
+    bool may_be_cut; /* the file ends in that entry's line */
+    char *rest;      /* of the current line */
 } market_parser;
 
 /* Both need the C locale. The second returns false after a failure, and once it has checked that nothing
@@ -45,10 +48,11 @@ static inline dla_type market_type(const market_header *h, dla_type wanted) {
     return wanted != DLA_DEFAULT_TYPE ? wanted : h->field == DLA_FIELD_COMPLEX ? DLA_C128 : DLA_F64;
 }
 
-/* Agrees, and adds the entries that rank 0's parser yields to a dense or band matrix. Collective. */
+/* Agrees, and adds the entries that rank 0's parser yields to a dense or band matrix. Sets or
+ * forgets the warning. Collective. */
 void dlai_market_load(call *c, const char *path, const market_header *h, market_parser *p, dla_matrix *a);
 
-/* The bodies of dla_matrix_read() and dla_matrix_write(). Collective. */
-void dlai_market_read(call *c, const char *path, dla_grid *grid, dla_type type, const dla_layout *layout,
-                      dla_matrix *a);
+/* The bodies of dla_matrix_read() and dla_matrix_write(). Rank 0 alone has the lines. Collective. */
+void dlai_market_read(call *c, const char *path, line_reader *lines, dla_grid *grid, dla_type type,
+                      const dla_layout *layout, dla_matrix *a);
 void dlai_market_write(call *c, const char *path, view a, const dla_write_options *options);

@@ -5,6 +5,7 @@
 #include "dist/router.h"
 #include "io/market.h"
 #include "io/numbers.h"
+#include "io/warning.h"
 #include <inttypes.h>
 
 typedef struct loose_entry {
@@ -90,12 +91,15 @@ void dlai_market_load(call *c, const char *path, const market_header *h, market_
     if (c->comm.rank == 0)
         post_all(&l, p, &r);
     dlai_router_finish(&r);
+    dlai_comm_broadcast(c->comm, 0, &p->may_be_cut, sizeof p->may_be_cut);
+    dlai_forget_warning();
+    if (p->may_be_cut)
+        dlai_warn("%.1024s ends without a newline, so it may be cut short in its last number", path);
 }
 
-void dlai_market_read(call *c, const char *path, dla_grid *grid, dla_type type, const dla_layout *layout,
-                      dla_matrix *a) {
+void dlai_market_read(call *c, const char *path, line_reader *lines, dla_grid *grid, dla_type type,
+                      const dla_layout *layout, dla_matrix *a) {
     locale_t previous = dlai_enter_c_locale(&c->failure);
-    line_reader *lines = c->comm.rank == 0 ? dlai_lines_open(c, path) : NULL;
     market_parser parser = {0};
     if (lines)
         dlai_market_start(&parser, lines);
@@ -107,6 +111,5 @@ void dlai_market_read(call *c, const char *path, dla_grid *grid, dla_type type, 
             dlai_matrix_allocate(c, a, shape);
         dlai_market_load(c, path, &h, &parser, a);
     }
-    dlai_lines_close(lines);
     dlai_leave_c_locale(previous);
 }

@@ -28,7 +28,7 @@ static void visit_piece(writer *w, entry_visitor visit) {
 }
 
 static bool is_stored(const market_header *h, int64_t row, int64_t col, dla_scalar value) {
-    return row >= first_stored_row(h->symmetry, col) && (h->format == DLA_FORMAT_ARRAY || value != 0);
+    return row >= first_stored_row(h, col) && (h->format == DLA_FORMAT_ARRAY || value != 0);
 }
 
 static bool has_symmetry(const writer *w, int64_t row, int64_t col, dla_scalar value) {
@@ -91,7 +91,7 @@ static void write_entry(writer *w, int64_t row, int64_t col, dla_scalar value) {
 
 static void start_file(writer *w, const char *path) {
     const market_header *h = &w->header;
-    if (!dlai_replacement_open(&w->c->failure, &w->output, path))
+    if (!dlai_replacement_open(&w->c->failure, &w->output, path, true))
         return;
     const char *suffix = strrchr(path, '.');
     w->file = gzdopen(dup(w->output.descriptor), suffix && strcasecmp(suffix, ".gz") == 0 ? "wb" : "wbT");
@@ -126,8 +126,6 @@ void dlai_market_write(call *c, const char *path, view a, const dla_write_option
     market_header *h = &w.header;
     *h = (market_header){options->format, options->field ? options->field : own_field, options->symmetry,
                          .rows = a.rows.length, .cols = a.cols.length};
-    if (h->field == DLA_FIELD_PATTERN && h->format == DLA_FORMAT_ARRAY)
-        REFUSE(c, "a pattern needs the coordinate format");
     if (h->symmetry != DLA_GENERAL)
         w.mirrors = dlai_strips_prepare(c, view_transpose(a));
     locale_t previous = dlai_enter_c_locale(&c->failure);

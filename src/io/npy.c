@@ -12,15 +12,15 @@ static view in_file_order(view a, bool by_rows) {
     return by_rows && min64(a.rows.length, a.cols.length) > 1 ? view_transpose(a) : a;
 }
 
-void dlai_npy_read(call *c, const char *path, dla_grid *grid, dla_type type, const dla_layout *layout,
-                   dla_matrix *a) {
+void dlai_npy_read(call *c, const char *path, int spooled, dla_grid *grid, dla_type type,
+                   const dla_layout *layout, dla_matrix *a) {
     char head[NPY_HEAD_BYTES + 1];
     file input;
     int64_t size;
     npy_header h = {0};
     view shape;
     stored_array array = {0};
-    if (dlai_input_open(c, &input, path, &size, head, NPY_HEAD_BYTES) &&
+    if (dlai_input_open(c, &input, path, spooled, &size, head, NPY_HEAD_BYTES) &&
         dlai_npy_parse(c, path, head, size, &h) &&
         dlai_check_file_size(c, path, size, array_end(h.offset, h.rows, h.cols, h.encoding.bytes)) &&
         dlai_matrix_describe(c, grid, type ? type : dlai_encoding_type(h.encoding), h.rows, h.cols, layout,
@@ -52,8 +52,6 @@ static void write_header(file *output, view a, const dla_write_options *options)
 }
 
 void dlai_npy_write(call *c, const char *path, view a, const dla_write_options *options) {
-    if (options->format || options->field || options->symmetry)
-        REFUSE(c, "the format, field and symmetry are for Matrix Market files, and %s is NumPy's", path);
     if (options->flat && a.rows.length != 1 && a.cols.length != 1)
         REFUSE(c, "only a single row or column can be written in one dimension");
     stored_array array = dlai_array_prepare(c, in_file_order(a, options->c_order), little_endian(a.type));

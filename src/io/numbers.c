@@ -23,7 +23,7 @@ const char *dlai_parse_real(const char *word, double *value) {
     char respelt[MAX_LINE + 2];
     errno = 0;
     *value = strtod(word, &end);
-    if (end > word && *end && strchr("dDqQ+-", *end)) {
+    if (end > word && *end && strchr("dDqQf+-", *end)) {
         const char *exponent = *end == '+' || *end == '-' ? end : end + 1;
         snprintf(respelt, sizeof respelt, "%.*se%s", (int)(end - word), word, exponent);
         errno = 0;

@@ -8,9 +8,11 @@
 /* That there is a path, and that all ranks pass the same. */
 bool dlai_check_path(call *c, const char *path);
 
-/* Opens a regular file, and gives every rank its size and its first `room` bytes, padded with zeros.
- * Collective, and agreed. The file must be closed whatever the outcome. */
-bool dlai_input_open(call *c, file *input, const char *path, int64_t *size, void *head, int64_t room);
+/* Opens a regular file, and gives every rank its size and its first `room` bytes, padded with zeros. Rank 0
+ * reads `spooled` in its place, unless that is -1. Collective, and agreed. The file must be closed whatever
+ * the outcome. */
+bool dlai_input_open(call *c, file *input, const char *path, int spooled, int64_t *size, void *head,
+                     int64_t room);
 
 /* That the file holds `bytes` and no more. Local. */
 bool dlai_check_file_size(call *c, const char *path, int64_t size, int64_t bytes);
@@ -29,3 +31,6 @@ typedef struct shared_output {
  * place if no rank has failed. */
 bool dlai_output_open(call *c, shared_output *output, const char *path);
 bool dlai_output_close(call *c, shared_output *output);
+
+/* That all ranks could write the file. Changes nothing. Collective, and agreed. */
+bool dlai_output_try(call *c, const char *path);

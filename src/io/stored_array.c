@@ -170,8 +170,9 @@ static void run_together(const pass *p) {
     const stored_array *s = p->s;
     int64_t m = s->a.rows.length;
     int64_t n = s->a.cols.length;
-    int64_t height = s->slice.rows * s->c->comm.size;
-    int64_t width = s->slice.rows < m ? 1 : s->slice.cols * s->c->comm.size;
+    int slices = p->file->alone ? 1 : s->c->comm.size;
+    int64_t height = s->slice.rows * slices;
+    int64_t width = s->slice.rows < m ? 1 : s->slice.cols * slices;
     for (int64_t col = 0; col < n && !s->c->agreed; col += width)
         for (int64_t row = 0; row < m && !s->c->agreed; row += height)
             run_round(p, (span){row, min64(m, row + height)}, (span){col, min64(n, col + width)});
@@ -185,8 +186,9 @@ static bool holds_long_runs(view a) {
 
 bool dlai_array_run(stored_array *s, array_action action, file *f, int64_t offset) {
     s->checksum = 0;
+    bool all_have_file = !f->alone || s->c->comm.size == 1;
     if (!view_is_empty(s->a))
-        (holds_long_runs(s->a) ? run_apart : run_together)(&(pass){s, action, f, offset});
+        (all_have_file && holds_long_runs(s->a) ? run_apart : run_together)(&(pass){s, action, f, offset});
     if (dlai_call_agree(s->c) && s->checksummed)
         combine_checksums(s);
     return call_ok(s->c);

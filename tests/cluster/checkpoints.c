@@ -1,4 +1,5 @@
 #include "core/settings.h"
+#include "support/files.h"
 #include "support/systems.h"
 
 #include <string.h>
@@ -170,6 +171,7 @@ BRIEF_TEST(checkpoints, refusals) {
     check_refused(values, DLA_QR, path, DLA_ERR_UNSUPPORTED, "only LU and Cholesky");
     check_refused(values, DLA_LU, NULL, DLA_ERR_ARGUMENT, "path");
     check_refused(values, DLA_LU, temporary_path("missing/file"), DLA_ERR_IO, "No such file");
+    check_refused(values, DLA_LU, "/dev/null", DLA_ERR_IO, "regular file");
     check_refused(values, DLA_LU, temporary_path("factors"), DLA_ERR_FORMAT, "not a checkpoint");
     check_refused(values, DLA_LU, temporary_file("notes", "my notes", 8), DLA_ERR_FORMAT,
                   "not a file of factors");
@@ -193,5 +195,50 @@ BRIEF_TEST(checkpoints, linsolve_resumes_its_second_choice) {
                                   &report));
         CHECK(report.method == DLA_LU && resumed_from == (run ? 96 : 0));
         CHECK_BELOW(solve_residual(DLA_F64, values, values_of(x), b), THRESHOLD);
+    }
+}
+
+typedef struct full_disk {
+    double from, until; /* fractions of the work */
+    bool cancels;
+    int warnings;
+} full_disk;
+
+static int fill_disk(void *context, const char *task, double fraction) {
+    full_disk *disk = context;
+    if (strcmp(task, "factor") == 0)
+        limit_file_size(fraction >= disk->from && fraction < disk->until ? 1000 : 0);
+    disk->warnings += strcmp(task, "warning") == 0 && strstr(dla_file_warning(), "too large");
+    return disk->cancels && disk->warnings > 0;
+}
+
+BRIEF_TEST(checkpoints, failed_write_does_not_end_the_work) {
+    enum { N = 160 };
+    dense values = dense_definite(DLA_F64, N);
+    dla_layout layout = {.block_rows = 8, .block_cols = 8};
+    const full_disk disks[] = {
+        {0.7, 0.9, .cancels = false}, {0.7, 2, .cancels = false}, {0.7, 2, .cancels = true}};
+    for (int trial = 0; trial < 6; trial++) {
+        dla_method method = trial % 2 ? DLA_LU : DLA_CHOLESKY;
+        full_disk disk = disks[trial / 2];
+        const char *path = fresh_path();
+        dla_factors *factors;
+        dla_set_progress(fill_disk, &disk);
+        dla_status status = dla_factor_resumable(lay(dla_world(), DLA_F64, &layout, values), method, NULL,
+                                                 path, 0, NULL, &factors);
+        dla_set_progress(NULL, NULL);
+        limit_file_size(0);
+        CHECK(disk.warnings > 0 && strstr(dla_file_warning(), "was not saved") && !has_leftover_files());
+        if (disk.cancels) {
+            FAILS(status, DLA_ERR_CANCELLED, "could not be saved");
+        } else {
+            OK(status);
+            check_factors_solve(values, keep_factors(factors), DLA_F64, DLA_NO_TRANS, 1);
+        }
+        int64_t done;
+        OK(dla_factor_resumable(lay(dla_world(), DLA_F64, NULL, values), method, NULL, path, 1e9, &done,
+                                &factors));
+        CHECK(done > 0 && (done > N / 2) == (disk.until < 1) && !*dla_file_warning());
+        check_factors_solve(values, keep_factors(factors), DLA_F64, DLA_NO_TRANS, 1);
     }
 }

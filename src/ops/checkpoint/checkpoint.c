@@ -4,10 +4,10 @@
 #include "dist/relay.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
+#include "io/warning.h"
 #include "ops/cholesky/cholesky.h"
 #include "ops/lu/lu.h"
 #include <inttypes.h>
-#include <unistd.h>
 
 typedef struct resumable {
     job job;
@@ -57,20 +57,36 @@ static void resume(resumable *r) {
     dlai_progress("resume", 1);
 }
 
-/* A path that cannot be written should not come to light only after hours. */
-static bool try_writing(call *c, const char *path) {
-    if (c->comm.rank == 0) {
-        replacement trial;
-        dlai_replacement_open(&c->failure, &trial, path);
-        dlai_replacement_close(&(failure){.status = DLA_ERR_CANCELLED}, &trial);
-    }
-    return dlai_call_agree(c);
-}
-
 static bool holds_on_any_rank(call *c, bool condition) {
     int32_t anywhere = condition;
     dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
     return anywhere;
+}
+
+/* An empty file, as mktemp makes, holds nothing to resume from or to lose. */
+static bool has_file(call *c, const char *path) {
+    path_end end = {0};
+    if (c->comm.rank == 0 && dlai_follow_path(path, &end) && is_stream(&end))
+        dlai_fail(&c->failure, DLA_ERR_IO,
+                  "%s is a directory, descriptor, pipe or device; a checkpoint needs a regular file", path);
+    return dlai_call_agree(c) && holds_on_any_rank(c, end.exists && end.status.st_size > 0);
+}
+
+static void forget_failure(call *c) {
+    c->failure.status = DLA_OK;
+    c->agreed = false;
+}
+
+/* The work is worth more than one checkpoint, and the next may succeed. */
+static bool save(resumable *r) {
+    job_run(r->save);
+    if (r->c->failure.status != DLA_ERR_IO)
+        return call_ok(r->c);
+    dlai_warn("the checkpoint at column %" PRId64 " was not saved: %s", r->stamp.columns_done,
+              r->c->failure.message);
+    forget_failure(r->c);
+    dlai_progress("warning", 1);
+    return false;
 }
 
 /* A pause fails the call as a cancellation does. Returns whether there is another stint to run. */
@@ -81,13 +97,13 @@ static bool run_stint(resumable *r) {
     if (dlai_call_agree(c) || c->failure.status != DLA_ERR_CANCELLED)
         return false;
     failure pause = c->failure;
-    c->failure.status = DLA_OK;
-    c->agreed = false;
+    forget_failure(c);
     r->stamp.columns_done = r->progress.done = pause.col;
-    job_run(r->save);
-    if (call_ok(c) && holds_on_any_rank(c, dlai_cancelled()))
-        c->failure = pause;
-    return call_ok(c);
+    bool saved = save(r);
+    if (!call_ok(c) || !holds_on_any_rank(c, dlai_cancelled()))
+        return call_ok(c);
+    return dlai_fail_at(&c->failure, DLA_ERR_CANCELLED, pause.row, pause.col, "%s, which %s saved in %s",
+                        pause.message, saved ? "are" : "could not be", r->wanted->path);
 }
 
 static void run(job *self) {
@@ -95,10 +111,12 @@ static void run(job *self) {
     call *c = r->c;
     const char *path = r->wanted->path;
     r->stamp.fingerprint = dlai_fingerprint(c, r->f->matrix.view, part_used(r->f));
-    if (!try_writing(c, path))
-        return;
-    if (!r->wanted->claimed && holds_on_any_rank(c, c->comm.rank == 0 && access(path, F_OK) == 0))
-        resume(r);
+    /* A path that cannot be written should not come to light only after hours. */
+    if (!r->wanted->claimed) {
+        bool resumes = has_file(c, path);
+        if (dlai_output_try(c, path) && resumes)
+            resume(r);
+    }
     r->wanted->claimed = call_ok(c);
     for (bool more = call_ok(c); more;)
         more = run_stint(r);
@@ -116,6 +134,7 @@ job *dlai_resumable_prepare(call *c, dla_factors *f, checkpoints *wanted) {
 }
 
 bool dlai_check_checkpoints(call *c, const checkpoints *wanted, dla_method method) {
+    dlai_forget_warning();
     if (wanted->resumed_from)
         *wanted->resumed_from = 0;
     if (!(wanted->seconds >= 0))

@@ -1,0 +1,9 @@
+/* Whether the ranks have opened one file, or at least copies of one. */
+#pragma once
+
+#include "dist/call.h"
+#include "dist/file.h"
+#include <sys/stat.h>
+
+/* `before` is what stat() said of the path before this rank opened it. Collective, and agreed. */
+bool dlai_check_same_file(call *c, file *input, const struct stat *before);
