@@ -76,20 +76,26 @@ static void print_help(const invocation *in) {
     }
 }
 
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+void print_usage(const invocation *in) {
+    if (flag_value(in, "help"))
+        print_help(in);
+    else if (strcmp(in->word, "--version") == 0)
+        printf("dla %s (%s)\n", dla_version(), dla_backend());
+    else if (!in->command)
+        print_overview(asks_for_help(in->word) ? stdout : stderr);
+}
+
 static bool find_command(invocation *in, const char *word) {
+    in->word = word;
     for (in->command = first_command(); in->command; in->command = in->command->next)
         if (strcmp(in->command->name, word) == 0)
             return true;
-    bool wants_help = strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
-    if (strcmp(word, "--version") == 0) {
-        if (is_printer())
-            printf("dla %s (%s)\n", dla_version(), dla_backend());
-        return false;
-    }
-    if (!wants_help)
+    if (!asks_for_help(word) && strcmp(word, "--version") != 0)
         give_up(in, EXIT_USAGE, *word ? "\"%s\" is not a command" : "a command is missing%s", word);
-    if (is_printer())
-        print_overview(wants_help ? stdout : stderr);
     return false;
 }
 
@@ -117,8 +123,9 @@ static void read_flags(invocation *in, int argc, char **argv) {
             if (options[i].val == found)
                 in->values[i] = optarg ? optarg : "";
     }
-    in->operands = argv + optind;
     in->operand_count = argc - optind;
+    for (int i = 0; i < in->operand_count && i < MAX_OPERANDS; i++)
+        in->operands[i] = argv[optind + i];
 }
 
 bool parse_arguments(invocation *in, int argc, char **argv) {
@@ -126,11 +133,8 @@ bool parse_arguments(invocation *in, int argc, char **argv) {
         return false;
     const command *c = in->command;
     read_flags(in, argc - 1, argv + 1);
-    if (flag_value(in, "help")) {
-        if (is_printer())
-            print_help(in);
+    if (flag_value(in, "help"))
         return false;
-    }
     if (in->operand_count < c->fewest_operands || in->operand_count > c->most_operands)
         give_up(in, EXIT_USAGE, "usage: dla %s %s [OPTION...]", c->name, c->operands);
     if (flag_value(in, "grid"))

@@ -6,17 +6,19 @@
 #include <sys/stat.h>
 
 /* Smaller matrices cost nothing either way, and the dense route has more methods. */
-enum { SMALLEST_BAND = 200, GZIP_FIRST_BYTE = 0x1f };
+enum { SMALLEST_BAND = 200, NPY_FIRST_BYTE = 0x93, FACTORS_FIRST_BYTE = 0x89 };
 
 static bool is_rereadable_text(const char *path) {
     struct stat found;
     bool is_regular = stat(path, &found) == 0 && S_ISREG(found.st_mode);
-    FILE *stream = is_regular && fnmatch("*.npy.gz", path, 0) != 0 ? fopen(path, "rbe") : NULL;
+    FILE *stream = is_regular && fnmatch("*.np@(y|z|y.gz)", path, FNM_EXTMATCH | FNM_CASEFOLD) != 0
+                       ? fopen(path, "rbe")
+                       : NULL;
     if (!stream)
         return false;
     int first = fgetc(stream);
     fclose(stream);
-    return first == '%' || first == GZIP_FIRST_BYTE;
+    return first != NPY_FIRST_BYTE && first != FACTORS_FIRST_BYTE;
 }
 
 /* A wide band keeps few ranks busy, so the more there are, the sooner the dense route wins. */

@@ -5,7 +5,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, COMMON_FLAGS = 6, MAX_FLAGS = 18 };
+enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, EXIT_BY_SIGNAL = 128 /* plus its number */ };
+enum { COMMON_FLAGS = 6, MAX_FLAGS = 18, MAX_OPERANDS = 2, MAX_RESULTS = 3 };
 
 typedef struct flag {
     const char *name;
@@ -20,14 +21,17 @@ typedef struct command {
     const char *name, *operands, *summary;
     int fewest_operands, most_operands;
     flag flags[MAX_FLAGS - COMMON_FLAGS]; /* beside those that every command takes */
-    bool any_grid;                        /* --grid need not fit the running ranks, and no grid is made */
+    const char *results[MAX_RESULTS];     /* the flags that name a matrix's file to write */
+    bool writes_last_operand;
+    bool any_grid; /* --grid need not fit the running ranks, and no grid is made */
     void (*run)(invocation *in);
     struct command *next;
 } command;
 
 struct invocation {
     const command *command;
-    char **operands;
+    const char *word; /* that stands in the command's place */
+    const char *operands[MAX_OPERANDS];
     int operand_count;
     flag flags[MAX_FLAGS + 1];
     const char *values[MAX_FLAGS];
@@ -37,14 +41,17 @@ struct invocation {
     dla_layout layout;
     int64_t resumed_from; /* the columns that a checkpoint had done */
     json_t *report;
+    bool reports_on_stderr; /* since stdout takes a result */
     int exit_status;
 };
 
 void register_command(command *c);
 const command *first_command(void);
 
-/* Fills `in`, and returns whether there is a command to run. */
+/* Fills `in`, and returns whether there is a command to run. If not, the second prints any help that is due.
+ */
 bool parse_arguments(invocation *in, int argc, char **argv);
+void print_usage(const invocation *in);
 
 /* The value given to a flag, "" for a switch, or NULL. */
 const char *flag_value(const invocation *in, const char *name);

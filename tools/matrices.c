@@ -2,6 +2,7 @@
 
 #include "report.h"
 #include <assert.h>
+#include <math.h>
 
 enum { MAX_MATRICES = 32 };
 
@@ -18,6 +19,8 @@ dla_matrix *read_matrix(invocation *in, const char *path) {
     if (in->exit_status == 0 &&
         !succeeded(in, dla_matrix_read(in->grid, path, DLA_DEFAULT_TYPE, &in->layout, a)))
         in->exit_status = EXIT_USAGE;
+    if (*a)
+        warn(in, dla_file_warning());
     return *a;
 }
 
@@ -43,6 +46,27 @@ bool unify_types(invocation *in, dla_matrix **a, dla_matrix **b) {
         *a = copy_matrix(in, *a, common);
     if (second != common)
         *b = copy_matrix(in, *b, common);
+    return in->exit_status == 0;
+}
+
+/* Not by a norm, which can overflow where a complex entry's parts do not. */
+bool is_finite(invocation *in, const dla_matrix *a) {
+    dla_local own;
+    if (in->exit_status != 0 || !succeeded(in, dla_matrix_local(a, &own)))
+        return true;
+    dla_type type = dla_matrix_type(a);
+    int64_t parts = type >= DLA_C64 ? 2 : 1;
+    bool is_single = type == DLA_F32 || type == DLA_C64;
+    int32_t found = false;
+    for (int64_t j = 0; j < own.cols; j++)
+        for (int64_t i = parts * j * own.ld; i < parts * (j * own.ld + own.rows); i++)
+            found |= !isfinite(is_single ? ((const float *)own.data)[i] : ((const double *)own.data)[i]);
+    return !succeeded(in, dla_grid_max(in->grid, DLA_SCOPE_ALL, DLA_I32, &found, 1)) || !found;
+}
+
+bool check_overflow(invocation *in, const char *name, const dla_matrix *a) {
+    if (a && !is_finite(in, a))
+        give_up(in, EXIT_NUMERICAL, "there is an overflow in %s; scale the input", name);
     return in->exit_status == 0;
 }
 

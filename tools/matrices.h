@@ -11,6 +11,12 @@ dla_matrix *copy_matrix(invocation *in, const dla_matrix *a, dla_type type);
 /* Replaces either by a copy, if that is what it takes to give both a type that holds them. */
 bool unify_types(invocation *in, dla_matrix **a, dla_matrix **b);
 
+/* Whether no entry is NaN or infinite. After any failure, true. */
+bool is_finite(invocation *in, const dla_matrix *a);
+
+/* Gives up with a numerical failure unless the matrix, which may be NULL, is finite. */
+bool check_overflow(invocation *in, const char *name, const dla_matrix *a);
+
 /* Writes to the file that a flag names, if it was given. */
 bool write_if_asked(invocation *in, const char *flag_name, const dla_matrix *a);
 

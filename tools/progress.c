@@ -1,6 +1,8 @@
 #include "report.h"
 
 #include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@ static const double QUIET_SECONDS = 1, BAR_SECONDS = 0.1, LINE_SECONDS = 2;
 
 static double next_time;
 static bool bar_is_shown;
+static atomic_bool stopping;
 
 void clear_progress(void) {
     if (bar_is_shown)
@@ -17,14 +20,15 @@ void clear_progress(void) {
     bar_is_shown = false;
 }
 
-static int draw_progress(void *context, const char *task, double fraction) {
-    const invocation *in = context;
+static void draw_progress(invocation *in, const char *task, double fraction) {
     if (fraction >= 1)
         clear_progress();
     if (strcmp(task, "resume") == 0)
         fprintf(stderr, "dla: resuming from column %" PRId64 " of the checkpoint\n", in->resumed_from);
+    if (strcmp(task, "warning") == 0)
+        warn(in, dla_file_warning());
     if (fraction >= 1 || dla_seconds() < next_time)
-        return 0;
+        return;
     bar_is_shown = isatty(STDERR_FILENO);
     next_time = dla_seconds() + (bar_is_shown ? BAR_SECONDS : LINE_SECONDS);
     char bar[BAR_WIDTH + 1] = "";
@@ -34,11 +38,28 @@ static int draw_progress(void *context, const char *task, double fraction) {
         fprintf(stderr, "\r%-8s [%s] %3.0f%%", task, bar, 100 * fraction);
     else
         fprintf(stderr, "%s: %.0f%%\n", task, 100 * fraction);
-    return 0;
+}
+
+static int follow_progress(void *context, const char *task, double fraction) {
+    if (is_printer())
+        draw_progress(context, task, fraction);
+    return stopping;
 }
 
 void show_progress(invocation *in) {
     next_time = dla_seconds() + QUIET_SECONDS;
-    if (is_printer())
-        dla_set_progress(draw_progress, in);
+    dla_set_progress(follow_progress, in);
+}
+
+static void note_signal(int number) {
+    (void)number;
+    stopping = true;
+}
+
+/* A limit on a file's size then fails the checkpoint as a full disk does, and not the process. */
+void stop_on_signal(void) {
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGUSR1, &action, NULL);
+    signal(SIGXFSZ, SIG_IGN);
 }

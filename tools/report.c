@@ -1,14 +1,38 @@
 #include "report.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 bool is_copy;
 
+static bool prints;
+
 bool is_printer(void) {
-    return dla_grid_rank(dla_world()) <= 0 && !is_copy;
+    return prints;
+}
+
+void start_printing(const invocation *in) {
+    prints = dla_grid_rank(dla_world()) <= 0 && !is_copy;
+    if (in->exit_status != 0 && is_printer())
+        fprintf(stderr, "dla: %s\n", json_string_value(json_object_get(in->report, "error")));
+}
+
+/* The report's member has a line for each. */
+void warn(invocation *in, const char *warning) {
+    if (!*warning || !is_printer())
+        return;
+    clear_progress();
+    fprintf(stderr, "dla: warning: %s\n", warning);
+    const char *earlier = json_string_value(json_object_get(in->report, "warning"));
+    char *all;
+    if (flag_value(in, "json") &&
+        asprintf(&all, "%s%s%s", earlier ? earlier : "", earlier ? "\n" : "", warning) >= 0) {
+        report_text(in, "warning", all);
+        free(all);
+    }
 }
 
 bool give_up(invocation *in, int exit_status, const char *format, ...) {
@@ -33,13 +57,15 @@ bool succeeded(invocation *in, dla_status status) {
     bool numerical = status == DLA_ERR_SINGULAR || status == DLA_ERR_NOT_DEFINITE ||
                      status == DLA_ERR_RANGE || status == DLA_ERR_NO_CONVERGENCE;
     const char *after_function = strstr(dla_error_message(), ": ");
+    const char *message = after_function ? after_function + 2 : dla_error_message();
+    if (status == DLA_ERR_CANCELLED)
+        return give_up(in, EXIT_BY_SIGNAL + SIGTERM, "%s", message);
     bool has_position = dla_error_row() >= 0 && dla_error_col() >= 0;
     if (has_position) {
         report_count(in, "error_row", dla_error_row());
         report_count(in, "error_column", dla_error_col());
     }
-    return give_up(in, numerical ? EXIT_NUMERICAL : EXIT_USAGE, "%s%s",
-                   after_function ? after_function + 2 : dla_error_message(),
+    return give_up(in, numerical ? EXIT_NUMERICAL : EXIT_USAGE, "%s%s", message,
                    has_position ? " (counting from 0)" : "");
 }
 
@@ -84,22 +110,22 @@ void report_speed(invocation *in, const dla_matrix *a, double start, double oper
     report_number(in, "gflops", (is_complex ? 4 : 1) * operations / seconds / 1e9);
 }
 
-static void print_value(const json_t *value) {
+static void print_value(FILE *stream, const json_t *value) {
     if (json_is_string(value))
-        fputs(json_string_value(value), stdout);
+        fputs(json_string_value(value), stream);
     else if (json_is_integer(value))
-        printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
-        printf("%.4g", json_real_value(value));
+        fprintf(stream, "%.4g", json_real_value(value));
     else if (json_is_null(value))
-        fputs("not finite", stdout);
+        fputs("not finite", stream);
     for (size_t i = 0; i < json_array_size(value); i++) {
-        fputs(i ? " x " : "", stdout);
-        print_value(json_array_get(value, i));
+        fputs(i ? " x " : "", stream);
+        print_value(stream, json_array_get(value, i));
     }
 }
 
-static void print_line(const char *key, const json_t *value) {
+static void print_line(FILE *stream, const char *key, const json_t *value) {
     char label[64];
     snprintf(label, sizeof label, "%s",
              strcmp(key, "gflops") == 0    ? "GFLOP/s"
@@ -107,21 +133,22 @@ static void print_line(const char *key, const json_t *value) {
                                            : key);
     for (char *gap = strchr(label, '_'); gap; gap = strchr(gap, '_'))
         *gap = ' ';
-    printf("%-20s", label);
-    print_value(value);
-    puts(strcmp(key, "seconds") == 0 ? " s" : "");
+    fprintf(stream, "%-20s", label);
+    print_value(stream, value);
+    fputs(strcmp(key, "seconds") == 0 ? " s\n" : "\n", stream);
 }
 
 void print_report(const invocation *in) {
     clear_progress();
     if (!is_printer() || json_object_size(in->report) == 0)
         return;
+    FILE *stream = in->reports_on_stderr ? stderr : stdout;
     if (flag_value(in, "json")) {
-        json_dumpf(in->report, stdout, 0);
-        putchar('\n');
+        json_dumpf(in->report, stream, 0);
+        fputc('\n', stream);
     } else if (in->exit_status == 0) {
         for (void *member = json_object_iter(in->report); member;
              member = json_object_iter_next(in->report, member))
-            print_line(json_object_iter_key(member), json_object_iter_value(member));
+            print_line(stream, json_object_iter_key(member), json_object_iter_value(member));
     }
 }

@@ -3,10 +3,16 @@
 
 #include "command.h"
 
-/* Whether this process was started by -n. */
+/* Whether this process was spawned. */
 extern bool is_copy;
 
 bool is_printer(void);
+
+/* Until this is called the rank is unknown, so a failure waits to be printed. */
+void start_printing(const invocation *in);
+
+/* Says it on stderr, and in a JSON report. Does nothing for "". */
+void warn(invocation *in, const char *warning);
 
 /* Records the first failure, and says why on stderr. Returns false. */
 bool give_up(invocation *in, int exit_status, const char *format, ...) __attribute__((format(printf, 3, 4)));
@@ -30,3 +36,6 @@ void print_report(const invocation *in);
 /* Has work that lasts more than a moment show its progress on stderr. */
 void show_progress(invocation *in);
 void clear_progress(void);
+
+/* From here on SIGTERM and SIGUSR1 cancel a factorization, which saves its checkpoint, and nothing else. */
+void stop_on_signal(void);

@@ -1,15 +1,7 @@
 #include "matrices.h"
 #include "report.h"
 
-#include <string.h>
-
-/* The library writes Matrix Market under any name but NumPy's, which would surprise who asks for out.csv. */
-static void check_suffix(invocation *in, const char *path) {
-    const char *suffix = strrchr(path, '.');
-    if (suffix && !strchr(suffix, '/') && strcasecmp(suffix, ".npy") != 0 &&
-        strcasecmp(suffix, ".mtx") != 0 && strcasecmp(suffix, ".gz") != 0)
-        give_up(in, EXIT_USAGE, "%s must end in .npy, .mtx or .mtx.gz", path);
-}
+#include <float.h>
 
 static dla_write_options choose_options(invocation *in) {
     static const char *const formats[] = {"array", "coordinate", NULL};
@@ -22,15 +14,30 @@ static dla_write_options choose_options(invocation *in) {
                                .flat = flag_value(in, "flat") != NULL};
 }
 
+static bool is_single(dla_type type) {
+    return type == DLA_F32 || type == DLA_C64;
+}
+
+/* Flushing an entry to zero is a rounding error only beside a larger one that keeps its digits. */
+static bool check_underflow(invocation *in, const dla_matrix *a, dla_type type) {
+    double largest = 0;
+    if (is_single(type) && !is_single(dla_matrix_type(a)))
+        succeeded(in, dla_norm(DLA_NORM_MAX, a, &largest));
+    if (largest > 0 && largest < FLT_MIN)
+        give_up(in, EXIT_NUMERICAL, "the largest entry, %g, is too small for single precision", largest);
+    return in->exit_status == 0;
+}
+
 static void convert(invocation *in) {
     static const char *const types[] = {"auto", "float32", "float64", "complex64", "complex128", NULL};
     dla_type type = (dla_type)flag_choice(in, "type", types);
     dla_write_options options = choose_options(in);
-    check_suffix(in, in->operands[1]);
+    if (in->exit_status == 0)
+        succeeded(in, dla_matrix_check_write(in->grid, in->operands[1], &options));
     dla_matrix *a = read_matrix(in, in->operands[0]);
     double start = dla_seconds();
     if (a && type != DLA_DEFAULT_TYPE && type != dla_matrix_type(a))
-        a = copy_matrix(in, a, type);
+        a = check_underflow(in, a, type) ? copy_matrix(in, a, type) : NULL;
     if (!a)
         return;
     report_matrix(in, a);
@@ -51,6 +58,7 @@ __attribute__((constructor)) static void add_command(void) {
          {"format", 0, "NAME", "for .mtx: array or coordinate"},
          {"field", 0, "NAME", "for .mtx: real, complex, integer or pattern"},
          {"symmetry", 0, "NAME", "for .mtx: general, symmetric, skew-symmetric or hermitian"}},
+        .writes_last_operand = true,
         .run = convert};
     register_command(&c);
 }

@@ -17,6 +17,10 @@ static void multiply(invocation *in) {
                 dla_matrix_rows(b));
         return;
     }
+    if (!is_finite(in, a))
+        give_up(in, EXIT_USAGE, "A has an entry that is not finite");
+    if (!is_finite(in, b))
+        give_up(in, EXIT_USAGE, "B has an entry that is not finite");
     dla_matrix *c = new_matrix(in, dla_matrix_type(a), dla_matrix_rows(a), dla_matrix_cols(b));
     if (!c)
         return;
@@ -25,6 +29,7 @@ static void multiply(invocation *in) {
     double start = dla_seconds();
     if (succeeded(in, dla_gemm_using((dla_algorithm)algorithm, DLA_NO_TRANS, DLA_NO_TRANS, 1, a, b, 0, c))) {
         report_speed(in, c, start, 2 * (double)dla_matrix_rows(c) * (double)dla_matrix_cols(c) * (double)k);
+        check_overflow(in, "the product", c);
         write_if_asked(in, "output", c);
     }
 }
@@ -37,6 +42,7 @@ __attribute__((constructor)) static void add_command(void) {
                         2,
                         {{"output", 'o', "C", "write the product to this file"},
                          {"algorithm", 0, "NAME", "auto, summa or fox"}},
+                        .results = {"output"},
                         .run = multiply};
     register_command(&c);
 }

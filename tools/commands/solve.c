@@ -30,6 +30,12 @@ static dla_matrix *row_sums(invocation *in, const dla_matrix *a) {
     dla_matrix *sums = new_matrix(in, dla_matrix_type(a), dla_matrix_rows(a), 1);
     if (sums && succeeded(in, dla_matrix_fill_constant(ones, 1)))
         succeeded(in, dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, ones, 0, sums));
+    double largest;
+    if (is_finite(in, sums) || !succeeded(in, dla_norm(DLA_NORM_MAX, a, &largest)))
+        return sums;
+    if (isfinite(largest))
+        check_overflow(in, "A times ones", sums);
+    give_up(in, EXIT_USAGE, "A has an entry that is not finite");
     return sums;
 }
 
@@ -50,9 +56,11 @@ static dla_status solve_by(invocation *in, choice chosen, double interval, const
     static const dla_method asked[MIXED + 1] = {
         [LU] = DLA_LU, [CHOLESKY] = DLA_CHOLESKY, [LDL] = DLA_LDLT, [QR] = DLA_QR};
     dla_linsolve_options options = {.method = asked[chosen], .mixed_precision = chosen == MIXED};
-    if (flag_value(in, "checkpoint"))
+    if (flag_value(in, "checkpoint")) {
+        stop_on_signal();
         return dla_linsolve_resumable(a, b, x, &options, flag_value(in, "checkpoint"), interval,
                                       &in->resumed_from, report);
+    }
     dla_status status = dla_linsolve(a, b, x, &options, report);
     if (chosen != LDL || status != DLA_ERR_ARGUMENT)
         return status;
@@ -111,10 +119,7 @@ static void warn_if_doubtful(invocation *in, const dla_report *report, const dla
                  trusted_digits(report), 1 / report->rcond);
     else
         return;
-    if (is_printer())
-        fprintf(stderr, "dla: warning: %s\n", warning);
-    if (flag_value(in, "json"))
-        report_text(in, "warning", warning);
+    warn(in, warning);
 }
 
 static double checkpoint_interval(invocation *in) {
@@ -157,6 +162,8 @@ static void solve(invocation *in) {
     const char *path = in->operands[0];
     bool tries_band = chosen == BAND || (chosen == AUTO && !flag_value(in, "checkpoint"));
     dla_matrix *band = tries_band ? read_band(in, path, DLA_DEFAULT_TYPE, chosen == BAND) : NULL;
+    if (band)
+        warn(in, dla_file_warning());
     dla_matrix *a = band ? band : read_matrix(in, path);
     dla_matrix *b = in->operand_count > 1 ? read_matrix(in, in->operands[1]) : row_sums(in, a);
     if (dla_matrix_type(band) == DLA_F64 &&
@@ -182,6 +189,7 @@ __attribute__((constructor)) static void add_command(void) {
          {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, band, or mixed precision"},
          {"checkpoint", 0, "FILE", "save the work in this file, and resume from it if it exists"},
          {"checkpoint-every", 0, "SECONDS", "how often; every 600 by default"}},
+        .results = {"output"},
         .run = solve};
     register_command(&c);
 }

@@ -25,7 +25,8 @@ static void report_values(invocation *in, const double *values, int64_t count, c
         report_number(in, last, values[count - 1]);
     }
     dla_matrix *column = new_matrix(in, DLA_F64, count, 1);
-    if (column && succeeded(in, dla_matrix_scatter(column, DLA_ALL_RANKS, values, count)))
+    if (column && succeeded(in, dla_matrix_scatter(column, DLA_ALL_RANKS, values, count)) &&
+        check_overflow(in, "the values", column))
         write_if_asked(in, "values", column);
 }
 
@@ -77,6 +78,7 @@ static void eig(invocation *in) {
         report_speed(in, a, start,
                      (b ? 8 : 4) * cube / 3 +
                          (x ? (b ? 3 : 2) * cube * (double)options.count / fmax(1, (double)n) : 0));
+        check_overflow(in, "the vectors", x);
         report_values(in, values, options.count, "lowest", "highest");
         write_if_asked(in, "vectors", x);
     }
@@ -99,6 +101,8 @@ static void svd(invocation *in) {
         double lengths = (double)((u ? m : 0) + (vh ? n : 0));
         report_speed(in, a, start,
                      2 * pow((double)count, 2) * ((double)(m + n) - 2 * (double)count / 3 + lengths));
+        check_overflow(in, "the left vectors", u);
+        check_overflow(in, "the right vectors", vh);
         report_values(in, values, count, "largest", "smallest");
         write_if_asked(in, "left", u);
         write_if_asked(in, "right", vh);
@@ -115,6 +119,7 @@ __attribute__((constructor)) static void add_commands(void) {
                                   {{"values", 0, "W", "write the ascending eigenvalues to this file"},
                                    {"vectors", 0, "V", "write the eigenvectors to this file"},
                                    {"lowest", 0, "K", "find only the lowest K"}},
+                                  .results = {"values", "vectors"},
                                   .run = eig},
                                  {"svd",
                                   "A",
@@ -124,6 +129,7 @@ __attribute__((constructor)) static void add_commands(void) {
                                   {{"values", 0, "S", "write the descending singular values to this file"},
                                    {"left", 0, "U", "write the left vectors to this file"},
                                    {"right", 0, "VH", "write the right vectors, as rows, to this file"}},
+                                  .results = {"values", "left", "right"},
                                   .run = svd}};
     register_command(&commands[0]);
     register_command(&commands[1]);
