@@ -1,7 +1,10 @@
 /* One verdict on all ranks, at the price of one small reduction when all is well. */
 #include "dist/call.h"
 
+#include "dist/epoch.h"
+#include "dist/window.h"
 #include <inttypes.h>
+#include <sched.h>
 
 /* A maximum of `high` and of its complement `not_low` gives a value's range over the ranks. */
 typedef struct range {
@@ -9,7 +12,7 @@ typedef struct range {
 } range;
 
 typedef struct ballot {
-    range function, failed, memory_tight, shared[MAX_SHARED];
+    range function, failed, memory_tight, abandoned, lost, shared[MAX_SHARED];
 } ballot;
 
 static range range_of(int64_t value) {
@@ -71,17 +74,39 @@ static void check_host_memory(call *c) {
                   c->group->host.size, needed, dlai_host_memory());
 }
 
-static void vote(call *c) {
+/* A reduction that does not block is slower, and matches only its like. */
+static void count_votes(const call *c, ballot *votes, void (*serve)(void *), void *context) {
+    enum { WORDS = sizeof *votes / sizeof(int64_t) };
+    if (!c->group || !dlai_epochs_serve(c->group)) {
+        dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I64, votes, WORDS);
+        return;
+    }
+    request counting = dlai_comm_max_start(c->comm, (int64_t *)votes, WORDS);
+    while (serve && !dlai_comm_test(&counting)) {
+        serve(context);
+        sched_yield();
+    }
+    dlai_comm_wait(&counting);
+}
+
+static void vote(call *c, void (*serve)(void *), void *context) {
     ballot votes = {.function = range_of(text_digest(c->name)), .failed = range_of(!call_ok(c))};
     votes.memory_tight = range_of(c->group && dlai_bytes_held() > dlai_host_memory() / c->group->host.size);
     for (int i = 0; i < MAX_SHARED; i++)
         votes.shared[i] = range_of(i < c->shared_count ? c->shared[i].value : 0);
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I64, &votes, sizeof votes / sizeof(int64_t));
+    votes.abandoned = range_of(c->group && dlai_epochs_abandoned(c->group));
+    votes.lost = range_of(c->group && dlai_take_losses());
+    count_votes(c, &votes, serve, context);
 
-    if (!is_unanimous(votes.function)) {
+    bool lost =
+        (votes.abandoned.high && c->group && dlai_epochs_close_abandoned(c->group)) || votes.lost.high;
+    if (lost || !is_unanimous(votes.function)) {
         c->failure.status = DLA_OK;
-        c->name = "dla";
-        REFUSE(c, "the ranks are calling different functions");
+        c->name = is_unanimous(votes.function) ? c->name : "dla";
+        if (lost)
+            dlai_fail_for_loss(&c->failure);
+        else
+            REFUSE(c, "the ranks are calling different functions");
         return;
     }
     if (votes.failed.high) {
@@ -101,12 +126,17 @@ static void vote(call *c) {
 }
 
 bool dlai_call_agree(call *c) {
+    return dlai_call_agree_serving(c, NULL, NULL);
+}
+
+bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *context) {
     if (c->agreed)
         return false;
     dlai_comm_check(&c->failure);
     if (c->comm.size > 1)
-        vote(c);
-    dlai_comm_check(&c->failure);
+        vote(c, serve, context);
+    else if (c->group && call_ok(c) && dlai_take_losses())
+        dlai_fail_for_loss(&c->failure);
     c->shared_count = 0;
     c->agreed = !call_ok(c);
     return call_ok(c);

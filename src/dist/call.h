@@ -73,6 +73,10 @@ void *dlai_call_zeros(call *c, int64_t count, int64_t size);
  * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. */
 bool dlai_call_agree(call *c);
 
+/* The same in a fence of one of the group's epochs that serves: `serve` is called until all ranks have come.
+ */
+bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *context);
+
 /* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
 void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);
 

@@ -1,6 +1,7 @@
 /* A grid's life and its queries. */
 #include "core/threads.h"
 #include "dist/call.h"
+#include "dist/epoch.h"
 
 void dlai_group_connect(group *g, comm members) {
     g->all = dlai_comm_duplicate(members);
@@ -12,6 +13,10 @@ void dlai_group_connect(group *g, comm members) {
 }
 
 void dlai_group_disconnect(group *g) {
+    dlai_epochs_abandon_all(g);
+    while (g->epochs)
+        g->epochs->hooks->lose_group(g->epochs);
+    g->epochs_begun = 0;
     dlai_comm_free(&g->host);
     dlai_comm_free(&g->all);
 }

@@ -9,6 +9,8 @@ typedef struct group {
     _Atomic int references;
     comm all, host;
     bool from_world; /* usable only between dla_init() and dla_finalize() */
+    struct epoch *epochs;
+    int64_t epochs_begun;
 } group;
 
 enum { GRID_TAG = 0x646c6147 };

@@ -117,9 +117,11 @@ void dlai_matrix_allocate_like(call *c, dla_matrix *a, view model, dla_type type
 
 void dlai_matrix_clear(dla_matrix *a) {
     if (a->epoch)
-        a->epoch->abandon(a);
+        a->epoch->hooks->abandon(a->epoch);
     storage *s = a->storage;
     if (s && --s->references == 0) {
+        while (s->epochs)
+            s->epochs->hooks->lose_storage(s->epochs);
         dlai_grid_release(s->grid);
         dlai_free(s->owned);
         dlai_workspace_free(&s->kept);

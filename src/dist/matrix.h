@@ -2,20 +2,14 @@
 #pragma once
 
 #include "dist/band.h"
-
-/* A time of remote access to one handle's entries, during which other calls may not use them. */
-typedef struct epoch {
-    block exposed;
-    struct epoch *next;
-    void (*abandon)(dla_matrix *a); /* local: the handle is being destroyed */
-} epoch;
+#include "dist/epoch.h"
 
 /* What a matrix shares with its views and factors. */
 typedef struct storage {
     _Atomic int references;
     dla_grid *grid;
     void *owned;    /* NULL for the caller's array */
-    epoch *epochs;  /* the open ones, of all views */
+    epoch *epochs;  /* of all views */
     band *band;     /* NULL if the matrix is dense; else its view has the sizes, but no data */
     workspace kept; /* all of a band matrix's memory */
 } storage;

@@ -17,7 +17,8 @@ window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes);
 window dlai_window_of_words(failure *f, comm c, int count);
 void dlai_window_close(window *w);
 
-/* These start a transfer. Offsets are in bytes. A combination is atomic for each real number. */
+/* These start a transfer. Offsets are in bytes. Combinations, a replacement included, are atomic for
+ * each real number; a put is not. */
 void dlai_window_put(window w, int rank, int64_t offset, const void *data, int64_t bytes);
 void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t bytes);
 void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how, dla_type type,
@@ -32,7 +33,12 @@ void dlai_window_flush(window w);
 /* Adds to a word atomically, and returns its previous value. */
 uint64_t dlai_window_add(window w, int rank, int word, uint64_t step);
 
+/* The same without waiting. `step` must last until the request is complete, and gets the previous value in
+ * its second word. */
+request dlai_window_add_start(window w, int rank, int word, uint64_t step[2]);
+
 /* Makes progress, and returns whether a message from that rank is waiting. */
 bool dlai_comm_probe(comm c, int from, channel line);
 
-request dlai_comm_barrier_start(comm c);
+/* Starts to replace each number by its maximum over the ranks. */
+request dlai_comm_max_start(comm c, int64_t *numbers, int count);

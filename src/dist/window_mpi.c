@@ -1,6 +1,7 @@
 /* Windows on MPI. Each is in one passive epoch on all ranks for its whole life. */
 #include "dist/window.h"
 
+#include "core/meter.h"
 #include "core/settings.h"
 #include "dist/comm_mpi.h"
 #include <string.h>
@@ -80,6 +81,7 @@ void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t byt
     }
 }
 
+/* By real and imaginary parts, since Open MPI 4.1 gets sums of MPI_C_FLOAT_COMPLEX wrong. */
 void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how, dla_type type,
                          const void *data, int64_t bytes) {
     const MPI_Op ops[] = {MPI_REPLACE, MPI_SUM, MPI_MAX, MPI_MIN};
@@ -107,6 +109,14 @@ uint64_t dlai_window_add(window w, int rank, int word, uint64_t step) {
     return previous;
 }
 
+/* An accumulate without a request may stay in a buffer until the next flush. */
+request dlai_window_add_start(window w, int rank, int word, uint64_t step[2]) {
+    any_handle started = {0};
+    MUST(MPI_Rget_accumulate(&step[0], 1, MPI_UINT64_T, &step[1], 1, MPI_UINT64_T, rank, word, 1,
+                             MPI_UINT64_T, MPI_SUM, native(w), &started.request));
+    return (request){started.bits, true};
+}
+
 bool dlai_comm_probe(comm c, int from, channel line) {
     int found = 0;
     if (c.size > 1)
@@ -114,9 +124,10 @@ bool dlai_comm_probe(comm c, int from, channel line) {
     return found;
 }
 
-request dlai_comm_barrier_start(comm c) {
+request dlai_comm_max_start(comm c, int64_t *numbers, int count) {
     any_handle started = {0};
-    if (c.size > 1)
-        MUST(MPI_Ibarrier(native_comm(c), &started.request));
-    return (request){started.bits, c.size > 1};
+    count_traffic(1, count * (int64_t)sizeof *numbers, count * (int64_t)sizeof *numbers);
+    MUST(
+        MPI_Iallreduce(MPI_IN_PLACE, numbers, count, MPI_INT64_T, MPI_MAX, native_comm(c), &started.request));
+    return (request){started.bits, true};
 }

@@ -35,11 +35,15 @@ uint64_t dlai_window_add(window w, int rank, int word, uint64_t step) {
     return 0;
 }
 
+request dlai_window_add_start(window w, int rank, int word, uint64_t step[2]) {
+    return (request){0};
+}
+
 bool dlai_comm_probe(comm c, int from, channel line) {
     return false;
 }
 
-request dlai_comm_barrier_start(comm c) {
+request dlai_comm_max_start(comm c, int64_t *numbers, int count) {
     return (request){0};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/settings.h"
 #include "dist/call.h"
+#include "dist/epoch.h"
 #include "dist/greeting.h"
 #include "dist/spawn.h"
 
@@ -81,14 +82,28 @@ dla_status dla_init(int *argc, char ***argv) {
     return dlai_call_end(&c);
 }
 
+/* The other ranks may be trying to end an epoch that this one has abandoned. */
+static void close_epochs_together(failure *f) {
+    call c;
+    dlai_call_begin_on(&c, "dla_finalize", everyone.all);
+    c.group = &everyone;
+    dlai_epochs_abandon_all(&everyone);
+    if (!dlai_call_agree(&c))
+        *f = c.failure;
+}
+
 dla_status dla_finalize(void) {
     call c;
     dlai_call_begin_local(&c, __func__);
     if (depth == 0) {
         dlai_fail(&c.failure, DLA_ERR_STATE, "there is no dla_init() to undo");
     } else if (--depth == 0) {
+        if (started_transport && everyone.epochs && dlai_comm_running())
+            close_epochs_together(&c.failure);
         dlai_forget_grown_grids(started_transport);
         disconnect();
+        if (dlai_take_losses())
+            dlai_fail_for_loss(&c.failure);
         dlai_drop_spares();
         if (started_transport)
             dlai_comm_stop();

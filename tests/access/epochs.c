@@ -116,7 +116,6 @@ BRIEF_TEST(access, misuse) {
     FAILS(dla_access_wait(bottom), DLA_ERR_STATE, "call dla_access_post");
     FAILS(dla_access_post(bottom, &(int){99}, 1), DLA_ERR_ARGUMENT, "99");
     OK(dla_access_end(bottom));
-    OK(dla_put(top, 0, 1, 1, 1, data, 1));
     dla_matrix_destroy(top); /* abandons its epoch */
     CHECK(dense_equal(values_of(a), dense_identity(6)));
 

@@ -150,6 +150,35 @@ TEST(access, sweep) {
     }
 }
 
+/* Before the owners have applied them. */
+BRIEF_TEST(access, pairwise_gets_see_own_updates) {
+    SWEEP (30) {
+        dla_type type = draw_type();
+        dense whole = draw_whole_numbers(type, draw_size(60), draw_size(40));
+        dla_matrix *a = place(NULL, type, whole);
+        bool is_origin = draw(0, world_size() - 1) == world_rank();
+        OK(dla_access_begin(a, DLA_ACCESS_PAIRWISE));
+        open_to_all(a);
+        for (int i = 0; i < 10; i++) {
+            trade t = draw_trade(
+                type, whole,
+                (dla_combination)draw(0, type_is_complex(type) ? DLA_COMBINE_SUM : DLA_COMBINE_MIN),
+                INT64_MAX);
+            if (is_origin)
+                issue_update(a, t);
+            model_update(whole, t);
+        }
+        trade asked = draw_trade(type, whole, DLA_COMBINE_REPLACE, INT64_MAX);
+        issue_get(a, asked);
+        OK(dla_access_complete(a));
+        EACH (asked.array, i, j)
+            CHECK(!is_origin || dlai_block_get(asked.array, i, j) == AT(whole, asked.rows[i], asked.cols[j]));
+        OK(dla_access_wait(a));
+        OK(dla_access_end(a));
+        CHECK(dense_equal(values_of(a), whole));
+    }
+}
+
 static bool holds(const dla_vector *x, dense column) {
     return dense_equal(column_of_vector(x), column);
 }

@@ -1,9 +1,11 @@
 /* Remote access over TCP on the loopback interface. Open MPI 4 makes no windows there unless it is told how.
  * The settings are read when MPI starts, which is why these tests make them before their frame does. */
+#include "ops/access/access.h"
 #include "support/samples.h"
-#include <dla/access.h>
+#include <dla/mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 __attribute__((constructor)) static void choose_transport(int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
@@ -50,4 +52,35 @@ BRIEF_TEST(access, tcp_with_the_remedy) {
         add_ones(a);
     OK(dla_access_end(a));
     CHECK(dense_equal(values_of(a), dense_constant(5, 5, 20)));
+}
+
+/* The owner of the lock enters MPI only when the holder is past its destroy, which it shows by a file. */
+BRIEF_TEST(access, tcp_with_the_remedy_destroy_never_waits) {
+    const char *destroyed = temporary_path("destroyed");
+    dlai_guard_within_host = false;
+    dla_matrix *a = spread_zeros();
+    dla_matrix *part;
+    OK(dla_matrix_view(a, 0, 0, 5, 5, &part));
+    OK(dla_access_begin(part, DLA_ACCESS_IMMEDIATE));
+    if (world_rank() == 0) {
+        OK(dla_access_lock(part, DLA_LOCK_EXCLUSIVE, 1));
+        add_ones(part);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == 0) {
+        dla_matrix_destroy(part);
+        CHECK(symlink("nothing", destroyed) == 0);
+    }
+    for (double start = dla_seconds(); readlink(destroyed, &(char){0}, 1) < 0; usleep(1000))
+        CHECK(dla_seconds() < start + 60);
+    if (world_rank() == 1) {
+        OK(dla_access_lock(part, DLA_LOCK_EXCLUSIVE, 1));
+        OK(dla_access_unlock(part, 1));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() > 0)
+        dla_matrix_destroy(part);
+    FAILS(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL), DLA_ERR_STATE,
+          "abandoned"); /* the lock went before its updates */
+    CHECK(dense_equal(values_of(a), dense_constant(5, 5, 1)));
 }

@@ -11,21 +11,31 @@ typedef struct placement {
     int64_t first_byte, ld;
 } placement;
 
+/* The release of a lock that nobody waits to see done. */
+typedef struct parting_release {
+    request request;
+    uint64_t step[2];
+} parting_release;
+
 typedef struct immediate_state {
-    window entries, words; /* both closed on one process */
-    bool guarded;          /* combinations go under a lock instead of to MPI */
-    int unflushed;         /* the kind of the updates that may be under way, or -1 */
-    int64_t counter;       /* on one process */
-    placement *placements; /* by rank */
-    int8_t *locks;         /* by rank: the kind that this rank holds, or 0 */
-    block staging;         /* a column for the guard, and one for bundles */
+    window entries, words;     /* both closed on one process */
+    bool guarded;              /* updates go under a lock instead of to MPI's atomics */
+    int unflushed;             /* the kind of the updates that may be under way, or -1 */
+    int64_t counter;           /* on one process */
+    placement *placements;     /* by rank */
+    int8_t *locks;             /* by rank: the kind that this rank holds, or 0 */
+    parting_release *releases; /* by rank */
+    block staging;             /* a column for the guard, and one for bundles */
 } immediate_state;
 
 typedef struct pairwise_state {
     comm comm; /* its own, since the parcels of several epochs may be under way */
     bool posted, started;
-    bool *awaited, *reachable;         /* by rank, as are the next four */
-    int64_t *sent, *served, *expected; /* parcels */
+    int64_t unapplied;         /* update records that this rank has sent, less those that it has applied */
+    bool *awaited, *reachable; /* by rank, as are all arrays here */
+    int64_t *sent, *served, *waited_for, *expected; /* parcels */
+    int64_t *held; /* update records of the latest parcel that are yet to be received */
+    request *farewells;
     struct parcel **filling;
     struct parcel *in_flight;
     char *inbox;
@@ -37,7 +47,12 @@ typedef struct access_epoch {
     dla_access_mode mode;
     view a;
     comm comm;
-    bool updated; /* by this rank, since the last fence */
+    dla_matrix *handle; /* NULL once it is abandoned */
+    storage *storage;   /* NULL once that is freed */
+    group *group;
+    bool is_wrapped;              /* the entries are in the program's array */
+    bool updated;                 /* by this rank, since the last fence */
+    int64_t dropped, loss_ticket; /* when it was abandoned */
     workspace memory;
     backlog backlog;
     router router;
@@ -45,13 +60,19 @@ typedef struct access_epoch {
     pairwise_state pairwise;
 } access_epoch;
 
-/* Tests clear this to take, on one host, the path that combinations take between hosts. */
+/* Tests clear this to take, on one host, the path that updates take between hosts. */
 extern bool dlai_guard_within_host;
+
+extern const epoch_hooks dlai_access_hooks;
 
 enum { ANY_MODE = -1 };
 
 /* Begins a local call, and returns the handle's epoch, or NULL after a failure. */
 access_epoch *dlai_access_enter(call *c, const char *name, dla_matrix *a, int mode);
+
+/* Takes the epoch off its storage's list; the second also off its group's, and frees it. Local. */
+void dlai_access_leave_storage(access_epoch *e);
+void dlai_access_free(access_epoch *e);
 
 void dlai_immediate_prepare(call *c, access_epoch *e);
 void dlai_immediate_open(call *c, access_epoch *e); /* collective, and agreed */
@@ -59,14 +80,18 @@ void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *wh
 void dlai_immediate_get(access_epoch *e, const patch *whole);
 void dlai_immediate_settle(access_epoch *e); /* flushes and unlocks */
 void dlai_immediate_flush(access_epoch *e);
-void dlai_immediate_guard(access_epoch *e, int owner);
-void dlai_immediate_unguard(access_epoch *e, int owner);
+void dlai_immediate_guard(access_epoch *e, int owner, dla_lock_kind kind);
+void dlai_immediate_unguard(access_epoch *e, int owner, dla_lock_kind kind);
+bool dlai_immediate_drop_locks(access_epoch *e); /* without waiting; returns whether it held any */
+void dlai_immediate_close(access_epoch *e);      /* collective */
 
 void dlai_pairwise_prepare(call *c, access_epoch *e);
 bool dlai_pairwise_check(call *c, access_epoch *e, const patch *whole);
 void dlai_pairwise_progress(access_epoch *e);
-void dlai_pairwise_serve_until_all_arrive(access_epoch *e);
-void dlai_pairwise_drain(access_epoch *e); /* collective */
+void dlai_pairwise_serve_anyone(void *context);
+void dlai_pairwise_say_farewell(access_epoch *e); /* without waiting */
+bool dlai_pairwise_expects_updates(const access_epoch *e);
+void dlai_pairwise_drain(access_epoch *e); /* collective; once abandoned, it drops what arrives */
 
 /* Fails the call because the transfers that wait have used up the memory. */
 bool dlai_fail_backlog(call *c);

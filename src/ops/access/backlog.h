@@ -79,3 +79,8 @@ int64_t dlai_backlog_get_records(const piece *p);
 void dlai_backlog_apply(void *context, void *record);
 void dlai_backlog_answer(void *context, void *record);
 void dlai_backlog_take_answer(void *context, void *record);
+
+/* Applies update records, in their order, to answers that were given without them. `order` is room for a
+ * pointer to each update. */
+void dlai_backlog_update_answers(const backlog *b, const char *updates, int64_t update_count,
+                                 const update_tile **order, char *answers, int64_t answer_count);

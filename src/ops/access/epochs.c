@@ -30,38 +30,46 @@ bool dlai_fail_backlog(call *c) {
                      dlai_bytes_held());
 }
 
-static void detach(dla_matrix *a) {
-    access_epoch *e = (access_epoch *)a->epoch;
-    epoch **link = &a->storage->epochs;
-    while (*link != a->epoch)
+void dlai_access_leave_storage(access_epoch *e) {
+    if (!e->storage)
+        return;
+    epoch **link = &e->storage->epochs;
+    while (*link != &e->epoch)
         link = &(*link)->next;
-    *link = a->epoch->next;
-    a->epoch = NULL;
+    *link = e->epoch.next;
+    e->storage = NULL;
+}
+
+void dlai_access_free(access_epoch *e) {
+    if (e->handle)
+        e->handle->epoch = NULL;
+    dlai_access_leave_storage(e);
+    dlai_epoch_leave(&e->epoch, e->group);
     dlai_backlog_clear(&e->backlog);
     dlai_comm_free(&e->pairwise.comm);
     workspace memory = e->memory; /* which holds the epoch too */
     dlai_workspace_free(&memory);
 }
 
-/* Closing a window takes every rank, so it stays open, with the storage that others may still write to.
- * Parcels that are under way stay too. */
-static void abandon(dla_matrix *a) {
-    access_epoch *e = (access_epoch *)a->epoch;
-    dlai_note_write(e->epoch.exposed);
-    if (e->immediate.entries.open) {
-        a->storage->references++;
-        if (dlai_comm_running())
-            dlai_immediate_settle(e);
-    }
-    detach(a);
+static void attach(access_epoch *e, dla_matrix *a) {
+    e->handle = a;
+    e->storage = a->storage;
+    e->group = a->view.grid->group;
+    e->is_wrapped = !a->storage->owned;
+    e->epoch.next = a->storage->epochs;
+    a->epoch = a->storage->epochs = &e->epoch;
+    dlai_epoch_join(&e->epoch, e->group);
 }
 
 static access_epoch *prepare(call *c, view a, dla_access_mode mode) {
     access_epoch *e = dlai_call_zeros(c, 1, sizeof *e);
     if (!e)
         return NULL;
-    *e = (access_epoch){
-        {view_local(a), NULL, abandon}, mode, a, c->comm, .backlog = dlai_backlog_prepare(c, a)};
+    *e = (access_epoch){{&dlai_access_hooks, view_local(a), .serves_at_fences = mode == DLA_ACCESS_PAIRWISE},
+                        mode,
+                        a,
+                        c->comm,
+                        .backlog = dlai_backlog_prepare(c, a)};
     if (mode == DLA_ACCESS_IMMEDIATE)
         dlai_immediate_prepare(c, e);
     else
@@ -89,8 +97,7 @@ dla_status dla_access_begin(dla_matrix *a, dla_access_mode mode) {
     if (call_ok(&c)) {
         e->memory = c.workspace; /* so that no fence can fail for memory */
         c.workspace = (workspace){0};
-        e->epoch.next = a->storage->epochs;
-        a->epoch = a->storage->epochs = &e->epoch;
+        attach(e, a);
     }
     return dlai_call_end(&c);
 }
@@ -120,13 +127,12 @@ static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
     if (e) {
         dlai_share_view(c, "a", a->view);
         dlai_call_share(c, "the epoch's mode", e->mode);
-        /* Other ranks may need this one before they can come to the fence. */
-        if (e->mode == DLA_ACCESS_IMMEDIATE)
-            dlai_immediate_settle(e);
-        if (e->mode == DLA_ACCESS_PAIRWISE)
-            dlai_pairwise_serve_until_all_arrive(e);
+        dlai_call_share_digest(c, "the epoch", (uint64_t)e->epoch.number);
     }
-    if (!dlai_call_agree(c))
+    /* Other ranks may need this one before they can come to the fence. */
+    if (e && e->mode == DLA_ACCESS_IMMEDIATE)
+        dlai_immediate_settle(e);
+    if (!dlai_call_agree_serving(c, e && e->epoch.serves_at_fences ? dlai_pairwise_serve_anyone : NULL, e))
         return NULL;
     if (e->mode == DLA_ACCESS_PAIRWISE)
         dlai_pairwise_drain(e);
@@ -152,9 +158,9 @@ dla_status dla_access_end(dla_matrix *a) {
     call c;
     access_epoch *e = fence(&c, __func__, a);
     if (e) {
-        dlai_window_close(&e->immediate.entries);
-        dlai_window_close(&e->immediate.words);
-        detach(a);
+        if (e->mode == DLA_ACCESS_IMMEDIATE)
+            dlai_immediate_close(e);
+        dlai_access_free(e);
     }
     return dlai_call_end(&c);
 }

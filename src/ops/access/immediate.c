@@ -2,7 +2,8 @@
  *
  * Within a host, Open MPI copies to and from such a window without the owner, but holds an accumulate until
  * the owner enters MPI. Atomics on the words do not wait, so there a combination is a get and a put under a
- * lock of its own, the guard. */
+ * lock of its own, the guard. Puts share the guard, lest one come between that get and that put. Elsewhere a
+ * put is an accumulate that replaces, for the same reason. */
 #include "core/settings.h"
 #include "ops/access/access.h"
 
@@ -17,6 +18,7 @@ void dlai_immediate_prepare(call *c, access_epoch *e) {
     e->immediate = (immediate_state){.unflushed = -1};
     e->immediate.placements = dlai_call_scratch(c, c->comm.size, sizeof *e->immediate.placements);
     e->immediate.locks = dlai_call_zeros(c, c->comm.size, sizeof *e->immediate.locks);
+    e->immediate.releases = dlai_call_zeros(c, c->comm.size, sizeof *e->immediate.releases);
     e->immediate.staging = block_scratch(c, e->a.type, c->comm.size > 1 ? dlai_tuning.tile_elements : 0, 2);
 }
 
@@ -81,12 +83,34 @@ void dlai_immediate_settle(access_epoch *e) {
             unlock(e, rank);
 }
 
-void dlai_immediate_guard(access_epoch *e, int owner) {
-    acquire(e, owner, GUARD, DLA_LOCK_EXCLUSIVE);
+bool dlai_immediate_drop_locks(access_epoch *e) {
+    immediate_state *s = &e->immediate;
+    bool held = false;
+    for (int rank = 0; rank < e->comm.size; rank++) {
+        if (!s->locks[rank])
+            continue;
+        parting_release *r = &s->releases[rank];
+        r->step[0] = ticket_step((dla_lock_kind)s->locks[rank]);
+        r->request = dlai_window_add_start(s->words, rank, USER_LOCK + 1, r->step);
+        s->locks[rank] = 0;
+        held = true;
+    }
+    return held;
 }
 
-void dlai_immediate_unguard(access_epoch *e, int owner) {
-    release(e, owner, GUARD, DLA_LOCK_EXCLUSIVE);
+void dlai_immediate_close(access_epoch *e) {
+    for (int rank = 0; rank < e->comm.size; rank++)
+        dlai_comm_wait(&e->immediate.releases[rank].request);
+    dlai_window_close(&e->immediate.entries);
+    dlai_window_close(&e->immediate.words);
+}
+
+void dlai_immediate_guard(access_epoch *e, int owner, dla_lock_kind kind) {
+    acquire(e, owner, GUARD, kind);
+}
+
+void dlai_immediate_unguard(access_epoch *e, int owner, dla_lock_kind kind) {
+    release(e, owner, GUARD, kind);
 }
 
 dla_status dla_access_flush(dla_matrix *a) {

@@ -5,6 +5,8 @@ typedef struct operation {
     access_epoch *e;
     bool getting;
     dla_combination how;
+    bool shares_guard; /* that of the rank `guarded`, from one piece of a put to the next */
+    int guarded;
 } operation;
 
 /* Starts the transfer of a piece, a column at a time unless the columns touch at both ends. */
@@ -19,7 +21,7 @@ static void start_in_window(const operation *op, const piece *p) {
         char *data = p->data + j * p->ld * size;
         if (op->getting)
             dlai_window_get(s->entries, p->owner, offset, data, bytes);
-        else if (op->how == DLA_COMBINE_REPLACE)
+        else if (s->guarded)
             dlai_window_put(s->entries, p->owner, offset, data, bytes);
         else
             dlai_window_combine(s->entries, p->owner, offset, op->how, op->e->a.type, data, bytes);
@@ -38,30 +40,49 @@ static void run_in_memory(const operation *op, const piece *p) {
 static bool combine_under_guard(void *context, const piece *p) {
     const operation *op = context;
     access_epoch *e = op->e;
-    dlai_immediate_guard(e, p->owner);
+    dlai_immediate_guard(e, p->owner, DLA_LOCK_EXCLUSIVE);
     if (p->owner == e->comm.rank) {
         run_in_memory(op, p);
     } else {
         piece copy = {p->owner, p->row, p->col, p->rows, p->cols, e->immediate.staging.data, p->rows};
-        start_in_window(&(operation){e, true, DLA_COMBINE_REPLACE}, &copy);
+        start_in_window(&(operation){.e = e, .getting = true}, &copy);
         dlai_window_release_buffers(e->immediate.entries);
         updates_for(e->a.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
-        start_in_window(&(operation){e, false, DLA_COMBINE_REPLACE}, &copy);
+        start_in_window(&(operation){.e = e}, &copy);
     }
-    dlai_immediate_unguard(e, p->owner);
+    dlai_immediate_unguard(e, p->owner, DLA_LOCK_EXCLUSIVE);
     return true;
 }
 
+static void leave_guard(operation *op) {
+    if (op->shares_guard)
+        dlai_immediate_unguard(op->e, op->guarded, DLA_LOCK_SHARED);
+    op->shares_guard = false;
+}
+
+static void share_guard(operation *op, int owner) {
+    if (op->shares_guard && op->guarded == owner)
+        return;
+    leave_guard(op);
+    dlai_immediate_guard(op->e, owner, DLA_LOCK_SHARED);
+    op->shares_guard = true;
+    op->guarded = owner;
+}
+
 static bool start_piece(void *context, const piece *p) {
-    const operation *op = context;
+    operation *op = context;
     const access_epoch *e = op->e;
-    bool atomic = op->how != DLA_COMBINE_REPLACE && e->comm.size > 1;
-    if (atomic && e->immediate.guarded)
+    bool under_guard = !op->getting && e->immediate.guarded;
+    if (under_guard && op->how != DLA_COMBINE_REPLACE) {
         visit_parts(p, e->a.type, e->immediate.staging.rows, combine_under_guard, context);
-    else if (atomic || p->owner != e->comm.rank)
-        start_in_window(op, p);
-    else
+        return true;
+    }
+    if (under_guard)
+        share_guard(op, p->owner);
+    if (p->owner == e->comm.rank && (op->getting || under_guard || e->comm.size == 1))
         run_in_memory(op, p);
+    else
+        start_in_window(op, p);
     return true;
 }
 
@@ -107,7 +128,8 @@ static bool copy_run(void *context, const piece *run) {
 static bool move_bundle(void *context, const piece *p) {
     const dealt_rows *d = context;
     const access_epoch *e = d->op->e;
-    if (p->owner == e->comm.rank && d->op->how == DLA_COMBINE_REPLACE) {
+    if (p->owner == e->comm.rank && d->op->how == DLA_COMBINE_REPLACE &&
+        (d->op->getting || e->immediate.guarded)) {
         visit_runs(d, p, start_piece, d->op);
         return true;
     }
@@ -143,7 +165,7 @@ static void move_in_bundles(operation *op, const patch *whole) {
     }
 }
 
-/* MPI keeps one rank's combinations in order, but not those with its puts and gets. */
+/* MPI keeps one rank's combinations in order, but not those with its gets. */
 static void run(operation *op, const patch *whole) {
     immediate_state *s = &op->e->immediate;
     if (op->getting || (s->unflushed >= 0 && s->unflushed != (int)op->how))
@@ -153,15 +175,16 @@ static void run(operation *op, const patch *whole) {
         move_in_bundles(op, whole);
     else
         visit_pieces(&op->e->a, whole, start_piece, op);
+    leave_guard(op);
     if (s->entries.open)
         dlai_window_release_buffers(s->entries);
-    s->unflushed = op->getting ? -1 : (int)op->how;
+    s->unflushed = op->getting || s->guarded ? -1 : (int)op->how;
 }
 
 void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *whole) {
-    run(&(operation){e, false, how}, whole);
+    run(&(operation){.e = e, .how = how}, whole);
 }
 
 void dlai_immediate_get(access_epoch *e, const patch *whole) {
-    run(&(operation){e, true, DLA_COMBINE_REPLACE}, whole);
+    run(&(operation){.e = e, .getting = true}, whole);
 }

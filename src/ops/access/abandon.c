@@ -1,0 +1,90 @@
+/* Epochs whose handle is destroyed. Their pending transfers are dropped, since the program may go on to write
+ * the entries or to free them. That is reported unless nobody can read the entries any more. */
+#include "core/watch.h"
+#include "ops/access/access.h"
+
+static access_epoch *whole(epoch *base) {
+    return (access_epoch *)base;
+}
+
+/* Returns how many updates it drops. The program's own array may be gone, and is not touched. */
+static int64_t give_up(access_epoch *e) {
+    if (!e->is_wrapped)
+        dlai_backlog_settle(&e->backlog);
+    int64_t dropped = e->backlog.tile_count + e->backlog.batch->count;
+    dlai_backlog_clear(&e->backlog);
+    dlai_note_write(e->epoch.exposed);
+    e->epoch.exposed.rows = 0;
+    e->epoch.abandoned = true;
+    e->handle->epoch = NULL;
+    e->handle = NULL;
+    if (e->immediate.entries.open)
+        e->storage->references++; /* others may write to it for as long as the window is open */
+    if (e->mode == DLA_ACCESS_PAIRWISE && dlai_comm_running())
+        dlai_pairwise_say_farewell(e);
+    return dropped;
+}
+
+static void abandon(epoch *base) {
+    access_epoch *e = whole(base);
+    e->dropped = give_up(e);
+    /* Immediate updates arrive in the end, but too late for a lock's next holder, or for a program that reads
+     * its own array. */
+    bool late = false;
+    if (e->immediate.entries.open && dlai_comm_running())
+        late = (dlai_immediate_drop_locks(e) || e->is_wrapped) && e->immediate.unflushed >= 0;
+    if (e->dropped > 0 || late)
+        e->loss_ticket = dlai_note_loss();
+    if (e->comm.size == 1)
+        dlai_access_free(e);
+}
+
+static void lose_storage(epoch *base) {
+    access_epoch *e = whole(base);
+    if (!e->is_wrapped)
+        dlai_withdraw_loss(e->loss_ticket);
+    dlai_access_leave_storage(e);
+}
+
+/* Messages may still be under way, so windows, parcels and the epoch's communicator stay. */
+static void lose_group(epoch *base) {
+    access_epoch *e = whole(base);
+    if (e->mode == DLA_ACCESS_PAIRWISE && (e->storage || e->is_wrapped) && dlai_comm_running() &&
+        dlai_pairwise_expects_updates(e))
+        dlai_note_loss();
+    e->pairwise.comm = comm_alone();
+    if (e->immediate.entries.open)
+        e->memory = (workspace){0}; /* the releases of its locks are there */
+    dlai_access_free(e);
+}
+
+static void close_together(access_epoch *e) {
+    storage *held_by_window = e->immediate.entries.open ? e->storage : NULL;
+    if (e->mode == DLA_ACCESS_IMMEDIATE)
+        dlai_immediate_close(e);
+    if (e->mode == DLA_ACCESS_PAIRWISE)
+        dlai_pairwise_drain(e);
+    dlai_access_free(e);
+    dlai_matrix_clear(&(dla_matrix){.storage = held_by_window});
+}
+
+static bool close_if_abandoned(epoch *base) {
+    access_epoch *e = whole(base);
+    int32_t anywhere = base->abandoned;
+    dlai_comm_allreduce(e->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
+    if (!anywhere)
+        return false;
+    enum { TRANSFERS, READERS, COUNTS };
+    int64_t counts[COUNTS] = {
+        [TRANSFERS] = e->pairwise.unapplied + e->backlog.get_count, [READERS] = e->storage || e->is_wrapped};
+    if (!base->abandoned) {
+        dlai_backlog_settle(&e->backlog);
+        e->dropped = give_up(e);
+    }
+    counts[TRANSFERS] += e->dropped;
+    dlai_comm_allreduce(e->comm, REDUCE_SUM, DLA_I64, counts, COUNTS);
+    close_together(e);
+    return counts[TRANSFERS] > 0 && counts[READERS] > 0;
+}
+
+const epoch_hooks dlai_access_hooks = {abandon, lose_storage, lose_group, close_if_abandoned};
