@@ -1,6 +1,5 @@
-pkg_search_module(SCALAPACK IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
-if(NOT SCALAPACK_FOUND)
-  message(STATUS "dla: no ScaLAPACK, so dla-bench is not built")
+if(NOT TARGET dla_scalapack_peer)
+  message(STATUS "dla: no ScaLAPACK for this MPI, so dla-bench is not built")
   return()
 endif()
 
@@ -10,7 +9,7 @@ target_link_libraries(bench_objects PUBLIC PkgConfig::DLA_LAPACK m)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
 add_executable(dla-bench scalapack.c ${rows})
-target_link_libraries(dla-bench PRIVATE bench_objects dla::mpi PkgConfig::SCALAPACK MPI::MPI_C)
+target_link_libraries(dla-bench PRIVATE bench_objects dla::mpi dla_scalapack_peer)
 
 file(GLOB serial_rows CONFIGURE_DEPENDS serial/*.c)
 add_executable(dla-bench-serial ${serial_rows})

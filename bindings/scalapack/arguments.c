@@ -1,7 +1,8 @@
 #include "arguments.h"
 
-#include "failure.h"
 #include <ctype.h>
+#include <dla/runtime.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -37,10 +38,9 @@ void store_reals(const double *values, int64_t count, dla_type type, void *array
     }
 }
 
-dla_scalar shared_number(dla_grid *grid, const void *address, dla_type type) {
-    dla_scalar number = number_at(address, type);
-    require(dla_grid_broadcast(grid, DLA_SCOPE_ALL, 0, DLA_C128, &number, 1));
-    return number;
+bool is_switched_on(const char *variable) {
+    const char *setting = getenv(variable);
+    return setting && *setting && strcmp(setting, "0") != 0;
 }
 
 bool is_one_of(const char *option, const char *capitals) {

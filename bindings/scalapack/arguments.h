@@ -9,9 +9,7 @@ dla_type real_type(dla_type type);
 dla_scalar number_at(const void *address, dla_type type);
 void store_reals(const double *values, int64_t count, dla_type type, void *array);
 
-/* The first process's, since dla refuses a scalar that differs between ranks by as little as rounding. */
-dla_scalar shared_number(dla_grid *grid, const void *address, dla_type type);
-
+bool is_switched_on(const char *variable);
 bool is_one_of(const char *option, const char *capitals);
 dla_op op_named(const char *option);
 dla_triangle triangle_named(const char *option);

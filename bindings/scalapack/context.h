@@ -1,7 +1,15 @@
-/* dla's grids for the contexts of the BLACS. */
+/* The program's ScaLAPACK and the contexts of its BLACS. */
 #pragma once
 
+#include "engine.h"
 #include <dla/mpi.h>
+
+bool connect_to_scalapack(finder *find);
+
+/* Calls the routine of that name, such as "getrs", and type. */
+void call_scalapack(dla_type type, const char *name, const void *arguments, size_t size);
+
+enum { ROWS, COLS };
 
 /* Where this process sits in a context. Everything is -1 if it has no place there. */
 typedef struct place {
@@ -13,7 +21,6 @@ place place_in(int context);
 /* The BLACS's own, in which ranks go row by row. */
 MPI_Comm communicator_of(int context);
 
-/* These are collective over the context, which owns the grids. The last few that were asked for stay valid.
- */
-dla_grid *grid_of(int context);
-dla_grid *grid_within(int context, const int procs[2], const int *map);
+/* These two are collective over the context, and make no communicator. The numbers must not be negative. */
+void keep_largest(int context, int *numbers, int count);
+bool holds_everywhere(int context, bool condition);

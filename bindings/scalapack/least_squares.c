@@ -1,79 +1,158 @@
 /* QR and least squares. */
-#include "pblas.h"
 #include "request.h"
 
 #include <dla/qr.h>
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-void serve_geqrf(request *r, void *arguments) {
-    geqrf_arguments *x = arguments;
-    operand *a = declare(r, x->a, *x->m, *x->n, WRITTEN);
-    if (!accept_after_query(r, &(work_demand){&x->work, r->type, AS_QUERIED}, 1, x->info))
-        return;
-    axis cols = a->axes[COLS];
-    int64_t size = dla_type_size(r->type);
-    int skipped = held_before(cols, cols.start);
-    char *tau = (char *)x->tau + skipped * size;
-    dla_factors *factors;
-    spoil_unless(dla_factor(a->matrix, DLA_QR, NULL, &factors), BOTH_TRIANGLES, a->matrix);
-    if (factors)
-        require(dla_factors_unwrap(factors, DLA_AS_SCALAPACK, NULL, tau));
-    else
-        memset(tau, 0, (size_t)((held_before(cols, cols.start + MIN(*x->m, *x->n)) - skipped) * size));
-    dla_factors_destroy(factors);
+static work qr_work(int m, int n) {
+    return (work){QR, {m, n, MIN(m, n)}};
 }
 
-/* Step by step, because p?gels leaves the residual's components below the solution. */
-static dla_status solve_with_tall(dla_matrix *a, bool overdetermined, dla_matrix *b) {
-    dla_factors *factors;
-    dla_status status = dla_factor(a, DLA_QR, NULL, &factors);
-    if (!succeeded(status))
-        return status;
-    int64_t m = dla_matrix_rows(a), n = dla_matrix_cols(a), count = dla_matrix_cols(b);
-    dla_matrix *triangle = view_of(a, 0, 0, n, n);
-    dla_matrix *top = view_of(b, 0, 0, n, count), *bottom = view_of(b, n, 0, m - n, count);
-    status = overdetermined ? dla_qr_apply_q(factors, DLA_LEFT, DLA_CONJ_TRANS, b)
-                            : dla_matrix_fill_constant(bottom, 0);
-    if (status == DLA_OK)
-        status = solve_triangular(DLA_LEFT, DLA_UPPER, overdetermined ? DLA_NO_TRANS : DLA_CONJ_TRANS,
-                                  DLA_NON_UNIT, 1, triangle, top);
-    if (status == DLA_OK && !overdetermined)
-        status = dla_qr_apply_q(factors, DLA_LEFT, DLA_NO_TRANS, b);
-    dla_matrix_destroy(triangle);
-    dla_matrix_destroy(top);
-    dla_matrix_destroy(bottom);
+/* Returns whether it has written to A. Factors that have overflowed come without a handle, and with NaN for
+ * TAU, which goes with the columns of the whole array. */
+static bool factor_qr(const request *r, const operand *a, void *tau, dla_factors **factors) {
+    if (!has_computed(dla_factor(a->matrix, DLA_QR, NULL, factors)))
+        return false;
+    axis cols = a->axes[COLS];
+    int64_t size = dla_type_size(r->type), skipped = held_before(cols, cols.start);
+    int64_t count = held_before(cols, cols.start + MIN(a->axes[ROWS].count, cols.count)) - skipped;
+    char *first = (char *)tau + skipped * size;
+    if (*factors)
+        dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, NULL, first);
+    else
+        memset(first, 0xff, (size_t)(count * size));
+    return true;
+}
+
+bool serve_geqrf(request *r, void *arguments) {
+    geqrf_arguments *x = arguments;
+    const operand *a = declare(r, x->a, *x->m, *x->n);
+    dla_factors *factors = NULL;
+    bool served = accept_after_query(r, qr_work(*x->m, *x->n), &(work_demand){&x->work, r->type, AS_QUERIED},
+                                     1, x->info) &&
+                  factor_qr(r, a, x->tau, &factors);
     dla_factors_destroy(factors);
-    return status;
+    return served;
+}
+
+/* p?gels leaves the residual's components below the solution, so it is followed step by step. */
+typedef struct problem {
+    const request *r;
+    const gels_arguments *x;
+    bool overdetermined;
+    dla_matrix *b, *top; /* as many rows as A's longer and shorter sides */
+    dla_matrix *triangle;
+    dla_factors *factors;
+    bool in_place; /* A has been overwritten, so only single steps can still be passed on */
+} problem;
+
+#define SPREAD(a) (a).data, (a).row, (a).col, (a).descriptor
+#define CALL_SCALAPACK(type, name, ...)                                                                      \
+    call_scalapack(type, name, (const void *[]){__VA_ARGS__}, sizeof((const void *[]){__VA_ARGS__}))
+
+static const char *op_letter(dla_type type, bool adjoint) {
+    return !adjoint ? "N" : is_complex(type) ? "C" : "T";
+}
+
+/* TAU is at the start of WORK. */
+static bool apply_q(const problem *p, bool adjoint) {
+    if (p->factors &&
+        has_computed(dla_qr_apply_q(p->factors, DLA_LEFT, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, p->b)))
+        return true;
+    const gels_arguments *x = p->x;
+    dla_type type = p->r->type;
+    axis cols = p->r->operands[0].axes[COLS];
+    int taken = held_before(cols, cols.start + cols.count), rest = *x->work.length - taken;
+    if (p->in_place)
+        CALL_SCALAPACK(type, is_complex(type) ? "unmqr" : "ormqr", "L", op_letter(type, adjoint), x->m,
+                       x->nrhs, x->n, SPREAD(x->a), x->work.data, SPREAD(x->b),
+                       (char *)x->work.data + taken * dla_type_size(type), &rest, x->info);
+    return p->in_place;
+}
+
+static bool divide_by_r(const problem *p, bool adjoint) {
+    if (has_computed(dla_trsm(DLA_LEFT, DLA_UPPER, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, DLA_NON_UNIT, 1,
+                              p->triangle, p->top)))
+        return true;
+    const gels_arguments *x = p->x;
+    dla_type type = p->r->type;
+    dla_scalar one = 0;
+    store_reals((double[]){1}, 1, type, &one);
+    if (p->in_place)
+        CALL_SCALAPACK(type, "trsm", "L", "U", op_letter(type, adjoint), "N", x->n, x->nrhs, &one,
+                       SPREAD(x->a), SPREAD(x->b));
+    return p->in_place;
+}
+
+static bool solve(const problem *p) {
+    if (p->overdetermined)
+        return apply_q(p, true) && divide_by_r(p, false);
+    const gels_arguments *x = p->x;
+    int rest = abs(*x->m - *x->n), row = *x->b.row + MIN(*x->m, *x->n);
+    dla_scalar zero = 0;
+    CALL_SCALAPACK(p->r->type, "laset", "A", &rest, x->nrhs, &zero, &zero, x->b.data, &row, x->b.col,
+                   x->b.descriptor);
+    return divide_by_r(p, true) && apply_q(p, false);
+}
+
+static bool solve_with_tall(request *r, problem *p) {
+    const gels_arguments *x = p->x;
+    dla_scalar least_room = 0;
+    size_t size = (size_t)dla_type_size(r->type);
+    memcpy(&least_room, x->work.data, size);
+    p->triangle = borrow_view(r, r->operands[0].matrix, *x->n, *x->n);
+    p->in_place = p->triangle && factor_qr(r, &r->operands[0], x->work.data, &p->factors);
+    bool solved = p->in_place && solve(p);
+    memcpy(x->work.data, &least_room, size);
+    return solved;
 }
 
 /* The LQ factors of A, as p?gelqf stores them, are the adjoint of its adjoint's QR factors. */
-static dla_status solve_with_wide(dla_matrix *a, bool overdetermined, dla_matrix *b) {
+static bool solve_with_wide(request *r, problem *p) {
+    dla_matrix *a = r->operands[0].matrix, *adjoint;
+    int m = *p->x->m, n = *p->x->n;
     dla_layout layout;
-    dla_matrix *adjoint;
-    require(dla_matrix_layout(b, &layout));
+    dla_matrix_layout(p->b, &layout);
     layout.block_cols = 0;
-    require(dla_matrix_create(dla_matrix_grid(a), dla_matrix_type(a), dla_matrix_cols(a), dla_matrix_rows(a),
-                              &layout, &adjoint));
-    require(dla_transpose(DLA_CONJ_TRANS, a, adjoint));
-    dla_status status = solve_with_tall(adjoint, overdetermined, b);
-    if (succeeded(status))
-        require(dla_transpose(DLA_CONJ_TRANS, adjoint, a));
+    void *saved = save(r, &r->operands[1]);
+    if (!saved || dla_matrix_create(dla_matrix_grid(a), r->type, n, m, &layout, &adjoint) != DLA_OK)
+        return false;
+    p->triangle = borrow_view(r, adjoint, m, m);
+    bool solved = p->triangle && has_computed(dla_transpose(DLA_CONJ_TRANS, a, adjoint)) &&
+                  has_computed(dla_factor(adjoint, DLA_QR, NULL, &p->factors)) && solve(p) &&
+                  has_computed(dla_transpose(DLA_CONJ_TRANS, adjoint, a));
+    if (!solved)
+        restore(&r->operands[1], saved);
     dla_matrix_destroy(adjoint);
-    return status;
+    return solved;
 }
 
-void serve_gels(request *r, void *arguments) {
-    gels_arguments *x = arguments;
-    operand *a = declare(r, x->a, *x->m, *x->n, WRITTEN);
-    operand *b = declare(r, x->b, MAX(*x->m, *x->n), *x->nrhs, WRITTEN);
-    if (!accept_after_query(r, &(work_demand){&x->work, r->type, AS_QUERIED}, 1, x->info) || *x->nrhs == 0)
-        return;
+/* p?gels scales the others, and leaves the factors and the residual scaled. */
+static bool is_in_mid_range(const dla_matrix *a) {
+    double least = real_type(dla_matrix_type(a)) == DLA_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
     double largest;
-    require(dla_norm(DLA_NORM_MAX, a->matrix, &largest));
-    bool plain = is_one_of(x->op, "N");
-    dla_status status = largest == 0     ? dla_matrix_fill_constant(b->matrix, 0)
-                        : *x->m >= *x->n ? solve_with_tall(a->matrix, plain, b->matrix)
-                                         : solve_with_wide(a->matrix, !plain, b->matrix);
-    spoil_unless(status, BOTH_TRIANGLES, b->matrix);
+    return dla_norm(DLA_NORM_MAX, a, &largest) == DLA_OK && largest >= least && largest <= 1 / least;
+}
+
+bool serve_gels(request *r, void *arguments) {
+    gels_arguments *x = arguments;
+    const operand *a = declare(r, x->a, *x->m, *x->n);
+    const operand *b = declare(r, x->b, MAX(*x->m, *x->n), *x->nrhs);
+    if (!accept_after_query(r, qr_work(*x->m, *x->n), &(work_demand){&x->work, r->type, AS_QUERIED}, 1,
+                            x->info))
+        return false;
+    bool tall = *x->m >= *x->n;
+    problem p = {r,
+                 x,
+                 is_one_of(x->op, "N") == tall,
+                 b->matrix,
+                 borrow_view(r, b->matrix, MIN(*x->m, *x->n), *x->nrhs),
+                 .in_place = false};
+    bool solved = p.top && is_in_mid_range(a->matrix) && is_in_mid_range(p.overdetermined ? p.b : p.top) &&
+                  (tall ? solve_with_tall(r, &p) : solve_with_wide(r, &p));
+    dla_factors_destroy(p.factors);
+    return solved;
 }

@@ -2,11 +2,6 @@
 #pragma once
 
 #include "context.h"
-#include "routines.h"
-#include <stdbool.h>
-
-enum { ROWS, COLS };
-enum { REPLICATED = -1 };
 
 /* How the rows or the columns of an array are dealt out, and the `count` from `start` on that are meant. */
 typedef struct axis {
@@ -18,30 +13,31 @@ typedef struct operand {
     void *data;
     int context, ld;
     axis axes[2];
-    bool has_known_kind, written;
-    dla_grid *grid;
-    dla_type type;
+    bool has_known_kind;
+    bool triangular; /* only one triangle is used */
     dla_matrix *matrix;
-    dla_matrix *displaced; /* the caller's entries, while `matrix` is a copy of them in the same layout */
-    bool pieced;           /* `matrix` is a copy, because dla has no layout like the caller's */
 } operand;
+
+enum { DENSE = 1, DENSE_WITH_FIRST_BLOCKS = 2 };
 
 /* How many of the first `end` indices this process holds. */
 int held_before(axis x, int end);
 
 /* Reads a descriptor of 9 entries, or the PBLAS's of 11. */
-operand operand_describe(submatrix given, int rows, int cols, bool written);
+operand operand_describe(submatrix given, int rows, int cols);
 
-/* Whether the PBLAS would accept it on this process. */
-bool operand_is_legal(const operand *a);
+/* Whether it is not empty, and dealt out as a dla_matrix can be. All of its context's processes agree. */
+bool operand_has_layout(const operand *a);
 
-/* The rest is collective. */
+bool operand_starts_a_block(const operand *a);
+
+/* The rest needs such a layout. */
+
+/* Whether it lies within its array, and this process's leading dimension is enough. */
+bool operand_is_in_bounds(const operand *a);
+
+/* Whether every process of the context holds an entry that is used. */
+bool operand_covers_grid(const operand *a);
+
+/* Sets `matrix`, which may stay NULL on some processes or all. Collective. */
 void operand_open(operand *a, dla_grid *grid, dla_type type);
-
-/* Moves an open operand out of the way of others that overlap it. */
-void operand_displace(operand *a);
-
-/* Leaves what was written in the caller's array. */
-void operand_close(operand *a);
-
-dla_matrix *view_of(dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols);

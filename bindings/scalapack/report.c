@@ -1,10 +1,10 @@
 #include "report.h"
 
+#include "arguments.h"
 #include <dla/mpi.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -13,11 +13,14 @@ static int world_rank = -1;
 static routine *first_called, **list_end = &first_called;
 
 __attribute__((constructor)) static void read_setting(void) {
-    const char *setting = getenv("DLA_SCALAPACK_REPORT");
-    wanted = setting && *setting && strcmp(setting, "0") != 0;
+    wanted = is_switched_on("DLA_SCALAPACK_REPORT");
 }
 
-void report_call(routine *called, bool computed, bool first_of_grid, double seconds) {
+double report_clock(void) {
+    return wanted ? dla_seconds() : 0;
+}
+
+void report_call(routine *called, bool computed, bool first_of_grid, double began) {
     if (!wanted)
         return;
     pthread_mutex_lock(&lock);
@@ -29,7 +32,7 @@ void report_call(routine *called, bool computed, bool first_of_grid, double seco
     }
     called->computed += computed;
     called->passed_on += !computed;
-    called->seconds += computed ? seconds : 0;
+    called->seconds += computed ? dla_seconds() - began : 0;
     pthread_mutex_unlock(&lock);
 }
 

@@ -4,5 +4,7 @@
 #include "routines.h"
 #include <stdbool.h>
 
+double report_clock(void);
+
 /* Only a process that has been the first of some grid prints its table. */
-void report_call(routine *called, bool computed, bool first_of_grid, double seconds);
+void report_call(routine *called, bool computed, bool first_of_grid, double began);

@@ -1,128 +1,143 @@
 #include "request.h"
 
-#include "report.h"
+#include "grids.h"
 #include <complex.h>
-#include <dlfcn.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-/* The longest list of arguments, p?hegvx's, and the hidden lengths of Fortran's strings. */
-enum { MAX_WORDS = 40 };
-
-#define TEN_TIMES(x) x, x, x, x, x, x, x, x, x, x
-#define TEN_FROM(w, i)                                                                                       \
-    (w)[i], (w)[(i) + 1], (w)[(i) + 2], (w)[(i) + 3], (w)[(i) + 4], (w)[(i) + 5], (w)[(i) + 6],              \
-        (w)[(i) + 7], (w)[(i) + 8], (w)[(i) + 9]
-typedef void fortran_routine(TEN_TIMES(uintptr_t), TEN_TIMES(uintptr_t), TEN_TIMES(uintptr_t),
-                             TEN_TIMES(uintptr_t));
-
-int absent_argument;
-
-/* ScaLAPACK's drivers call its other routines, which must not be served while it only checks arguments. */
-static _Thread_local bool in_scalapack;
-
-static fortran_routine *original_of(routine *called) {
-    void *address = called->original;
-    if (!address)
-        called->original = address = dlsym(RTLD_NEXT, called->symbol);
-    if (!address)
-        give_up("no shared ScaLAPACK library comes after libdla_scalapack");
-    fortran_routine *original;
-    memcpy(&original, &address, sizeof original);
-    return original;
-}
-
-/* Words beyond the pointers are 1, the length of each string; a routine ignores those that it has no use for.
- */
-static void call_original(const request *r) {
-    uintptr_t words[MAX_WORDS];
-    memcpy(words, r->arguments, r->size);
-    int count = 0;
-    for (size_t i = 0; i < r->size / sizeof *words; i++)
-        if (words[i] != (uintptr_t)ABSENT)
-            words[count++] = words[i];
-    while (count < MAX_WORDS)
-        words[count++] = 1;
-    bool nested = in_scalapack;
-    in_scalapack = true;
-    original_of(r->routine)(TEN_FROM(words, 0), TEN_FROM(words, 10), TEN_FROM(words, 20),
-                            TEN_FROM(words, 30));
-    in_scalapack = nested;
-}
-
-void dispatch(routine *called, void *arguments, size_t size) {
-    request r = {called, called->type, arguments, size, .fate = TO_PASS_ON};
-    if (in_scalapack) {
-        call_original(&r);
-        return;
-    }
-    double began = dla_seconds();
-    called->serve(&r, arguments);
-    if (r.fate == TO_PASS_ON)
-        call_original(&r);
-    for (int i = 0; r.fate == ACCEPTED && i < r.operand_count; i++)
-        operand_close(&r.operands[i]);
-    report_call(called, r.fate == ACCEPTED, r.grid && dla_grid_rank(r.grid) == 0, dla_seconds() - began);
-}
-
-operand *declare(request *r, submatrix given, int rows, int cols, bool written) {
+operand *declare(request *r, submatrix given, int rows, int cols) {
     operand *a = &r->operands[r->operand_count++];
-    *a = operand_describe(given, rows, cols, written);
+    *a = operand_describe(given, rows, cols);
+    if (a == r->operands) {
+        r->context = a->context;
+        r->place = (place){{a->axes[ROWS].procs, a->axes[COLS].procs}, {a->axes[ROWS].me, a->axes[COLS].me}};
+    }
     return a;
 }
 
-static bool operands_are_legal(const request *r) {
-    bool legal = true;
+void request_close(request *r) {
+    for (int i = 0; i < r->view_count; i++)
+        dla_matrix_destroy(r->views[i]);
+    for (int i = 0; i < r->memory_count; i++)
+        free(r->memory[i]);
     for (int i = 0; i < r->operand_count; i++)
-        legal =
-            legal && operand_is_legal(&r->operands[i]) && r->operands[i].context == r->operands[0].context;
-    return legal;
+        if (r->operands[i].matrix)
+            dla_matrix_destroy(r->operands[i].matrix);
+}
+
+bool has_computed(dla_status status) {
+    if (status == DLA_ERR_COMMUNICATION || status == DLA_ERR_CANCELLED)
+        give_up("a call was broken off", dla_error_message());
+    return status == DLA_OK || status == DLA_ERR_RANGE;
+}
+
+bool is_finite(const dla_matrix *a) {
+    double largest;
+    return dla_norm(DLA_NORM_MAX, a, &largest) == DLA_OK && isfinite(largest);
+}
+
+bool is_finite_triangle(dla_triangle part, dla_diagonal diagonal, const dla_matrix *a) {
+    double largest;
+    return dla_norm_triangular(DLA_NORM_MAX, part, diagonal, a, &largest) == DLA_OK && isfinite(largest);
+}
+
+void *borrow_memory(request *r, int64_t count, int64_t size) {
+    void *memory = r->memory[r->memory_count++] = calloc((size_t)count + 1, (size_t)size);
+    return holds_everywhere(r->context, memory) ? memory : NULL;
+}
+
+dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols) {
+    dla_matrix **view = &r->views[r->view_count++];
+    return holds_everywhere(r->context, dla_matrix_view(a, 0, 0, rows, cols, view) == DLA_OK) ? *view : NULL;
+}
+
+static void copy_part(const dla_matrix *a, char *saved, bool back) {
+    dla_local part;
+    dla_matrix_local(a, &part);
+    int64_t size = dla_type_size(dla_matrix_type(a));
+    for (int64_t j = 0; j < part.cols && part.rows > 0; j++) {
+        char *column = (char *)part.data + j * part.ld * size, *copy = saved + j * part.rows * size;
+        memcpy(back ? column : copy, back ? copy : column, (size_t)(part.rows * size));
+    }
+}
+
+void *save(request *r, const operand *a) {
+    dla_local part;
+    dla_matrix_local(a->matrix, &part);
+    void *saved = borrow_memory(r, part.rows * part.cols, dla_type_size(r->type));
+    if (saved)
+        copy_part(a->matrix, saved, false);
+    return saved;
+}
+
+void restore(const operand *a, void *saved) {
+    copy_part(a->matrix, saved, true);
 }
 
 static bool open_operands(request *r) {
-    for (int i = 0; i < r->operand_count; i++)
-        operand_open(&r->operands[i], r->grid, r->type);
-    r->fate = ACCEPTED;
-    return true;
-}
-
-bool accept_if_legal(request *r) {
-    if (!operands_are_legal(r))
+    dla_grid *grid = grid_within(r->context, r->place.procs, NULL);
+    if (!grid)
         return false;
-    r->grid = grid_of(r->operands[0].context);
-    return open_operands(r);
-}
-
-/* Whether no process objects, and all have the same legal operands, of which the first is not empty. */
-static bool all_agree(request *r, bool objection) {
-    const operand *first = &r->operands[0];
-    if (first->axes[ROWS].me < 0)
-        return false;
-    r->grid = grid_of(first->context);
-    int64_t largest[1 + 4 * MAX_OPERANDS] = {objection || !operands_are_legal(r)};
-    int count = 1;
-    for (int i = 0; i < 2 * r->operand_count; i++) {
-        int64_t size = r->operands[i / 2].axes[i % 2].count;
-        largest[count++] = size;
-        largest[count++] = -size;
+    r->objection = !wake_blas() || r->objection;
+    for (int i = 0; i < r->operand_count; i++) {
+        operand_open(&r->operands[i], grid, r->type);
+        r->objection = r->objection || !r->operands[i].matrix;
     }
-    require(dla_grid_max(r->grid, DLA_SCOPE_ALL, DLA_I64, largest, count));
-    bool agreed = !largest[0] && first->axes[ROWS].count > 0 && first->axes[COLS].count > 0;
-    for (int i = 1; i < count; i += 2)
-        agreed = agreed && largest[i] == -largest[i + 1];
+    return holds_everywhere(r->context, !r->objection);
+}
+
+/* This goes by global arguments alone, so all callers find the same without a message. */
+static bool is_candidate(const request *r, work w) {
+    bool candidate = is_worth_serving(w, r->type, r->place);
+    for (int i = 0; candidate && i < r->operand_count; i++)
+        candidate = operand_has_layout(&r->operands[i]) && r->operands[i].context == r->context;
+    return candidate;
+}
+
+/* Whether no process objects, and all have candidates within their arrays and of the same sizes. */
+static bool all_agree(const request *r, bool candidate) {
+    int largest[1 + 4 * MAX_OPERANDS] = {r->objection || !candidate};
+    for (int i = 0; candidate && i < r->operand_count; i++) {
+        largest[0] = largest[0] || !operand_is_in_bounds(&r->operands[i]);
+        for (int j = ROWS; j <= COLS; j++) {
+            largest[1 + 4 * i + 2 * j] = r->operands[i].axes[j].count;
+            largest[2 + 4 * i + 2 * j] = INT_MAX - r->operands[i].axes[j].count;
+        }
+    }
+    keep_largest(r->context, largest, sizeof largest / sizeof *largest);
+    bool agreed = !largest[0];
+    for (int i = 1; i < 1 + 4 * MAX_OPERANDS; i += 2)
+        agreed = agreed && (largest[i] == 0 || largest[i] == INT_MAX - largest[i + 1]);
     return agreed;
+}
+
+bool accept_if_all_take_part(request *r, work w) {
+    if (!is_candidate(r, w))
+        return false;
+    bool covered = false;
+    for (int i = 0; i < r->operand_count; i++)
+        covered = covered || operand_covers_grid(&r->operands[i]);
+    return covered && all_agree(r, true) && open_operands(r);
+}
+
+/* Even small calls vote: sizes that differ between processes are an error that ScaLAPACK reports. */
+static bool wins_vote(const request *r, work w) {
+    return r->place.me[ROWS] >= 0 && all_agree(r, is_candidate(r, w));
 }
 
 static bool original_accepts(request *r, int *info) {
     *info = 0;
-    call_original(r);
-    if (*info != 0)
-        r->fate = REFUSED;
-    return *info == 0;
+    call_fortran(r->routine->original, r->arguments, r->size);
+    r->refused = *info != 0;
+    return !r->refused;
 }
 
-bool accept_after_empty_call(request *r, const int **size, int *info) {
+bool accept_after_empty_call(request *r, work w, const int **size, int *info) {
     static const int zero = 0;
-    if (!all_agree(r, false))
+    if (!wins_vote(r, w))
         return false;
     const int *given = *size;
     *size = &zero;
@@ -131,32 +146,30 @@ bool accept_after_empty_call(request *r, const int **size, int *info) {
     return legal && open_operands(r);
 }
 
-/* A query's answer in single precision has been rounded, so the length is rounded likewise. */
+/* An answer in single precision has been rounded, so the length is rounded likewise. */
 static bool is_too_short(work_demand d) {
     int length = *d.array->length;
-    if (d.least != AS_QUERIED)
-        return length < d.least;
     double rounded = real_type(d.type) == DLA_F32 ? (double)(float)length : (double)length;
     return rounded < creal(number_at(d.array->data, d.type));
 }
 
-bool accept_after_query(request *r, const work_demand *demands, int count, int *info) {
+bool accept_after_query(request *r, work w, const work_demand *demands, int count, int *info) {
     enum { MAX_DEMANDS = 3 };
     static const int query = -1;
     const int *given[MAX_DEMANDS];
-    bool is_query = false, too_short = false;
     for (int i = 0; i < count; i++) {
         given[i] = demands[i].array->length;
-        is_query = is_query || *given[i] == query;
+        r->objection = r->objection || (given[i] != ABSENT && *given[i] < MAX(0, demands[i].least));
     }
-    if (!all_agree(r, is_query))
+    if (!wins_vote(r, w))
         return false;
     for (int i = 0; i < count; i++)
         demands[i].array->length = given[i] == ABSENT ? ABSENT : &query;
     bool legal = original_accepts(r, info);
     for (int i = 0; i < count; i++) {
         demands[i].array->length = given[i];
-        too_short = too_short || (legal && given[i] != ABSENT && is_too_short(demands[i]));
+        r->objection = r->objection || (legal && given[i] != ABSENT && demands[i].least == AS_QUERIED &&
+                                        is_too_short(demands[i]));
     }
-    return legal && all_agree(r, too_short) && open_operands(r);
+    return legal && open_operands(r);
 }

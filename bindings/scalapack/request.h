@@ -1,34 +1,66 @@
 /* One call to a served routine. Its server declares the operands, asks whether the call is accepted, and if
- * so computes. ScaLAPACK itself answers workspace queries and reports illegal arguments. */
+ * so computes. It returns false, with the operands as they were, to have the call passed on to ScaLAPACK. */
 #pragma once
 
 #include "arguments.h"
-#include "failure.h"
 #include "operand.h"
+#include "original.h"
+#include "worth.h"
 
-enum { MAX_OPERANDS = 3 };
-enum { READ, WRITTEN };
+enum { MAX_OPERANDS = 3, MAX_BORROWED = 4 };
 
-struct request {
+typedef struct request {
     routine *routine;
     dla_type type;
     const void *arguments;
     size_t size;
-    enum { TO_PASS_ON, REFUSED, ACCEPTED } fate;
-    dla_grid *grid;
+    bool objection; /* this process alone may know a reason to pass on */
+    bool refused;   /* ScaLAPACK has set INFO for an illegal argument */
+    int context;
+    place place;
     operand operands[MAX_OPERANDS];
-    int operand_count;
-};
+    void *memory[MAX_BORROWED];
+    dla_matrix *views[MAX_BORROWED];
+    int operand_count, memory_count, view_count;
+} request;
 
-operand *declare(request *r, submatrix given, int rows, int cols, bool written);
+typedef bool server(request *r, void *arguments);
+server serve_gemm, serve_syrk, serve_herk, serve_trmm, serve_trsm, serve_gemr2d, serve_getrf, serve_getrs,
+    serve_gesv, serve_getri, serve_potrf, serve_potrs, serve_posv, serve_potri, serve_trtri, serve_geqrf,
+    serve_gels, serve_heevd, serve_heevx_or_hegvx, serve_gesvd;
+
+/* The first operand's context is the request's. */
+operand *declare(request *r, submatrix given, int rows, int cols);
+
+void request_close(request *r);
+
+/* Whether dla has written to the operands, with Inf or NaN if the result overflows. Otherwise it has changed
+ * nothing, on any process. */
+bool has_computed(dla_status status);
+
+/* Whether all of a matrix, or a triangle, is finite. dla's products with triangles spread NaN to other
+ * entries than ScaLAPACK's do. Collective. */
+bool is_finite(const dla_matrix *a);
+bool is_finite_triangle(dla_triangle part, dla_diagonal diagonal, const dla_matrix *a);
+
+/* These two are collective, give NULL on all processes if one lacks the memory, and last as long as the
+ * request. */
+void *borrow_memory(request *r, int64_t count, int64_t size);
+dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols);
+
+/* Collective likewise. A copy of this process's part, so that a call can be passed on after writing to it. */
+void *save(request *r, const operand *a);
+void restore(const operand *a, void *saved);
 
 /* Each of these opens the operands if it accepts the call. */
 
-/* For the PBLAS, whose checks are local. */
-bool accept_if_legal(request *r);
+/* For the PBLAS, which need only the processes that hold entries. */
+bool accept_if_all_take_part(request *r, work w);
 
-/* Checks the sizes, and has ScaLAPACK check the rest in a call with the member `size` set to zero. */
-bool accept_after_empty_call(request *r, const int **size, int *info);
+/* ScaLAPACK's other routines check their arguments together, so they need all of the context. */
+
+/* Has ScaLAPACK check the arguments in a call with the member `size` set to zero. */
+bool accept_after_empty_call(request *r, work w, const int **size, int *info);
 
 enum { AS_QUERIED = -1 };
 
@@ -39,4 +71,4 @@ typedef struct work_demand {
 } work_demand;
 
 /* Has ScaLAPACK check the arguments in a workspace query, whose answers stay in the arrays. */
-bool accept_after_query(request *r, const work_demand *demands, int count, int *info);
+bool accept_after_query(request *r, work w, const work_demand *demands, int count, int *info);

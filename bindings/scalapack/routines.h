@@ -5,24 +5,40 @@
 #include <dla/types.h>
 #include <stddef.h>
 
-extern int absent_argument;
-#define ABSENT ((void *)&absent_argument)
+#define ABSENT ((void *)1) /* NOLINT(performance-no-int-to-ptr) */
 
-typedef struct request request;
-typedef void server(request *r, void *arguments);
+typedef enum family {
+    GEMM,
+    SYRK,
+    HERK,
+    TRMM,
+    TRSM,
+    GEMR2D,
+    GETRF,
+    GETRS,
+    GESV,
+    GETRI,
+    POTRF,
+    POTRS,
+    POSV,
+    POTRI,
+    TRTRI,
+    GEQRF,
+    GELS,
+    EIGEN_ALL,
+    EIGEN_EXPERT,
+    GESVD
+} family;
 
 typedef struct routine {
     const char *symbol;
     dla_type type;
-    server *serve;
+    family family;
     void *_Atomic original;
     int64_t computed, passed_on;
     double seconds;
     struct routine *next_called;
 } routine;
-
-/* Serves a call, or passes it on to ScaLAPACK if there is nothing to compute. */
-void dispatch(routine *called, void *arguments, size_t size);
 
 typedef struct submatrix {
     void *data;
@@ -42,7 +58,6 @@ typedef struct gemm_arguments {
     const void *beta;
     submatrix c;
 } gemm_arguments;
-server serve_gemm;
 
 typedef struct rank_k_arguments {
     const char *uplo, *op;
@@ -52,7 +67,6 @@ typedef struct rank_k_arguments {
     const void *beta;
     submatrix c;
 } rank_k_arguments;
-server serve_syrk, serve_herk;
 
 typedef struct triangular_arguments {
     const char *side, *uplo, *op, *diagonal;
@@ -60,21 +74,18 @@ typedef struct triangular_arguments {
     const void *alpha;
     submatrix a, b;
 } triangular_arguments;
-server serve_trmm, serve_trsm;
 
 typedef struct gemr2d_arguments {
     const int *m, *n;
     submatrix a, b;
     const int *context;
 } gemr2d_arguments;
-server serve_gemr2d;
 
 typedef struct getrf_arguments {
     const int *m, *n;
     submatrix a;
     int *pivots, *info;
 } getrf_arguments;
-server serve_getrf;
 
 typedef struct solve_arguments {
     const char *option; /* op or uplo */
@@ -84,7 +95,6 @@ typedef struct solve_arguments {
     submatrix b;
     int *info;
 } solve_arguments;
-server serve_getrs, serve_gesv, serve_potrs, serve_posv;
 
 typedef struct getri_arguments {
     const int *n;
@@ -93,7 +103,6 @@ typedef struct getri_arguments {
     work_array work, iwork;
     int *info;
 } getri_arguments;
-server serve_getri;
 
 typedef struct triangle_arguments {
     const char *uplo, *diagonal;
@@ -101,7 +110,6 @@ typedef struct triangle_arguments {
     submatrix a;
     int *info;
 } triangle_arguments;
-server serve_potrf, serve_potri, serve_trtri;
 
 typedef struct geqrf_arguments {
     const int *m, *n;
@@ -110,7 +118,6 @@ typedef struct geqrf_arguments {
     work_array work;
     int *info;
 } geqrf_arguments;
-server serve_geqrf;
 
 typedef struct gels_arguments {
     const char *op;
@@ -119,7 +126,6 @@ typedef struct gels_arguments {
     work_array work;
     int *info;
 } gels_arguments;
-server serve_gels;
 
 typedef struct eigen_work {
     work_array work, rwork, iwork;
@@ -134,7 +140,6 @@ typedef struct heevd_arguments {
     eigen_work room;
     int *info;
 } heevd_arguments;
-server serve_heevd;
 
 typedef struct expert_arguments {
     const int *form;
@@ -153,7 +158,6 @@ typedef struct expert_arguments {
     void *gaps;
     int *info;
 } expert_arguments;
-server serve_heevx_or_hegvx;
 
 typedef struct gesvd_arguments {
     const char *job_u, *job_vh;
@@ -165,4 +169,3 @@ typedef struct gesvd_arguments {
     void *rwork;
     int *info;
 } gesvd_arguments;
-server serve_gesvd;

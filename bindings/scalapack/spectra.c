@@ -1,49 +1,44 @@
-/* The Hermitian eigenproblems and the SVD. */
+/* The Hermitian eigenproblems and the SVD. dla keeps A, so ScaLAPACK can have a call that fails in any way.
+ */
 #include "request.h"
 
 #include <complex.h>
 #include <dla/eigen.h>
 #include <dla/svd.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-enum { NOT_CONVERGED = 1, NO_EIGENVALUES = 8, NOT_DEFINITE = 16 };
+static bool has_succeeded(dla_status status) {
+    return has_computed(status) && status == DLA_OK;
+}
 
 static dla_matrix *matrix_if_any(const operand *a) {
     return a ? a->matrix : NULL;
 }
 
-/* Frees `values`. */
-static void deliver(const request *r, bool valid, double *values, int64_t count, void *array) {
-    for (int64_t i = 0; !valid && i < count; i++)
-        values[i] = NAN;
-    store_reals(values, count, r->type, array);
-    free(values);
-}
-
-static bool accept_with_room(request *r, eigen_work *room, const int64_t least[3], int *info) {
+static bool accept_with_room(request *r, work_kind kind, eigen_work *room, const int64_t least[3],
+                             int *info) {
+    int n = r->operands[0].axes[ROWS].count;
     work_demand demands[] = {{&room->work, r->type, least[0]},
                              {&room->rwork, real_type(r->type), least[1]},
                              {&room->iwork, DLA_I32, least[2]}};
-    return accept_after_query(r, demands, 3, info);
+    return accept_after_query(r, (work){kind, {n, n, n}}, demands, 3, info);
 }
 
-void serve_heevd(request *r, void *arguments) {
+bool serve_heevd(request *r, void *arguments) {
     heevd_arguments *x = arguments;
-    operand *a = declare(r, x->a, *x->n, *x->n, READ);
-    operand *z = declare(r, x->z, *x->n, *x->n, WRITTEN);
-    /* p?heevd does not check LIWORK. */
+    const operand *a = declare(r, x->a, *x->n, *x->n);
+    const operand *z = declare(r, x->z, *x->n, *x->n);
+    /* p?heevd does not check LIWORK, and nothing at all if N is 0. */
     int64_t least[3] = {AS_QUERIED, AS_QUERIED, is_complex(r->type) ? 0 : AS_QUERIED};
-    if (!accept_with_room(r, &x->room, least, x->info))
-        return;
-    double *values = zeroed(*x->n, sizeof *values);
+    if (*x->n == 0 || !accept_with_room(r, ALL_EIGENVALUES, &x->room, least, x->info))
+        return false;
+    double *values = borrow_memory(r, *x->n, sizeof *values);
     dla_eigh_options options = {.triangle = triangle_named(x->uplo)};
-    dla_status status = dla_eigh(a->matrix, values, z->matrix, &options, NULL);
-    spoil_unless(status, BOTH_TRIANGLES, z->matrix);
-    deliver(r, status == DLA_OK, values, *x->n, x->values);
-    *x->info = status == DLA_OK ? 0 : NOT_CONVERGED;
+    if (!values || !has_succeeded(dla_eigh(a->matrix, values, z->matrix, &options, NULL)))
+        return false;
+    store_reals(values, *x->n, r->type, x->values);
+    return true;
 }
 
 static int64_t largest_share(axis x, int length) {
@@ -51,16 +46,16 @@ static int64_t largest_share(axis x, int length) {
     return held_before(x, length);
 }
 
-/* These drivers answer a query with the best lengths, and refuse only those below the documented minimum. */
-static void find_least_room(const request *r, const expert_arguments *x, int64_t least[3]) {
+/* These drivers answer a query with the best lengths, and refuse only those below the documented minimum for
+ * `count` vectors. */
+static void find_least_room(const request *r, const expert_arguments *x, int count, int64_t least[3]) {
     axis rows = r->operands[0].axes[ROWS], cols = r->operands[0].axes[COLS];
     int64_t n = *x->n, nb = cols.block, procs = (int64_t)rows.procs * cols.procs;
     int nn = MAX(*x->n, MAX(cols.block, 2));
     int64_t np = largest_share(rows, x->form == ABSENT ? *x->n : nn);
     int64_t for_reduction = nb * (np + 1), for_vectors = 0;
     int64_t for_values = 5 * (int64_t)nn;
-    if (is_one_of(x->job, "V") && !is_one_of(x->range, "V")) {
-        int count = is_one_of(x->range, "I") ? (int)MIN(n, (int64_t)*x->last - *x->first + 1) : *x->n;
+    if (count > 0) {
         int64_t local_vectors = np * largest_share(cols, MAX(count, MAX(cols.block, 2)));
         for_reduction =
             is_complex(r->type) ? (np + largest_share(cols, nn) + nb) * nb : 2 * nb * nb + local_vectors;
@@ -73,81 +68,112 @@ static void find_least_room(const request *r, const expert_arguments *x, int64_t
     least[2] = AS_QUERIED;
 }
 
+/* The number of eigenvalues asked for, or 0 for an interval. */
+static int wanted_count(const expert_arguments *x) {
+    if (!is_one_of(x->range, "I"))
+        return is_one_of(x->range, "V") ? 0 : *x->n;
+    return (int)MAX(0, MIN(*x->n, (int64_t)*x->last - *x->first + 1));
+}
+
+/* For an interval, ScaLAPACK finds as many vectors as fit every process's workspace, and sets INFO if there
+ * are more. Collective. */
+static int room_for_vectors(const request *r, const expert_arguments *x) {
+    if (!is_one_of(x->range, "V"))
+        return wanted_count(x);
+    int lacking = 0;
+    for (; lacking < *x->n; lacking++) {
+        int64_t least[3];
+        find_least_room(r, x, *x->n - lacking, least);
+        if (*x->room.work.length >= least[0] && (!is_complex(r->type) || *x->room.rwork.length >= least[1]))
+            break;
+    }
+    keep_largest(r->context, &lacking, 1);
+    return *x->n - lacking;
+}
+
 static dla_eigh_options options_for(const request *r, const expert_arguments *x) {
     dla_eigh_options options = {.triangle = triangle_named(x->uplo)};
     if (is_one_of(x->range, "I")) {
         options.subset = DLA_SUBSET_INDEX;
         options.first = *x->first - 1;
-        options.count = *x->last - *x->first + 1;
+        options.count = wanted_count(x);
     } else if (is_one_of(x->range, "V")) {
         options.subset = DLA_SUBSET_INTERVAL;
-        options.lower = creal(shared_number(r->grid, x->lower, real_type(r->type)));
-        options.upper = creal(shared_number(r->grid, x->upper, real_type(r->type)));
+        options.lower = creal(number_at(x->lower, real_type(r->type)));
+        options.upper = creal(number_at(x->upper, real_type(r->type)));
     }
     return options;
 }
 
 /* dla's vectors all converge and are orthogonal, so there are no failures or clusters to list. */
 static void describe_vectors(const request *r, const expert_arguments *x) {
-    size_t procs = (size_t)dla_grid_size(r->grid);
+    int64_t procs = (int64_t)r->place.procs[ROWS] * r->place.procs[COLS];
     *x->vectors_found = *x->found;
     memset(x->failed, 0, (size_t)*x->found * sizeof *x->failed);
-    memset(x->clusters, 0, 2 * procs * sizeof *x->clusters);
-    memset(x->gaps, 0, procs * (size_t)dla_type_size(real_type(r->type)));
+    memset(x->clusters, 0, 2 * (size_t)procs * sizeof *x->clusters);
+    for (int64_t i = 0; i < procs; i++)
+        store_reals((double[]){-1}, 1, r->type, (char *)x->gaps + i * dla_type_size(real_type(r->type)));
 }
 
-static void solve_expertly(request *r, const expert_arguments *x, const dla_factors *b, const operand *z) {
+static bool solve_expertly(request *r, const expert_arguments *x, const dla_factors *b, const operand *z) {
     dla_eigh_options options = options_for(r, x);
     dla_matrix *a = r->operands[0].matrix;
-    dla_matrix *vectors =
-        z ? view_of(z->matrix, 0, 0, *x->n, options.subset == DLA_SUBSET_INDEX ? options.count : *x->n)
-          : NULL;
-    double *values = zeroed(*x->n, sizeof *values);
-    int64_t found = 0;
-    bool solved =
-        succeeded(b ? dla_eigh_factored((dla_eigh_form)*x->form, a, b, values, vectors, &options, &found)
-                    : dla_eigh(a, values, vectors, &options, &found));
-    dla_matrix_destroy(vectors);
-    *x->found = solved ? (int)found : 0;
-    *x->info = solved ? 0 : NO_EIGENVALUES;
-    deliver(r, solved, values, *x->found, x->values);
+    dla_matrix *vectors = z ? borrow_view(r, z->matrix, *x->n, room_for_vectors(r, x)) : NULL;
+    double *values = borrow_memory(r, *x->n, sizeof *values);
+    int64_t found;
+    if (!values || (z && !vectors) ||
+        !has_succeeded(b ? dla_eigh_factored((dla_eigh_form)*x->form, a, b, values, vectors, &options, &found)
+                         : dla_eigh(a, values, vectors, &options, &found)))
+        return false;
+    *x->found = (int)found;
+    store_reals(values, found, r->type, x->values);
     if (z)
         describe_vectors(r, x);
+    return true;
 }
 
-void serve_heevx_or_hegvx(request *r, void *arguments) {
-    expert_arguments *x = arguments;
-    operand *a = declare(r, x->a, *x->n, *x->n, READ);
-    operand *b = x->form == ABSENT ? NULL : declare(r, x->b, *x->n, *x->n, WRITTEN);
-    operand *z = is_one_of(x->job, "V") ? declare(r, x->z, *x->n, *x->n, WRITTEN) : NULL;
-    int64_t least[3] = {0};
-    if (operand_is_legal(a))
-        find_least_room(r, x, least);
-    if (!accept_with_room(r, &x->room, least, x->info))
-        return;
-    dla_factors *factors = NULL;
+/* B is left with its Cholesky factor. */
+static bool solve_generalized(request *r, const expert_arguments *x, const operand *b, const operand *z) {
+    void *saved = save(r, b);
+    if (!saved)
+        return false;
+    dla_factors *factors;
     dla_factor_options options = {.triangle = triangle_named(x->uplo)};
-    if (!b || succeeded(dla_factor(b->matrix, DLA_CHOLESKY, &options, &factors))) {
-        solve_expertly(r, x, factors, z);
-    } else {
-        x->failed[0] = failed_order();
-        *x->info = NOT_DEFINITE;
-    }
+    bool solved = has_succeeded(dla_factor(b->matrix, DLA_CHOLESKY, &options, &factors)) &&
+                  solve_expertly(r, x, factors, z);
     dla_factors_destroy(factors);
+    if (!solved)
+        restore(b, saved);
+    return solved;
 }
 
-void serve_gesvd(request *r, void *arguments) {
+bool serve_heevx_or_hegvx(request *r, void *arguments) {
+    expert_arguments *x = arguments;
+    const operand *a = declare(r, x->a, *x->n, *x->n);
+    const operand *b = x->form == ABSENT ? NULL : declare(r, x->b, *x->n, *x->n);
+    const operand *z = is_one_of(x->job, "V") ? declare(r, x->z, *x->n, *x->n) : NULL;
+    int64_t least[3] = {0};
+    if (operand_has_layout(a))
+        find_least_room(r, x, z ? wanted_count(x) : 0, least);
+    /* p?hegvx finds this illegal only after its query. */
+    r->objection = r->objection || (z && !operand_starts_a_block(z));
+    work_kind kind = wanted_count(x) > *x->n / 2 ? ALL_EIGENVALUES : FEW_EIGENVALUES;
+    return accept_with_room(r, kind, &x->room, least, x->info) &&
+           (b ? solve_generalized(r, x, b, z) : solve_expertly(r, x, NULL, z));
+}
+
+bool serve_gesvd(request *r, void *arguments) {
     gesvd_arguments *x = arguments;
     int count = MIN(*x->m, *x->n);
-    operand *a = declare(r, x->a, *x->m, *x->n, READ);
-    operand *u = is_one_of(x->job_u, "V") ? declare(r, x->u, *x->m, count, WRITTEN) : NULL;
-    operand *vh = is_one_of(x->job_vh, "V") ? declare(r, x->vh, count, *x->n, WRITTEN) : NULL;
-    if (!accept_after_query(r, &(work_demand){&x->work, r->type, AS_QUERIED}, 1, x->info))
-        return;
-    double *values = zeroed(count, sizeof *values);
-    dla_status status = dla_svd(a->matrix, values, matrix_if_any(u), matrix_if_any(vh));
-    spoil_unless(status, BOTH_TRIANGLES, matrix_if_any(u));
-    spoil_unless(status, BOTH_TRIANGLES, matrix_if_any(vh));
-    deliver(r, status == DLA_OK, values, count, x->values);
-    *x->info = status == DLA_OK ? 0 : NOT_CONVERGED;
+    const operand *a = declare(r, x->a, *x->m, *x->n);
+    const operand *u = is_one_of(x->job_u, "V") ? declare(r, x->u, *x->m, count) : NULL;
+    const operand *vh = is_one_of(x->job_vh, "V") ? declare(r, x->vh, count, *x->n) : NULL;
+    if (!accept_after_query(r, (work){SINGULAR_VALUES, {*x->m, *x->n, count}},
+                            &(work_demand){&x->work, r->type, AS_QUERIED}, 1, x->info))
+        return false;
+    double *values = borrow_memory(r, count, sizeof *values);
+    if (!values || !has_succeeded(dla_svd(a->matrix, values, matrix_if_any(u), matrix_if_any(vh))))
+        return false;
+    store_reals(values, count, r->type, x->values);
+    return true;
 }

@@ -1,8 +1,19 @@
-/* LU, Cholesky, and the solves and inverses that follow from them. */
+/* LU, Cholesky, and the solves and inverses that follow from them. dla refuses to factor NaN and to use
+ * singular factors, so ScaLAPACK gets those. */
 #include "request.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
+
+/* A solve reads the factors, which costs as much as this many right-hand sides. */
+enum { READING_FACTORS = 32 };
+
+static work cubic(work_kind kind, int n) {
+    return (work){kind, {n, n, n}};
+}
+
+static work solving(const solve_arguments *x) {
+    return (work){SOLVE, {*x->n, *x->n, (int64_t)*x->nrhs + READING_FACTORS}};
+}
 
 /* IPIV goes with the rows of the whole array, and counts within it. */
 typedef struct held_pivots {
@@ -17,160 +28,166 @@ static held_pivots pivots_of(const operand *a, int *pivots) {
     return (held_pivots){pivots + skipped, held_before(rows, end) - skipped, rows.start};
 }
 
-/* Returns INFO. There are no factors if the matrix is not finite. */
-static int factor_lu(const operand *a, int *pivots, dla_factors **factors) {
+/* These two return whether they have written to A. Factors that have overflowed come without a handle. */
+static bool factor_lu(const operand *a, int *pivots, dla_factors **factors, int *info) {
     dla_status status = dla_factor(a->matrix, DLA_LU, NULL, factors);
-    int info = status == DLA_ERR_SINGULAR ? failed_order() : 0;
+    if (status != DLA_ERR_SINGULAR && !has_computed(status))
+        return false;
+    *info = status == DLA_ERR_SINGULAR ? failed_order() : 0;
     held_pivots held = pivots_of(a, pivots);
     if (*factors)
-        require(dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, held.first, NULL));
-    else
-        spoil_unless(status, BOTH_TRIANGLES, a->matrix);
+        dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, held.first, NULL);
     for (int i = 0; i < held.count; i++)
         held.first[i] =
             held.offset + (*factors ? held.first[i] : (int)dla_matrix_global_row(a->matrix, i) + 1);
-    return info;
+    return true;
 }
 
-/* These two return the order of the first zero pivot, or 0. */
-static int wrap(dla_matrix *a, dla_method method, dla_triangle part, const int *pivots,
-                dla_factors **factors) {
-    dla_factor_options options = {.triangle = part};
-    dla_status status = dla_factors_wrap(a, method, &options, DLA_AS_SCALAPACK, pivots, NULL, -1, factors);
-    return succeeded(status) ? 0 : failed_order();
-}
-
-static int wrap_lu(const operand *a, int *pivots, dla_factors **factors) {
-    held_pivots held = pivots_of(a, pivots);
-    int *within = zeroed(held.count, sizeof *within);
-    for (int i = 0; i < held.count; i++)
-        within[i] = held.first[i] - held.offset;
-    int info = wrap(a->matrix, DLA_LU, DLA_LOWER, within, factors);
-    free(within);
-    return info;
-}
-
-static int factor_cholesky(const operand *a, const char *uplo, dla_factors **factors) {
+static bool factor_cholesky(const operand *a, const char *uplo, dla_factors **factors, int *info) {
     dla_factor_options options = {.triangle = triangle_named(uplo)};
-    return succeeded(dla_factor(a->matrix, DLA_CHOLESKY, &options, factors)) ? 0 : failed_order();
+    dla_status status = dla_factor(a->matrix, DLA_CHOLESKY, &options, factors);
+    *info = status == DLA_ERR_NOT_DEFINITE ? failed_order() : 0;
+    return *info != 0 || has_computed(status);
 }
 
-static void solve(const dla_factors *factors, dla_op op, dla_matrix *b) {
-    spoil_unless(factors ? dla_solve(factors, op, b, b) : DLA_ERR_NOT_FINITE, BOTH_TRIANGLES, b);
+/* These two return NULL for factors that dla will not use. */
+static dla_factors *wrap(dla_matrix *a, dla_method method, dla_triangle part, const int *pivots) {
+    dla_factor_options options = {.triangle = part};
+    dla_factors *factors;
+    if (dla_factors_wrap(a, method, &options, DLA_AS_SCALAPACK, pivots, NULL, -1, &factors) == DLA_OK)
+        return factors;
+    dla_factors_destroy(factors);
+    return NULL;
 }
 
-/* An inverse that has overflowed stays as it is. */
-static void finish_inverse(dla_status status, dla_triangle part, dla_matrix *a) {
-    if (status != DLA_ERR_RANGE)
-        spoil_unless(status, part, a);
+static dla_factors *wrap_lu(request *r, int *pivots) {
+    held_pivots held = pivots_of(&r->operands[0], pivots);
+    int *within = borrow_memory(r, held.count, sizeof *within);
+    for (int i = 0; within && i < held.count; i++)
+        within[i] = MAX(0, held.first[i]) - held.offset;
+    return within ? wrap(r->operands[0].matrix, DLA_LU, DLA_LOWER, within) : NULL;
 }
 
-void serve_getrf(request *r, void *arguments) {
+/* Destroys the factors, which may be NULL. */
+static bool solve(const request *r, dla_factors *factors, dla_op op) {
+    dla_matrix *b = r->operands[1].matrix;
+    bool solved = factors && has_computed(dla_solve(factors, op, b, b));
+    dla_factors_destroy(factors);
+    return solved;
+}
+
+/* A has been overwritten, so the solve alone can still be passed on. */
+static void finish_driver(const request *r, dla_factors *factors, const char *solver, solve_arguments x) {
+    if (*x.info != 0)
+        dla_factors_destroy(factors);
+    else if (!solve(r, factors, DLA_NO_TRANS))
+        call_scalapack(r->type, solver, &x, sizeof x);
+}
+
+/* p?getrf returns at once for an array of one row, even if that starts with a zero. */
+static const operand *declare_for_lu(request *r, submatrix given, int rows, int cols) {
+    const operand *a = declare(r, given, rows, cols);
+    r->objection = r->objection || a->axes[ROWS].length == 1;
+    return a;
+}
+
+bool serve_getrf(request *r, void *arguments) {
     getrf_arguments *x = arguments;
-    operand *a = declare(r, x->a, *x->m, *x->n, WRITTEN);
-    if (!accept_after_empty_call(r, &x->m, x->info))
-        return;
-    dla_factors *factors;
-    *x->info = factor_lu(a, x->pivots, &factors);
+    const operand *a = declare_for_lu(r, x->a, *x->m, *x->n);
+    dla_factors *factors = NULL;
+    bool served = accept_after_empty_call(r, (work){LU, {*x->m, *x->n, MIN(*x->m, *x->n)}}, &x->m, x->info) &&
+                  factor_lu(a, x->pivots, &factors, x->info);
     dla_factors_destroy(factors);
+    return served;
 }
 
-static bool accept_system(request *r, solve_arguments *x, bool factoring) {
-    declare(r, x->a, *x->n, *x->n, factoring);
-    declare(r, x->b, *x->n, *x->nrhs, WRITTEN);
-    return accept_after_empty_call(r, &x->n, x->info);
+static bool accept_system(request *r, solve_arguments *x, work w) {
+    declare_for_lu(r, x->a, *x->n, *x->n);
+    declare(r, x->b, *x->n, *x->nrhs);
+    return accept_after_empty_call(r, w, &x->n, x->info);
 }
 
-void serve_getrs(request *r, void *arguments) {
+bool serve_getrs(request *r, void *arguments) {
     solve_arguments *x = arguments;
-    if (!accept_system(r, x, false))
-        return;
-    dla_factors *factors;
-    wrap_lu(&r->operands[0], x->pivots, &factors);
-    solve(factors, op_named(x->option), r->operands[1].matrix);
-    dla_factors_destroy(factors);
+    return accept_system(r, x, solving(x)) && solve(r, wrap_lu(r, x->pivots), op_named(x->option));
 }
 
-void serve_gesv(request *r, void *arguments) {
+/* A driver's work counts the right-hand sides, which cost 3 or 6 times what a column of A does. */
+static work driving(work_kind kind, const solve_arguments *x) {
+    return (work){kind, {*x->n, *x->n, *x->n + (kind == LU ? 3LL : 6LL) * *x->nrhs}};
+}
+
+bool serve_gesv(request *r, void *arguments) {
     solve_arguments *x = arguments;
-    if (!accept_system(r, x, true))
-        return;
     dla_factors *factors;
-    *x->info = factor_lu(&r->operands[0], x->pivots, &factors);
-    if (*x->info == 0)
-        solve(factors, DLA_NO_TRANS, r->operands[1].matrix);
-    dla_factors_destroy(factors);
+    if (!accept_system(r, x, driving(LU, x)) || !factor_lu(&r->operands[0], x->pivots, &factors, x->info))
+        return false;
+    solve_arguments rest = *x;
+    rest.option = "N";
+    finish_driver(r, factors, "getrs", rest);
+    return true;
 }
 
-void serve_getri(request *r, void *arguments) {
+bool serve_getri(request *r, void *arguments) {
     getri_arguments *x = arguments;
-    operand *a = declare(r, x->a, *x->n, *x->n, WRITTEN);
+    const operand *a = declare(r, x->a, *x->n, *x->n);
     work_demand demands[] = {{&x->work, r->type, AS_QUERIED}, {&x->iwork, DLA_I32, AS_QUERIED}};
-    if (!accept_after_query(r, demands, 2, x->info))
-        return;
-    dla_factors *factors;
-    *x->info = wrap_lu(a, x->pivots, &factors);
-    if (*x->info == 0)
-        finish_inverse(dla_inverse(factors, a->matrix), BOTH_TRIANGLES, a->matrix);
+    if (!accept_after_query(r, cubic(INVERSE, *x->n), demands, 2, x->info))
+        return false;
+    dla_factors *factors = wrap_lu(r, x->pivots);
+    bool served = factors && is_finite(a->matrix) && has_computed(dla_inverse(factors, a->matrix));
     dla_factors_destroy(factors);
+    return served;
 }
 
-void serve_potrs(request *r, void *arguments) {
+bool serve_potrs(request *r, void *arguments) {
     solve_arguments *x = arguments;
-    if (!accept_system(r, x, false))
-        return;
-    dla_factors *factors;
-    wrap(r->operands[0].matrix, DLA_CHOLESKY, triangle_named(x->option), NULL, &factors);
-    solve(factors, DLA_NO_TRANS, r->operands[1].matrix);
-    dla_factors_destroy(factors);
+    return accept_system(r, x, solving(x)) &&
+           solve(r, wrap(r->operands[0].matrix, DLA_CHOLESKY, triangle_named(x->option), NULL), DLA_NO_TRANS);
 }
 
-void serve_posv(request *r, void *arguments) {
+bool serve_posv(request *r, void *arguments) {
     solve_arguments *x = arguments;
-    if (!accept_system(r, x, true))
-        return;
     dla_factors *factors;
-    *x->info = factor_cholesky(&r->operands[0], x->option, &factors);
-    if (*x->info == 0)
-        solve(factors, DLA_NO_TRANS, r->operands[1].matrix);
-    dla_factors_destroy(factors);
+    if (!accept_system(r, x, driving(CHOLESKY, x)) ||
+        !factor_cholesky(&r->operands[0], x->option, &factors, x->info))
+        return false;
+    finish_driver(r, factors, "potrs", *x);
+    return true;
 }
 
-static operand *accept_triangle(request *r, triangle_arguments *x) {
-    operand *a = declare(r, x->a, *x->n, *x->n, WRITTEN);
-    return accept_after_empty_call(r, &x->n, x->info) ? a : NULL;
+static const operand *accept_triangle(request *r, triangle_arguments *x, work_kind kind) {
+    const operand *a = declare(r, x->a, *x->n, *x->n);
+    /* p?potri finds these illegal only after its quick return. */
+    r->objection = r->objection || !is_one_of(x->uplo, "UL") || !operand_starts_a_block(a) ||
+                   a->axes[ROWS].block != a->axes[COLS].block;
+    return accept_after_empty_call(r, cubic(kind, *x->n), &x->n, x->info) ? a : NULL;
 }
 
-void serve_potrf(request *r, void *arguments) {
+bool serve_potrf(request *r, void *arguments) {
     triangle_arguments *x = arguments;
-    const operand *a = accept_triangle(r, x);
-    if (!a)
-        return;
-    dla_factors *factors;
-    *x->info = factor_cholesky(a, x->uplo, &factors);
+    const operand *a = accept_triangle(r, x, CHOLESKY);
+    dla_factors *factors = NULL;
+    bool served = a && factor_cholesky(a, x->uplo, &factors, x->info);
     dla_factors_destroy(factors);
+    return served;
 }
 
-void serve_potri(request *r, void *arguments) {
+bool serve_potri(request *r, void *arguments) {
     triangle_arguments *x = arguments;
-    const operand *a = accept_triangle(r, x);
-    if (!a)
-        return;
-    dla_factors *factors;
-    *x->info = wrap(a->matrix, DLA_CHOLESKY, triangle_named(x->uplo), NULL, &factors);
-    if (*x->info == 0)
-        finish_inverse(dla_inverse_triangle(factors, a->matrix), triangle_named(x->uplo), a->matrix);
+    const operand *a = accept_triangle(r, x, INVERSE);
+    dla_factors *factors = a ? wrap(a->matrix, DLA_CHOLESKY, triangle_named(x->uplo), NULL) : NULL;
+    bool served = factors && is_finite_triangle(triangle_named(x->uplo), DLA_NON_UNIT, a->matrix) &&
+                  has_computed(dla_inverse_triangle(factors, a->matrix));
     dla_factors_destroy(factors);
+    return served;
 }
 
-void serve_trtri(request *r, void *arguments) {
+bool serve_trtri(request *r, void *arguments) {
     triangle_arguments *x = arguments;
-    const operand *a = accept_triangle(r, x);
-    if (!a)
-        return;
-    dla_status status = dla_trtri(triangle_named(x->uplo), diagonal_named(x->diagonal), a->matrix);
-    if (status == DLA_ERR_SINGULAR)
-        *x->info = failed_order();
-    else
-        finish_inverse(status, triangle_named(x->uplo), a->matrix);
+    const operand *a = accept_triangle(r, x, INVERSE);
+    dla_triangle part = triangle_named(x->uplo);
+    dla_diagonal diagonal = diagonal_named(x->diagonal);
+    return a && is_finite_triangle(part, diagonal, a->matrix) &&
+           has_computed(dla_trtri(part, diagonal, a->matrix));
 }

@@ -4,14 +4,26 @@ endif()
 
 add_executable(test-contexts contexts.c ${PROJECT_SOURCE_DIR}/bench/unchanged/arrays.c)
 target_include_directories(test-contexts PRIVATE ${PROJECT_SOURCE_DIR}/bench/unchanged)
-target_link_libraries(test-contexts PRIVATE dla::scalapack PkgConfig::SCALAPACK MPI::MPI_C m)
-dla_add_test(scalapack/contexts ${launch} 5 $<TARGET_FILE:test-contexts>)
+target_link_libraries(test-contexts PRIVATE dla::scalapack dla_scalapack_peer m)
+dla_add_test(scalapack/contexts ${launch} 5 env DLA_SCALAPACK_ALL_SIZES=1 $<TARGET_FILE:test-contexts>)
 if(TARGET dla-bench-unchanged AND NOT DLA_SANITIZE)
   dla_add_test(scalapack/served ${CMAKE_CURRENT_SOURCE_DIR}/served ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endif()
 
+file(GLOB call_sources CONFIGURE_DEPENDS calls/*.c)
+add_library(random_calls OBJECT ${call_sources})
+target_link_libraries(random_calls PUBLIC dla_scalapack_peer m ${CMAKE_DL_LIBS})
+add_executable(test-calls-plain)
+target_link_libraries(test-calls-plain PRIVATE random_calls)
+add_executable(test-calls-layered)
+target_link_libraries(test-calls-layered PRIVATE dla::scalapack random_calls)
+foreach(sizes small large)
+  dla_add_test(scalapack/same_${sizes} ${CMAKE_CURRENT_SOURCE_DIR}/same ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+    ${sizes})
+endforeach()
+
 # A program that was built without the sanitizers cannot preload a library that was built with them.
-string(REGEX REPLACE "^.*-" "" flavour "${SCALAPACK_MODULE_NAME}")
+string(REGEX REPLACE "^.*-" "" flavour "${dla_scalapack_module}")
 find_path(DLA_SCALAPACK_TESTERS xdlu PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/${flavour}-tests
   NO_DEFAULT_PATH DOC "The folder of ScaLAPACK's test programs and their input files")
 if(DLA_SANITIZE OR NOT DLA_SCALAPACK_TESTERS)

@@ -18,6 +18,12 @@ routine pdgesv_, pdgetrf_, pdgecon_, pdpotrf_, pdgemr2d_;
 
 static const int N = 23, NRHS = 3;
 static int everyone;
+static int communicators; /* that have been duplicated, by dla or the BLACS */
+
+__attribute__((visibility("default"))) int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
+    communicators++;
+    return PMPI_Comm_dup(comm, newcomm);
+}
 
 static void check(bool holds, const char *what) {
     if (holds)
@@ -100,6 +106,33 @@ static int grid_from(int handle, const char *order, int rows, int cols) {
     return handle;
 }
 
+/* Returns how many communicators the layer duplicated. */
+static int solve_in(int context) {
+    int before = communicators;
+    choose(context, 4);
+    check_solve();
+    release_all();
+    return communicators - before;
+}
+
+/* The ranks take part in different numbers of grids, so they drop them at different times. */
+static void try_many_contexts(int world) {
+    enum { COUNT = 30 };
+    int alike[COUNT], unlike[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        alike[i] = grid_from(world, "Col", 2, 2);
+        check(solve_in(alike[i]) == 0 || i == 0, "contexts that are alike share dla's communicators");
+    }
+    for (int i = 0; i < 2 * COUNT; i++) {
+        int map[] = {i % 5, (i + 1 + i / 5 % 3) % 5, (i + 4) % 5};
+        if (i < COUNT) {
+            unlike[i] = world;
+            Cblacs_gridmap(&unlike[i], map, 1, 1, 2 + i / 15);
+        }
+        solve_in(unlike[i < COUNT ? i : 7 * i % COUNT]);
+    }
+}
+
 int main(int argc, char **argv) {
     int rank, world;
     MPI_Init(&argc, &argv);
@@ -120,6 +153,7 @@ int main(int argc, char **argv) {
     MPI_Comm reversed;
     MPI_Comm_split(MPI_COMM_WORLD, rank >= 2, -rank, &reversed);
     try_context(rank >= 2 ? grid_from(Csys2blacs_handle(reversed), "Row", 1, 3) : -1, norm);
+    try_many_contexts(world);
     Cblacs_exit(0);
     return 0;
 }

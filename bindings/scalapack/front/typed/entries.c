@@ -1,6 +1,6 @@
 /* The exported routines, compiled once per type with PRECISION set to ScaLAPACK's letter for it. They leave
  * out the hidden lengths of Fortran's strings, which C callers do not pass. */
-#include "../routines.h"
+#include "../dispatch.h"
 
 /* Their callers have no header either. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -13,8 +13,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 #define TYPE (IS_COMPLEX ? (IS_SINGLE ? DLA_C64 : DLA_C128) : (IS_SINGLE ? DLA_F32 : DLA_F64))
-#define ROUTINE(name, function)                                                                              \
-    { .symbol = QUOTE(SYMBOL(name)), .type = TYPE, .serve = (function) }
+#define ROUTINE(name, kind)                                                                                  \
+    { .symbol = QUOTE(SYMBOL(name)), .type = TYPE, .family = (kind) }
 #define ARGUMENTS(type, ...) &(type){__VA_ARGS__}, sizeof(type)
 
 /* Groups of parameters, and the same as members of a struct of arguments. */
@@ -58,120 +58,120 @@
 
 EXPORTED void SYMBOL(gemm)(const char *op_a, const char *op_b, const int *m, const int *n, const int *k,
                            const void *alpha, MATRIX(a), MATRIX(b), const void *beta, MATRIX(c)) {
-    static routine self = ROUTINE(gemm, serve_gemm);
+    static routine self = ROUTINE(gemm, GEMM);
     dispatch(&self, ARGUMENTS(gemm_arguments, op_a, op_b, m, n, k, alpha, OF(a), OF(b), beta, OF(c)));
 }
 
 EXPORTED void SYMBOL(syrk)(const char *uplo, const char *op, const int *n, const int *k, const void *alpha,
                            MATRIX(a), const void *beta, MATRIX(c)) {
-    static routine self = ROUTINE(syrk, serve_syrk);
+    static routine self = ROUTINE(syrk, SYRK);
     dispatch(&self, ARGUMENTS(rank_k_arguments, uplo, op, n, k, alpha, OF(a), beta, OF(c)));
 }
 
 #if IS_COMPLEX
 EXPORTED void SYMBOL(herk)(const char *uplo, const char *op, const int *n, const int *k, const void *alpha,
                            MATRIX(a), const void *beta, MATRIX(c)) {
-    static routine self = ROUTINE(herk, serve_herk);
+    static routine self = ROUTINE(herk, HERK);
     dispatch(&self, ARGUMENTS(rank_k_arguments, uplo, op, n, k, alpha, OF(a), beta, OF(c)));
 }
 #endif
 
 EXPORTED void SYMBOL(trmm)(const char *side, const char *uplo, const char *op, const char *diagonal,
                            const int *m, const int *n, const void *alpha, MATRIX(a), MATRIX(b)) {
-    static routine self = ROUTINE(trmm, serve_trmm);
+    static routine self = ROUTINE(trmm, TRMM);
     dispatch(&self, ARGUMENTS(triangular_arguments, side, uplo, op, diagonal, m, n, alpha, OF(a), OF(b)));
 }
 
 EXPORTED void SYMBOL(trsm)(const char *side, const char *uplo, const char *op, const char *diagonal,
                            const int *m, const int *n, const void *alpha, MATRIX(a), MATRIX(b)) {
-    static routine self = ROUTINE(trsm, serve_trsm);
+    static routine self = ROUTINE(trsm, TRSM);
     dispatch(&self, ARGUMENTS(triangular_arguments, side, uplo, op, diagonal, m, n, alpha, OF(a), OF(b)));
 }
 
 EXPORTED void SYMBOL(gemr2d)(const int *m, const int *n, MATRIX(a), MATRIX(b), const int *context) {
-    static routine self = ROUTINE(gemr2d, serve_gemr2d);
+    static routine self = ROUTINE(gemr2d, GEMR2D);
     dispatch(&self, ARGUMENTS(gemr2d_arguments, m, n, OF(a), OF(b), context));
 }
 
 EXPORTED void SYMBOL(getrf)(const int *m, const int *n, MATRIX(a), int *pivots, int *info) {
-    static routine self = ROUTINE(getrf, serve_getrf);
+    static routine self = ROUTINE(getrf, GETRF);
     dispatch(&self, ARGUMENTS(getrf_arguments, m, n, OF(a), pivots, info));
 }
 
 EXPORTED void SYMBOL(getrs)(const char *op, const int *n, const int *nrhs, MATRIX(a), int *pivots, MATRIX(b),
                             int *info) {
-    static routine self = ROUTINE(getrs, serve_getrs);
+    static routine self = ROUTINE(getrs, GETRS);
     dispatch(&self, ARGUMENTS(solve_arguments, op, n, nrhs, OF(a), pivots, OF(b), info));
 }
 
 EXPORTED void SYMBOL(gesv)(const int *n, const int *nrhs, MATRIX(a), int *pivots, MATRIX(b), int *info) {
-    static routine self = ROUTINE(gesv, serve_gesv);
+    static routine self = ROUTINE(gesv, GESV);
     dispatch(&self, ARGUMENTS(solve_arguments, ABSENT, n, nrhs, OF(a), pivots, OF(b), info));
 }
 
 EXPORTED void SYMBOL(getri)(const int *n, MATRIX(a), int *pivots, WORK(work), WORK(iwork), int *info) {
-    static routine self = ROUTINE(getri, serve_getri);
+    static routine self = ROUTINE(getri, GETRI);
     dispatch(&self, ARGUMENTS(getri_arguments, n, OF(a), pivots, OF_WORK(work), OF_WORK(iwork), info));
 }
 
 EXPORTED void SYMBOL(potrf)(const char *uplo, const int *n, MATRIX(a), int *info) {
-    static routine self = ROUTINE(potrf, serve_potrf);
+    static routine self = ROUTINE(potrf, POTRF);
     dispatch(&self, ARGUMENTS(triangle_arguments, uplo, ABSENT, n, OF(a), info));
 }
 
 EXPORTED void SYMBOL(potrs)(const char *uplo, const int *n, const int *nrhs, MATRIX(a), MATRIX(b),
                             int *info) {
-    static routine self = ROUTINE(potrs, serve_potrs);
+    static routine self = ROUTINE(potrs, POTRS);
     dispatch(&self, ARGUMENTS(solve_arguments, uplo, n, nrhs, OF(a), ABSENT, OF(b), info));
 }
 
 EXPORTED void SYMBOL(posv)(const char *uplo, const int *n, const int *nrhs, MATRIX(a), MATRIX(b), int *info) {
-    static routine self = ROUTINE(posv, serve_posv);
+    static routine self = ROUTINE(posv, POSV);
     dispatch(&self, ARGUMENTS(solve_arguments, uplo, n, nrhs, OF(a), ABSENT, OF(b), info));
 }
 
 EXPORTED void SYMBOL(potri)(const char *uplo, const int *n, MATRIX(a), int *info) {
-    static routine self = ROUTINE(potri, serve_potri);
+    static routine self = ROUTINE(potri, POTRI);
     dispatch(&self, ARGUMENTS(triangle_arguments, uplo, ABSENT, n, OF(a), info));
 }
 
 EXPORTED void SYMBOL(trtri)(const char *uplo, const char *diagonal, const int *n, MATRIX(a), int *info) {
-    static routine self = ROUTINE(trtri, serve_trtri);
+    static routine self = ROUTINE(trtri, TRTRI);
     dispatch(&self, ARGUMENTS(triangle_arguments, uplo, diagonal, n, OF(a), info));
 }
 
 EXPORTED void SYMBOL(geqrf)(const int *m, const int *n, MATRIX(a), void *tau, WORK(work), int *info) {
-    static routine self = ROUTINE(geqrf, serve_geqrf);
+    static routine self = ROUTINE(geqrf, GEQRF);
     dispatch(&self, ARGUMENTS(geqrf_arguments, m, n, OF(a), tau, OF_WORK(work), info));
 }
 
 EXPORTED void SYMBOL(gels)(const char *op, const int *m, const int *n, const int *nrhs, MATRIX(a), MATRIX(b),
                            WORK(work), int *info) {
-    static routine self = ROUTINE(gels, serve_gels);
+    static routine self = ROUTINE(gels, GELS);
     dispatch(&self, ARGUMENTS(gels_arguments, op, m, n, nrhs, OF(a), OF(b), OF_WORK(work), info));
 }
 
 EXPORTED void SYMBOL(HEEVD)(const char *job, const char *uplo, const int *n, MATRIX(a), void *values,
                             MATRIX(z), EIGEN_WORK, int *info) {
-    static routine self = ROUTINE(HEEVD, serve_heevd);
+    static routine self = ROUTINE(HEEVD, EIGEN_ALL);
     dispatch(&self, ARGUMENTS(heevd_arguments, job, uplo, n, OF(a), values, OF(z), OF_EIGEN_WORK, info));
 }
 
 EXPORTED void SYMBOL(HEEVX)(const char *job, const char *range, const char *uplo, const int *n, MATRIX(a),
                             SELECTION) {
-    static routine self = ROUTINE(HEEVX, serve_heevx_or_hegvx);
+    static routine self = ROUTINE(HEEVX, EIGEN_EXPERT);
     dispatch(&self, ARGUMENTS(expert_arguments, ABSENT, job, range, uplo, n, OF(a), NO_MATRIX, OF_SELECTION));
 }
 
 EXPORTED void SYMBOL(HEGVX)(const int *form, const char *job, const char *range, const char *uplo,
                             const int *n, MATRIX(a), MATRIX(b), SELECTION) {
-    static routine self = ROUTINE(HEGVX, serve_heevx_or_hegvx);
+    static routine self = ROUTINE(HEGVX, EIGEN_EXPERT);
     dispatch(&self, ARGUMENTS(expert_arguments, form, job, range, uplo, n, OF(a), OF(b), OF_SELECTION));
 }
 
 EXPORTED void SYMBOL(gesvd)(const char *job_u, const char *job_vh, const int *m, const int *n, MATRIX(a),
                             void *values, MATRIX(u), MATRIX(vh), SVD_WORK, int *info) {
-    static routine self = ROUTINE(gesvd, serve_gesvd);
+    static routine self = ROUTINE(gesvd, GESVD);
     dispatch(&self, ARGUMENTS(gesvd_arguments, job_u, job_vh, m, n, OF(a), values, OF(u), OF(vh), OF_SVD_WORK,
                               info));
 }

@@ -1,0 +1,38 @@
+/* dla starts a call with several agreements and takes its workspace from the heap, which a small call does
+ * not earn back. The crossovers were measured with bench/unchanged/compare. */
+#include "worth.h"
+
+#include "arguments.h"
+#include <sys/param.h>
+
+typedef struct crossover {
+    double share; /* of the sizes' product, on each process */
+    int thinnest; /* of the sizes */
+} crossover;
+
+static const crossover crossovers[] = {[PRODUCT] = {3e7, 64},
+                                       [RANK_K_UPDATE] = {2e8, 128},
+                                       [TRIANGULAR_PRODUCT] = {3e7, 64},
+                                       [COPY] = {3e4, 1},
+                                       [LU] = {4e6, 64},
+                                       [CHOLESKY] = {1e8, 1},
+                                       [SOLVE] = {1e7, 1},
+                                       [INVERSE] = {2e7, 1},
+                                       [QR] = {2e7, 1},
+                                       [ALL_EIGENVALUES] = {1e6, 1},
+                                       [FEW_EIGENVALUES] = {4e8, 1},
+                                       [SINGULAR_VALUES] = {2e4, 1}};
+
+static bool all_sizes;
+
+__attribute__((constructor)) static void read_setting(void) {
+    all_sizes = is_switched_on("DLA_SCALAPACK_ALL_SIZES");
+}
+
+bool is_worth_serving(work w, dla_type type, place p) {
+    double product = (double)w.sizes[0] * (double)w.sizes[1] * (double)w.sizes[2];
+    double weight = !is_complex(type) ? 1 : w.kind == COPY ? 2 : 4;
+    int64_t thinnest = MIN(w.sizes[0], MIN(w.sizes[1], w.sizes[2]));
+    crossover least = all_sizes ? (crossover){0, 1} : crossovers[w.kind];
+    return thinnest >= least.thinnest && weight * product >= least.share * p.procs[ROWS] * p.procs[COLS];
+}

@@ -1,0 +1,99 @@
+/* Usage: PROGRAM record|compare FOLDER small|large ROUNDS SEED [CASE]
+ * Each round calls every routine, with one flaw after another: small in every precision, large in one. */
+#include "routines.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void Cblacs_get(int context, int what, int *value);
+void Cblacs_gridinit(int *context, const char *order, int rows, int cols);
+void Cblacs_gridinfo(int context, int *rows, int *cols, int *row, int *col);
+void Cblacs_gridexit(int context);
+
+/* At the large size the layer serves a real call on two ranks by default. */
+static const struct {
+    const char *name;
+    trial *run;
+    int large;
+} trials[] = {{"gemm", try_gemm, 400},   {"syrk", try_syrk, 740},   {"herk", try_herk, 740},
+              {"trmm", try_trmm, 400},   {"trsm", try_trsm, 400},   {"gemr2d", try_gemr2d, 250},
+              {"getrf", try_getrf, 210}, {"getrs", try_getrs, 780}, {"gesv", try_gesv, 210},
+              {"getri", try_getri, 350}, {"potrf", try_potrf, 590}, {"potrs", try_potrs, 780},
+              {"posv", try_posv, 590},   {"potri", try_potri, 350}, {"trtri", try_trtri, 350},
+              {"geqrf", try_geqrf, 350}, {"gels", try_gels, 350},   {"heevd", try_heevd, 130},
+              {"heevx", try_heevx, 130}, {"hegvx", try_hegvx, 130}, {"gesvd", try_gesvd, 50},
+              {"*", try_liberties, 400}};
+
+enum { TRIALS = sizeof trials / sizeof *trials, PRECISIONS = 4, FLAWS = OUT_OF_MEMORY + 1 };
+enum { LD = 8 };
+
+static void make_illegal(int *size, array *a) {
+    int pick = draw(0, 7);
+    /* ScaLAPACK's eigensolvers hang if some ranks alone object. */
+    bool here = is_chosen_rank() || strncmp(chosen.name, "he", 2) == 0;
+    *size = pick == 0 ? -1 : pick == 1 && here && *size > 1 ? *size - 1 : pick == 2 && here ? 0 : *size;
+    a->descriptor[LD] = pick == 3 && here ? 0 : a->descriptor[LD];
+    a->row += pick == 4 ? 3 : 0;
+}
+
+void spoil(int *size, array *const *operands) {
+    int count = 0;
+    while (operands[count])
+        count++;
+    array *a = operands[draw(0, count - 1)];
+    int row = draw(0, a->size[0] - 1), col = draw(0, a->size[1] - 1);
+    int successes = draw(0, 1) ? draw(0, 15) : draw(0, 60), failures = draw(0, 1) ? 1 : 1000;
+    if (chosen.flaw == NOT_FINITE)
+        set_entries(a, row, col, draw(0, 2) ? NAN : INFINITY);
+    else if (chosen.flaw == ILLEGAL && size)
+        make_illegal(size, a);
+    else if (chosen.flaw == OUT_OF_MEMORY && is_chosen_rank())
+        starve_dla(successes, failures);
+}
+
+static void run_case(int number, bool large, unsigned seed, int ranks) {
+    int which = number / PRECISIONS % TRIALS, round = number / PRECISIONS / TRIALS;
+    chosen = (setting){number, trials[which].name, (precision)(number % PRECISIONS),
+                       .flaw = (flaw)(round % FLAWS)};
+    if (large && (which + round) % PRECISIONS != (int)chosen.type)
+        return;
+    seed_case(seed);
+    chosen.block = large ? draw(20, 70) : draw(1, 7);
+    chosen.least_size = large ? trials[which].large * (is_complex() ? 3 : 4) / 4 : 1;
+    chosen.most_size = large ? chosen.least_size + 20 : 40;
+    int rows = draw(1, ranks < 3 ? ranks : 3),
+        cols = draw(0, 2) || large ? ranks / rows : draw(1, ranks / rows);
+    Cblacs_get(-1, 0, &chosen.context);
+    Cblacs_gridinit(&chosen.context, draw_letter("RC"), rows, cols);
+    int context = chosen.context;
+    if (context < 0)
+        return;
+    Cblacs_gridinfo(context, &chosen.procs[0], &chosen.procs[1], &chosen.me[0], &chosen.me[1]);
+    trials[which].run();
+    starve_dla(0, 0);
+    end_case();
+    Cblacs_gridexit(context);
+}
+
+static int number_in(const char *text) {
+    return (int)strtol(text, NULL, 10);
+}
+
+int main(int argc, char **argv) {
+    int rank, ranks;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (argc < 6)
+        MPI_Abort(MPI_COMM_WORLD, 2);
+    open_record(argv[2], rank, strcmp(argv[1], "compare") == 0);
+    for (int number = 0; number < number_in(argv[4]) * TRIALS * PRECISIONS; number++)
+        if (argc == 6 || number == number_in(argv[6]))
+            run_case(number, strcmp(argv[3], "large") == 0, (unsigned)number_in(argv[5]), ranks);
+    int differences = close_record();
+    MPI_Finalize();
+    return differences > 0;
+}

@@ -1,0 +1,28 @@
+/* A random call of each served routine. */
+#pragma once
+
+#include "outputs.h"
+
+typedef void routine(const void *first, ...);
+
+#define REAL(name) ps##name##_, pd##name##_
+#define COMPLEX(name) pc##name##_, pz##name##_
+#define FOUR(name) REAL(name), COMPLEX(name)
+#define EITHER(symmetric, hermitian) ((routine *[]){REAL(symmetric), COMPLEX(hermitian)})[chosen.type]
+#define P(name) EITHER(name, name)
+
+/* The hidden lengths of Fortran's strings. */
+#define LENGTHS (size_t)1, (size_t)1, (size_t)1
+
+/* Gives the case's flaw to one of the operands, which end with NULL, if it is one that any call can have.
+ * `size` is an argument that ScaLAPACK checks together, or NULL for the PBLAS, which abort instead. */
+void spoil(int *size, array *const *operands);
+#define SPOIL(size, ...) spoil(size, (array *[]){__VA_ARGS__, NULL})
+
+typedef void trial(void);
+trial try_gemm, try_syrk, try_herk, try_trmm, try_trsm, try_gemr2d, try_getrf, try_getrs, try_gesv, try_getri,
+    try_potrf, try_potrs, try_posv, try_potri, try_trtri, try_geqrf, try_gels, try_heevd, try_heevx,
+    try_hegvx, try_gesvd;
+
+/* Calls that ScaLAPACK tolerates, although its manual does not promise to. */
+trial try_liberties;
