@@ -53,13 +53,28 @@ static dla_grid *make_grid(MPI_Comm communicator, const int procs[2], const int 
     return status == DLA_OK ? grid : NULL;
 }
 
-static void replace(kept_grid *k, MPI_Comm communicator, const int procs[2], const int *map) {
+/* dla ends the job if MPI cannot duplicate the program's communicator, for it has none to agree on then. */
+static bool has_communicator_left(int context) {
+    MPI_Comm communicator = communicator_of(context), spare;
+    MPI_Errhandler programs_handler;
+    MPI_Comm_get_errhandler(communicator, &programs_handler);
+    MPI_Comm_set_errhandler(communicator, MPI_ERRORS_RETURN);
+    bool made = MPI_Comm_dup(communicator, &spare) == MPI_SUCCESS;
+    MPI_Comm_set_errhandler(communicator, programs_handler);
+    MPI_Errhandler_free(&programs_handler);
+    if (made)
+        MPI_Comm_free(&spare);
+    return holds_everywhere(context, made);
+}
+
+static void replace(kept_grid *k, int context, const int procs[2], const int *map) {
     static MPI_Aint made;
+    MPI_Comm communicator = communicator_of(context);
     if (k->grid) {
         dla_grid_destroy(k->grid);
         MPI_Group_free(&k->members);
     }
-    k->grid = make_grid(communicator, procs, map);
+    k->grid = has_communicator_left(context) ? make_grid(communicator, procs, map) : NULL;
     k->serial = ++made;
     if (k->grid)
         MPI_Comm_group(communicator, &k->members);
@@ -78,7 +93,7 @@ dla_grid *grid_within(int context, const int procs[2], const int *map) {
     slot = found ? slot : KEPT_GRIDS - 1;
     kept_grid wanted = kept[slot];
     if (!holds_everywhere(context, found))
-        replace(&wanted, communicator, procs, map);
+        replace(&wanted, context, procs, map);
     memmove(kept + 1, kept, (size_t)slot * sizeof *kept);
     kept[0] = wanted;
     MPI_Comm_set_attr(communicator, serial_key,

@@ -27,9 +27,11 @@ DLA_API dla_status dla_grid_from_comm(MPI_Comm communicator, int rows, int cols,
 DLA_API dla_status dla_grid_from_map(MPI_Comm communicator, int rows, int cols, const int *map,
                                      dla_grid **grid);
 
-/** dla_matrix_wrap() for a ScaLAPACK array and its 9-entry descriptor. The grid must place the ranks as the
- * descriptor's context does; the context entry itself is not used. A rank beyond the grid may pass a
- * descriptor with any contents. Collective. */
+/** dla_matrix_wrap() for a ScaLAPACK array and its 9-entry descriptor. A rank beyond the grid may pass a
+ * descriptor with any contents. Collective.
+ *
+ * - DLA_ERR_ARGUMENT: among others, the program's BLACS knows the descriptor's context, and that has another
+ *   shape than the grid or places a rank elsewhere. */
 DLA_API dla_status dla_matrix_wrap_scalapack(dla_grid *grid, dla_type type, const int *descriptor, void *data,
                                              dla_matrix **a);
 

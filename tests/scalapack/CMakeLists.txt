@@ -6,8 +6,19 @@ add_executable(test-contexts contexts.c ${PROJECT_SOURCE_DIR}/bench/unchanged/ar
 target_include_directories(test-contexts PRIVATE ${PROJECT_SOURCE_DIR}/bench/unchanged)
 target_link_libraries(test-contexts PRIVATE dla::scalapack dla_scalapack_peer m)
 dla_add_test(scalapack/contexts ${launch} 5 env DLA_SCALAPACK_ALL_SIZES=1 $<TARGET_FILE:test-contexts>)
+add_executable(test-plugin-host plugin_host.c)
+target_link_libraries(test-plugin-host PRIVATE ${CMAKE_DL_LIBS})
 if(TARGET dla-bench-unchanged AND NOT DLA_SANITIZE)
   dla_add_test(scalapack/served ${CMAKE_CURRENT_SOURCE_DIR}/served ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()
+
+add_executable(test-wrap wrap.c)
+target_link_libraries(test-wrap PRIVATE dla::mpi dla_scalapack_peer)
+dla_add_test(scalapack/wrap ${launch} 4 $<TARGET_FILE:test-wrap>)
+if(dla_has_fortran)
+  add_executable(test-wrap-fortran wrap.f90)
+  target_link_libraries(test-wrap-fortran PRIVATE dla::mpi dla_scalapack_peer)
+  dla_add_test(scalapack/wrap_fortran ${launch} 4 $<TARGET_FILE:test-wrap-fortran>)
 endif()
 
 file(GLOB call_sources CONFIGURE_DEPENDS calls/*.c)
@@ -29,6 +40,14 @@ find_path(DLA_SCALAPACK_TESTERS xdlu PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE
 if(DLA_SANITIZE OR NOT DLA_SCALAPACK_TESTERS)
   message(STATUS "dla: ScaLAPACK's own test programs are not run")
   return()
+endif()
+
+file(GLOB other_testers ${DLA_SCALAPACK_TESTERS}/../*-tests/xdlu)
+list(FILTER other_testers EXCLUDE REGEX "/${flavour}-tests/xdlu$")
+if(other_testers)
+  list(GET other_testers 0 other_tester)
+  dla_add_test(scalapack/other_mpi ${CMAKE_CURRENT_SOURCE_DIR}/other_mpi ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+    ${other_tester})
 endif()
 
 function(add_tester precision program)

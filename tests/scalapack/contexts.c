@@ -19,10 +19,11 @@ routine pdgesv_, pdgetrf_, pdgecon_, pdpotrf_, pdgemr2d_;
 static const int N = 23, NRHS = 3;
 static int everyone;
 static int communicators; /* that have been duplicated, by dla or the BLACS */
+static bool none_left;
 
 __attribute__((visibility("default"))) int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
     communicators++;
-    return PMPI_Comm_dup(comm, newcomm);
+    return none_left ? MPI_ERR_INTERN : PMPI_Comm_dup(comm, newcomm);
 }
 
 static void check(bool holds, const char *what) {
@@ -154,6 +155,9 @@ int main(int argc, char **argv) {
     MPI_Comm_split(MPI_COMM_WORLD, rank >= 2, -rank, &reversed);
     try_context(rank >= 2 ? grid_from(Csys2blacs_handle(reversed), "Row", 1, 3) : -1, norm);
     try_many_contexts(world);
+    int last = grid_from(world, "Row", 5, 1);
+    none_left = true;
+    check(solve_in(last) > 0, "the layer has found no communicator left");
     Cblacs_exit(0);
     return 0;
 }
