@@ -1,9 +1,9 @@
 #include "core/memory.h"
 
+#include "core/limits.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, SMALLEST_SPARE = 32 << 10, ALL_SPARES = 16 << 20 };
 
@@ -14,7 +14,7 @@ typedef struct allocation {
     struct allocation *older;
 } allocation;
 
-static _Atomic int64_t held, peak, host_memory;
+static _Atomic int64_t held, peak;
 static _Atomic free_observer on_free;
 static _Thread_local int64_t successes_left = -1;
 static _Thread_local bool failure_lasts, has_failed;
@@ -136,9 +136,7 @@ void dlai_workspace_rewind(workspace *w, workspace earlier) {
 }
 
 int64_t dlai_host_memory(void) {
-    if (host_memory == 0)
-        host_memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    return host_memory;
+    return dlai_limits()->least_memory;
 }
 
 int64_t dlai_bytes_held(void) {

@@ -25,6 +25,7 @@ void dlai_workspace_rewind(workspace *w, workspace earlier);
 /* Up to 16 MB of freed workspace are kept for the next calls, and do not count as held. */
 void dlai_drop_spares(void);
 
+/* The host's memory, or the least limit of this process's control groups. */
 int64_t dlai_host_memory(void);
 int64_t dlai_bytes_held(void);
 

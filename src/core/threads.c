@@ -35,10 +35,14 @@ void dlai_mark_usable_cores(int32_t users[MAX_CORES]) {
         users[core] = !known || CPU_ISSET(core, &mask);
 }
 
-void dlai_share_cores(const int32_t users[MAX_CORES]) {
+int64_t dlai_launched_on_host(void) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL};
+    return max64(1, largest_variable(names));
+}
+
+void dlai_share_cores(const int32_t users[MAX_CORES], int64_t quota) {
     static const char *const choices[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS",
                                           NULL};
-    static const char *const neighbours[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL};
     int threads = dla_blas_threads();
     if (!openblas_set_num_threads || threads != unchosen_threads || largest_variable(choices) > 0)
         return;
@@ -49,8 +53,8 @@ void dlai_share_cores(const int32_t users[MAX_CORES]) {
     for (int core = 0; core < MAX_CORES; core++)
         share += mine[core] ? 1.0 / users[core] : 0;
     /* A grid on part of the job cannot see the host's other ranks, but the launcher has counted them. */
-    long host_share = sysconf(_SC_NPROCESSORS_ONLN) / max64(1, largest_variable(neighbours));
-    int allowed = (int)max64(1, min64((int64_t)share, host_share));
+    long host_share = sysconf(_SC_NPROCESSORS_ONLN) / dlai_launched_on_host();
+    int allowed = (int)max64(1, min64((int64_t)share, min64(host_share, quota)));
     if (allowed < threads) {
         openblas_set_num_threads(allowed);
         unchosen_threads = allowed;

@@ -2,6 +2,7 @@
 #include "dist/call.h"
 
 #include "dist/epoch.h"
+#include "dist/sharing.h"
 #include "dist/window.h"
 #include <inttypes.h>
 #include <sched.h>
@@ -64,16 +65,6 @@ static void compare_values(call *c, const ballot *votes) {
             report_difference(c, i < c->shared_count ? &c->shared[i] : &unnamed, votes->shared[i]);
 }
 
-/* Ranks that each fit the host may not fit it together, and the kernel finds out only as pages are used. */
-static void check_host_memory(call *c) {
-    int64_t needed = dlai_bytes_held();
-    dlai_comm_allreduce(c->group->host, REDUCE_SUM, DLA_I64, &needed, 1);
-    if (needed > dlai_host_memory())
-        dlai_fail(&c->failure, DLA_ERR_MEMORY,
-                  "the %d ranks on one host need %" PRId64 " bytes of memory, and it has %" PRId64,
-                  c->group->host.size, needed, dlai_host_memory());
-}
-
 /* A reduction that does not block is slower, and matches only its like. */
 static void count_votes(const call *c, ballot *votes, void (*serve)(void *), void *context) {
     enum { WORDS = sizeof *votes / sizeof(int64_t) };
@@ -91,7 +82,7 @@ static void count_votes(const call *c, ballot *votes, void (*serve)(void *), voi
 
 static void vote(call *c, void (*serve)(void *), void *context) {
     ballot votes = {.function = range_of(text_digest(c->name)), .failed = range_of(!call_ok(c))};
-    votes.memory_tight = range_of(c->group && dlai_bytes_held() > dlai_host_memory() / c->group->host.size);
+    votes.memory_tight = range_of(c->group && dlai_memory_is_tight(c));
     for (int i = 0; i < MAX_SHARED; i++)
         votes.shared[i] = range_of(i < c->shared_count ? c->shared[i].value : 0);
     votes.abandoned = range_of(c->group && dlai_epochs_abandoned(c->group));
@@ -117,12 +108,19 @@ static void vote(call *c, void (*serve)(void *), void *context) {
     if (!call_ok(c)) {
         adopt_first_failure(c, true);
     } else if (votes.memory_tight.high) {
-        check_host_memory(c);
+        dlai_check_memory(c);
         int32_t failed = !call_ok(c);
         dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &failed, 1);
         if (failed)
             adopt_first_failure(c, true);
     }
+}
+
+static void decide_alone(call *c) {
+    if (dlai_take_losses())
+        dlai_fail_for_loss(&c->failure);
+    else if (dlai_memory_is_tight(c))
+        dlai_check_memory(c);
 }
 
 bool dlai_call_agree(call *c) {
@@ -135,8 +133,9 @@ bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *contex
     dlai_comm_check(&c->failure);
     if (c->comm.size > 1)
         vote(c, serve, context);
-    else if (c->group && call_ok(c) && dlai_take_losses())
-        dlai_fail_for_loss(&c->failure);
+    else if (c->group && call_ok(c))
+        decide_alone(c);
+    c->held_before = dlai_bytes_held();
     c->shared_count = 0;
     c->agreed = !call_ok(c);
     return call_ok(c);

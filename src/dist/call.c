@@ -12,6 +12,7 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->comm = members;
     c->group = NULL;
     c->workspace = (workspace){0};
+    c->held_before = dlai_bytes_held();
     c->shared_count = 0;
     memset(c->foreign, 0, sizeof c->foreign);
     c->tile_buffers = NULL;
@@ -120,7 +121,8 @@ static void *allocate(call *c, int64_t count, int64_t size, bool zeroed) {
     void *memory = __builtin_mul_overflow(count, size, &bytes) ? NULL : dlai_allocate(bytes, zeroed);
     if (!memory)
         dlai_fail(&c->failure, DLA_ERR_MEMORY,
-                  "cannot get %.0f bytes of memory; the host has %" PRId64 ", of which dla holds %" PRId64,
+                  "cannot get %.0f bytes of memory; this process may use %" PRId64
+                  ", of which dla holds %" PRId64,
                   (double)count * (double)size, dlai_host_memory(), dlai_bytes_held());
     return memory;
 }

@@ -24,6 +24,7 @@ typedef struct call {
     comm comm;
     const group *group; /* NULL when the call is not over a whole group */
     workspace workspace;
+    int64_t held_before; /* at the start, or at the latest agreement */
     int shared_count;
     shared_value shared[MAX_SHARED];
     struct {

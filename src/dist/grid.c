@@ -1,15 +1,11 @@
 /* A grid's life and its queries. */
-#include "core/threads.h"
-#include "dist/call.h"
 #include "dist/epoch.h"
+#include "dist/sharing.h"
 
 void dlai_group_connect(group *g, comm members) {
     g->all = dlai_comm_duplicate(members);
     g->host = dlai_comm_split_hosts(g->all);
-    int32_t users[MAX_CORES];
-    dlai_mark_usable_cores(users);
-    dlai_comm_allreduce(g->host, REDUCE_SUM, DLA_I32, users, MAX_CORES);
-    dlai_share_cores(users);
+    dlai_share_host(g);
 }
 
 void dlai_group_disconnect(group *g) {

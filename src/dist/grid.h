@@ -8,7 +8,8 @@
 typedef struct group {
     _Atomic int references;
     comm all, host;
-    bool from_world; /* usable only between dla_init() and dla_finalize() */
+    int64_t memory_share; /* while no rank holds more than its share, all are within their limits */
+    bool from_world;      /* usable only between dla_init() and dla_finalize() */
     struct epoch *epochs;
     int64_t epochs_begun;
 } group;
@@ -75,7 +76,7 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols);
 void dlai_grid_connect(dla_grid *grid);
 void dlai_grid_disconnect(dla_grid *grid);
 
-/* Starts a group on a duplicate of the communicator, and shares out its hosts' cores. Collective. */
+/* Starts a group on a duplicate of the communicator, and shares out its hosts. Collective. */
 void dlai_group_connect(group *g, comm members);
 void dlai_group_disconnect(group *g);
 

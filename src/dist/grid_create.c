@@ -62,6 +62,7 @@ static dla_grid *prepare_with_group(call *c, const group *connected, int rows, i
         return NULL;
     members->all = connected->all;
     members->host = connected->host;
+    members->memory_share = connected->memory_share;
     members->from_world = connected->from_world;
     dla_grid *made = prepare(c, members, rows, cols, map);
     if (!made)
@@ -102,7 +103,7 @@ dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid) {
         dlai_check_pointer(&c, "grid", grid);
     if (!dlai_call_agree(&c))
         return finish(&c, NULL, grid);
-    group part = {.from_world = parent->group->from_world};
+    group part = {.memory_share = parent->group->memory_share, .from_world = parent->group->from_world};
     part.all = dlai_comm_split(c.comm, color, 0);
     part.host = dlai_comm_split(parent->group->host, color, 0);
     dla_grid *made = color < 0 ? NULL : prepare_with_group(&c, &part, 0, 0, NULL);

@@ -1,0 +1,17 @@
+/* How a group's ranks on one host share its cores and memory, and the limits of their control groups. */
+#pragma once
+
+#include "core/limits.h"
+#include "dist/call.h"
+
+/* The least that this rank gets if each limit is split evenly among those under it. Collective over the host.
+ */
+int64_t dlai_even_share(comm host, resource kind);
+
+/* Sets the group's share of memory, and the BLAS's threads. Collective over the host. */
+void dlai_share_host(group *g);
+
+/* Ranks that each fit a limit may not fit it together, and the kernel finds out only as pages are used. The
+ * first is local, and tells whether the second is needed, which is collective over the host. */
+bool dlai_memory_is_tight(const call *c);
+void dlai_check_memory(call *c);
