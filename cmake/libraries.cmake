@@ -21,6 +21,7 @@ endfunction()
 
 dla_add_objects(dla_objects_common ${sources})
 target_compile_definitions(dla_objects_common PRIVATE DLA_VERSION_TEXT="${PROJECT_VERSION}")
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/callback.c PROPERTIES COMPILE_OPTIONS -fexceptions)
 set(shared_objects $<TARGET_OBJECTS:dla_objects_common>)
 foreach(precision s d c z)
   dla_add_objects(dla_objects_${precision} ${typed_sources})

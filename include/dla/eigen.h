@@ -61,7 +61,8 @@ DLA_API dla_status dla_eigh_factored(dla_eigh_form form, const dla_matrix *a, co
                                      int64_t *found);
 
 /** Sets results[i] to f(values[i]). Every rank is called once, with all of the chosen eigenvalues in
- * ascending order, and rank 0's results count. It must not communicate. Nonzero fails the call. */
+ * ascending order, and rank 0's results count. It must not communicate. Nonzero fails the call, and so does
+ * an exception or a longjmp. */
 typedef int (*dla_spectrum_fn)(void *context, int64_t count, const double *values, dla_scalar *results);
 
 /** Sets both triangles of `result`, which may be `a`, to X f(Lambda) X^H. Eigenvalues outside the subset add

@@ -88,7 +88,8 @@ DLA_API int64_t dla_matrix_local_col(const dla_matrix *a, int64_t col);
 DLA_API int dla_matrix_owner(const dla_matrix *a, int64_t row, int64_t col);
 
 /** Sets the rows x cols entries from (row, col) on, counted within the matrix or view being filled. `block`
- * holds their present values. It must not communicate. Nonzero fails the fill. */
+ * holds their present values. It must not communicate. Nonzero fails the fill. So does an exception or a
+ * longjmp, which goes on to the caller on its own rank. */
 typedef int (*dla_fill_fn)(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *block,
                            int64_t ld);
 

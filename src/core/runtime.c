@@ -1,5 +1,6 @@
 #include "core/runtime.h"
 
+#include "core/callback.h"
 #include "core/settings.h"
 #include <inttypes.h>
 #include <time.h>
@@ -7,6 +8,7 @@
 static _Thread_local dla_progress_fn listener;
 static _Thread_local void *listener_context;
 static _Thread_local bool cancelled;
+static _Thread_local void (*on_escape)(void);
 
 void dla_set_progress(dla_progress_fn progress, void *context) {
     listener = progress;
@@ -17,16 +19,34 @@ bool dlai_progress_wanted(void) {
     return listener != NULL;
 }
 
-void dlai_progress(const char *task, double fraction) {
-    if (listener && listener(listener_context, task, fraction) != 0)
+typedef struct news {
+    const char *task;
+    double fraction;
+} news;
+
+static void tell_listener(void *state) {
+    const news *n = state;
+    if (listener(listener_context, n->task, n->fraction) != 0)
         cancelled = true;
+}
+
+static void listener_escaped(void *state) {
+    (void)state;
+    if (on_escape)
+        on_escape();
+}
+
+void dlai_progress(const char *task, double fraction) {
+    if (listener)
+        dlai_guard_callback(tell_listener, listener_escaped, &(news){task, fraction});
 }
 
 bool dlai_cancelled(void) {
     return cancelled;
 }
 
-void dlai_forget_cancellation(void) {
+void dlai_reset_progress(void (*escaped)(void)) {
+    on_escape = escaped;
     cancelled = false;
 }
 

@@ -8,7 +8,9 @@ void dlai_progress(const char *task, double fraction);
 
 /* Whether this rank's callback has asked to stop since the call began. */
 bool dlai_cancelled(void);
-void dlai_forget_cancellation(void);
+
+/* At the start of a call. `escaped`, unless it is NULL, runs if the callback does not return. */
+void dlai_reset_progress(void (*escaped)(void));
 
 /* A stretch of a factorization. It goes on from column `done`, which it advances, and pauses at a panel's end
  * soon after the deadline or a cancellation on any rank. */

@@ -1,5 +1,6 @@
 #include "dist/call.h"
 
+#include "core/callback.h"
 #include "core/runtime.h"
 #include "dist/world.h"
 #include <inttypes.h>
@@ -28,6 +29,11 @@ void dlai_call_begin_local(call *c, const char *name) {
     dlai_call_begin_on(c, name, comm_alone());
 }
 
+/* Reports come in the midst of an algorithm, where the ranks cannot agree. */
+static void end_job_in_progress(void) {
+    dlai_comm_abort("an exception or a longjmp left the progress callback; to cancel, return nonzero");
+}
+
 bool dlai_call_begin(call *c, const char *name, const dla_grid *grid) {
     dlai_call_begin_local(c, name);
     if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid))
@@ -36,7 +42,7 @@ bool dlai_call_begin(call *c, const char *name, const dla_grid *grid) {
         return false;
     c->group = grid->group;
     c->comm = grid->group->all;
-    dlai_forget_cancellation();
+    dlai_reset_progress(c->comm.size > 1 ? end_job_in_progress : NULL);
     if (c->began.time >= 0)
         dlai_take_peak_bytes();
     return true;
@@ -144,6 +150,28 @@ void *dlai_call_scratch(call *c, int64_t count, int64_t size) {
 
 void *dlai_call_zeros(call *c, int64_t count, int64_t size) {
     return allocate_scratch(c, count, size, true);
+}
+
+typedef struct visit {
+    call *c;
+    void (*body)(void *state);
+    void *state;
+} visit;
+
+static void run_visit(void *state) {
+    const visit *v = state;
+    v->body(v->state);
+}
+
+static void end_escaped_call(void *state) {
+    call *c = ((const visit *)state)->c;
+    dlai_fail(&c->failure, DLA_ERR_CALLBACK, "an exception or a longjmp left the callback");
+    dlai_call_agree(c);
+    dlai_call_end(c);
+}
+
+void dlai_call_back(call *c, void (*body)(void *state), void *state) {
+    dlai_guard_callback(run_visit, end_escaped_call, &(visit){c, body, state});
 }
 
 dla_status dlai_call_end(call *c) {

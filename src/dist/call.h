@@ -81,6 +81,10 @@ bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *contex
 /* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
 void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);
 
+/* Runs code that calls the program's callback, and that an agreement follows. If an exception or a longjmp
+ * leaves it, the call fails in that agreement and ends, on the way out. */
+void dlai_call_back(call *c, void (*body)(void *state), void *state);
+
 dla_status dlai_call_end(call *c);
 
 bool dlai_check_pointer(call *c, const char *name, const void *pointer);

@@ -15,7 +15,8 @@ typedef struct evaluation {
     job *hermitian_product, *general_product;
 } evaluation;
 
-static void call_function(const evaluation *v) {
+static void call_function(void *state) {
+    const evaluation *v = state;
     call *c = &v->e->c;
     if (v->function(v->context, v->weights.rows, v->e->values, v->results) != 0)
         dlai_fail(&c->failure, DLA_ERR_CALLBACK, "the function reported a failure");
@@ -31,7 +32,7 @@ static void call_function(const evaluation *v) {
 static void run(job *self) {
     const evaluation *v = (evaluation *)self;
     call *c = &v->e->c;
-    call_function(v);
+    dlai_call_back(c, call_function, self);
     if (!dlai_agree_to_write(c, v->result))
         return;
     dlai_comm_broadcast(c->comm, 0, v->results, v->weights.rows * (int64_t)sizeof *v->results);

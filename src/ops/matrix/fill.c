@@ -33,12 +33,24 @@ static void fill_blocks(call *c, const dla_matrix *a, dla_fill_fn fill, void *co
             fill_block(c, view_local(view_spans(v, rows, cols)), rows.start, cols.start, fill, context);
 }
 
+typedef struct filling {
+    call *c;
+    const dla_matrix *a;
+    dla_fill_fn fill;
+    void *context;
+} filling;
+
+static void run_filling(void *state) {
+    const filling *f = state;
+    fill_blocks(f->c, f->a, f->fill, f->context);
+}
+
 dla_status dla_matrix_fill(dla_matrix *a, dla_fill_fn fill, void *context) {
     call c;
     if (BEGIN_WITH_BAND(&c, {"a", a}) && !fill)
         REFUSE(&c, "fill is NULL");
     if (dlai_agree_to_write(&c, a)) {
-        fill_blocks(&c, a, fill, context);
+        dlai_call_back(&c, run_filling, &(filling){&c, a, fill, context});
         dlai_call_agree(&c);
     }
     return dlai_call_end(&c);
