@@ -20,7 +20,8 @@ DLA_API dla_status dla_init(int *argc, char ***argv);
 /** Undoes one dla_init(). The last one ends MPI if dla_init() started it, and is then collective.
  * Afterwards, handles that descend from dla_world() can only be queried and destroyed.
  *
- * - DLA_ERR_STATE: there is no dla_init() to undo. */
+ * - DLA_ERR_STATE: there is no dla_init() to undo.
+ * - DLA_ERR_ARGUMENT: other ranks are in another call over the world, which fails too. dla keeps running. */
 DLA_API dla_status dla_finalize(void);
 
 /** This thread's last failure in a sentence, or "". Valid until its next failure. Local. */

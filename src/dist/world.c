@@ -5,6 +5,7 @@
 #include "dist/epoch.h"
 #include "dist/greeting.h"
 #include "dist/spawn.h"
+#include <string.h>
 
 /* Static, so that a handle stays valid after dla_finalize(). */
 static group everyone = {.references = 1, .from_world = true};
@@ -82,24 +83,27 @@ dla_status dla_init(int *argc, char ***argv) {
     return dlai_call_end(&c);
 }
 
-/* The other ranks may be trying to end an epoch that this one has abandoned. */
-static void close_epochs_together(failure *f) {
-    call c;
-    dlai_call_begin_on(&c, "dla_finalize", everyone.all);
-    c.group = &everyone;
+/* Whether all ranks are ending, since MPI_Finalize() would wait for ever for one that waits for this one. The
+ * others may first be trying to end an epoch that this one has abandoned. */
+static bool agree_to_end(failure *f) {
     dlai_epochs_abandon_all(&everyone);
-    if (!dlai_call_agree(&c))
-        *f = c.failure;
+    call c;
+    do {
+        dlai_call_begin_on(&c, "dla_finalize", everyone.all);
+        c.group = &everyone;
+        if (!dlai_call_agree(&c))
+            *f = c.failure;
+    } while (c.failure.status == DLA_ERR_STATE && strcmp(c.name, "dla_finalize") != 0);
+    return strcmp(c.name, "dla_finalize") == 0; /* the agreement renames a call on which the ranks differ */
 }
 
 dla_status dla_finalize(void) {
     call c;
     dlai_call_begin_local(&c, __func__);
+    bool ends_transport = depth == 1 && started_transport && dlai_comm_running();
     if (depth == 0) {
         dlai_fail(&c.failure, DLA_ERR_STATE, "there is no dla_init() to undo");
-    } else if (--depth == 0) {
-        if (started_transport && everyone.epochs && dlai_comm_running())
-            close_epochs_together(&c.failure);
+    } else if ((!ends_transport || agree_to_end(&c.failure)) && --depth == 0) {
         dlai_forget_grown_grids(started_transport);
         disconnect();
         if (dlai_take_losses())
