@@ -4,6 +4,7 @@
 #include <string.h>
 
 static _Thread_local failure last = {.row = -1, .col = -1};
+static _Thread_local const failure *announced;
 
 /* The length of what the format prints before `place`. */
 __attribute__((format(printf, 1, 0))) static uint16_t printed_before(const char *format, const char *place,
@@ -76,6 +77,16 @@ dla_status dlai_failure_publish(const failure *f) {
     if (f->status != DLA_OK)
         last = *f;
     return f->status;
+}
+
+void dlai_failure_announce(const failure *refusal) {
+    announced = refusal;
+}
+
+void dlai_failure_take_announced(failure *f) {
+    if (announced)
+        *f = *announced;
+    announced = NULL;
 }
 
 const char *dla_error_message(void) {

@@ -34,5 +34,10 @@ void dlai_failure_prefix(failure *f, const char *format, ...) PRINTF_LIKE(2);
 /* Makes a failure this thread's last one, and returns its status. */
 dla_status dlai_failure_publish(const failure *f);
 
+/* For a binding that has refused an argument on this rank: the thread's next agreement takes the refusal
+ * over, and so tells the other ranks. NULL withdraws it. */
+void dlai_failure_announce(const failure *refusal);
+void dlai_failure_take_announced(failure *f);
+
 /* dla_error_message() with indices that count from 1. */
 void dlai_error_message_from_one(char *text, size_t size);

@@ -130,6 +130,7 @@ bool dlai_call_agree(call *c) {
 bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *context) {
     if (c->agreed)
         return false;
+    dlai_failure_take_announced(&c->failure);
     dlai_comm_check(&c->failure);
     if (c->comm.size > 1)
         vote(c, serve, context);
