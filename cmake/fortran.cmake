@@ -17,8 +17,14 @@ endif()
 # Fortran does not search /usr/include, and include/dla on its path would hide MPI's own mpi.h from C.
 set(dla_fortran_folder dla/fortran)
 
+# The binding reads gfortran's array descriptors, which earlier versions get wrong under BIND(C).
+set(dla_has_descriptors 0)
+if(dla_has_fortran AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  set(dla_has_descriptors 1)
+endif()
+
 if(dla_has_fortran AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
-  set(fortran_warnings -std=f2008 -Wall)
+  set(fortran_warnings -Wall)
   if(DLA_WERROR)
     list(APPEND fortran_warnings -Werror)
   endif()

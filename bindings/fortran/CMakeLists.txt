@@ -12,10 +12,12 @@ set_target_properties(dla_twins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURR
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(generated ${CMAKE_CURRENT_BINARY_DIR})
-file(MAKE_DIRECTORY ${generated}/include)
+file(MAKE_DIRECTORY ${generated}/include/gfortran.specs.f95)
+configure_file(gfortran.specs include/gfortran.specs COPYONLY)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/dla/*.h)
 add_custom_command(OUTPUT structs.h twins.c twins_mpi.c interfaces.inc include/dla.inc
-  COMMAND dla_twins ${here}/twins.txt ${headers} DEPENDS dla_twins twins.txt ${headers} VERBATIM)
+                          include/gfortran.specs.f95/dla.inc
+  COMMAND dla_twins ${dla_has_descriptors} ${here}/twins.txt ${headers} DEPENDS dla_twins twins.txt ${headers} VERBATIM)
 add_custom_target(dla_generate_twins DEPENDS twins.c)
 
 # Only Fortran calls the entry points, and its INTEGERs become C's enumerations and seeds.
@@ -34,14 +36,19 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS *.c lapack/*.c)
 list(REMOVE_ITEM sources ${here}/lapack/names.c)
 add_binding_objects(dla_fortran_common "${dla_backends}" ${sources} ${generated}/twins.c)
+target_link_libraries(dla_fortran_common PRIVATE PkgConfig::DLA_ZLIB)
 set_source_files_properties(mixed.c twin.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 
 set(precisions s d c z)
 set(types DLA_F32 DLA_F64 DLA_C64 DLA_C128)
 foreach(precision type IN ZIP_LISTS precisions types)
   string(TOUPPER dla_${precision} upper)
-  add_binding_objects(dla_fortran_${precision} "${dla_backends}" lapack/names.c)
-  target_compile_definitions(dla_fortran_${precision} PRIVATE TYPE=${type} LOWER=dla_${precision} UPPER=${upper})
+  foreach(described 0 1)
+    set(objects dla_fortran_${precision}${described})
+    add_binding_objects(${objects} "${dla_backends}" lapack/names.c)
+    target_compile_definitions(${objects} PRIVATE
+      TYPE=${type} LOWER=dla_${precision} UPPER=${upper} DESCRIBED=${described})
+  endforeach()
 endforeach()
 
 if(TARGET dla_mpi)
@@ -59,8 +66,16 @@ foreach(backend IN LISTS dla_backends)
   target_include_directories(dla_${backend} PRIVATE ${here} ${generated} INTERFACE
     "$<BUILD_INTERFACE:${here}/include;${generated}/include;${generated}/${backend}>"
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${dla_fortran_folder}>)
+  if(dla_has_descriptors)
+    set(specs "$<BUILD_INTERFACE:${generated}/include>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_INCLUDEDIR}/${dla_fortran_folder}>")
+    target_compile_options(dla_${backend} INTERFACE "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-specs=${specs}/gfortran.specs>")
+  endif()
 endforeach()
 
 install(FILES ${generated}/include/dla.inc ${generated}/serial/dla.mod
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${dla_fortran_folder})
+if(dla_has_descriptors)
+  install(FILES gfortran.specs DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${dla_fortran_folder})
+  install(DIRECTORY ${generated}/include/gfortran.specs.f95 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${dla_fortran_folder})
+endif()
 install(DIRECTORY include/dla TYPE INCLUDE)

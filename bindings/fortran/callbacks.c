@@ -42,7 +42,8 @@ static int call_progress(void *context, const char *task, double fraction) {
 }
 
 dla_status dlaf_set_progress(const twin *t, procedure progress, void *context) {
-    (void)t;
+    if (t->status != DLA_OK)
+        return t->status;
     on_progress = (progress_subroutine)progress;
     dla_set_progress(progress ? call_progress : NULL, context);
     return DLA_OK;

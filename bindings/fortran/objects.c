@@ -44,8 +44,10 @@ void *dlaf_object(twin *t, const char *name, handle_kind kind, const int *handle
         t->lender = e.handle;
     if (!t->first)
         t->first = operand;
-    if (operand)
+    if (operand) {
+        t->last = operand;
         t->type = dla_matrix_type(operand);
+    }
     return e.object;
 }
 

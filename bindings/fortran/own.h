@@ -39,5 +39,5 @@ dla_status dlaf_report_get_integer(twin *t, int report, const char *name, int64_
 
 /* lapack/declarations.c */
 dla_status dlaf_distribute(twin *t, dla_grid *grid, dla_type type, int rows, int cols,
-                           const dla_layout *layout, void *data, int ld, int data_cols);
-dla_status dlaf_undistribute(twin *t, const void *data);
+                           const dla_layout *layout, const void *passed, int ld, int data_cols);
+dla_status dlaf_undistribute(twin *t, const void *passed);

@@ -5,16 +5,18 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-/* This thread's last failure if the binding found it, and "" if the library did. */
-static _Thread_local char own_message[512];
+/* This thread's last failure, if the binding found it and not the library. */
+static _Thread_local failure own;
+static _Thread_local const char *own_caller;
 
 dla_status dlaf_fail(twin *t, dla_status status, const char *format, ...) {
     if (t->status != DLA_OK)
         return t->status;
-    size_t used = (size_t)snprintf(own_message, sizeof own_message, "%s: ", t->name);
+    own = (failure){.status = status, .row = -1, .col = -1};
+    own_caller = t->name;
     va_list values;
     va_start(values, format);
-    vsnprintf(own_message + used, sizeof own_message - used, format, values);
+    vsnprintf(own.message, sizeof own.message, format, values);
     va_end(values);
     return t->status = status;
 }
@@ -23,7 +25,13 @@ void dlaf_note(twin *t, dla_status from_c) {
     if (t->status != DLA_OK || from_c == DLA_OK)
         return;
     t->status = from_c;
-    own_message[0] = '\0';
+    own_caller = NULL;
+}
+
+bool dlaf_proceed(const twin *t) {
+    if (t->status != DLA_OK && own_caller)
+        dlai_failure_announce(&own);
+    return !t->abandoned;
 }
 
 void *dlaf_temporary(twin *t, int64_t count, size_t size) {
@@ -38,6 +46,10 @@ void *dlaf_temporary(twin *t, int64_t count, size_t size) {
 }
 
 void dlaf_end(twin *t, int *info) {
+    if (t->status != DLA_OK)
+        dlai_failure_announce(NULL);
+    if (t->written_copies)
+        dlaf_return_copies(t);
     for (int i = 0; i < t->temporary_count; i++)
         free(t->temporaries[i]);
     if (t->index_vector)
@@ -52,19 +64,20 @@ void dlaf_end(twin *t, int *info) {
 
 const char *dlaf_error_message(const twin *t) {
     (void)t;
-    static _Thread_local char from_one[sizeof(failure)];
-    if (*own_message)
-        return own_message;
-    dlai_error_message_from_one(from_one, sizeof from_one);
-    return from_one;
+    static _Thread_local char text[sizeof own];
+    if (own_caller)
+        snprintf(text, sizeof text, "%.40s: %s", own_caller, own.message);
+    else
+        dlai_error_message_from_one(text, sizeof text);
+    return text;
 }
 
 int64_t dlaf_error_row(const twin *t) {
     (void)t;
-    return *own_message ? -1 : dla_error_row();
+    return own_caller ? -1 : dla_error_row();
 }
 
 int64_t dlaf_error_col(const twin *t) {
     (void)t;
-    return *own_message ? -1 : dla_error_col();
+    return own_caller ? -1 : dla_error_col();
 }

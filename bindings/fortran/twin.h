@@ -4,25 +4,29 @@
  * still called, so that the other ranks learn of the failure instead of waiting. */
 #pragma once
 
+#include "actual.h"
 #include "handles.h"
+#include "sizes.h"
 #include <dla/dla.h>
 #include <stddef.h>
 
-enum { FROM_F77 = -1, MAX_TEMPORARIES = 4 };
+enum { FROM_F77 = -1, MAX_TEMPORARIES = 6 };
 
 typedef void (*procedure)(void);
 
 typedef struct twin {
     const char *name;
-    int caller; /* FROM_F77, or the dla_type of the numbers that the module passes */
+    int caller;      /* FROM_F77, or the dla_type of the numbers that the module passes */
+    passing passing; /* of the arguments that may have a descriptor */
     dla_status status;
-    bool abandoned;          /* the C function must not be called */
-    int lender;              /* the first handle among the arguments */
-    const dla_matrix *first; /* the first operand, which sizes results */
-    dla_type type;           /* the last operand's */
+    bool abandoned;                 /* the C function must not be called */
+    int lender;                     /* the first handle among the arguments */
+    const dla_matrix *first, *last; /* operands */
+    dla_type type;                  /* the last operand's */
     procedure callback;
     void *context;
     dla_vector *index_vector;
+    struct copy *written_copies;
     int temporary_count;
     void *temporaries[MAX_TEMPORARIES];
 } twin;
@@ -32,6 +36,9 @@ __attribute__((format(printf, 3, 4))) dla_status dlaf_fail(twin *t, dla_status s
                                                            ...);
 void dlaf_note(twin *t, dla_status from_c);
 void *dlaf_temporary(twin *t, int64_t count, size_t size);
+
+/* Whether to call the C function, which then gives all ranks any failure so far. */
+bool dlaf_proceed(const twin *t);
 
 /* Without `info`, a failure stops the program, as one does in a Fortran statement without STAT=. */
 void dlaf_end(twin *t, int *info);
@@ -50,23 +57,53 @@ void dlaf_retire(twin *t, int *handle);
 /* A copy that counts from 0. Collective. */
 dla_vector *dlaf_index_vector(twin *t, const char *name, const int *handle);
 
+/* arrays.c. `count` is how many elements the C function touches. The pointers last until dlaf_end(). */
+void dlaf_take(const twin *t, actual *x, const void *passed);
+bool dlaf_refuse_type(twin *t, const char *name, const actual *x, const char *wanted);
+bool dlaf_check_room(twin *t, const char *name, const actual *x, int64_t count);
+int64_t dlaf_integer_at(const actual *x, int64_t i);
+void dlaf_return_copies(twin *t);
+
+/* NULL for the literal 0, with which Fortran 77 leaves an optional result out. */
+const void *dlaf_unless_literal(const twin *t, const void *passed);
+
+/* Entries of the matrix's type. */
+void *dlaf_array(twin *t, const char *name, const void *passed, int64_t count, bool written);
+
+/* Memory for the type, in which a complex number may stand for two real ones and the reverse. */
+void *dlaf_storage(twin *t, const char *name, const void *passed, dla_type type, int64_t count, bool written);
+
+/* Arrays that outlive the call, and so cannot be copied. For a section, *ld becomes its spacing in memory. */
+void *dlaf_kept(twin *t, const char *name, const void *passed, dla_type type, shape part, int *ld);
+void *dlaf_kept_whole(twin *t, const char *name, const void *passed);
+void *dlaf_awaited(twin *t, const char *name, const void *passed, dla_matrix *a, shape part, int *ld);
+
+/* Copies of lists. Indices count from 0 in C. */
+int *dlaf_ints(twin *t, const char *name, const void *passed, int64_t count, bool written);
+int64_t *dlaf_indices(twin *t, const char *name, passing how, const void *passed, int64_t count);
+void dlaf_put_indices(twin *t, const char *name, const void *passed, const int64_t *indices, int64_t count);
+
 /* values.c. Results that are numbers of a matrix's type are stored only after a success. */
+typedef struct variable {
+    void *address; /* NULL if the result is not wanted */
+    dla_type type;
+} variable;
+
+/* What the rounding error of a complex result is relative to, besides the result itself. */
+typedef enum yardstick { AGAINST_ITSELF, AGAINST_LARGEST, AGAINST_NORM, AGAINST_NORMS } yardstick;
+
 dla_scalar dlaf_element(dla_type type, const void *array, int64_t i);
 void dlaf_set_element(dla_type type, void *array, int64_t i, dla_scalar value);
 dla_type dlaf_real_type(dla_type type);
-dla_scalar dlaf_scalar(const twin *t, const void *value);
-double dlaf_real(const twin *t, const void *value);
-void *dlaf_array(twin *t, const char *name, void *array);
+dla_scalar dlaf_scalar(twin *t, const char *name, const void *passed);
+double dlaf_real(twin *t, const char *name, const void *passed);
 int dlaf_index(int index);
-int64_t *dlaf_indices(twin *t, const int *indices, int64_t count);
 char *dlaf_text(twin *t, const char *text, size_t length, bool optional);
-double *dlaf_room_for_reals(twin *t, void *destination);
-int64_t *dlaf_room_for_indices(twin *t);
-void dlaf_put_integer(twin *t, int *destination, int64_t value);
-void dlaf_put_scalar(twin *t, void *destination, dla_scalar value);
-void dlaf_put_real(twin *t, void *destination, double value);
-void dlaf_put_reals(twin *t, void *destination, const double *values);
-void dlaf_put_indices(const twin *t, int *destination, const int64_t *indices);
+variable dlaf_variable(twin *t, const char *name, const void *passed, bool is_real, bool optional);
+double *dlaf_room_for_reals(twin *t, const char *name, const void *passed, int64_t count);
+void dlaf_put_integer(twin *t, int *destination, int64_t value, bool optional);
+void dlaf_put_scalar(twin *t, variable destination, dla_scalar value, yardstick error);
+void dlaf_put_reals(twin *t, const void *passed, const double *values);
 void dlaf_put_text(char *destination, size_t length, const char *text);
 
 /* callbacks.c. The context is the twin. */

@@ -1,14 +1,12 @@
-/* Numbers, index lists and strings as arguments and results. */
+/* Numbers and strings as arguments and results. */
 #include "twin.h"
 
 #include <complex.h>
+#include <float.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-
-/* Marks the part of a result list that the C function has not written. Among reals, NaN does. */
-static const int64_t unwritten = INT64_MIN;
 
 dla_scalar dlaf_element(dla_type type, const void *array, int64_t i) {
     switch (type) {
@@ -40,34 +38,47 @@ dla_type dlaf_real_type(dla_type type) {
     return type == DLA_C64 ? DLA_F32 : type == DLA_C128 ? DLA_F64 : type;
 }
 
-static dla_type number_type(const twin *t) {
-    return t->caller == FROM_F77 ? t->type : (dla_type)t->caller;
+static bool is_floating(dla_type type) {
+    return type >= DLA_F32 && type <= DLA_C128;
 }
 
-dla_scalar dlaf_scalar(const twin *t, const void *value) {
-    return dlaf_element(number_type(t), value, 0);
+/* Where the caller does not tell, the type is the matrix's or that of the module's specific procedure. */
+static dla_type number_type(const twin *t, const actual *x, bool is_real) {
+    if (x->category != UNTOLD)
+        return dlaf_actual_type(x);
+    dla_type type = t->caller == FROM_F77 ? t->type : (dla_type)t->caller;
+    return is_real ? dlaf_real_type(type) : type;
 }
 
-double dlaf_real(const twin *t, const void *value) {
-    return creal(dlaf_element(dlaf_real_type(number_type(t)), value, 0));
+static const char floating[] = "REAL or COMPLEX, of single or double precision";
+
+static dla_scalar number(twin *t, const char *name, const void *passed, bool is_real) {
+    actual x;
+    dlaf_describe(&x, t->passing, passed);
+    dla_type type = number_type(t, &x, is_real);
+    if (!dlaf_check_room(t, name, &x, 1))
+        return 0;
+    if (x.category == AN_INTEGER && type != DLA_DEFAULT_TYPE)
+        return (double)dlaf_integer_at(&x, 0);
+    if (x.category != UNTOLD && !is_floating(type))
+        dlaf_refuse_type(t, name, &x, "INTEGER, or REAL or COMPLEX of single or double precision");
+    bool is_pair = !is_real && x.rank > 0 && x.adjacent == 2 && type == dlaf_real_type(t->type);
+    return dlaf_element(is_pair ? t->type : type, x.data, 0);
 }
 
-void *dlaf_array(twin *t, const char *name, void *array) {
-    if (number_type(t) == t->type)
-        return array;
-    dlaf_fail(t, DLA_ERR_ARGUMENT, "the type of %s is not the matrix's", name);
-    return NULL;
+dla_scalar dlaf_scalar(twin *t, const char *name, const void *passed) {
+    return number(t, name, passed, false);
+}
+
+double dlaf_real(twin *t, const char *name, const void *passed) {
+    dla_scalar value = number(t, name, passed, true);
+    if (cimag(value) != 0)
+        dlaf_fail(t, DLA_ERR_ARGUMENT, "%s has an imaginary part, and must be real", name);
+    return creal(value);
 }
 
 int dlaf_index(int index) {
     return index - (index > INT_MIN);
-}
-
-int64_t *dlaf_indices(twin *t, const int *indices, int64_t count) {
-    int64_t *from_zero = dlaf_temporary(t, count, sizeof *from_zero);
-    for (int64_t i = 0; from_zero && i < count; i++)
-        from_zero[i] = (int64_t)indices[i] - 1;
-    return from_zero;
 }
 
 char *dlaf_text(twin *t, const char *text, size_t length, bool optional) {
@@ -81,70 +92,84 @@ char *dlaf_text(twin *t, const char *text, size_t length, bool optional) {
     return copy;
 }
 
-static int64_t side_length(const twin *t, bool longer) {
-    int64_t rows = dla_matrix_rows(t->first);
-    int64_t cols = dla_matrix_cols(t->first);
-    return (rows > cols) == longer ? rows : cols;
+static bool check_results(twin *t, const char *name, const actual *x, int64_t count) {
+    return count <= 0 || ((x->category == UNTOLD || is_floating(dlaf_actual_type(x)) ||
+                           dlaf_refuse_type(t, name, x, floating)) &&
+                          dlaf_check_room(t, name, x, count));
 }
 
-double *dlaf_room_for_reals(twin *t, void *destination) {
-    if (dlaf_real_type(number_type(t)) == DLA_F64)
-        return destination;
-    int64_t count = side_length(t, false);
-    double *values = dlaf_temporary(t, count, sizeof *values);
-    for (int64_t i = 0; values && i < count; i++)
+variable dlaf_variable(twin *t, const char *name, const void *passed, bool is_real, bool optional) {
+    if (optional && !dlaf_unless_literal(t, passed))
+        return (variable){0};
+    actual x;
+    dlaf_describe(&x, t->passing, passed);
+    check_results(t, name, &x, 1);
+    return (variable){x.data, number_type(t, &x, is_real)};
+}
+
+/* NaN follows the values that the C function writes. */
+double *dlaf_room_for_reals(twin *t, const char *name, const void *passed, int64_t count) {
+    actual x;
+    dlaf_take(t, &x, dlaf_unless_literal(t, passed));
+    double *values = check_results(t, name, &x, count) ? dlaf_temporary(t, count + 1, sizeof *values) : NULL;
+    for (int64_t i = 0; values && i <= count; i++)
         values[i] = NAN;
     return values;
 }
 
-int64_t *dlaf_room_for_indices(twin *t) {
-    int64_t count = side_length(t, true);
-    int64_t *indices = dlaf_temporary(t, count, sizeof *indices);
-    for (int64_t i = 0; indices && i < count; i++)
-        indices[i] = unwritten;
-    return indices;
-}
-
-void dlaf_put_integer(twin *t, int *destination, int64_t value) {
+void dlaf_put_integer(twin *t, int *destination, int64_t value, bool optional) {
+    if (!destination || (optional && dlaf_is_constant(destination)))
+        return;
     bool fits = value >= INT_MIN && value <= INT_MAX;
-    if (destination && !fits)
+    if (!fits)
         dlaf_fail(t, DLA_ERR_RANGE, "the result, %" PRId64 ", does not fit an INTEGER", value);
-    if (destination)
-        *destination = fits ? (int)value : -1;
+    *destination = fits ? (int)value : -1;
 }
 
 static bool overflows_single(double x) {
     return isfinite(x) && isinf((float)x);
 }
 
-static void put(twin *t, dla_type type, void *destination, int64_t i, dla_scalar value) {
-    if (type == dlaf_real_type(type) && cimag(value) != 0)
-        dlaf_fail(t, DLA_ERR_RANGE, "the result has an imaginary part, and its variable is real");
+static void put(twin *t, dla_type type, void *destination, dla_scalar value) {
     if (dlaf_real_type(type) == DLA_F32 && (overflows_single(creal(value)) || overflows_single(cimag(value))))
         dlaf_fail(t, DLA_ERR_RANGE, "the result does not fit single precision");
     if (t->status == DLA_OK)
-        dlaf_set_element(type, destination, i, value);
+        dlaf_set_element(type, destination, 0, value);
 }
 
-void dlaf_put_scalar(twin *t, void *destination, dla_scalar value) {
-    put(t, number_type(t), destination, 0, value);
+/* Whether the imaginary part is rounding error. Both bounds lie far above what the order of a sum can change,
+ * so that the grid does not decide. All ranks have the same value, and so agree on taking the norms. */
+static bool is_real_number(twin *t, dla_scalar value, yardstick error) {
+    double epsilon = t->type == DLA_C64 ? FLT_EPSILON : DBL_EPSILON;
+    double imaginary = fabs(cimag(value));
+    if (imaginary == 0 || isnan(creal(value)) || imaginary <= sqrt(epsilon) * fabs(creal(value)))
+        return true;
+    double first = 0, last = 1;
+    if (error != AGAINST_ITSELF)
+        dlaf_note(t,
+                  dla_norm(error == AGAINST_LARGEST ? DLA_NORM_MAX : DLA_NORM_FROBENIUS, t->first, &first));
+    if (error == AGAINST_NORMS)
+        dlaf_note(t, dla_norm(DLA_NORM_FROBENIUS, t->last, &last));
+    double bound = 100 * epsilon * first * last;
+    return isfinite(bound) && imaginary <= bound;
 }
 
-void dlaf_put_real(twin *t, void *destination, double value) {
-    put(t, dlaf_real_type(number_type(t)), destination, 0, value);
+void dlaf_put_scalar(twin *t, variable destination, dla_scalar value, yardstick error) {
+    if (t->status != DLA_OK || !destination.address)
+        return;
+    if (destination.type == dlaf_real_type(destination.type) && !is_real_number(t, value, error))
+        dlaf_fail(t, DLA_ERR_RANGE, "the result is (%g, %g), and its variable is real", creal(value),
+                  cimag(value));
+    put(t, destination.type, destination.address, value);
 }
 
-void dlaf_put_reals(twin *t, void *destination, const double *values) {
-    int64_t count = t->status == DLA_OK && values != destination ? side_length(t, false) : 0;
-    for (int64_t i = 0; i < count && !isnan(values[i]); i++)
-        put(t, DLA_F32, destination, i, values[i]);
-}
-
-/* The negative pivots of LDL's 2 x 2 blocks are LAPACK's already. */
-void dlaf_put_indices(const twin *t, int *destination, const int64_t *indices) {
-    int64_t count = t->status == DLA_OK ? side_length(t, true) : 0;
-    for (int64_t i = 0; i < count && indices[i] != unwritten; i++)
-        destination[i] = (int)(indices[i] + (indices[i] >= 0));
+void dlaf_put_reals(twin *t, const void *passed, const double *values) {
+    actual x;
+    dlaf_take(t, &x, passed);
+    dla_type type = number_type(t, &x, true);
+    x.element_bytes = dla_type_size(type);
+    for (int64_t i = 0; t->status == DLA_OK && !isnan(values[i]); i++)
+        put(t, type, dlaf_locate(&x, i), values[i]);
 }
 
 void dlaf_put_text(char *destination, size_t length, const char *text) {

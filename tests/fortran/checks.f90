@@ -21,3 +21,14 @@ subroutine check_message(words)
   call dla_error_message(message)
   call check(index(message, words) > 0, 'the message names ' // words)
 end subroutine
+
+! A call has been refused on every rank, and each has the cause.
+subroutine check_refused(info, words)
+  use dla
+  implicit none
+  integer, intent(in) :: info
+  character(*), intent(in) :: words
+
+  call check(info == DLA_ERR_ARGUMENT, 'a refusal that says ' // words)
+  call check_message(words)
+end subroutine

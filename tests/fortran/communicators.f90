@@ -6,6 +6,7 @@ program communicators
   type(dla_grid) :: grid
   type(dla_matrix) :: a
   real, target :: local(2, 2)
+  real, target :: padded(3, 2)
   real :: trace
   integer :: rank, ranks, half, i, info
 
@@ -22,12 +23,23 @@ program communicators
   call check(dla_grid_rank(grid) == rank/2, 'half of the ranks')
   call dla_grid_destroy(grid)
 
+  call dla_grid_from_map(MPI_COMM_WORLD, 1, ranks, [0], grid, info)
+  call check_refused(info, 'map has 1 element')
   call dla_grid_from_map(MPI_COMM_WORLD, 1, ranks, [(ranks - i, i=1, ranks)], grid)
   call check(dla_grid_col(grid) == ranks - 1 - rank, 'a map')
   local = 1
   call dla_matrix_wrap_scalapack(grid, DLA_F32, [1, 0, 2, 2, 1, 1, 0, 0, 2], local, a)
   call dla_trace(a, trace)
   call check(trace == 2, 'a descriptor')
+  call dla_matrix_destroy(a)
+  call dla_matrix_wrap_scalapack(grid, DLA_F32, [1, 0, 2, 2, 1, 1, 0, 0], local, a, info)
+  call check_refused(info, 'descriptor has 8 elements')
+  call dla_matrix_wrap_scalapack(grid, DLA_F32, [1, 0, 2, 2, 1, 1, 0, 0, 2], padded(1:3:2, :), a, info)
+  call check_refused(info, 'contiguous')
+  padded = 0
+  call dla_matrix_wrap_scalapack(grid, DLA_F32, [1, 0, 2, 2*ranks, 1, 1, 0, 0, 2], padded(2:, :), a)
+  call dla_matrix_fill_constant(a, 1.0)
+  call check(all(padded(1, :) == 0) .and. all(padded(2:, :) == 1), 'a section')
   call dla_matrix_destroy(a)
   call dla_grid_destroy(grid)
 

@@ -1,12 +1,14 @@
-/* The C half of mixed.f90 and overhead.f90. */
+/* The C half of mixed.f90, messages.f90 and overhead.f90. */
 #include <dla/dla.h>
 #include <dla/fortran.h>
 #include <stdbool.h>
+#include <string.h>
 
 int make_identity(int grid, int n);
 int destroy_matrix(int handle);
 bool handles_end_with_objects(void);
 void *local_data(int handle);
+bool message_in_c_has(const char *words);
 double time_products(int a, int c, int count);
 
 int make_identity(int grid, int n) {
@@ -52,6 +54,10 @@ void *local_data(int handle) {
     dla_local local = {0};
     dla_matrix_local(dla_matrix_f2c(handle), &local);
     return local.data;
+}
+
+bool message_in_c_has(const char *words) {
+    return strstr(dla_error_message(), words);
 }
 
 double time_products(int a, int c, int count) {

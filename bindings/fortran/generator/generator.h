@@ -10,13 +10,17 @@ enum { MAX_WORD = 64, MAX_ARGUMENTS = 16, MAX_LINES = 512 };
 #define F77_INTEGER "INTEGER(SELECTED_INT_KIND(9))"
 
 enum trait {
-    LATE = 1,      /* converted after the handles and integers, on which it depends */
-    UNTYPED = 2,   /* takes any type and rank in dla.inc */
-    UNCHECKED = 4, /* in the module as well */
+    LATE = 1,        /* converted after the handles and integers, on which it depends */
+    ARRAY = 2,       /* converted last, when its size is known */
+    UNTYPED = 4,     /* takes any type and rank in dla.inc */
+    UNCHECKED = 128, /* in the module as well */
     BY_PRECISION = 8,
     BY_TYPE = 16,
     BY_RANK = 32,
-    STRING = 64 /* has a hidden length */
+    STRING = 64, /* has a hidden length */
+    DESCRIBED =
+        256, /* passed by descriptor where the compiler allows: in dla.inc, and an ARRAY in the module too */
+    KEPT = 512 /* outlives the call. Only under BIND(C) does gfortran never pass a copy. */
 };
 
 /* How one kind of argument crosses from Fortran to C. In the templates, @ is the argument's name, # what
@@ -36,7 +40,17 @@ typedef struct argument {
     bool optional, is_result;
 } argument;
 
-enum mark { VOID = 1, MPI = 2, OWN = 4, F77 = 8, INTERNAL = 16, LAYOUT = 32, OPTIONS = 64, REPORT = 128 };
+enum mark {
+    VOID = 1,
+    MPI = 2,
+    OWN = 4,
+    F77 = 8,
+    INTERNAL = 16,
+    LAYOUT = 32,
+    OPTIONS = 64,
+    REPORT = 128,
+    LAPACK = 256
+};
 enum { STRUCT = LAYOUT | OPTIONS | REPORT };
 
 /* A function and its arguments, or a struct and its fields. */
@@ -53,6 +67,7 @@ typedef struct constant {
 } constant;
 
 typedef struct library {
+    bool has_descriptors;
     int line_count, constant_count;
     line lines[MAX_LINES];
     constant constants[MAX_LINES];
@@ -74,7 +89,13 @@ void read_constants(library *all, FILE *header);
 
 void put_capitals(FILE *out, const char *text);
 void expand(FILE *out, const char *template, const argument *a);
-int variants_of(const line *l, const variant **variants);
+int variants_of(const line *l, bool described, const variant **variants);
+
+/* Whether a twin has a second entry point, which takes descriptors and whose name ends in "_d_". */
+bool has_described_entry(const line *l, bool in_module);
+
+/* Numbers tell a generic name's procedures apart, so they are never optional there. */
+bool is_optional_in_module(const argument *a);
 
 /* The result of a twin that the module offers as a function, or NULL. */
 const argument *function_result(const line *l);
@@ -86,4 +107,5 @@ void write_structs(FILE *out, const library *all);
 void write_twins(FILE *out, const library *all);
 void write_mpi_twins(FILE *out, const library *all);
 void write_include_file(FILE *out, const library *all);
+void write_plain_include_file(FILE *out, const library *all);
 void write_module(FILE *out, const library *all);

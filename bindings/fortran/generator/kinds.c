@@ -12,6 +12,12 @@
 #define FROM_TRAITS NULL, NULL
 #define IN ", intent(in)"
 #define OUT ", intent(out)"
+#define NUMBER (LATE | UNTYPED | DESCRIBED)
+#define LIST (ARRAY | UNTYPED | DESCRIBED)
+#define ENTRIES (LIST | BY_TYPE | BY_RANK)
+#define ANY (LIST | UNCHECKED)
+#define INTEGERS NULL, "integer(c_int)"
+#define TARGET ", target"
 #define INOUT ", intent(inout)"
 
 /* clang-format off */
@@ -23,33 +29,54 @@ static const kind kinds[] = {
     {"index", 0, INTEGER, IN, "const int *", "int @ = dlaf_index(*f_@);", "@", ""},
     {"long", 0, LONG, IN, "const int64_t *", "", "*f_@", ""},
     {"double", 0, DOUBLE, IN, "const double *", "", "*f_@", ""},
-    {"out", 0, INTEGER, OUT, "int *", "# @ = 0;", "&@", "dlaf_put_integer(&t, f_@, @);"},
-    {"index_out", 0, INTEGER, OUT, "int *", "int64_t @ = -1;", "&@", "dlaf_put_integer(&t, f_@, @ + 1);"},
+    {"out", 0, INTEGER, OUT, "int *", "# @ = 0;", "&@", "dlaf_put_integer(&t, f_@, @, ~);"},
+    {"index_out", 0, INTEGER, OUT, "int *", "int64_t @ = -1;", "&@", "dlaf_put_integer(&t, f_@, @ + 1, ~);"},
     {"long_out", 0, LONG, OUT, "int64_t *", "int64_t @ = 0;", "&@", "*f_@ = @;"},
     {"double_out", 0, DOUBLE, OUT, "double *", "double @ = 0;", "&@", "*f_@ = @;"},
 
     /* Numbers of the matrix's type, or of its precision. */
-    {"scalar", LATE | UNTYPED | BY_TYPE, FROM_TRAITS, IN, "const void *", "", "dlaf_scalar(&t, f_@)", ""},
-    {"real", LATE | UNTYPED | BY_PRECISION, FROM_TRAITS, IN, "const void *", "", "dlaf_real(&t, f_@)", ""},
-    {"scalar_out", UNTYPED | BY_TYPE, FROM_TRAITS, OUT, "void *",
-     "dla_scalar @ = 0;", "&@", "dlaf_put_scalar(&t, f_@, @);"},
-    {"real_out", UNTYPED | BY_PRECISION, FROM_TRAITS, OUT, "void *",
-     "double @ = 0;", "&@", "dlaf_put_real(&t, f_@, @);"},
-    {"reals_out", LATE | UNTYPED | BY_PRECISION, FROM_TRAITS, ", dimension(*)" INOUT, "void *",
-     "double *@ = dlaf_room_for_reals(&t, f_@);", "@", "dlaf_put_reals(&t, f_@, @);"},
+    {"scalar", NUMBER | BY_TYPE, FROM_TRAITS, IN, "const void *", "dla_scalar @ = dlaf_scalar(&t, \"@\", f_@);", "@", ""},
+    {"real", NUMBER | BY_PRECISION, FROM_TRAITS, IN, "const void *", "double @ = dlaf_real(&t, \"@\", f_@);", "@", ""},
+    /* The detail names a yardstick. */
+    {"scalar_out", NUMBER | BY_TYPE, FROM_TRAITS, OUT, "void *",
+     "dla_scalar @ = 0; variable @_place = dlaf_variable(&t, \"@\", f_@, false, ~);", "&@",
+     "dlaf_put_scalar(&t, @_place, @, AGAINST_^);"},
+    {"real_out", NUMBER | BY_PRECISION, FROM_TRAITS, OUT, "void *",
+     "double @ = 0; variable @_place = dlaf_variable(&t, \"@\", f_@, true, ~);", "&@",
+     "dlaf_put_scalar(&t, @_place, @, AGAINST_ITSELF);"},
 
-    /* Arrays. Without TARGET, a compiler assumes that dla does not keep their addresses. */
-    {"array", LATE | UNTYPED | BY_TYPE | BY_RANK, FROM_TRAITS, ", target", "void *",
-     "void *@ = dlaf_array(&t, \"@\", f_@);", "@", ""},
-    {"any", UNTYPED | UNCHECKED, FROM_TRAITS, ", dimension(*), target", "void *", "", "f_@", ""},
-    {"ints", UNTYPED, NULL, "integer(c_int)", ", dimension(*)", "int *", "", "f_@", ""},
-    {"indices", LATE | UNTYPED, NULL, "integer(c_int)", ", dimension(*)" IN, "const int *",
-     "int64_t *@ = dlaf_indices(&t, f_@, #);", "@", ""},
+    /* Arrays. The detail is how many elements the function touches. */
+    {"reals_out", LIST | BY_PRECISION, FROM_TRAITS, INOUT, "void *",
+     "double *@ = dlaf_room_for_reals(&t, \"@\", f_@, #);", "@", "dlaf_put_reals(&t, f_@, @);"},
+    {"array", ENTRIES, FROM_TRAITS, TARGET, "void *", "void *@ = dlaf_array(&t, \"@\", f_@, #, false);", "@", ""},
+    {"array_out", ENTRIES, FROM_TRAITS, TARGET, "void *", "void *@ = dlaf_array(&t, \"@\", f_@, #, true);", "@", ""},
+    {"any", ANY, FROM_TRAITS, TARGET, "void *", "void *@ = f_@ ? dlaf_array(&t, \"@\", f_@, #, false) : NULL;", "@", ""},
+    {"any_out", ANY, FROM_TRAITS, TARGET, "void *",
+     "void *@ = dlaf_unless_literal(&t, f_@) ? dlaf_array(&t, \"@\", f_@, #, true) : NULL;", "@", ""},
+    /* `count` elements of `type`. The detail says whether they are written. */
+    {"storage", ANY, FROM_TRAITS, TARGET, "void *", "void *@ = dlaf_storage(&t, \"@\", f_@, type, count, #);", "@", ""},
+    {"ints", LIST, INTEGERS, "", "void *", "int *@ = dlaf_ints(&t, \"@\", f_@, #, false);", "@", ""},
+    {"ints_out", LIST, INTEGERS, "", "void *",
+     "int *@ = dlaf_ints(&t, \"@\", dlaf_unless_literal(&t, f_@), #, true);", "@", ""},
+    {"indices", LIST, INTEGERS, IN, "const void *", "int64_t *@ = dlaf_indices(&t, \"@\", t.passing, f_@, #);", "@", ""},
     /* For a local call that would take NULL as a request. */
-    {"local_indices", LATE | UNTYPED, NULL, "integer(c_int)", ", dimension(*)" IN, "const int *",
-     "int64_t *@ = dlaf_indices(&t, f_@, #); t.abandoned |= !@;", "@", ""},
-    {"indices_out", LATE | UNTYPED, NULL, "integer(c_int)", ", dimension(*)" INOUT, "int *",
-     "int64_t *@ = dlaf_room_for_indices(&t);", "@", "dlaf_put_indices(&t, f_@, @);"},
+    {"local_indices", LIST, INTEGERS, IN, "const void *",
+     "int64_t *@ = dlaf_indices(&t, \"@\", t.passing, f_@, #); t.abandoned |= !@;", "@", ""},
+    /* The same beside a kept array: under BIND(C), gfortran fails to describe a vector subscript. */
+    {"plain_indices", ARRAY | UNTYPED, INTEGERS, IN, "const void *",
+     "int64_t *@ = dlaf_indices(&t, \"@\", BY_ADDRESS, f_@, #); t.abandoned |= !@;", "@", ""},
+    {"indices_out", LIST, INTEGERS, INOUT, "void *", "int64_t *@ = dlaf_temporary(&t, #, sizeof *@);", "@",
+     "dlaf_put_indices(&t, \"@\", f_@, @, #);"},
+
+    /* Arrays that outlive the call. Without TARGET, a compiler assumes that dla does not keep their addresses. */
+    {"wrapped", ANY | KEPT, FROM_TRAITS, TARGET, "void *",
+     "void *@ = dlaf_kept(&t, \"@\", f_@, type, dlaf_part(grid, rows, cols, layout), &ld);", "@", ""},
+    {"wrapped_scalapack", ANY | KEPT, FROM_TRAITS, TARGET, "void *",
+     "void *@ = descriptor ? dlaf_kept(&t, \"@\", f_@, type, dlaf_described_part(grid, descriptor), "
+     "descriptor + DESC_LLD) : NULL;", "@", ""},
+    {"awaited", ENTRIES | KEPT, FROM_TRAITS, TARGET, "void *",
+     "void *@ = dlaf_awaited(&t, \"@\", f_@, a, (shape){rows, cols}, &ld);", "@", ""},
+    {"declared", ANY | KEPT, FROM_TRAITS, TARGET, "void *", "", "f_@", ""},
 
     {"text", STRING, TEXT, IN, "const char *", "char *@ = dlaf_text(&t, f_@, @_length, ~);", "@", ""},
     {"text_out", STRING, TEXT, OUT, "char *", "const char *@ = NULL;", "&@", "dlaf_put_text(f_@, @_length, @);"},
@@ -67,8 +94,9 @@ static const kind kinds[] = {
     {"comm", 0, INTEGER, IN, "const int *", "", "dlaf_communicator(&t, *f_@)", ""},
 
     /* Structs: handles in Fortran 77, and derived types in the module. */
-    {"reads", LATE, DERIVED, IN, "void *", "dla_# @ = {0};",
-     "dlaf_read_struct(&t, \"@\", STRUCT_^, f_@, &@, @.reserved)", ""},
+    {"reads", LATE, DERIVED, IN, "void *",
+     "dla_# @_struct = {0}; const dla_# *@ = dlaf_read_struct(&t, \"@\", STRUCT_^, f_@, &@_struct, @_struct.reserved);",
+     "@", ""},
     {"fills", 0, DERIVED, INOUT, "void *",
      "dla_# @_struct = {0}; dla_# *@ = dlaf_load_struct(&t, \"@\", STRUCT_^, f_@, &@_struct, ~);", "@",
      "dlaf_store_struct(&t, STRUCT_^, f_@, @);"},
@@ -78,7 +106,8 @@ static const kind kinds[] = {
     /* Subroutines. dlaf_call_#() passes a callback's arguments on. */
     {"procedure", 0, EXTERNAL, "", "procedure ", "", "f_@", ""},
     {"callback", 0, EXTERNAL, "", "procedure ", "t.callback = f_@;", "dlaf_call_#", ""},
-    {"context", UNTYPED | UNCHECKED, FROM_TRAITS, ", dimension(*), target", "void *", "t.context = f_@;", "&t", ""},
+    {"context", UNTYPED | UNCHECKED, FROM_TRAITS, TARGET, "void *", "t.context = f_@;", "&t", ""},
+    {"kept_context", ANY, FROM_TRAITS, TARGET, "void *", "void *@ = dlaf_kept_whole(&t, \"@\", f_@);", "@", ""},
 };
 /* clang-format on */
 

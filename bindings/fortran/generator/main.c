@@ -1,5 +1,5 @@
-/* Usage: twins LIST HEADER...
- * Writes its files into the working directory. */
+/* Usage: twins DESCRIPTORS LIST HEADER...
+ * Writes its files into the working directory. DESCRIPTORS is 1 if the compiler passes those of actual.c. */
 #include "generator.h"
 
 static FILE *open_file(const char *path, const char *mode) {
@@ -18,9 +18,10 @@ static void write_file(const char *path, void (*write)(FILE *, const library *),
 
 int main(int argc, char **argv) {
     static library all;
-    for (int i = 1; i < argc; i++) {
+    all.has_descriptors = argc > 1 && *argv[1] == '1';
+    for (int i = 2; i < argc; i++) {
         FILE *file = open_file(argv[i], "r");
-        (i == 1 ? read_list : read_constants)(&all, file);
+        (i == 2 ? read_list : read_constants)(&all, file);
         fclose(file);
     }
     write_file("structs.h", write_structs, &all);
@@ -28,5 +29,6 @@ int main(int argc, char **argv) {
     write_file("twins_mpi.c", write_mpi_twins, &all);
     write_file("interfaces.inc", write_module, &all);
     write_file("include/dla.inc", write_include_file, &all);
+    write_file("include/gfortran.specs.f95/dla.inc", write_plain_include_file, &all);
     return 0;
 }

@@ -28,7 +28,7 @@ void expand(FILE *out, const char *template, const argument *a) {
             fputc(*c, out);
 }
 
-int variants_of(const line *l, const variant **variants) {
+int variants_of(const line *l, bool described, const variant **variants) {
     static const variant plain = {"_f08", "DLA_DEFAULT_TYPE", NULL, NULL, 0};
     static const variant typed[] = {{"_f08s", "DLA_F32", "real(c_float)", "real(c_float)", 1},
                                     {"_f08d", "DLA_F64", "real(c_double)", "real(c_double)", 1},
@@ -41,7 +41,15 @@ int variants_of(const line *l, const variant **variants) {
     *variants = l->traits & (BY_TYPE | BY_PRECISION) ? typed : &plain;
     if (l->marks & F77)
         return 0;
-    return l->traits & BY_RANK ? 8 : l->traits & BY_TYPE ? 4 : l->traits & BY_PRECISION ? 2 : 1;
+    return l->traits & BY_RANK && !described ? 8 : l->traits & BY_TYPE ? 4 : l->traits & BY_PRECISION ? 2 : 1;
+}
+
+bool has_described_entry(const line *l, bool in_module) {
+    return l->traits & DESCRIBED && (!in_module || l->traits & ARRAY);
+}
+
+bool is_optional_in_module(const argument *a) {
+    return a->optional && !(a->kind->traits & (BY_TYPE | BY_PRECISION));
 }
 
 const argument *function_result(const line *l) {
@@ -53,7 +61,7 @@ int fortran_arguments(const line *l, bool in_module, const argument **ordered) {
     int count = 0;
     for (int last = 0; last <= 1; last++)
         EACH (argument, a, l->arguments, l->count)
-            if (a->kind->c_type && (in_module && a->optional) == last &&
+            if (a->kind->c_type && (in_module && is_optional_in_module(a)) == last &&
                 !(in_module && a == function_result(l)))
                 ordered[count++] = a;
     return count;

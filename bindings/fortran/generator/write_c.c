@@ -67,7 +67,7 @@ static void write_call(FILE *out, const line *l) {
     const argument *last = l->count ? &l->arguments[l->count - 1] : NULL;
     bool has_result = last && last->is_result;
     bool has_status = !has_result && !(l->marks & VOID);
-    fputs("    if (!t.abandoned)\n        ", out);
+    fputs("    if (dlaf_proceed(&t))\n        ", out);
     if (has_result)
         fprintf(out, "%s = ", last->name);
     fprintf(out, l->marks & OWN ? "%sdlaf_%s(&t" : "%sdla_%s(", has_status ? "dlaf_note(&t, " : "", l->name);
@@ -79,12 +79,12 @@ static void write_call(FILE *out, const line *l) {
 }
 
 static void write_body(FILE *out, const line *l) {
-    fprintf(out, "\n__attribute__((noinline)) static void twin_%s(int caller, ", l->name);
+    fprintf(out, "\n__attribute__((noinline)) static void twin_%s(int caller, passing passed, ", l->name);
     write_list(out, l, false, true);
-    fprintf(out, ") {\n    twin t = {.name = \"dla_%s\", .caller = caller};\n", l->name);
-    for (unsigned late = 0; late <= LATE; late++)
+    fprintf(out, ") {\n    twin t = {.name = \"dla_%s\", .caller = caller, .passing = passed};\n", l->name);
+    for (unsigned turn = 0; turn <= ARRAY; turn++)
         EACH (argument, a, l->arguments, l->count)
-            if ((a->kind->traits & LATE) == late)
+            if ((a->kind->traits & (LATE | ARRAY)) == turn)
                 write_statement(out, a->kind->before, a);
     write_call(out, l);
     EACH (argument, a, l->arguments, l->count)
@@ -92,20 +92,26 @@ static void write_body(FILE *out, const line *l) {
     fputs("    dlaf_end(&t, info);\n}\n", out);
 }
 
-static void write_forwarding(FILE *out, const line *l, const char *caller) {
-    fprintf(out, "    twin_%s(%s, ", l->name, caller);
+static void write_forwarding(FILE *out, const line *l, const char *caller, bool described) {
+    const char *how = !described ? "BY_ADDRESS" : l->traits & KEPT ? "BY_C_DESCRIPTOR" : "BY_DESCRIPTOR";
+    fprintf(out, "    twin_%s(%s, %s, ", l->name, caller, how);
     write_list(out, l, false, false);
     fputs(");\n", out);
 }
 
-static void write_subroutine(FILE *out, const line *l, const char *suffix, const char *caller) {
-    fprintf(out, "FORTRAN_ENTRY void FORTRAN_NAME(dla_%s%s, DLA_", l->name, suffix);
-    put_capitals(out, l->name);
-    put_capitals(out, suffix);
-    fputs(")(", out);
+static void write_subroutine(FILE *out, const line *l, const char *suffix, const char *caller,
+                             bool described) {
+    if (described) {
+        fprintf(out, "FORTRAN_ENTRY void dla_%s%s_d_(", l->name, suffix);
+    } else {
+        fprintf(out, "FORTRAN_ENTRY void FORTRAN_NAME(dla_%s%s, DLA_", l->name, suffix);
+        put_capitals(out, l->name);
+        put_capitals(out, suffix);
+        fputs(")(", out);
+    }
     write_list(out, l, *suffix, true);
     fputs(") {\n", out);
-    write_forwarding(out, l, caller);
+    write_forwarding(out, l, caller, described);
     fputs("}\n", out);
 }
 
@@ -117,25 +123,29 @@ static void write_function(FILE *out, const line *l, const argument *result, con
     write_list(out, l, true, true);
     fprintf(out, ") {\n    %s result;\n    %sf_%s = &result%s;\n    int *info = &(int){0};\n", type,
             result->kind->c_type, result->name, is_handle ? ".handle" : "");
-    write_forwarding(out, l, v->dla_type);
+    write_forwarding(out, l, v->dla_type, false);
     fputs("    return result;\n}\n", out);
 }
 
+static void write_entries(FILE *out, const line *l, bool described) {
+    if (!(l->marks & INTERNAL) && (!described || has_described_entry(l, false)))
+        write_subroutine(out, l, "", "FROM_F77", described);
+    const variant *variants = NULL;
+    int count = !described || has_described_entry(l, true) ? variants_of(l, described, &variants) : 0;
+    for (int i = 0; i < count; i++)
+        if (function_result(l))
+            write_function(out, l, function_result(l), &variants[i]);
+        else
+            write_subroutine(out, l, variants[i].suffix, variants[i].dla_type, described);
+}
+
 static void write_functions(FILE *out, const library *all, unsigned backend) {
-    EACH (line, l, all->lines, all->line_count) {
-        if ((l->marks & (STRUCT | MPI)) != backend)
-            continue;
-        write_body(out, l);
-        if (!(l->marks & INTERNAL))
-            write_subroutine(out, l, "", "FROM_F77");
-        const variant *variants;
-        int count = variants_of(l, &variants);
-        EACH (variant, v, variants, count)
-            if (function_result(l))
-                write_function(out, l, function_result(l), v);
-            else
-                write_subroutine(out, l, v->suffix, v->dla_type);
-    }
+    EACH (line, l, all->lines, all->line_count)
+        if ((l->marks & (STRUCT | MPI | LAPACK)) == backend) {
+            write_body(out, l);
+            write_entries(out, l, false);
+            write_entries(out, l, true);
+        }
 }
 
 void write_twins(FILE *out, const library *all) {

@@ -1,49 +1,83 @@
 #include "generator.h"
 
+#include <string.h>
+
 /* Every compiler takes the others' directives for comments. */
 static void write_unchecked(FILE *out, const char *name) {
     fprintf(out, "!GCC$ ATTRIBUTES NO_ARG_CHECK :: %s\n!DEC$ ATTRIBUTES NO_ARG_CHECK :: %s\n", name, name);
     fprintf(out, "!DIR$ IGNORE_TKR %s\n", name);
 }
 
-/* No continuation line suits every source form and line length, so the dummy arguments are single letters. */
-static void write_f77_interface(FILE *out, const line *l) {
-    const argument *ordered[MAX_ARGUMENTS];
-    int count = fortran_arguments(l, false, ordered);
-    fputs("!\n! CALL DLA_", out);
-    put_capitals(out, l->name);
-    fputs("(", out);
-    for (int i = 0; i < count; i++) {
-        put_capitals(out, ordered[i]->name);
-        fputs(", ", out);
+/* With an intent, the compiler refuses a constant for a result. The literal 0 leaves an optional one out. */
+static void write_f77_dummy(FILE *out, const argument *a, const char *letter, bool described, bool binds_c) {
+    const char *intent =
+        strcmp(a->kind->attributes, ", intent(out)") == 0 && !a->optional ? ", INTENT(INOUT)" : "";
+    if (described && a->kind->traits & DESCRIBED) {
+        fprintf(out, "      TYPE(*), TARGET%s :: %s(..)\n", intent, letter);
+    } else if (a->kind->traits & UNTYPED) {
+        write_unchecked(out, letter);
+        fprintf(out, "      %s, TARGET :: %s(*)\n", binds_c ? "INTEGER(C_INT)" : "INTEGER", letter);
+    } else {
+        fprintf(out, "      %s%s :: %s\n", binds_c ? "INTEGER(C_INT)" : a->kind->f77_type, intent, letter);
     }
-    fputs("INFO)\n      SUBROUTINE DLA_", out);
-    put_capitals(out, l->name);
-    fputs("(", out);
-    for (int i = 0; i < count; i++)
-        fprintf(out, "%c,", 'A' + i);
-    fputs("INFO)\n", out);
-    for (int i = 0; i < count; i++) {
-        char letter[] = {(char)('A' + i), '\0'};
-        if (ordered[i]->kind->traits & UNTYPED) {
-            write_unchecked(out, letter);
-            fprintf(out, "      INTEGER, TARGET :: %s(*)\n", letter);
-        } else {
-            fprintf(out, "      %s %s\n", ordered[i]->kind->f77_type, letter);
-        }
-    }
-    fputs("      " F77_INTEGER " INFO\n      END SUBROUTINE\n", out);
 }
 
-void write_include_file(FILE *out, const library *all) {
+/* No continuation line suits every source form and line length, so the dummy arguments are single letters.
+ * A generic name leads to the entry point that takes descriptors, and the plain one stays for calls without
+ * an interface. */
+static void write_f77_interface(FILE *out, const line *l, const char *precision, bool described) {
+    const argument *ordered[MAX_ARGUMENTS + 1];
+    int count = fortran_arguments(l, false, ordered);
+    const argument info = {.name = "info", .kind = find_kind("out")};
+    if (!(l->marks & LAPACK && l->marks & VOID))
+        ordered[count++] = &info;
+    char name[2 * MAX_WORD];
+    snprintf(name, sizeof name, "dla_%s%s", precision, l->name);
+    fputs("!\n! CALL ", out);
+    put_capitals(out, name);
+    for (int i = 0; i < count; i++) {
+        fputs(i ? ", " : "(", out);
+        put_capitals(out, ordered[i]->name);
+    }
+    fputs(")\n      INTERFACE ", out);
+    put_capitals(out, described ? name : "");
+    fputs("\n      SUBROUTINE ", out);
+    put_capitals(out, name);
+    bool binds_c = described && l->traits & KEPT;
+    fputs(binds_c ? "_D_(" : described ? "_D(" : "(", out);
+    for (int i = 0; i < count; i++)
+        if (ordered[i] == &info)
+            fputs("INFO)", out);
+        else
+            fprintf(out, "%c%c", 'A' + i, i + 1 < count ? ',' : ')');
+    fputs(binds_c ? " BIND(C)\n      USE ISO_C_BINDING, ONLY: C_INT\n" : "\n", out);
+    for (int i = 0; i < count; i++) {
+        char letter[] = {(char)('A' + i), '\0'};
+        write_f77_dummy(out, ordered[i], ordered[i] == &info ? "INFO" : letter, described, binds_c);
+    }
+    fputs("      END SUBROUTINE\n      END INTERFACE\n", out);
+}
+
+/* Only a generic name may be declared EXTERNAL as well, as programs written for LAPACK do. */
+static void write_f77(FILE *out, const library *all, bool has_descriptors) {
+    static const char *const precisions[] = {"s", "d", "c", "z"};
     fputs("! dla's constants and calls, for fixed and free form. Generated from twins.txt.\n", out);
     EACH (constant, c, all->constants, all->constant_count)
         fprintf(out, "      INTEGER, PARAMETER :: %s = %ld\n", c->name, c->value);
-    fputs("      INTERFACE\n", out);
-    EACH (line, l, all->lines, all->line_count)
-        if (!(l->marks & (STRUCT | INTERNAL)))
-            write_f77_interface(out, l);
-    fputs("      END INTERFACE\n", out);
+    EACH (line, l, all->lines, all->line_count) {
+        if (!(l->marks & (STRUCT | INTERNAL | LAPACK)))
+            write_f77_interface(out, l, "", has_descriptors && has_described_entry(l, false));
+        for (int i = 0; i < 4 && l->marks & LAPACK && has_descriptors; i++)
+            write_f77_interface(out, l, precisions[i], true);
+    }
+}
+
+void write_include_file(FILE *out, const library *all) {
+    write_f77(out, all, all->has_descriptors);
+}
+
+void write_plain_include_file(FILE *out, const library *all) {
+    write_f77(out, all, false);
 }
 
 static void write_derived_type(FILE *out, const line *l) {
@@ -53,25 +87,34 @@ static void write_derived_type(FILE *out, const line *l) {
     fputs("end type\n", out);
 }
 
-static void write_dummy(FILE *out, const argument *a, const variant *v) {
+static void write_dummy(FILE *out, const argument *a, const variant *v, bool described) {
     unsigned traits = a->kind->traits;
-    if (traits & UNCHECKED)
+    described = described && traits & DESCRIBED;
+    if (traits & UNCHECKED && !described)
         write_unchecked(out, a->name);
     const char *type = traits & BY_TYPE        ? v->scalar
                        : traits & BY_PRECISION ? v->real
-                       : traits & UNCHECKED    ? "integer(c_int)"
+                       : traits & UNCHECKED    ? described ? "type(*)" : "integer(c_int)"
                                                : a->kind->module_type;
-    const char *shape = !(traits & BY_RANK) ? "" : v->rank == 1 ? "(*)" : "(1, *)";
+    const char *shape = described                          ? "(..)"
+                        : traits & BY_RANK && v->rank == 2 ? "(1, *)"
+                        : traits & (ARRAY | UNCHECKED)     ? "(*)"
+                                                           : "";
     fputs("    ", out);
     expand(out, type, a);
-    fprintf(out, "%s%s :: %s%s\n", a->kind->attributes, a->optional ? ", optional" : "", a->name, shape);
+    fprintf(out, "%s%s :: %s%s\n", a->kind->attributes, is_optional_in_module(a) ? ", optional" : "", a->name,
+            shape);
 }
 
-static void write_specific(FILE *out, const line *l, const variant *v) {
+static void write_specific(FILE *out, const line *l, const variant *v, bool described) {
     const argument *ordered[MAX_ARGUMENTS];
     int count = fortran_arguments(l, true, ordered);
     const argument *result = function_result(l);
-    fprintf(out, "  %s dla_%s%s( &\n      ", result ? "function" : "subroutine", l->name, v->suffix);
+    bool binds_c = described && l->traits & KEPT;
+    fprintf(out, "  %s dla_%s%s%s( &\n      ", result ? "function" : "subroutine", l->name, v->suffix,
+            binds_c     ? "_d_"
+            : described ? "_d"
+                        : "");
     for (int i = 0; i < count; i++)
         fprintf(out, "%s%s", ordered[i]->name, i + 1 < count || !result ? ", " : "");
     if (result) {
@@ -80,20 +123,21 @@ static void write_specific(FILE *out, const line *l, const variant *v) {
         expand(out, result->kind->module_type, result);
         fprintf(out, " :: %s\n", result->name);
     } else {
-        fputs("info)\n    import\n    integer(c_int), intent(out), optional :: info\n", out);
+        fprintf(out, "info)%s\n    import\n    integer(c_int), intent(out), optional :: info\n",
+                binds_c ? " bind(c)" : "");
     }
     for (int i = 0; i < count; i++)
-        write_dummy(out, ordered[i], v);
+        write_dummy(out, ordered[i], v, described);
     fprintf(out, "  end %s\n", result ? "function" : "subroutine");
 }
 
-static void write_generic(FILE *out, const line *l) {
+static void write_generic(FILE *out, const line *l, bool described) {
     const variant *variants;
-    int count = variants_of(l, &variants);
+    int count = variants_of(l, described, &variants);
     fprintf(out, "\n%s :: dla_%s\ninterface dla_%s\n", l->marks & INTERNAL ? "private" : "public", l->name,
             l->name);
     EACH (variant, v, variants, count)
-        write_specific(out, l, v);
+        write_specific(out, l, v, described);
     fputs("end interface\n", out);
 }
 
@@ -105,6 +149,6 @@ void write_module(FILE *out, const library *all) {
         if (l->marks & STRUCT)
             write_derived_type(out, l);
     EACH (line, l, all->lines, all->line_count)
-        if (!(l->marks & (STRUCT | F77)))
-            write_generic(out, l);
+        if (!(l->marks & (STRUCT | F77 | LAPACK)))
+            write_generic(out, l, all->has_descriptors && has_described_entry(l, true));
 }

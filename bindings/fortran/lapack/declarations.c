@@ -13,11 +13,14 @@ typedef struct node {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static node *nodes;
 
-/* A rank that stops with an error must not wait for the others. */
+/* A rank that stops with an error must not wait for the others. After a STOP the status is 0 as well, and
+ * dla_finalize() fails if they still need this rank. The launcher ends a job that a rank leaves like this. */
 static void finalize_at_exit(int status, void *unused) {
     (void)unused;
-    if (status == EXIT_SUCCESS && dla_world())
-        dla_finalize();
+    if (status != EXIT_SUCCESS || !dla_world() || dla_finalize() == DLA_OK || !dla_world())
+        return;
+    fprintf(stderr, "dla: rank %d has stopped while others are calling dla\n", dla_grid_rank(dla_world()));
+    exit(EXIT_FAILURE); /* the GNU C library goes on with the other handlers, which flush Fortran's units */
 }
 
 dla_grid *dlaf_running_world(twin *t) {
@@ -76,11 +79,15 @@ static void agree(twin *t, dla_grid *grid) {
 }
 
 dla_status dlaf_distribute(twin *t, dla_grid *grid, dla_type type, int rows, int cols,
-                           const dla_layout *layout, void *data, int ld, int data_cols) {
+                           const dla_layout *layout, const void *passed, int ld, int data_cols) {
     if (!grid) /* also with the serial library, so that the calls which follow find it running on both */
         grid = dlaf_running_world(t);
     if (is_serial())
         return DLA_OK;
+    void *data = dlaf_kept_whole(t, "the array", passed);
+    if (data)
+        data = dlaf_kept(t, "the array", passed, type, dlaf_part(grid, rows, cols, layout), &ld);
+    dlaf_proceed(t);
     dla_matrix *a = NULL;
     dla_local local;
     dlaf_note(t, dla_matrix_wrap(grid, type, rows, cols, layout, data, ld, &a));
@@ -105,8 +112,10 @@ dla_status dlaf_distribute(twin *t, dla_grid *grid, dla_type type, int rows, int
     return DLA_OK;
 }
 
-dla_status dlaf_undistribute(twin *t, const void *data) {
-    return is_serial() || replace(data, NULL)
+dla_status dlaf_undistribute(twin *t, const void *passed) {
+    actual x;
+    dlaf_take(t, &x, passed);
+    return is_serial() || replace(x.data, NULL)
                ? DLA_OK
                : dlaf_fail(t, DLA_ERR_ARGUMENT, "the array is not declared distributed");
 }

@@ -39,32 +39,35 @@ static void solve_and_destroy(routine *r, dla_factors *factors, dla_op op, const
     dla_factors_destroy(factors);
 }
 
-void dlaf_gesv(routine *r, int n, int nrhs, void *a, int lda, int *ipiv, void *b, int ldb) {
+void dlaf_gesv(routine *r, int n, int nrhs, void *a, int lda, void *ipiv, void *b, int ldb) {
     dlaf_check_size(r, 1, n);
     dlaf_check_size(r, 2, nrhs);
     operand *matrix = dlaf_operand(r, 3, a, n, n, lda, true);
+    int *pivots = dlaf_pivot_list(r, 5, ipiv, n, true);
     operand *sides = dlaf_operand(r, 6, b, n, nrhs, ldb, true);
     if (dlaf_open(r))
-        solve_and_destroy(r, factor_lu(r, matrix, ipiv), DLA_NO_TRANS, sides);
+        solve_and_destroy(r, factor_lu(r, matrix, pivots), DLA_NO_TRANS, sides);
 }
 
-void dlaf_getrf(routine *r, int m, int n, void *a, int lda, int *ipiv) {
+void dlaf_getrf(routine *r, int m, int n, void *a, int lda, void *ipiv) {
     dlaf_check_size(r, 1, m);
     dlaf_check_size(r, 2, n);
     operand *matrix = dlaf_operand(r, 3, a, m, n, lda, true);
+    int *pivots = dlaf_pivot_list(r, 5, ipiv, m < n ? m : n, true);
     if (dlaf_open(r))
-        dla_factors_destroy(factor_lu(r, matrix, ipiv));
+        dla_factors_destroy(factor_lu(r, matrix, pivots));
 }
 
-void dlaf_getrs(routine *r, const char *trans, int n, int nrhs, void *a, int lda, const int *ipiv, void *b,
+void dlaf_getrs(routine *r, const char *trans, int n, int nrhs, void *a, int lda, void *ipiv, void *b,
                 int ldb) {
     dla_op op = check_op(r, 1, trans);
     dlaf_check_size(r, 2, n);
     dlaf_check_size(r, 3, nrhs);
     operand *matrix = dlaf_operand(r, 4, a, n, n, lda, false);
+    const int *pivots = dlaf_pivot_list(r, 6, ipiv, n, false);
     operand *sides = dlaf_operand(r, 7, b, n, nrhs, ldb, true);
     if (dlaf_open(r))
-        solve_and_destroy(r, wrap(r, matrix, DLA_LU, NULL, ipiv), op, sides);
+        solve_and_destroy(r, wrap(r, matrix, DLA_LU, NULL, pivots), op, sides);
 }
 
 static void solve_definite(routine *r, bool factored, const char *uplo, int n, int nrhs, void *a, int lda,
@@ -73,6 +76,7 @@ static void solve_definite(routine *r, bool factored, const char *uplo, int n, i
     dlaf_check_size(r, 2, n);
     dlaf_check_size(r, 3, nrhs);
     operand *matrix = dlaf_operand(r, 4, a, n, n, lda, !factored);
+    matrix->triangle = options.triangle;
     operand *sides = dlaf_operand(r, 6, b, n, nrhs, ldb, true);
     if (!dlaf_open(r))
         return;
@@ -93,6 +97,7 @@ void dlaf_potrf(routine *r, const char *uplo, int n, void *a, int lda) {
     dla_factor_options options = check_triangle(r, uplo);
     dlaf_check_size(r, 2, n);
     operand *matrix = dlaf_operand(r, 3, a, n, n, lda, true);
+    matrix->triangle = options.triangle;
     if (dlaf_open(r))
         dla_factors_destroy(factor(r, matrix->matrix, DLA_CHOLESKY, &options));
 }
@@ -146,13 +151,15 @@ void dlaf_gels(routine *r, const char *trans, int m, int n, int nrhs, void *a, i
     dlaf_check_size(r, 2, m);
     dlaf_check_size(r, 3, n);
     dlaf_check_size(r, 4, nrhs);
-    operand *matrix = dlaf_operand(r, 5, a, m, n, lda, lwork != -1);
-    operand *sides = dlaf_operand(r, 7, b, m > n ? m : n, nrhs, ldb, lwork != -1);
-    if (lwork < 1 && lwork != -1)
+    r->is_query = lwork == -1;
+    operand *matrix = dlaf_operand(r, 5, a, m, n, lda, !r->is_query);
+    operand *sides = dlaf_operand(r, 7, b, m > n ? m : n, nrhs, ldb, !r->is_query);
+    sides->read_rows = adjoint ? n : m;
+    if (lwork < 1 && !r->is_query)
         dlaf_refuse(r, 10, "is below 1");
-    else
+    else if ((work = dlaf_workspace(r, 9, work)))
         dlaf_set_element(r->type, work, 0, 1);
-    if (lwork == -1 || !dlaf_open(r))
+    if (r->is_query || !dlaf_open(r))
         return;
     bool is_trivial = nrhs == 0 || is_zero(r, matrix);
     if (!routine_ok(r))
@@ -172,10 +179,15 @@ void dlaf_gemm(routine *r, const char *transa, const char *transb, int m, int n,
     dlaf_check_size(r, 3, m);
     dlaf_check_size(r, 4, n);
     dlaf_check_size(r, 5, k);
+    dla_scalar scale = dlaf_coefficient(r, 6, alpha);
     operand *left = dlaf_operand(r, 7, a, op_a ? k : m, op_a ? m : k, lda, false);
     operand *right = dlaf_operand(r, 9, b, op_b ? n : k, op_b ? k : n, ldb, false);
+    dla_scalar weight = dlaf_coefficient(r, 11, beta);
     operand *product = dlaf_operand(r, 12, c, m, n, ldc, true);
+    if (scale == 0 || m == 0 || n == 0)
+        left->read_rows = right->read_rows = 0;
+    if (weight == 0)
+        product->read_rows = 0;
     if (dlaf_open(r))
-        dlaf_step(r, dla_gemm(op_a, op_b, dlaf_element(r->type, alpha, 0), left->matrix, right->matrix,
-                              dlaf_element(r->type, beta, 0), product->matrix));
+        dlaf_step(r, dla_gemm(op_a, op_b, scale, left->matrix, right->matrix, weight, product->matrix));
 }

@@ -3,9 +3,9 @@
 
 #include "lapack/routine.h"
 
-void dlaf_gesv(routine *r, int n, int nrhs, void *a, int lda, int *ipiv, void *b, int ldb);
-void dlaf_getrf(routine *r, int m, int n, void *a, int lda, int *ipiv);
-void dlaf_getrs(routine *r, const char *trans, int n, int nrhs, void *a, int lda, const int *ipiv, void *b,
+void dlaf_gesv(routine *r, int n, int nrhs, void *a, int lda, void *ipiv, void *b, int ldb);
+void dlaf_getrf(routine *r, int m, int n, void *a, int lda, void *ipiv);
+void dlaf_getrs(routine *r, const char *trans, int n, int nrhs, void *a, int lda, void *ipiv, void *b,
                 int ldb);
 void dlaf_posv(routine *r, const char *uplo, int n, int nrhs, void *a, int lda, void *b, int ldb);
 void dlaf_potrf(routine *r, const char *uplo, int n, void *a, int lda);

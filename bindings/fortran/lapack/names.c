@@ -1,5 +1,6 @@
-/* The names of one precision. The build defines TYPE, and LOWER and UPPER as in dla_d and DLA_D.
- * Only the first letter of a string counts, so the hidden lengths are left out. */
+/* The names of one precision. The build defines TYPE, and LOWER and UPPER as in dla_d and DLA_D. It also
+ * defines DESCRIBED, which is 1 for the names that dla.inc leads to. Only the first letter of a string
+ * counts, so the hidden lengths are left out. */
 #include "entry.h"
 #include "lapack/drivers.h"
 
@@ -7,18 +8,27 @@
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define QUOTE_EXPANDED(a) #a
 #define QUOTE(a) QUOTE_EXPANDED(a)
+#if DESCRIBED
+#define NAME(lower, upper) JOIN(LOWER, lower##_d_)
+#else
 #define NAME(lower, upper) FORTRAN_NAME(JOIN(LOWER, lower), JOIN(UPPER, upper))
+#endif
 #define BEGIN(lower)                                                                                         \
-    { .twin = {.name = QUOTE(LOWER) #lower}, .type = TYPE }
+    {                                                                                                        \
+        .twin = {.name = QUOTE(LOWER) #lower,                                                                \
+                 .caller = FROM_F77,                                                                         \
+                 .passing = DESCRIBED ? BY_DESCRIPTOR : BY_ADDRESS},                                         \
+        .type = TYPE                                                                                         \
+    }
 
-FORTRAN_ENTRY void NAME(gesv, GESV)(const int *n, const int *nrhs, void *a, const int *lda, int *ipiv,
+FORTRAN_ENTRY void NAME(gesv, GESV)(const int *n, const int *nrhs, void *a, const int *lda, void *ipiv,
                                     void *b, const int *ldb, int *info) {
     routine r = BEGIN(gesv);
     dlaf_gesv(&r, *n, *nrhs, a, *lda, ipiv, b, *ldb);
     dlaf_close(&r, info);
 }
 
-FORTRAN_ENTRY void NAME(getrf, GETRF)(const int *m, const int *n, void *a, const int *lda, int *ipiv,
+FORTRAN_ENTRY void NAME(getrf, GETRF)(const int *m, const int *n, void *a, const int *lda, void *ipiv,
                                       int *info) {
     routine r = BEGIN(getrf);
     dlaf_getrf(&r, *m, *n, a, *lda, ipiv);
@@ -26,7 +36,7 @@ FORTRAN_ENTRY void NAME(getrf, GETRF)(const int *m, const int *n, void *a, const
 }
 
 FORTRAN_ENTRY void NAME(getrs, GETRS)(const char *trans, const int *n, const int *nrhs, void *a,
-                                      const int *lda, int *ipiv, void *b, const int *ldb, int *info) {
+                                      const int *lda, void *ipiv, void *b, const int *ldb, int *info) {
     routine r = BEGIN(getrs);
     dlaf_getrs(&r, trans, *n, *nrhs, a, *lda, ipiv, b, *ldb);
     dlaf_close(&r, info);

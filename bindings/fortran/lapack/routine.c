@@ -1,5 +1,6 @@
 #include "lapack/routine.h"
 
+#include "lapack/replicas.h"
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
@@ -37,36 +38,104 @@ static void check_declared(routine *r, const operand *x) {
         dlaf_refuse(r, x->position + 1, "is not the leading dimension that was declared");
 }
 
-operand *dlaf_operand(routine *r, int position, void *data, int rows, int cols, int ld, bool written) {
+static const char *name_of(int position) {
+    static const char *const names[] = {
+        [3] = "argument 3", [4] = "argument 4", [5] = "argument 5",   [6] = "argument 6",
+        [7] = "argument 7", [9] = "argument 9", [11] = "argument 11", [12] = "argument 12"};
+    return names[position];
+}
+
+/* Gives a failure to convert an argument its INFO. */
+static void blame(routine *r, int position) {
+    if (r->twin.status == DLA_ERR_ARGUMENT && r->info == 0)
+        r->info = -position;
+}
+
+operand *dlaf_operand(routine *r, int position, const void *passed, int rows, int cols, int ld,
+                      bool written) {
+    actual array;
+    dlaf_take(&r->twin, &array, passed);
     operand *x = &r->operands[r->count++];
-    *x = (operand){data, rows, cols, ld, position, written, dlaf_declaration_at(data), NULL};
-    if (x->declared.matrix)
+    *x = (operand){array.data, rows,    cols, ld,
+                   position,   written, rows, .declared = dlaf_declaration_at(array.data)};
+    if (x->declared.matrix && array.adjacent != array.size)
+        dlaf_refuse(r, position, "is a section of a distributed array; pass the whole array");
+    else if (x->declared.matrix)
         check_declared(r, x);
     else if (ld < 1 || ld < rows)
         dlaf_refuse(r, position + 1, "is too small a leading dimension");
+    else if (!r->is_query)
+        x->data =
+            dlaf_storage(&r->twin, name_of(position), passed, r->type, dlaf_span(rows, cols, ld), written);
+    blame(r, position);
     if (x->declared.matrix && !r->grid)
         r->grid = dla_matrix_grid(x->declared.matrix);
     return x;
 }
 
-/* One maximum finds the first argument that any rank refuses, and arrays that only some have declared. */
-static void agree(routine *r) {
-    int32_t votes[1 + 2 * MAX_ARRAYS] = {r->info < 0 ? r->info : INT_MIN};
-    for (int i = 0; i < r->count; i++)
-        votes[1 + 2 * i + (r->operands[i].declared.matrix != NULL)] = 1;
-    if (!dlaf_step(r, dla_grid_max(r->grid, DLA_SCOPE_ALL, DLA_I32, votes, 1 + 2 * r->count)) && !r->info)
-        return;
-    if (votes[0] != INT_MIN && votes[0] != r->info) {
-        r->twin.status = DLA_OK;
-        dlaf_refuse(r, -votes[0], "is refused on another rank");
-    }
-    for (int i = 0; i < r->count; i++)
-        if (votes[1 + 2 * i] && votes[2 + 2 * i])
-            dlaf_refuse(r, r->operands[i].position, "is a distributed array on some ranks only");
+void *dlaf_workspace(routine *r, int position, const void *passed) {
+    void *work = dlaf_storage(&r->twin, name_of(position), passed, r->type, 1, true);
+    blame(r, position);
+    return work;
+}
+
+int *dlaf_pivot_list(routine *r, int position, const void *passed, int count, bool written) {
+    if (r->twin.passing == BY_ADDRESS)
+        return (int *)passed;
+    int *pivots = dlaf_ints(&r->twin, name_of(position), passed, count, written);
+    blame(r, position);
+    return pivots;
+}
+
+dla_scalar dlaf_coefficient(routine *r, int position, const void *passed) {
+    r->twin.type = r->type;
+    dla_scalar value = dlaf_scalar(&r->twin, name_of(position), passed);
+    blame(r, position);
+    return value;
 }
 
 static bool is_copy(const routine *r, const operand *x) {
     return !x->declared.matrix && dla_grid_size(r->grid) > 1;
+}
+
+/* A maximum of a value and of its negative tells whether all ranks have the same. */
+typedef struct ballot {
+    int64_t refused, status;
+    struct {
+        int64_t declared[2], checksum[2];
+    } arrays[MAX_ARRAYS];
+} ballot;
+
+/* One maximum finds the first argument that any rank refuses, arrays that only some have declared, and
+ * others whose values differ. */
+static void agree(routine *r) {
+    ballot votes = {.refused = r->info < 0 ? r->info : INT_MIN, .status = r->twin.status};
+    for (int i = 0; i < r->count; i++) {
+        const operand *x = &r->operands[i];
+        votes.arrays[i].declared[0] = x->declared.matrix != NULL;
+        votes.arrays[i].declared[1] = -votes.arrays[i].declared[0];
+        votes.arrays[i].checksum[0] = routine_ok(r) && is_copy(r, x) ? dlaf_replica_checksum(x, r->type) : 0;
+        votes.arrays[i].checksum[1] = -votes.arrays[i].checksum[0];
+    }
+    dla_status status = dla_grid_max(r->grid, DLA_SCOPE_ALL, DLA_I64, &votes, sizeof votes / sizeof(int64_t));
+    if (status != DLA_OK) {
+        dlaf_step(r, status);
+        return;
+    }
+    if (votes.refused != INT_MIN && votes.refused != r->info) {
+        r->twin.status = DLA_OK;
+        dlaf_refuse(r, (int)-votes.refused, "is refused on another rank");
+    }
+    if (votes.status != DLA_OK)
+        dlaf_fail(&r->twin, (dla_status)votes.status, "another rank has no memory to copy a section");
+    for (int i = 0; i < r->count; i++)
+        if (votes.arrays[i].declared[0] != -votes.arrays[i].declared[1])
+            dlaf_refuse(r, r->operands[i].position, "is a distributed array on some ranks only");
+    for (int i = 0; i < r->count; i++)
+        if (votes.arrays[i].checksum[0] != -votes.arrays[i].checksum[1])
+            dlaf_refuse(
+                r, r->operands[i].position,
+                "differs between ranks; an array that is not declared distributed must be the same on all");
 }
 
 static dla_status open_operand(const routine *r, operand *x) {
@@ -99,9 +168,7 @@ void dlaf_close(routine *r, int *info) {
     bool has_results = routine_ok(r) || r->info > 0;
     for (int i = 0; i < r->count; i++) {
         operand *x = &r->operands[i];
-        dla_status status = has_results && x->written && is_copy(r, x)
-                                ? dla_matrix_gather(x->matrix, DLA_ALL_RANKS, x->data, x->ld)
-                                : DLA_OK;
+        dla_status status = has_results && x->written && is_copy(r, x) ? dlaf_return_replica(x) : DLA_OK;
         if (status != DLA_OK) { /* this outweighs a zero pivot */
             r->twin.status = DLA_OK;
             r->info = 0;
