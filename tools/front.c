@@ -94,7 +94,7 @@ static int move_aside(int descriptor) {
  * keep their numbers. */
 static void take_loan(const loan *l, size_t count) {
     int received[MOST_LENT + 1];
-    memcpy(received, CMSG_DATA(CMSG_FIRSTHDR(&l->message)), count * sizeof(int));
+    memcpy(received, l->control + CMSG_LEN(0), count * sizeof(int));
     for (size_t i = 0; i < count; i++)
         received[i] = move_aside(received[i]);
     borrowed_record = received[0];

@@ -64,6 +64,12 @@ bool is_finite(invocation *in, const dla_matrix *a) {
     return !succeeded(in, dla_grid_max(in->grid, DLA_SCOPE_ALL, DLA_I32, &found, 1)) || !found;
 }
 
+bool check_input(invocation *in, const char *name, const dla_matrix *a) {
+    if (!is_finite(in, a))
+        give_up(in, EXIT_USAGE, "%s has an entry that is not finite", name);
+    return in->exit_status == 0;
+}
+
 bool check_overflow(invocation *in, const char *name, const dla_matrix *a) {
     if (a && !is_finite(in, a))
         give_up(in, EXIT_NUMERICAL, "there is an overflow in %s; scale the input", name);

@@ -14,6 +14,9 @@ bool unify_types(invocation *in, dla_matrix **a, dla_matrix **b);
 /* Whether no entry is NaN or infinite. After any failure, true. */
 bool is_finite(invocation *in, const dla_matrix *a);
 
+/* Gives up for bad input unless the matrix is finite. */
+bool check_input(invocation *in, const char *name, const dla_matrix *a);
+
 /* Gives up with a numerical failure unless the matrix, which may be NULL, is finite. */
 bool check_overflow(invocation *in, const char *name, const dla_matrix *a);
 

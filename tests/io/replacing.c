@@ -14,9 +14,8 @@
 
 enum { OTHER_USER = 12345, OTHER_GROUP = 23456 };
 
-static const char *const names[] = {"a.mtx", "a.npy"};
+static const char *const names[] = {"a.mtx", "a.npy", NULL};
 
-#define EACH_NAME(name) for (const char *const *name = names; name < names + 2; name++)
 #define ON_FIRST_RANK(condition)                                                                             \
     (CHECK(world_rank() > 0 || (condition)), OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL)))
 
@@ -55,7 +54,7 @@ static struct stat status_of(const char *path) {
 BRIEF_TEST(replacing, links_stay) {
     ON_FIRST_RANK(mkdir(temporary_path("far"), 0777) == 0 &&
                   symlink("end", temporary_path("far/middle")) == 0);
-    EACH_NAME(name) {
+    for (const char *const *name = names; *name; name++) {
         const char *link = temporary_path(*name);
         ON_FIRST_RANK(symlink("far/middle", link) == 0);
         check_round_trip(link, temporary_path("far/end"));
@@ -69,7 +68,7 @@ BRIEF_TEST(replacing, links_stay) {
 }
 
 BRIEF_TEST(replacing, identity_stays_and_folder_is_synced) {
-    EACH_NAME(name) {
+    for (const char *const *name = names; *name; name++) {
         const char *path = temporary_file(*name, "old", 3);
         ON_FIRST_RANK((geteuid() != 0 || chown(path, OTHER_USER, OTHER_GROUP) == 0) &&
                       chmod(path, 02674) == 0);
@@ -160,7 +159,7 @@ BRIEF_TEST(replacing, drafts_are_new_unlocked_and_cleared_away) {
 
 BRIEF_TEST(replacing, checks_change_nothing) {
     dla_grid *world = dla_world();
-    EACH_NAME(name) {
+    for (const char *const *name = names; *name; name++) {
         const char *path = temporary_path(*name);
         OK(dla_matrix_check_write(world, path, NULL));
         OK(dla_factors_check_save(world, path));

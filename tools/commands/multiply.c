@@ -17,10 +17,8 @@ static void multiply(invocation *in) {
                 dla_matrix_rows(b));
         return;
     }
-    if (!is_finite(in, a))
-        give_up(in, EXIT_USAGE, "A has an entry that is not finite");
-    if (!is_finite(in, b))
-        give_up(in, EXIT_USAGE, "B has an entry that is not finite");
+    if (!check_input(in, "A", a) || !check_input(in, "B", b))
+        return;
     dla_matrix *c = new_matrix(in, dla_matrix_type(a), dla_matrix_rows(a), dla_matrix_cols(b));
     if (!c)
         return;

@@ -2,6 +2,7 @@
 #include "matrices.h"
 #include "report.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -38,14 +39,12 @@ static bool check_hermitian(invocation *in, const char *name, const dla_matrix *
                        dla_matrix_rows(a), dla_matrix_cols(a));
     dla_matrix *skew = copy_matrix(in, a, type);
     double size, asymmetry;
-    if (!skew || !succeeded(in, dla_add(DLA_CONJ_TRANS, -1, a, 1, skew)) ||
+    if (!skew || !check_input(in, name, a) || !succeeded(in, dla_add(DLA_CONJ_TRANS, -1, a, 1, skew)) ||
         !succeeded(in, dla_norm(DLA_NORM_MAX, a, &size)) ||
         !succeeded(in, dla_norm(DLA_NORM_MAX, skew, &asymmetry)))
         return false;
-    if (isnan(size) || isinf(size))
-        return give_up(in, EXIT_NUMERICAL, "%s has an entry that is not finite", name);
     double rounding = type == DLA_F32 || type == DLA_C64 ? 1e-5 : 1e-12;
-    return asymmetry <= rounding * size ||
+    return asymmetry <= rounding * fmin(size, DBL_MAX) ||
            give_up(in, EXIT_USAGE, "%s is not Hermitian: an entry differs by %g from its mirror's conjugate",
                    name, asymmetry);
 }
