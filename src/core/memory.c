@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, SMALLEST_SPARE = 32 << 10, ALL_SPARES = 16 << 20 };
 
@@ -59,6 +60,13 @@ static void keep_spare(allocation *spare) {
 
 static bool is_spare_size(int64_t bytes) {
     return bytes >= SMALLEST_SPARE && bytes <= ALL_SPARES / 4;
+}
+
+/* Under `ulimit -v` or `-d`, a spare may be just what the program's next allocation lacks. */
+static bool is_address_space_limited(void) {
+    struct rlimit space, data;
+    return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
 }
 
 static char *align_up(char *address, uintptr_t alignment) {
@@ -124,15 +132,19 @@ void dlai_workspace_free(workspace *w) {
 }
 
 void dlai_workspace_rewind(workspace *w, workspace earlier) {
+    bool has_kept = false;
     while (w->newest != earlier.newest) {
         allocation *header = w->newest;
         w->newest = header->older;
         held -= header->bytes;
+        has_kept = has_kept || is_spare_size(header->bytes);
         if (is_spare_size(header->bytes))
             keep_spare(header);
         else
             free(header->base);
     }
+    if (has_kept && is_address_space_limited())
+        dlai_drop_spares();
 }
 
 int64_t dlai_host_memory(void) {
