@@ -117,7 +117,7 @@ static bool solve_with_wide(request *r, problem *p) {
     dla_layout layout;
     dla_matrix_layout(p->b, &layout);
     layout.block_cols = 0;
-    void *saved = save(r, &r->operands[1]);
+    const dla_matrix *saved = save(r, &r->operands[1]);
     if (!saved || dla_matrix_create(dla_matrix_grid(a), r->type, n, m, &layout, &adjoint) != DLA_OK)
         return false;
     p->triangle = borrow_view(r, adjoint, m, m);

@@ -19,8 +19,8 @@ operand *declare(request *r, submatrix given, int rows, int cols) {
 }
 
 void request_close(request *r) {
-    for (int i = 0; i < r->view_count; i++)
-        dla_matrix_destroy(r->views[i]);
+    for (int i = 0; i < r->matrix_count; i++)
+        dla_matrix_destroy(r->matrices[i]);
     for (int i = 0; i < r->memory_count; i++)
         free(r->memory[i]);
     for (int i = 0; i < r->operand_count; i++)
@@ -50,31 +50,30 @@ void *borrow_memory(request *r, int64_t count, int64_t size) {
 }
 
 dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols) {
-    dla_matrix **view = &r->views[r->view_count++];
+    dla_matrix **view = &r->matrices[r->matrix_count++];
     return holds_everywhere(r->context, dla_matrix_view(a, 0, 0, rows, cols, view) == DLA_OK) ? *view : NULL;
 }
 
-static void copy_part(const dla_matrix *a, char *saved, bool back) {
-    dla_local part;
-    dla_matrix_local(a, &part);
-    int64_t size = dla_type_size(dla_matrix_type(a));
-    for (int64_t j = 0; j < part.cols && part.rows > 0; j++) {
-        char *column = (char *)part.data + j * part.ld * size, *copy = saved + j * part.rows * size;
-        memcpy(back ? column : copy, back ? copy : column, (size_t)(part.rows * size));
-    }
+/* Between matrices that are laid out alike. Unlike dla_redistribute(), it cannot lack memory. */
+static void copy_locally(const dla_matrix *source, dla_matrix *target) {
+    dla_local from, to;
+    dla_matrix_local(source, &from);
+    dla_matrix_local(target, &to);
+    int64_t size = dla_type_size(dla_matrix_type(source));
+    for (int64_t j = 0; j < from.cols && from.rows > 0; j++)
+        memcpy((char *)to.data + j * to.ld * size, (char *)from.data + j * from.ld * size,
+               (size_t)(from.rows * size));
 }
 
-void *save(request *r, const operand *a) {
-    dla_local part;
-    dla_matrix_local(a->matrix, &part);
-    void *saved = borrow_memory(r, part.rows * part.cols, dla_type_size(r->type));
-    if (saved)
-        copy_part(a->matrix, saved, false);
-    return saved;
+const dla_matrix *save(request *r, const operand *a) {
+    dla_matrix **saved = &r->matrices[r->matrix_count++];
+    if (dla_matrix_create_like(a->matrix, DLA_DEFAULT_TYPE, saved) == DLA_OK)
+        copy_locally(a->matrix, *saved);
+    return *saved;
 }
 
-void restore(const operand *a, void *saved) {
-    copy_part(a->matrix, saved, true);
+void restore(const operand *a, const dla_matrix *saved) {
+    copy_locally(saved, a->matrix);
 }
 
 static bool open_operands(request *r) {

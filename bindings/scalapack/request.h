@@ -20,8 +20,8 @@ typedef struct request {
     place place;
     operand operands[MAX_OPERANDS];
     void *memory[MAX_BORROWED];
-    dla_matrix *views[MAX_BORROWED];
-    int operand_count, memory_count, view_count;
+    dla_matrix *matrices[MAX_BORROWED];
+    int operand_count, memory_count, matrix_count;
 } request;
 
 typedef bool server(request *r, void *arguments);
@@ -48,9 +48,9 @@ bool is_finite_triangle(dla_triangle part, dla_diagonal diagonal, const dla_matr
 void *borrow_memory(request *r, int64_t count, int64_t size);
 dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols);
 
-/* Collective likewise. A copy of this process's part, so that a call can be passed on after writing to it. */
-void *save(request *r, const operand *a);
-void restore(const operand *a, void *saved);
+/* Collective likewise. A copy of an operand, so that a call can be passed on after writing to it. */
+const dla_matrix *save(request *r, const operand *a);
+void restore(const operand *a, const dla_matrix *saved);
 
 /* Each of these opens the operands if it accepts the call. */
 

@@ -134,7 +134,7 @@ static bool solve_expertly(request *r, const expert_arguments *x, const dla_fact
 
 /* B is left with its Cholesky factor. */
 static bool solve_generalized(request *r, const expert_arguments *x, const operand *b, const operand *z) {
-    void *saved = save(r, b);
+    const dla_matrix *saved = save(r, b);
     if (!saved)
         return false;
     dla_factors *factors;
