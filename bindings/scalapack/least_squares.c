@@ -1,5 +1,6 @@
 /* QR and least squares. */
 #include "request.h"
+#include "scan.h"
 
 #include <dla/qr.h>
 #include <float.h>
@@ -131,10 +132,9 @@ static bool solve_with_wide(request *r, problem *p) {
 }
 
 /* p?gels scales the others, and leaves the factors and the residual scaled. */
-static bool is_in_mid_range(const dla_matrix *a) {
-    double least = real_type(dla_matrix_type(a)) == DLA_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
-    double largest;
-    return dla_norm(DLA_NORM_MAX, a, &largest) == DLA_OK && largest >= least && largest <= 1 / least;
+static bool is_in_mid_range(const request *r, const operand *a, int rows) {
+    double least = real_type(r->type) == DLA_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+    return is_bounded(a, rows, 0.5 / least) && !is_bounded(a, rows, least);
 }
 
 bool serve_gels(request *r, void *arguments) {
@@ -151,7 +151,8 @@ bool serve_gels(request *r, void *arguments) {
                  b->matrix,
                  borrow_view(r, b->matrix, MIN(*x->m, *x->n), *x->nrhs),
                  .in_place = false};
-    bool solved = p.top && is_in_mid_range(a->matrix) && is_in_mid_range(p.overdetermined ? p.b : p.top) &&
+    bool solved = p.top && is_in_mid_range(r, a, *x->m) &&
+                  is_in_mid_range(r, b, is_one_of(x->op, "N") ? *x->m : *x->n) &&
                   (tall ? solve_with_tall(r, &p) : solve_with_wide(r, &p));
     dla_factors_destroy(p.factors);
     return solved;

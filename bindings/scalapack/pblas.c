@@ -1,6 +1,7 @@
 /* The level 3 PBLAS. dla refuses an output that overlaps an input, a scalar that differs between processes
  * and a zero on the diagonal, so ScaLAPACK gets those. */
 #include "request.h"
+#include "scan.h"
 
 #include <complex.h>
 
@@ -64,7 +65,7 @@ static bool serve_triangular(request *r, const triangular_arguments *x, bool sol
         return false;
     dla_triangle part = triangle_named(x->uplo);
     dla_diagonal diagonal = diagonal_named(x->diagonal);
-    return (solving || (is_finite_triangle(part, diagonal, a->matrix) && is_finite(b->matrix))) &&
+    return (solving || (is_finite_triangle(a, part, diagonal) && is_finite(b))) &&
            has_computed((solving ? dla_trsm : dla_trmm)(side, part, op_named(x->op), diagonal, alpha,
                                                         a->matrix, b->matrix));
 }

@@ -3,7 +3,6 @@
 #include "grids.h"
 #include <complex.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -32,16 +31,6 @@ bool has_computed(dla_status status) {
     if (status == DLA_ERR_COMMUNICATION || status == DLA_ERR_CANCELLED)
         give_up("a call was broken off", dla_error_message());
     return status == DLA_OK || status == DLA_ERR_RANGE;
-}
-
-bool is_finite(const dla_matrix *a) {
-    double largest;
-    return dla_norm(DLA_NORM_MAX, a, &largest) == DLA_OK && isfinite(largest);
-}
-
-bool is_finite_triangle(dla_triangle part, dla_diagonal diagonal, const dla_matrix *a) {
-    double largest;
-    return dla_norm_triangular(DLA_NORM_MAX, part, diagonal, a, &largest) == DLA_OK && isfinite(largest);
 }
 
 void *borrow_memory(request *r, int64_t count, int64_t size) {

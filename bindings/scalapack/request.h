@@ -38,11 +38,6 @@ void request_close(request *r);
  * nothing, on any process. */
 bool has_computed(dla_status status);
 
-/* Whether all of a matrix, or a triangle, is finite. dla's products with triangles spread NaN to other
- * entries than ScaLAPACK's do. Collective. */
-bool is_finite(const dla_matrix *a);
-bool is_finite_triangle(dla_triangle part, dla_diagonal diagonal, const dla_matrix *a);
-
 /* These two are collective, give NULL on all processes if one lacks the memory, and last as long as the
  * request. */
 void *borrow_memory(request *r, int64_t count, int64_t size);

@@ -1,6 +1,7 @@
 /* LU, Cholesky, and the solves and inverses that follow from them. dla refuses to factor NaN and to use
  * singular factors, so ScaLAPACK gets those. */
 #include "request.h"
+#include "scan.h"
 
 #include <sys/param.h>
 
@@ -135,7 +136,7 @@ bool serve_getri(request *r, void *arguments) {
     if (!accept_after_query(r, cubic(INVERSE, *x->n), demands, 2, x->info))
         return false;
     dla_factors *factors = wrap_lu(r, x->pivots);
-    bool served = factors && is_finite(a->matrix) && has_computed(dla_inverse(factors, a->matrix));
+    bool served = factors && is_finite(a) && has_computed(dla_inverse(factors, a->matrix));
     dla_factors_destroy(factors);
     return served;
 }
@@ -177,7 +178,7 @@ bool serve_potri(request *r, void *arguments) {
     triangle_arguments *x = arguments;
     const operand *a = accept_triangle(r, x, INVERSE);
     dla_factors *factors = a ? wrap(a->matrix, DLA_CHOLESKY, triangle_named(x->uplo), NULL) : NULL;
-    bool served = factors && is_finite_triangle(triangle_named(x->uplo), DLA_NON_UNIT, a->matrix) &&
+    bool served = factors && is_finite_triangle(a, triangle_named(x->uplo), DLA_NON_UNIT) &&
                   has_computed(dla_inverse_triangle(factors, a->matrix));
     dla_factors_destroy(factors);
     return served;
@@ -188,6 +189,5 @@ bool serve_trtri(request *r, void *arguments) {
     const operand *a = accept_triangle(r, x, INVERSE);
     dla_triangle part = triangle_named(x->uplo);
     dla_diagonal diagonal = diagonal_named(x->diagonal);
-    return a && is_finite_triangle(part, diagonal, a->matrix) &&
-           has_computed(dla_trtri(part, diagonal, a->matrix));
+    return a && is_finite_triangle(a, part, diagonal) && has_computed(dla_trtri(part, diagonal, a->matrix));
 }
