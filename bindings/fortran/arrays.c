@@ -14,14 +14,18 @@ struct copy {
     max_align_t data[];
 };
 
-void dlaf_take(const twin *t, actual *x, const void *passed) {
-    dlaf_describe(x, t->passing, passed);
-    /* The module takes no element for the start of an array. */
-    if (t->caller > DLA_DEFAULT_TYPE && x->category != UNTOLD && x->rank == 0)
+/* The module takes no element for the start of an array that has a type there. */
+static void take(const twin *t, actual *x, passing how, const void *passed, bool is_typed) {
+    dlaf_describe(x, how, passed);
+    if (t->caller != FROM_F77 && is_typed && x->category != UNTOLD && x->rank == 0)
         x->adjacent = x->size = 1;
-    /* A Cray pointee of assumed size has no last extent. */
+    /* A Cray pointee of assumed size has a last extent of 0. */
     if (t->caller == FROM_F77 && x->rank > 0 && x->extents[x->rank - 1] == 0)
         x->adjacent = x->size = UNKNOWN_SIZE;
+}
+
+void dlaf_take(const twin *t, actual *x, const void *passed) {
+    take(t, x, t->passing, passed, t->caller != DLA_DEFAULT_TYPE);
 }
 
 bool dlaf_refuse_type(twin *t, const char *name, const actual *x, const char *wanted) {
@@ -193,21 +197,12 @@ void *dlaf_awaited(twin *t, const char *name, const void *passed, dla_matrix *a,
                                          : refuse_section(t, name, even_columns);
 }
 
-static bool check_list(twin *t, const char *name, const actual *x, int64_t count) {
+static bool take_list(twin *t, const char *name, actual *x, passing how, const void *passed, int64_t count) {
+    take(t, x, how, passed, true);
     bool holds_indices = x->category == AN_INTEGER && (x->element_bytes == 4 || x->element_bytes == 8);
     return count <= 0 ||
            (dlaf_check_room(t, name, x, count) && (holds_indices || x->category == UNTOLD ||
                                                    dlaf_refuse_type(t, name, x, "INTEGER*4 or INTEGER*8")));
-}
-
-/* Lists have one type in the module, whatever the other arguments have. */
-static bool take_list(twin *t, const char *name, actual *x, passing how, const void *passed, int64_t count) {
-    dlaf_describe(x, how, passed);
-    if (t->caller != FROM_F77 && x->category != UNTOLD && x->rank == 0)
-        x->adjacent = x->size = 1;
-    else if (x->category != UNTOLD)
-        dlaf_take(t, x, passed);
-    return check_list(t, name, x, count);
 }
 
 int *dlaf_ints(twin *t, const char *name, const void *passed, int64_t count, bool written) {
@@ -226,10 +221,12 @@ int *dlaf_ints(twin *t, const char *name, const void *passed, int64_t count, boo
     return ints;
 }
 
-int64_t *dlaf_indices(twin *t, const char *name, passing how, const void *passed, int64_t count) {
+int64_t *dlaf_indices(twin *t, const char *name, passing how, const void *passed, int64_t count,
+                      int64_t few[FEW_INDICES]) {
     actual x;
-    int64_t *from_zero =
-        take_list(t, name, &x, how, passed, count) ? dlaf_temporary(t, count, sizeof *from_zero) : NULL;
+    if (!take_list(t, name, &x, how, passed, count))
+        return NULL;
+    int64_t *from_zero = count <= FEW_INDICES ? few : dlaf_temporary(t, count, sizeof *from_zero);
     for (int64_t i = 0; from_zero && i < count; i++) {
         int64_t index = dlaf_integer_at(&x, i);
         from_zero[i] = index - (index > INT64_MIN);

@@ -10,7 +10,7 @@
 #include <dla/dla.h>
 #include <stddef.h>
 
-enum { FROM_F77 = -1, MAX_TEMPORARIES = 6 };
+enum { FROM_F77 = -1, MAX_TEMPORARIES = 6, FEW_INDICES = 64 };
 
 typedef void (*procedure)(void);
 
@@ -78,9 +78,10 @@ void *dlaf_kept(twin *t, const char *name, const void *passed, dla_type type, sh
 void *dlaf_kept_whole(twin *t, const char *name, const void *passed);
 void *dlaf_awaited(twin *t, const char *name, const void *passed, dla_matrix *a, shape part, int *ld);
 
-/* Copies of lists. Indices count from 0 in C. */
+/* Copies of lists. Indices count from 0 in C, and `few` spares a short list an allocation. */
 int *dlaf_ints(twin *t, const char *name, const void *passed, int64_t count, bool written);
-int64_t *dlaf_indices(twin *t, const char *name, passing how, const void *passed, int64_t count);
+int64_t *dlaf_indices(twin *t, const char *name, passing how, const void *passed, int64_t count,
+                      int64_t few[FEW_INDICES]);
 void dlaf_put_indices(twin *t, const char *name, const void *passed, const int64_t *indices, int64_t count);
 
 /* values.c. Results that are numbers of a matrix's type are stored only after a success. */

@@ -26,7 +26,7 @@ program arrays
 contains
 
   subroutine transfers()
-    real(dp), allocatable, save :: on_root(:, :)
+    real(dp), allocatable :: on_root(:, :)
 
     call dla_matrix_scatter(a, DLA_ALL_RANKS, w(:n*n - merge(1, 0, me == 0)), n, info)
     call check_refused(info, 'data has 24 elements, and the call needs 25')
@@ -40,10 +40,10 @@ contains
     call check_refused(info, 'data has 7 elements')
     call dla_matrix_gather(a, 0, w(1), n, info)
     call check_refused(info, 'data has 1 element,')
-    call dla_matrix_gather(a, 0, on_root, n, info)
+    allocate (on_root(n, merge(n, 0, me == 0)))
+    call dla_matrix_gather(a, 0, on_root(:, :0), n, info)
     call check_refused(info, 'data has 0 elements')
     call check(all(w == 0), 'a refused gather writes nothing')
-    if (me == 0) allocate (on_root(n, n))
     call dla_matrix_gather(a, 0, on_root, n)
     if (me == 0) call check(all(on_root == labels), 'an array that only the root has')
     call dla_matrix_gather_rows(a, [4], 2, w, 2, info)

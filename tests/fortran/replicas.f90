@@ -47,6 +47,10 @@ contains
     if (me == 0) ipiv(1) = 2
     call dla_dgetrs('N', n, 2, a, n, ipiv, b, n, info)
     call check(info == -6, 'other pivots')
+    if (me == 0) b(1:9:8, 1) = -1
+    call dla_dgesv(n, 2, a, n, ipiv, b, n, info)
+    call check(info == -6, 'two other signs')
+    b = 1
     b(n, 2) = me
     call dla_dgesv(n, 2, a, n, ipiv, b, n, info)
     call check(info == -6, 'another B')

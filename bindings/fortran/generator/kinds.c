@@ -58,13 +58,14 @@ static const kind kinds[] = {
     {"ints", LIST, INTEGERS, "", "void *", "int *@ = dlaf_ints(&t, \"@\", f_@, #, false);", "@", ""},
     {"ints_out", LIST, INTEGERS, "", "void *",
      "int *@ = dlaf_ints(&t, \"@\", dlaf_unless_literal(&t, f_@), #, true);", "@", ""},
-    {"indices", LIST, INTEGERS, IN, "const void *", "int64_t *@ = dlaf_indices(&t, \"@\", t.passing, f_@, #);", "@", ""},
+    {"indices", LIST, INTEGERS, IN, "const void *",
+     "int64_t @_few[FEW_INDICES], *@ = dlaf_indices(&t, \"@\", t.passing, f_@, #, @_few);", "@", ""},
     /* For a local call that would take NULL as a request. */
     {"local_indices", LIST, INTEGERS, IN, "const void *",
-     "int64_t *@ = dlaf_indices(&t, \"@\", t.passing, f_@, #); t.abandoned |= !@;", "@", ""},
+     "int64_t @_few[FEW_INDICES], *@ = dlaf_indices(&t, \"@\", t.passing, f_@, #, @_few); t.abandoned |= !@;", "@", ""},
     /* The same beside a kept array: under BIND(C), gfortran fails to describe a vector subscript. */
     {"plain_indices", ARRAY | UNTYPED, INTEGERS, IN, "const void *",
-     "int64_t *@ = dlaf_indices(&t, \"@\", BY_ADDRESS, f_@, #); t.abandoned |= !@;", "@", ""},
+     "int64_t @_few[FEW_INDICES], *@ = dlaf_indices(&t, \"@\", BY_ADDRESS, f_@, #, @_few); t.abandoned |= !@;", "@", ""},
     {"indices_out", LIST, INTEGERS, INOUT, "void *", "int64_t *@ = dlaf_temporary(&t, #, sizeof *@);", "@",
      "dlaf_put_indices(&t, \"@\", f_@, @, #);"},
 

@@ -1,24 +1,39 @@
 #include "lapack/replicas.h"
 
+#include "core/common.h"
 #include <string.h>
-#include <zlib.h>
 
-enum { PANEL = 64 };
+enum { PANEL = 64, LANES = 8 };
 
 static char *entry_at(const operand *x, int64_t bytes, int64_t row, int64_t col) {
     return (char *)x->data + (row + col * x->ld) * bytes;
 }
 
-uint32_t dlaf_replica_checksum(const operand *x, dla_type type) {
-    int64_t bytes = dla_type_size(type);
-    uLong checksum = 0;
-    for (int col = 0; col < x->cols && x->read_rows > 0; col++) {
-        int start = x->triangle == DLA_LOWER ? col : 0;
-        int end = x->triangle == DLA_UPPER ? col + 1 : x->read_rows;
-        checksum =
-            crc32_z(checksum, (Bytef *)entry_at(x, bytes, start, col), (size_t)((end - start) * bytes));
+/* Each step is one to one, and the lanes are independent, so that this keeps up with the memory. */
+static void absorb(uint64_t *lanes, const char *bytes) {
+    for (size_t i = 0; i < LANES; i++) {
+        uint64_t word;
+        memcpy(&word, bytes + i * sizeof word, sizeof word);
+        word = (lanes[i] ^ word) * 0x9e3779b97f4a7c15U;
+        lanes[i] = word << 29 | word >> 35;
     }
-    return (uint32_t)checksum;
+}
+
+int64_t dlaf_replica_checksum(const operand *x, dla_type type) {
+    int64_t bytes = dla_type_size(type);
+    uint64_t lanes[LANES] = {0};
+    for (int col = 0; col < x->cols && x->read_rows > 0; col++) {
+        const char *next = entry_at(x, bytes, x->triangle == DLA_LOWER ? col : 0, col);
+        const char *end = entry_at(x, bytes, x->triangle == DLA_UPPER ? col + 1 : x->read_rows, col);
+        for (; (size_t)(end - next) > sizeof lanes; next += sizeof lanes)
+            absorb(lanes, next);
+        char rest[sizeof lanes] = {0};
+        absorb(lanes, memcpy(rest, next, (size_t)(end - next)));
+    }
+    uint64_t checksum = 0;
+    for (int i = 0; i < LANES; i++)
+        checksum = mix_bits(checksum ^ lanes[i]);
+    return (int64_t)(checksum >> 1);
 }
 
 /* Saves or restores the part of a diagonal block that lies outside the triangle. */

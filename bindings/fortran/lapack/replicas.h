@@ -3,8 +3,8 @@
 
 #include "lapack/routine.h"
 
-/* Of the entries that LAPACK reads. The others may be undefined. */
-uint32_t dlaf_replica_checksum(const operand *x, dla_type type);
+/* Of the entries that LAPACK reads. The others may be undefined. It is not negative. */
+int64_t dlaf_replica_checksum(const operand *x, dla_type type);
 
 /* Copies the operand's matrix to the entries that LAPACK writes. Collective. */
 dla_status dlaf_return_replica(const operand *x);
