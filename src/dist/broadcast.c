@@ -82,7 +82,7 @@ void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over,
                      .bytes = bytes};
     c->in_flight = b;
     c->open_broadcasts++;
-    c->overlapped_flops = 0;
+    broadcasts_restart_slices(c);
     if (b->method == DLA_BROADCAST_RING && bytes < dlai_tuning.tile_elements / 4)
         b->method = DLA_BROADCAST_TREE; /* so short a message costs its hops, not its copies */
     if (b->method == DLA_BROADCAST_RING)
@@ -123,6 +123,7 @@ static void wait_and_poll(call *c) {
 }
 
 void dlai_broadcast_await(call *c, broadcast *b) {
+    broadcasts_restart_slices(c);
     while (b->in_flight && !b->is_root && b->arrived < b->segments)
         wait_and_poll(c);
 }

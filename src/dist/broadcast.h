@@ -36,5 +36,11 @@ void dlai_broadcast_finish(call *c, broadcast *b);
 /* Advances all of the call's broadcasts, and returns whether any is still in flight. */
 bool dlai_broadcasts_poll(call *c);
 
+/* Starting or awaiting a broadcast does this. An algorithm that pauses in place of a start does it as well,
+ * so that its bits do not depend on when it pauses. */
+static inline void broadcasts_restart_slices(call *c) {
+    c->overlapped_flops = 0;
+}
+
 /* dlai_block_gemm() in slices, with polls between them, while a broadcast is open. */
 void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar beta, block product);

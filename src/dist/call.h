@@ -36,7 +36,7 @@ typedef struct call {
     bool has_optional_copy, forgoes_copies; /* see relay.h */
     struct broadcast *in_flight;
     int open_broadcasts;
-    double overlapped_flops; /* since the latest broadcast began */
+    double overlapped_flops; /* since the slices of products were restarted */
     reading began;
 } call;
 

@@ -119,6 +119,7 @@ static int64_t advance(cholesky_stepper *self, stint *progress) {
         columns.end = current->sent->pausing ? done : columns.end;
         if (done < columns.end)
             factor_and_send(plan, next, ahead);
+        broadcasts_restart_slices(plan->c);
         update(plan, current, crossed, (span){ahead.end, n});
         dlai_cholesky_progress(n, done);
         panel *used = current;

@@ -66,6 +66,7 @@ static int64_t eliminate(lu_plan *lu, int64_t start, int64_t stop) {
         stop = *current->pausing ? start : stop;
         if (start < stop)
             factor_and_send(lu, next, ahead);
+        broadcasts_restart_slices(lu->c);
         dlai_update(&lu->updater, current, (span){urgent, lu->a.cols.length});
         dlai_lu_progress(lu->a, start);
         panel *done = current;
