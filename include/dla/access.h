@@ -5,6 +5,9 @@
  * other calls refuse its entries with DLA_ERR_STATE, as these functions refuse a handle without an epoch or
  * in the wrong mode. A refused transfer has changed nothing. One thread at a time may use an epoch.
  *
+ * Destroying the handle, on any rank, abandons the epoch: the group's next collective call closes it, and
+ * fails with DLA_ERR_STATE if that loses transfers to entries that can still be read.
+ *
  * In an immediate epoch, a call that reaches another rank's entries may wait until that rank next enters
  * MPI. In a pairwise epoch, each start that names a rank is matched by one post of that rank that names the
  * starter.
@@ -118,13 +121,13 @@ DLA_API dla_status dla_access_start(dla_matrix *a, const int *owners, int count)
  * dla_access_complete(), _wait(), _progress() or _fence(). After DLA_ERR_MEMORY it may be called again. Not
  * collective.
  *
- * - DLA_ERR_STATE: no dla_access_start() is open. */
+ * - DLA_ERR_STATE: no dla_access_start() is open, or an owner that was to answer has abandoned the epoch. */
 DLA_API dla_status dla_access_complete(dla_matrix *a);
 
-/** Returns when the ranks of the post have completed, and their updates are in the local storage. Not
- * collective.
+/** Returns when the ranks of the post have completed, and their updates are in the local storage, in the
+ * order of their ranks. Not collective.
  *
- * - DLA_ERR_STATE: no dla_access_post() is open. */
+ * - DLA_ERR_STATE: no dla_access_post() is open, or one of its ranks has abandoned the epoch. */
 DLA_API dla_status dla_access_wait(dla_matrix *a);
 
 /** to(i) = from(map(i)), outside any epoch. `map` is a real vector of whole numbers, counted from 0, in any

@@ -42,7 +42,7 @@ DLA_API dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor
                               dla_factors **factors);
 
 /** The most bytes that any rank needs for its part of such a matrix, and the most that dla_factor() takes
- * on top of that. The matrix need not exist, or fit. Workspace alone beyond the host's memory gives
+ * on top of that. The matrix need not exist, or fit. Workspace alone beyond the memory limit gives
  * DLA_ERR_MEMORY. Collective. */
 DLA_API dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
                                      const dla_layout *layout, dla_method method,

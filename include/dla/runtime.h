@@ -1,5 +1,8 @@
 /** @file
  * Starting and ending the library, errors, and progress reports.
+ *
+ * A failure is a status. Only where the ranks can no longer agree on one, as when MPI fails in a message, the
+ * library prints the cause and ends the job.
  */
 #ifndef DLA_RUNTIME_H
 #define DLA_RUNTIME_H
@@ -20,7 +23,8 @@ DLA_API dla_status dla_init(int *argc, char ***argv);
 /** Undoes one dla_init(). The last one ends MPI if dla_init() started it, and is then collective.
  * Afterwards, handles that descend from dla_world() can only be queried and destroyed.
  *
- * - DLA_ERR_STATE: there is no dla_init() to undo.
+ * - DLA_ERR_STATE: there is no dla_init() to undo; or the library has ended, but an abandoned epoch of remote
+ *   access has lost transfers.
  * - DLA_ERR_ARGUMENT: other ranks are in another call over the world, which fails too. dla keeps running. */
 DLA_API dla_status dla_finalize(void);
 
@@ -52,7 +56,7 @@ DLA_API double dla_seconds(void);
  * never falls, and is 1 when the task has succeeded. It must not call dla or communicate. Returning nonzero
  * before the end, on any rank, cancels an LU or Cholesky factorization: within a few panels all ranks get
  * DLA_ERR_CANCELLED, with the number of columns done as its position, no factors and a spoilt matrix. Other
- * tasks go on. */
+ * tasks go on. An exception or a longjmp out of it ends the job, if the call has several ranks. */
 typedef int (*dla_progress_fn)(void *context, const char *task, double fraction);
 
 /** Sets this thread's progress callback; NULL removes it. Ranks need not set the same one. Local. */

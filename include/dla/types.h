@@ -47,7 +47,7 @@ typedef enum dla_status {
     DLA_ERR_IO = 10,            /**< A file cannot be opened, read or written. */
     DLA_ERR_FORMAT = 11,        /**< A file's contents are malformed or cut short. */
     DLA_ERR_UNSUPPORTED = 12,   /**< The request is beyond a stated limit of this version. */
-    DLA_ERR_COMMUNICATION = 13, /**< MPI reported a failure. */
+    DLA_ERR_COMMUNICATION = 13, /**< MPI cannot start, or cannot make a communicator or copies. */
     DLA_ERR_NO_CONVERGENCE = 14, /**< An iteration did not converge. */
     DLA_ERR_CANCELLED = 15       /**< The progress callback asked to stop. */
 } dla_status;
