@@ -151,7 +151,8 @@ array *make_array(int rows, int cols, kind wanted, placement at) {
            (int[]){1, chosen.context, whole[0], whole[1], at.block[0], at.block[1], at.source[0],
                    at.source[1], a->held[0]},
            sizeof a->descriptor);
-    a->data = room_for((size_t)a->held[0] * (size_t)a->held[1], chosen.type);
+    /* OpenBLAS's zgemv reads one stride beyond a row that ScaLAPACK passes to it. */
+    a->data = room_for((size_t)a->held[0] * (size_t)(a->held[1] + 1), chosen.type);
     uint64_t salt = scramble(state++);
     size_t next = 0;
     for (int j = 0; j < a->held[1]; j++)
