@@ -61,7 +61,8 @@ static bool serve_triangular(request *r, const triangular_arguments *x, bool sol
     dla_scalar alpha = number_at(x->alpha, r->type);
     if (!is_one_of(x->side, "LR") || !is_one_of(x->uplo, "UL") || !is_one_of(x->op, "NTC") ||
         !is_one_of(x->diagonal, "UN") ||
-        !accept_product(r, alpha, (work){TRIANGULAR_PRODUCT, {*x->m, *x->n, order}}))
+        !accept_product(r, alpha,
+                        (work){solving ? TRIANGULAR_SOLVE : TRIANGULAR_PRODUCT, {*x->m, *x->n, order}}))
         return false;
     dla_triangle part = triangle_named(x->uplo);
     dla_diagonal diagonal = diagonal_named(x->diagonal);

@@ -1,5 +1,5 @@
 /* dla starts a call with several agreements and takes its workspace from the heap, which a small call does
- * not earn back. The crossovers were measured with bench/unchanged/compare. */
+ * not earn back. bench/unchanged/compare shows the crossovers. */
 #include "worth.h"
 
 #include "arguments.h"
@@ -10,17 +10,18 @@ typedef struct crossover {
     int thinnest; /* of the sizes */
 } crossover;
 
-static const crossover crossovers[] = {[PRODUCT] = {3e7, 64},
-                                       [RANK_K_UPDATE] = {2e8, 128},
-                                       [TRIANGULAR_PRODUCT] = {3e7, 64},
-                                       [COPY] = {3e4, 1},
+static const crossover crossovers[] = {[PRODUCT] = {3e7, 128},
+                                       [RANK_K_UPDATE] = {2e8, 256},
+                                       [TRIANGULAR_PRODUCT] = {2e8, 256},
+                                       [TRIANGULAR_SOLVE] = {3e7, 64},
+                                       [COPY] = {5e4, 1},
                                        [LU] = {4e6, 64},
-                                       [CHOLESKY] = {1e8, 1},
+                                       [CHOLESKY] = {1e9, 1},
                                        [SOLVE] = {1e7, 1},
                                        [INVERSE] = {2e7, 1},
                                        [QR] = {2e7, 1},
                                        [ALL_EIGENVALUES] = {1e6, 1},
-                                       [FEW_EIGENVALUES] = {4e8, 1},
+                                       [FEW_EIGENVALUES] = {1e9, 1},
                                        [SINGULAR_VALUES] = {2e4, 1}};
 
 static bool all_sizes;

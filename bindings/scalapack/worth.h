@@ -8,6 +8,7 @@ typedef enum work_kind {
     PRODUCT,
     RANK_K_UPDATE,
     TRIANGULAR_PRODUCT,
+    TRIANGULAR_SOLVE,
     COPY,
     LU,
     CHOLESKY,

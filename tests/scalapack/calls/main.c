@@ -18,13 +18,13 @@ static const struct {
     const char *name;
     trial *run;
     int large;
-} trials[] = {{"gemm", try_gemm, 400},   {"syrk", try_syrk, 740},   {"herk", try_herk, 740},
-              {"trmm", try_trmm, 400},   {"trsm", try_trsm, 400},   {"gemr2d", try_gemr2d, 250},
-              {"getrf", try_getrf, 210}, {"getrs", try_getrs, 780}, {"gesv", try_gesv, 210},
-              {"getri", try_getri, 350}, {"potrf", try_potrf, 590}, {"potrs", try_potrs, 780},
-              {"posv", try_posv, 590},   {"potri", try_potri, 350}, {"trtri", try_trtri, 350},
-              {"geqrf", try_geqrf, 350}, {"gels", try_gels, 350},   {"heevd", try_heevd, 130},
-              {"heevx", try_heevx, 130}, {"hegvx", try_hegvx, 130}, {"gesvd", try_gesvd, 50},
+} trials[] = {{"gemm", try_gemm, 400},   {"syrk", try_syrk, 740},    {"herk", try_herk, 740},
+              {"trmm", try_trmm, 740},   {"trsm", try_trsm, 400},    {"gemr2d", try_gemr2d, 320},
+              {"getrf", try_getrf, 210}, {"getrs", try_getrs, 780},  {"gesv", try_gesv, 210},
+              {"getri", try_getri, 350}, {"potrf", try_potrf, 1260}, {"potrs", try_potrs, 780},
+              {"posv", try_posv, 1260},  {"potri", try_potri, 350},  {"trtri", try_trtri, 350},
+              {"geqrf", try_geqrf, 350}, {"gels", try_gels, 350},    {"heevd", try_heevd, 130},
+              {"heevx", try_heevx, 130}, {"hegvx", try_hegvx, 130},  {"gesvd", try_gesvd, 50},
               {"*", try_liberties, 400}};
 
 enum { TRIALS = sizeof trials / sizeof *trials, PRECISIONS = 4, FLAWS = OUT_OF_MEMORY + 1 };
