@@ -55,7 +55,7 @@ DLA_API dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a,
 /** dla_eigh_generalized() with B's DLA_CHOLESKY factors, of either triangle, which can serve any number of
  * calls. Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_eigh_factored(dla_eigh_form form, const dla_matrix *a, const dla_factors *b,
                                      double *values, dla_matrix *vectors, const dla_eigh_options *options,
                                      int64_t *found);

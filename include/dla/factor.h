@@ -49,41 +49,47 @@ DLA_API dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows
                                      const dla_factor_options *options, int64_t *matrix_bytes,
                                      int64_t *extra_bytes);
 
-/** Solves op(A) X = B for any number of right-hand sides; x may be b. QR factors give the least-squares
- * solution of least norm; the others need a square A. Collective.
+/** Solves op(A) X = B for any number of right-hand sides; x may be b. QR and pivoted Cholesky give the
+ * least-squares solution of least norm; only QR takes a rectangular A. Collective.
  *
- * - DLA_ERR_SINGULAR: the pivot at the position is zero.
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_SINGULAR: the pivot at the position is zero or, with DLA_QR, that column depends on the earlier
+ *   ones to working precision. x is unchanged.
+ * - DLA_ERR_NOT_FINITE: the entry of b at the position is NaN or infinite, and x is unchanged.
+ * - DLA_ERR_RANGE: x holds a solution that has overflowed.
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x);
 
 /** X = A^-1 in full, for a square A. x may be the factored matrix, which makes the factors stale.
  * Collective.
  *
- * - DLA_ERR_SINGULAR: the pivot at the position is zero, or the rank ends there.
+ * - DLA_ERR_SINGULAR: as from dla_solve(), or the rank ends at the position.
  * - DLA_ERR_RANGE: x holds an inverse that has overflowed.
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_inverse(const dla_factors *factors, dla_matrix *x);
 
 /** dla_inverse() for DLA_CHOLESKY, but it writes only the triangle that was factored, as potri does.
  * Collective. */
 DLA_API dla_status dla_inverse_triangle(const dla_factors *factors, dla_matrix *x);
 
-/** Replaces one triangle of `a` by its inverse. A zero on the diagonal gives DLA_ERR_SINGULAR with its
- * position, and leaves `a` as it was. Collective. */
+/** Replaces one triangle of `a` by its inverse. Collective.
+ *
+ * - DLA_ERR_SINGULAR, DLA_ERR_NOT_FINITE: the entry at the position is a zero on the diagonal, or is NaN or
+ *   infinite. `a` is unchanged.
+ * - DLA_ERR_RANGE: `a` holds an inverse that has overflowed. */
 DLA_API dla_status dla_trtri(dla_triangle triangle, dla_diagonal diagonal, dla_matrix *a);
 
 /** The determinant of a square A as phase * exp(log_magnitude), which neither overflows nor underflows. The
  * phase of a real matrix is 1 or -1. Singular factors give minus infinity and 0. Either may be NULL.
  * Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_log_determinant(const dla_factors *factors, double *log_magnitude, dla_scalar *phase);
 
 /** Estimates 1 / (|A| |A^-1|) for a square A, from about five solves. `kind` is DLA_NORM_ONE or
  * DLA_NORM_INF, and `norm` is that norm of A, taken before it was factored. Singular factors give 0.
  * Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm, double *rcond);
 
 /** Counts the positive, negative and zero eigenvalues of a real symmetric or Hermitian matrix from its LDL or
@@ -91,7 +97,7 @@ DLA_API dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, dou
  * the three. A count that is not wanted may be NULL. Collective.
  *
  * - DLA_ERR_ARGUMENT: the factors are LU's, QR's or a complex symmetric matrix's.
- * - DLA_ERR_STALE: dla has written over them. */
+ * - DLA_ERR_STALE: they have been written over. */
 DLA_API dla_status dla_inertia(const dla_factors *factors, int64_t *positive, int64_t *negative,
                                int64_t *zero);
 
@@ -117,7 +123,7 @@ typedef enum dla_part {
 
 /** Makes a matrix that holds one factor, with its zeros and ones written out. Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matrix **factor);
 
 /** Copies out P: index i of the permuted matrix is index order[i] of A. There is an entry for each column

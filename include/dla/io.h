@@ -75,7 +75,7 @@ DLA_API dla_status dla_matrix_check_write(dla_grid *grid, const char *path, cons
 /** Writes factors of any method, with checksums. Collective.
  *
  * - DLA_ERR_IO: the file cannot be written.
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_factors_save(const dla_factors *factors, const char *path);
 
 /** As dla_matrix_check_write(), for dla_factors_save() and for checkpoints. Collective. */

@@ -14,7 +14,7 @@ typedef struct dla_linsolve_options {
     int no_equilibration;  /**< Nonzero: never scale rows or columns. */
     int no_refinement;     /**< Nonzero: refine only as mixed precision requires. */
     int no_estimates;      /**< Nonzero: for a square system, leave `rcond` and `forward_error` NaN. */
-    double tolerance;      /**< Where the rank ends, as in dla_factor_options. */
+    double tolerance;      /**< Ends the rank as in dla_factor_options, by the first pivot. */
     int has_tolerance;     /**< Nonzero: a tolerance of zero is meant. */
     int reserved[23];      /**< Must be zero. */
 } dla_linsolve_options;

@@ -11,19 +11,19 @@
 
 /** C = op(Q) C on the left, for C of m rows, or C op(Q) on the right, for C of m columns. Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_qr_apply_q(const dla_factors *factors, dla_side side, dla_op op, dla_matrix *c);
 
 /** Fills `q`, which has m rows, with as many of Q's first columns as it has: min(m, n) for the thin Q, or m
  * for the full one. Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_qr_form_q(const dla_factors *factors, dla_matrix *q);
 
 /** Fills `r`, which has n columns, with as many of R's first rows as it has, zeros included: min(m, n) to go
  * with the thin Q, or m with the full one. Collective.
  *
- * - DLA_ERR_STALE: dla has written over the factors. */
+ * - DLA_ERR_STALE: the factors have been written over. */
 DLA_API dla_status dla_qr_form_r(const dla_factors *factors, dla_matrix *r);
 
 #endif

@@ -34,8 +34,11 @@ typedef struct band_method {
 } band_method;
 
 typedef struct band_kernels {
-    band_method pivoted, reflected; /* gbtrf, and QR in its storage: 2 lower + upper + 1 high */
-    band_method definite;           /* pbtrf: lower + 1 high */
+    /* gbtrf; the same for pivots without a safe reciprocal; and QR. All are 2 lower + upper + 1 high. */
+    band_method pivoted, dividing, reflected;
+    band_method definite; /* pbtrf: lower + 1 high */
+    /* QR's factor, for entries that are in place. */
+    void (*triangularize)(const band_elimination *e);
     /* y = A x or A^T x, for A in LAPACK's band storage. */
     void (*gbmv)(bool transposed, block stored, int64_t upper, block x, block y);
     void (*reverse_rows)(block x);

@@ -1,4 +1,5 @@
 #include "core/kernels.h"
+#include "core/spectral.h"
 
 dla_scalar dlai_block_get(block b, int64_t row, int64_t col) {
     dla_scalar value = dlai_kernels(b.type)->entries->load(block_at(b, row, col));
@@ -33,6 +34,18 @@ bool dlai_blocks_overlap(block a, block b) {
     return false;
 }
 
+double dlai_block_largest_part(block b) {
+    b = block_stored(b);
+    if (b.ld == b.rows)
+        b = block_packed(b.type, b.data, b.rows * b.cols, 1);
+    double largest = 0;
+    for (int64_t j = 0; j < b.cols; j++) {
+        double part = spectral_kernels_of(b.type)->largest_part(block_cols(b, j, j + 1));
+        largest = isnan(part) ? INFINITY : fmax(largest, part);
+    }
+    return largest;
+}
+
 void dlai_block_fill(block b, dla_scalar value) {
     if (!block_is_empty(b))
         dlai_kernels(b.type)->entries->fill(block_stored(b), value);
@@ -43,6 +56,15 @@ void dlai_block_scale(dla_scalar alpha, block b) {
         dlai_block_fill(b, 0);
     else if (alpha != 1)
         dlai_block_add(alpha, b, 0, b);
+}
+
+void dlai_block_divide(block column, dla_scalar pivot) {
+    if (pivot == 0 || block_is_empty(column))
+        return;
+    if (dlai_has_safe_reciprocal(column.type, pivot))
+        dlai_kernels(column.type)->blas->scal(1 / pivot, column);
+    else
+        dlai_kernels(column.type)->entries->divide(column, pivot);
 }
 
 void dlai_block_add(dla_scalar alpha, block from, dla_scalar beta, block to) {

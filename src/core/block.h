@@ -67,10 +67,16 @@ void dlai_block_set(block b, int64_t row, int64_t col, dla_scalar value);
 /* Whether the two share a byte. */
 bool dlai_blocks_overlap(block a, block b);
 
+/* The largest magnitude of a real or imaginary part, and infinite for NaN. */
+double dlai_block_largest_part(block b);
+
 void dlai_block_fill(block b, dla_scalar value);
 
 /* B = alpha B; zero gives zeros whatever B held. */
 void dlai_block_scale(dla_scalar alpha, block b);
+
+/* Divides an untransposed column by a pivot, through its reciprocal if that is safe. Zero changes nothing. */
+void dlai_block_divide(block column, dla_scalar pivot);
 
 /* to = alpha from + beta to, for one type. `to` is not read when beta is 0. */
 void dlai_block_add(dla_scalar alpha, block from, dla_scalar beta, block to);
@@ -86,6 +92,9 @@ bool dlai_blas_takes(block operand, block result);
 typedef struct triangle {
     bool lower, unit;
 } triangle;
+
+/* Whether the BLAS and LAPACK, which multiply by the diagonal's reciprocals, can take the triangle. */
+bool dlai_diagonal_is_safe(block t);
 
 /* B = T^-1 B, and B = alpha T B. */
 void dlai_block_trsm(triangle shape, block t, block b);

@@ -73,6 +73,10 @@ static inline bool type_is_single(dla_type type) {
     return type == DLA_F32 || type == DLA_C64;
 }
 
+static inline double unit_roundoff(dla_type type) {
+    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
+}
+
 static inline int64_t type_size(dla_type type) {
     static const int8_t sizes[] = {0, 4, 8, 8, 16, 4, 8, 1};
     return (unsigned)type < sizeof sizes ? sizes[type] : 0;

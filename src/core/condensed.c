@@ -9,16 +9,9 @@
 /* Enough independent divisions to hide their latency. */
 enum { BATCH = 64, FEW = 8 };
 
-/* Pivots are kept this far from zero, so that no quotient overflows. */
-static double smallest_pivot(condensed t) {
-    double largest = 1;
-    for (int64_t i = 0; i < t.n; i++)
-        largest = fmax(largest, t.e[i] * t.e[i]);
-    return DBL_MIN * largest;
-}
-
-/* Sturm's count: the negative pivots of T - limit. */
-VECTORIZED static void count_batch(condensed t, double guard, int64_t width, const double *restrict limits,
+/* Sturm's count: the negative pivots of T - limit. Squares of e could underflow; an infinite pivot does no
+ * harm. */
+VECTORIZED static void count_batch(condensed t, int64_t width, const double *restrict limits,
                                    int64_t *restrict counts) {
     double pivots[BATCH];
     for (int64_t l = 0; l < width; l++) {
@@ -27,18 +20,18 @@ VECTORIZED static void count_batch(condensed t, double guard, int64_t width, con
     }
     for (int64_t i = 0; i < t.n; i++) {
         double diagonal = t.d[i];
-        double coupling = i > 0 ? t.e[i - 1] * t.e[i - 1] : 0;
+        double coupling = i > 0 ? t.e[i - 1] : 0;
         for (int64_t l = 0; l < width; l++) {
-            double pivot = (diagonal - limits[l]) - coupling / pivots[l];
-            counts[l] += pivot < guard;
-            pivots[l] = fabs(pivot) < guard ? -guard : pivot;
+            double pivot = (diagonal - limits[l]) - coupling * (coupling / pivots[l]);
+            counts[l] += pivot < DBL_MIN;
+            pivots[l] = fabs(pivot) < DBL_MIN ? -DBL_MIN : pivot;
         }
     }
 }
 
 int64_t dlai_count_eigenvalues(condensed t, double limit) {
     int64_t count;
-    count_batch(t, smallest_pivot(t), 1, &limit, &count);
+    count_batch(t, 1, &limit, &count);
     return count;
 }
 
@@ -78,7 +71,7 @@ static bool place_probes(bracket *b, int64_t width) {
     return open;
 }
 
-static void bisect_batch(condensed t, double guard, int64_t first, int64_t count, double *values) {
+static void bisect_batch(condensed t, int64_t first, int64_t count, double *values) {
     int64_t width = round_up(count, FEW);
     bracket b[BATCH];
     for (int64_t l = 0; l < width; l++)
@@ -88,20 +81,19 @@ static void bisect_batch(condensed t, double guard, int64_t first, int64_t count
         int64_t counts[BATCH];
         for (int64_t l = 0; l < width; l++)
             limits[l] = double_at(b[l].probe);
-        count_batch(t, guard, width, limits, counts);
+        count_batch(t, width, limits, counts);
         for (int64_t l = 0; l < width; l++)
             for (int64_t p = b[l].first_lane; p < b[l].end_lane; p++)
                 if (b[p].probe > b[l].low && b[p].probe < b[l].high)
                     *(counts[p] > b[l].index ? &b[l].high : &b[l].low) = b[p].probe;
     }
     for (int64_t l = 0; l < count; l++)
-        values[l] = fabs(double_at(b[l].high)) > 4 * guard ? double_at(b[l].high) : 0;
+        values[l] = fabs(double_at(b[l].high)) > 4 * DBL_MIN ? double_at(b[l].high) : 0;
 }
 
 void dlai_bisect(condensed t, int64_t first, int64_t count, double *values) {
-    double guard = smallest_pivot(t);
     for (int64_t done = 0; done < count; done += BATCH)
-        bisect_batch(t, guard, first + done, min64(BATCH, count - done), values + done);
+        bisect_batch(t, first + done, min64(BATCH, count - done), values + done);
 }
 
 static double *numbers_of(block b) {

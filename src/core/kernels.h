@@ -36,7 +36,8 @@ typedef struct blas_kernels {
     /* syrk or herk, or with a B, syr2k or her2k. A and B are both transposed, or neither is. */
     void (*rank_update)(bool hermitian, bool lower, dla_scalar alpha, block a, const block *b,
                         dla_scalar beta, block c);
-    /* Pivots count from 1. getrf2 is the slower on many threads, but it copes with subnormal pivots. */
+    /* Pivots count from 1. getrf2 is the slower on many threads, but it copes with pivots at the range's
+     * ends. */
     void (*getrf)(block a, int32_t *pivots);
     void (*getrf2)(block a, int32_t *pivots);
     /* Swaps rows i and pivots[i] - 1, for i from `start` up to `end`. */

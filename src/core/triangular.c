@@ -13,8 +13,7 @@ static triangle as_stored(triangle shape, block t) {
     return (triangle){shape.lower != t.transposed, shape.unit};
 }
 
-/* The BLAS multiplies by the diagonal's reciprocals, which may overflow. */
-static bool diagonal_is_safe(block t) {
+bool dlai_diagonal_is_safe(block t) {
     for (int64_t i = 0; i < t.rows; i++)
         if (!dlai_has_safe_reciprocal(t.type, dlai_block_get(t, i, i)))
             return false;
@@ -48,7 +47,7 @@ static void solve_leaf(triangle shape, block t, block b) {
 static void solve_by_halves(triangle shape, block t, block b) {
     const kernels *kernel = dlai_kernels(b.type);
     int64_t n = t.rows;
-    if (n <= (b.type == DLA_F32 ? FLOAT_LEAF : LEAF) && (shape.unit || diagonal_is_safe(t))) {
+    if (n <= (b.type == DLA_F32 ? FLOAT_LEAF : LEAF) && (shape.unit || dlai_diagonal_is_safe(t))) {
         solve_leaf(shape, t, b);
         return;
     }

@@ -5,9 +5,10 @@
 #include "core/block.h"
 
 typedef struct watch {
-    block watched;
+    block watched, covered; /* as bytes; the second holds the children's too */
     _Atomic bool overwritten;
-    struct watch *next, **link;
+    bool linked;
+    struct watch *children[2];
 } watch;
 
 void dlai_watch_start(watch *w, block watched);

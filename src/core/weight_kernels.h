@@ -8,11 +8,18 @@ typedef struct weighting {
     const double *rows, *cols;
 } weighting;
 
+/* Ways to take entries into two arrays, of which the first goes by row. */
+typedef enum tally {
+    TALLY_MAXIMA,   /* of the weighted magnitudes, by row and by column; NaN counts as infinite; either may be
+                       NULL */
+    TALLY_ROW_SUMS, /* of the magnitudes, with all weights and with those of the rows alone */
+    TALLY_PATTERN,  /* sums of rows[i] + cols[j] over the nonzero entries, by row and by column */
+    TALLY_LOGS,     /* likewise of log2 |a(i, j)| + rows[i] + cols[j] */
+    TALLIES
+} tally;
+
 typedef struct weight_kernels {
-    /* Raises each maximum to the weighted magnitudes. NaN makes its column's infinite. Either may be NULL. */
-    void (*maxima)(block a, weighting w, double *by_row, double *by_col);
-    /* Adds each row's magnitudes, with all weights and with those of the rows alone. */
-    void (*row_sums)(block a, weighting w, double *weighted, double *by_rows_alone);
+    void (*tally[TALLIES])(block a, weighting w, double *first, double *second);
     /* Stores or adds the weighted entries. `from` may be `to`, or have the other precision. */
     void (*scale)(block from, weighting w, bool adding, block to);
     /* Raises gaps[0] to the largest |a - b|, and gaps[1] to the largest |a - conj(b)|. */

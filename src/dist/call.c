@@ -174,6 +174,12 @@ void dlai_call_back(call *c, void (*body)(void *state), void *state) {
     dlai_guard_callback(run_visit, end_escaped_call, &(visit){c, body, state});
 }
 
+void dlai_call_release_since(call *c, const call *before) {
+    dlai_workspace_rewind(&c->workspace, before->workspace);
+    c->tile_buffers = before->tile_buffers;
+    c->tile_bytes = before->tile_bytes;
+}
+
 dla_status dlai_call_end(call *c) {
     dlai_workspace_free(&c->workspace);
     if (c->began.time >= 0)

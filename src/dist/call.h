@@ -70,6 +70,9 @@ void *dlai_call_allocate(call *c, int64_t count, int64_t size);
 void *dlai_call_scratch(call *c, int64_t count, int64_t size);
 void *dlai_call_zeros(call *c, int64_t count, int64_t size);
 
+/* Frees the scratch that was taken since `before` was copied from the call. */
+void dlai_call_release_since(call *c, const call *before);
+
 /* Gives every rank the same verdict, and returns whether it is a success. Of several failures, the one at
  * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. */
 bool dlai_call_agree(call *c);

@@ -8,10 +8,11 @@
 typedef struct storage {
     _Atomic int references;
     dla_grid *grid;
-    void *owned;    /* NULL for the caller's array */
-    epoch *epochs;  /* of all views */
-    band *band;     /* NULL if the matrix is dense; else its view has the sizes, but no data */
-    workspace kept; /* all of a band matrix's memory */
+    void *owned;          /* NULL for the caller's array */
+    _Atomic bool is_lent; /* the program has been given a pointer into it */
+    epoch *epochs;        /* of all views */
+    band *band;           /* NULL if the matrix is dense; else its view has the sizes, but no data */
+    workspace kept;       /* all of a band matrix's memory */
 } storage;
 
 enum { MATRIX_TAG = 0x646c614d, VECTOR_TAG = 0x646c6156 };

@@ -32,7 +32,7 @@ bool dlai_agree_or_prepare_again(call *c, const call *before) {
     dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
     if (!anywhere)
         return false;
-    dlai_workspace_rewind(&c->workspace, before->workspace);
+    dlai_call_release_since(c, before);
     dlai_drop_spares();
     *c = *before;
     c->has_optional_copy = false;

@@ -163,7 +163,7 @@ dla_status dla_factors_load(dla_grid *grid, const char *path, const dla_layout *
     }
     dlai_file_close(&input.file);
     if (dlai_call_agree(&c)) {
-        dlai_watch_start(&made->watch, view_local(made->matrix.view));
+        dlai_factors_guard(made);
         dlai_progress("read", 1);
     } else {
         dla_factors_destroy(made);

@@ -32,7 +32,7 @@ static void check_factors(dla_type type, dense values, dense stored, const dla_f
     CHECK_BELOW(scaled_error(type, product, swapped, dense_norm(values) * (double)n), THRESHOLD);
 }
 
-static void check_basic_solution(dla_type type, dense values, const dla_factors *f) {
+static void check_consistent_solution(dla_type type, dense values, const dla_factors *f) {
     dla_op op = draw_op();
     dense a = dense_op(op, values);
     dense b = dense_rounded(type, dense_product(a, dense_random(type, a.rows, draw(1, 9))));
@@ -40,8 +40,6 @@ static void check_basic_solution(dla_type type, dense values, const dla_factors 
     OK(dla_solve(f, op, x, x));
     dense solution = values_of(x);
     CHECK_BELOW(solve_residual(type, a, solution, b), THRESHOLD);
-    for (int64_t i = f->rank; i < a.rows; i++)
-        CHECK(AT(solution, f->pivots[i], 0) == 0);
 }
 
 TEST(pivoted_cholesky, sweep) {
@@ -63,7 +61,7 @@ TEST(pivoted_cholesky, sweep) {
         CHECK(dense_equal(stored, dense_triangle(stored, options.triangle, unused)));
         check_factors(type, values, stored, f);
         if (rank > 0)
-            check_basic_solution(type, values, f);
+            check_consistent_solution(type, values, f);
     }
 }
 

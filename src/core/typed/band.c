@@ -67,7 +67,7 @@ static void solve_upper(const band_elimination *e, block x) {
         int64_t above = count_above(e, j);
         for (int64_t k = 0; k < x.cols; k++) {
             element *y = column_of(x, k) + j;
-            *y /= *u;
+            *y = quotient(*y, *u);
             subtract_multiple(above, *y, u - above, y - above);
         }
     }
@@ -79,7 +79,7 @@ static void solve_upper_adjoint(const band_elimination *e, block x) {
         int64_t above = count_above(e, j);
         for (int64_t k = 0; k < x.cols; k++) {
             element *y = column_of(x, k) + j;
-            *y = (*y - inner_product(above, u - above, y - above)) / conjugate(*u);
+            *y = quotient(*y - inner_product(above, u - above, y - above), conjugate(*u));
         }
     }
 }
@@ -89,6 +89,28 @@ static int64_t factor_pivoted(const band_elimination *e, band_source a) {
     LAPACKE(gbtrf)
     (LAPACK_COL_MAJOR, (int)e->rows, (int)e->cols, (int)e->lower, (int)e->upper, column_of(e->factors, 0),
      (int)e->factors.ld, e->steps);
+    return first_doubtful(e, e->cols);
+}
+
+/* gbtrf's steps, with a quotient for each multiplier in place of the pivot's reciprocal. */
+static int64_t factor_dividing(const band_elimination *e, band_source a) {
+    int32_t *swaps = e->steps;
+    memset(e->factors.data, 0, (size_t)block_bytes(e->factors));
+    load(e, a);
+    for (int64_t j = 0; j < e->cols; j++) {
+        element *column = diagonal_at(e, j);
+        int64_t below = count_below(e, j);
+        int64_t chosen = TYPED(dlai_blas).iamax(block_packed(e->factors.type, column, below + 1, 1));
+        swaps[j] = (int32_t)(j + chosen + 1);
+        swap_elements(column, column + chosen);
+        for (int64_t i = 1; i <= below && *column != 0; i++)
+            column[i] = quotient(column[i], *column);
+        for (int64_t k = 1; k <= min64(e->lower + e->upper, e->cols - 1 - j); k++) {
+            element *y = diagonal_at(e, j + k) - k;
+            swap_elements(y, y + chosen);
+            subtract_multiple(below, *y, column + 1, y + 1);
+        }
+    }
     return first_doubtful(e, e->cols);
 }
 
@@ -127,16 +149,20 @@ static inline void reflect(const band_elimination *e, int64_t col, element tau, 
     subtract_multiple(below, along, v, y + 1);
 }
 
-static int64_t factor_reflected(const band_elimination *e, band_source a) {
+static void triangularize(const band_elimination *e) {
     element *tau = e->steps;
-    memset(e->factors.data, 0, (size_t)block_bytes(e->factors));
-    load(e, a);
     for (int64_t j = 0; j < e->cols; j++) {
         element *diagonal = diagonal_at(e, j);
         LAPACKE(larfg)((int)count_below(e, j) + 1, diagonal, diagonal + 1, 1, &tau[j]);
         for (int64_t k = 1; k <= min64(e->lower + e->upper, e->cols - 1 - j); k++)
             reflect(e, j, conjugate(tau[j]), diagonal_at(e, j + k) - k);
     }
+}
+
+static int64_t factor_reflected(const band_elimination *e, band_source a) {
+    memset(e->factors.data, 0, (size_t)block_bytes(e->factors));
+    load(e, a);
+    triangularize(e);
     return first_doubtful(e, e->cols);
 }
 
@@ -214,8 +240,10 @@ static void reverse_rows(block x) {
 
 const band_kernels TYPED(dlai_band_kernels) = {
     {factor_pivoted, swapped_pivot, eliminate, solve_upper, eliminate_adjoint, solve_upper_adjoint},
+    {factor_dividing, swapped_pivot, eliminate, solve_upper, eliminate_adjoint, solve_upper_adjoint},
     {factor_reflected, reflected_pivot, reflect_forwards, solve_upper, reflect_backwards,
      solve_upper_adjoint},
     {factor_definite, definite_pivot, solve_definite_lower, solve_definite_upper, NULL, NULL},
+    triangularize,
     gbmv,
     reverse_rows};

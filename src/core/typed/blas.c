@@ -126,11 +126,6 @@ static void getrf(block a, int32_t *pivots) {
     LAPACKE(getrf)(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, pivots);
 }
 
-static void getrf2(block a, int32_t *pivots) {
-    count_flops(a.type, elimination_flops(a.rows, a.cols));
-    LAPACKE(getrf2)(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, pivots);
-}
-
 static void laswp(block a, int64_t start, int64_t end, const int32_t *pivots) {
     LAPACKE(laswp)
     (LAPACK_COL_MAJOR, (int)a.cols, column_of(a, 0), (int)a.ld, (int)start + 1, (int)end, pivots, 1);
@@ -144,6 +139,37 @@ static int64_t iamax(block column) {
 static void scal(dla_scalar alpha, block column) {
     element typed_alpha = to_element(alpha);
     CBLAS(scal)((int)column.rows, CBLAS_SCALAR(typed_alpha), column_of(column, 0), 1);
+}
+
+/* LAPACK's recursion, for its complex getrf2 takes the reciprocal of a pivot near overflow as 0. */
+static void getrf_by_halves(block a, int32_t *pivots) {
+    int64_t steps = min64(a.rows, a.cols);
+    if (steps == 1) {
+        pivots[0] = (int32_t)iamax(a) + 1;
+        laswp(a, 0, 1, pivots);
+        dlai_block_divide(block_part(a, 1, 0, a.rows - 1, 1), *column_of(a, 0));
+        return;
+    }
+    int64_t half = steps / 2;
+    block left = block_cols(a, 0, half), right = block_cols(a, half, a.cols);
+    getrf_by_halves(left, pivots);
+    laswp(right, 0, half, pivots);
+    trsm(DLA_LEFT, (triangle){.lower = true, .unit = true}, block_rows(left, 0, half),
+         block_rows(right, 0, half));
+    gemm(-1, block_rows(left, half, a.rows), block_rows(right, 0, half), 1, block_rows(right, half, a.rows));
+    getrf_by_halves(block_rows(right, half, a.rows), pivots + half);
+    for (int64_t i = half; i < steps; i++)
+        pivots[i] += (int32_t)half;
+    laswp(left, half, steps, pivots);
+}
+
+static void getrf2(block a, int32_t *pivots) {
+    if (IS_COMPLEX) {
+        getrf_by_halves(a, pivots);
+        return;
+    }
+    count_flops(a.type, elimination_flops(a.rows, a.cols));
+    LAPACKE(getrf2)(LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, pivots);
 }
 
 static double largest_magnitude(block a) {

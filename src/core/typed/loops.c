@@ -171,7 +171,7 @@ static void scale_entries(int64_t count, block factors, int64_t step, bool divid
     for (int64_t i = 0; i < count; i++) {
         element factor = column_of(factors, 0)[i * step];
         factor = factors.conjugated ? conjugate(factor) : factor;
-        x[i] = divide ? x[i] / factor : x[i] * factor;
+        x[i] = divide ? quotient(x[i], factor) : x[i] * factor;
     }
 }
 

@@ -45,6 +45,17 @@ static inline element conjugate(element x) {
 #endif
 }
 
+/* The usual formulas for a complex quotient overflow before it does. A wider type keeps them in range. */
+static inline element quotient(element x, element y) {
+#if IS_COMPLEX
+    const double limit = IS_SINGLE ? 0x1p60 : 0x1p500;
+    double size = scalar_size(y);
+    if (!(size < limit && size > 1 / limit && scalar_size(x) < limit))
+        return (element)((long double _Complex)x / y);
+#endif
+    return x / y;
+}
+
 static inline element *column_of(block b, int64_t col) {
     return (element *)(void *)b.data + col * b.ld;
 }

@@ -25,7 +25,8 @@ static int64_t factor_pivoted(const band_elimination *e, band_source a) {
     t.main[e->rows - 1] = source_entry(a, e->rows - 1, e->rows - 1);
     LAPACKE(gttrf)((int)e->rows, t.below, t.main, t.above, t.second, e->steps);
     for (int64_t i = 0; i < e->cols; i++)
-        if (t.main[i] == 0 || !scalar_is_finite(t.main[i]))
+        if (IS_COMPLEX ? !dlai_has_safe_reciprocal(e->factors.type, t.main[i])
+                       : t.main[i] == 0 || !scalar_is_finite(t.main[i]))
             return i;
     return -1;
 }
@@ -67,7 +68,7 @@ static void solve_upper(const band_elimination *e, block x) {
         element next = 0;
         element after_next = 0;
         for (int64_t i = e->cols - 1; i >= 0; i--) {
-            y[i] = (y[i] - t.second[i] * after_next - t.above[i] * next) / t.main[i];
+            y[i] = quotient(y[i] - t.second[i] * after_next - t.above[i] * next, t.main[i]);
             after_next = next;
             next = y[i];
         }
@@ -80,7 +81,7 @@ static void solve_upper_adjoint(const band_elimination *e, block x) {
         element *y = column_of(x, k);
         for (int64_t i = 0; i < e->cols; i++) {
             element sum = i > 1 ? y[i] - conjugate(t.second[i - 2]) * y[i - 2] : y[i];
-            y[i] = (i > 0 ? sum - conjugate(t.above[i - 1]) * y[i - 1] : sum) / conjugate(t.main[i]);
+            y[i] = quotient(i > 0 ? sum - conjugate(t.above[i - 1]) * y[i - 1] : sum, conjugate(t.main[i]));
         }
     }
 }

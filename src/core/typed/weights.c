@@ -1,8 +1,16 @@
 #include "core/typed/precision.h"
 #include "core/weight_kernels.h"
 
+#include <float.h>
+
 static inline double weight(const double *weights, int64_t i) {
     return weights ? weights[i] : 1;
+}
+
+/* A finite entry has a finite size. */
+static inline double size_of(element x) {
+    double size = magnitude(x);
+    return IS_COMPLEX && isinf(size) && scalar_is_finite(x) ? DBL_MAX : size;
 }
 
 static inline double larger(double x, double y) {
@@ -18,13 +26,13 @@ static double column_maximum(int64_t count, const element *column, double scale,
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES) {
         for (int lane = 0; lane < LANES; lane++) {
-            double size = magnitude(column[i + lane]) * scale * weight(rows, i + lane);
+            double size = size_of(column[i + lane]) * scale * weight(rows, i + lane);
             largest[lane] = larger(largest[lane], size);
             total[lane] += size;
         }
     }
     for (; i < count; i++) {
-        double size = magnitude(column[i]) * scale * weight(rows, i);
+        double size = size_of(column[i]) * scale * weight(rows, i);
         largest[0] = larger(largest[0], size);
         total[0] += size;
     }
@@ -37,8 +45,10 @@ static void maxima(block a, weighting w, double *by_row, double *by_col) {
         const element *column = column_of(a, j);
         double scale = weight(w.cols, j);
         if (by_row)
-            for (int64_t i = 0; i < a.rows; i++)
-                by_row[i] = larger(magnitude(column[i]) * scale * weight(w.rows, i), by_row[i]);
+            for (int64_t i = 0; i < a.rows; i++) {
+                double size = size_of(column[i]) * scale * weight(w.rows, i);
+                by_row[i] = larger(isnan(size) ? INFINITY : size, by_row[i]);
+            }
         if (by_col)
             by_col[j] = larger(by_col[j], column_maximum(a.rows, column, scale, w.rows));
     }
@@ -49,11 +59,32 @@ static void row_sums(block a, weighting w, double *weighted, double *by_rows_alo
         const element *column = column_of(a, j);
         double scale = weight(w.cols, j);
         for (int64_t i = 0; i < a.rows; i++) {
-            double size = magnitude(column[i]);
+            double size = size_of(column[i]);
             weighted[i] += size * scale * weight(w.rows, i);
             by_rows_alone[i] += size * weight(w.rows, i);
         }
     }
+}
+
+static inline void add_over_nonzeros(block a, weighting w, bool logs, double *by_row, double *by_col) {
+    for (int64_t j = 0; j < a.cols; j++) {
+        const element *column = column_of(a, j);
+        double total = 0;
+        for (int64_t i = 0; i < a.rows; i++) {
+            double term = column[i] == 0 ? 0 : (logs ? log2(size_of(column[i])) : 0) + w.rows[i] + w.cols[j];
+            by_row[i] += term;
+            total += term;
+        }
+        by_col[j] += total;
+    }
+}
+
+static void pattern_sums(block a, weighting w, double *by_row, double *by_col) {
+    add_over_nonzeros(a, w, false, by_row, by_col);
+}
+
+static void log_sums(block a, weighting w, double *by_row, double *by_col) {
+    add_over_nonzeros(a, w, true, by_row, by_col);
 }
 
 static void scale(block from, weighting w, bool adding, block to) {
@@ -83,4 +114,4 @@ static void compare(block a, block b, double gaps[2]) {
     gaps[1] = conjugated;
 }
 
-const weight_kernels TYPED(dlai_weights) = {maxima, row_sums, scale, compare};
+const weight_kernels TYPED(dlai_weights) = {{maxima, row_sums, pattern_sums, log_sums}, scale, compare};

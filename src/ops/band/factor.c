@@ -83,12 +83,9 @@ static determinant own_share(const dla_factors *factors) {
     determinant total = {0, reorders_oddly(f) ? -1 : 1};
     for (int64_t j = 0; j < f->part.elimination.cols; j++)
         dlai_determinant_multiply(&total, f->part.method->pivot(&f->part.elimination, j));
-    for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
-        for (int64_t j = 0; j < separator_width(f); j++) {
-            dla_scalar pivot = dlai_block_get(m->front, j, j);
-            dlai_determinant_multiply(&total, f->definite || m->swaps[j] == j + 1 ? pivot : -pivot);
-        }
-    }
+    for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++)
+        for (int64_t j = 0; j < separator_width(f); j++)
+            dlai_determinant_multiply(&total, dlai_band_front_pivot(f, m, j));
     total.log_magnitude *= f->definite ? 2 : 1;
     return total;
 }

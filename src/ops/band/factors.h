@@ -35,10 +35,14 @@ typedef struct band_merge {
     int partner;              /* the part whose remainder joins this one's */
     placement own[2], its[2]; /* by space */
     block front;              /* the shared separator's columns, then the later one's, then the earlier's */
-    int32_t *swaps;           /* getrf's */
+    void *steps;              /* getrf's swaps, or the reflectors' tau */
+    bool reflected;           /* because elimination let the entries grow */
 } band_merge;
 
 enum { MAX_MERGES = 31 };
+
+/* Eliminating this many columns of a band, or of a front, grows its entries by a few hundred at most. */
+enum { HARMLESS_WIDTH = 10 };
 
 typedef struct band_factors {
     band shape;       /* without entries */
@@ -88,7 +92,13 @@ void dlai_band_plan_tree(call *c, const dla_matrix *handle, band_factors *f);
 void dlai_band_factor_part(band_factors *f, const band *a, bad_pivots *bad);
 
 /* `buffer` has room for a remainder, and lasts until this returns. */
-void dlai_band_factor_tree(const band_factors *f, void *buffer, bad_pivots *bad);
+void dlai_band_factor_tree(band_factors *f, void *buffer, bad_pivots *bad);
+
+/* As band_method's pivot, for a column of the shared separator. */
+dla_scalar dlai_band_front_pivot(const band_factors *f, const band_merge *m, int64_t col);
+
+/* Whether they exceed the largest part before elimination by more than is usual for that width. */
+bool dlai_band_has_grown(block entries, double largest, int64_t width);
 
 /* A solve goes up the tree in one space and comes down in another: from the equations to the unknowns for LU,
  * the other way for its adjoint, and among the unknowns for Cholesky. */

@@ -120,21 +120,34 @@ static int64_t eliminate(const band_factors *f, const band *a) {
     return doubtful;
 }
 
-/* Partial pivoting bounds the growth within the band, but a spike can grow exponentially with its length.
- * And gbtrf multiplies by each pivot's reciprocal, which may overflow. */
-static bool needs_reflectors(const band_part *p, const band *a, int64_t doubtful) {
-    const kernels *kernel = dlai_kernels(a->stored.type);
-    if (p->method != &band_kernels_of(a->stored.type)->pivoted)
-        return false;
+/* LAPACK multiplies by each pivot's reciprocal, or divides by a formula that may overflow. */
+static bool has_unsafe_pivot(const band_part *p, int64_t doubtful) {
     for (int64_t j = doubtful; doubtful >= 0 && j < p->elimination.cols; j++) {
-        double size = scalar_size(p->method->pivot(&p->elimination, j));
-        if (size > 0 && size < kernel->smallest)
+        dla_scalar pivot = p->method->pivot(&p->elimination, j);
+        if (pivot != 0 && !dlai_has_safe_reciprocal(p->elimination.factors.type, pivot))
             return true;
     }
-    if (block_is_empty(p->spike))
+    return false;
+}
+
+bool dlai_band_has_grown(block entries, double largest, int64_t width) {
+    const kernels *kernel = dlai_kernels(entries.type);
+    double allowed = fmin((double)(16 + width) * largest, kernel->largest);
+    return !block_is_empty(entries) && kernel->entries->find_outlier(entries, 0, 0, allowed) < entries.cols;
+}
+
+/* Under partial pivoting U can grow exponentially with the bandwidth, and a spike with its length. */
+static bool needs_reflectors(const band_part *p, const band *a) {
+    const band_elimination *e = &p->elimination;
+    int64_t width = e->lower + e->upper;
+    bool u_can_grow = e->lower > 1 && width > HARMLESS_WIDTH;
+    if (!u_can_grow && block_is_empty(p->spike))
         return false;
-    double allowed = (double)(16 + p->spike.cols) * kernel->blas->largest_magnitude(a->stored);
-    return kernel->entries->find_outlier(p->spike, 0, 0, fmin(allowed, kernel->largest)) < p->spike.cols;
+    double largest = dlai_block_largest_part(a->stored);
+    return dlai_band_has_grown(p->spike, largest, width) ||
+           (u_can_grow &&
+            (dlai_band_has_grown(block_part(e->factors, 0, 0, width + 1, e->cols), largest, 4 * width) ||
+             dlai_band_has_grown(p->tail, largest, 4 * width)));
 }
 
 /* The rows of the tail and the spike that belong to U. */
@@ -176,7 +189,11 @@ void dlai_band_factor_part(band_factors *f, const band *a, bad_pivots *bad) {
     if (p->elimination.cols == 0)
         return;
     int64_t doubtful = eliminate(f, a);
-    if (needs_reflectors(p, a, doubtful)) {
+    if (!f->definite && has_unsafe_pivot(p, doubtful)) {
+        p->method = &band_kernels_of(a->stored.type)->dividing;
+        doubtful = eliminate(f, a);
+    }
+    if (!f->definite && needs_reflectors(p, a)) {
         p->method = &band_kernels_of(a->stored.type)->reflected;
         doubtful = eliminate(f, a);
     }

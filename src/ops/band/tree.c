@@ -26,7 +26,7 @@ static band_merge plan_merge(call *c, const dla_matrix *handle, const band_facto
     m.its[EQUATIONS] = f->definite ? m.its[UNKNOWNS] : (placement){{{0, own_rows, its_rows}}};
     int64_t cols = width + later + earlier;
     m.front = band_kept_block(c, handle, f->definite ? cols : own_rows + its_rows, cols);
-    m.swaps = dlai_band_keep(c, handle, width, sizeof *m.swaps);
+    m.steps = dlai_band_keep(c, handle, width, type_size(m.front.type));
     return m;
 }
 
@@ -93,23 +93,50 @@ static quarters quarters_of(const band_factors *f, const band_merge *m) {
                       block_cols(bottom, 0, width), block_cols(bottom, width, top.cols)};
 }
 
-/* x = L^-1 P x. */
+/* The separator's columns of a front, seen as a band that has all of their diagonals. */
+static band_elimination as_band(const band_factors *f, const band_merge *m) {
+    band_elimination e = {m->front.rows, separator_width(f), m->front.rows - 1, .factors = m->front,
+                          .steps = m->steps};
+    e.factors.ld++;
+    return e;
+}
+
+dla_scalar dlai_band_front_pivot(const band_factors *f, const band_merge *m, int64_t col) {
+    band_elimination e = as_band(f, m);
+    const band_kernels *kernel = band_kernels_of(m->front.type);
+    return (f->definite    ? kernel->definite
+            : m->reflected ? kernel->reflected
+                           : kernel->pivoted)
+        .pivot(&e, col);
+}
+
+/* x = L^-1 P x, or Q^H x. */
 static void eliminate(const band_factors *f, const band_merge *m, block x) {
+    if (m->reflected) {
+        band_elimination e = as_band(f, m);
+        band_kernels_of(x.type)->reflected.solve_lower(&e, 0, x);
+        return;
+    }
     quarters q = quarters_of(f, m);
     block top = block_rows(x, 0, q.pivots.rows);
     if (x.cols > 0)
-        dlai_kernels(x.type)->blas->laswp(x, 0, top.rows, m->swaps);
+        dlai_kernels(x.type)->blas->laswp(x, 0, top.rows, m->steps);
     dlai_block_trsm(UNIT_LOWER, q.pivots, top);
     dlai_block_gemm(-1, q.below, top, 1, block_rows(x, top.rows, x.rows));
 }
 
 static void eliminate_adjoint(const band_factors *f, const band_merge *m, block x) {
+    if (m->reflected) {
+        band_elimination e = as_band(f, m);
+        band_kernels_of(x.type)->reflected.solve_lower_adjoint(&e, x);
+        return;
+    }
     quarters q = quarters_of(f, m);
     block top = block_rows(x, 0, q.pivots.rows);
     dlai_block_gemm(-1, block_adjoint(q.below), block_rows(x, top.rows, x.rows), 1, top);
     dlai_block_trsm((triangle){.unit = true}, block_adjoint(q.pivots), top);
     for (int64_t i = top.rows - 1; i >= 0; i--)
-        dlai_kernels(x.type)->blas->laswp(x, i, i + 1, m->swaps);
+        dlai_kernels(x.type)->blas->laswp(x, i, i + 1, m->steps);
 }
 
 static void substitute(const band_factors *f, const band_merge *m, block x) {
@@ -126,38 +153,61 @@ static void substitute_adjoint(const band_factors *f, const band_merge *m, block
     dlai_block_gemm(-1, block_adjoint(q.right), top, 1, block_rows(x, top.rows, x.rows));
 }
 
-static void factor_front(const band_factors *f, const band_merge *m, bad_pivots *bad) {
-    quarters q = quarters_of(f, m);
-    int64_t width = q.pivots.rows;
-    int64_t first_col = separator_start(f, m->partner);
+static void assemble(const band_merge *m, block own, block its) {
+    dlai_block_fill(m->front, 0);
+    add_remainder(m->own, own, m->front);
+    add_remainder(m->its, its, m->front);
+}
+
+static void factor_definite_front(const band_factors *f, const band_merge *m, bad_pivots *bad) {
+    int64_t failed = dlai_cholesky_block(block_transpose(quarters_of(f, m).pivots));
+    if (failed >= 0)
+        bad->vanishing = separator_start(f, m->partner) + failed;
+    else
+        substitute_adjoint(f, m, block_cols(m->front, separator_width(f), m->front.cols));
+}
+
+/* L's entries are at most 1 whatever the scale, so they do not count. */
+static bool front_has_grown(const band_merge *m, int64_t width, double largest) {
+    for (int64_t j = 0; j < m->front.cols && width > HARMLESS_WIDTH; j++)
+        if (dlai_band_has_grown(block_part(m->front, 0, j, j < width ? j + 1 : m->front.rows, 1), largest,
+                                4 * width))
+            return true;
+    return false;
+}
+
+static void factor_general_front(const band_factors *f, band_merge *m, block own, block its,
+                                 bad_pivots *bad) {
+    int64_t width = separator_width(f);
     block others = block_cols(m->front, width, m->front.cols);
-    if (f->definite) {
-        int64_t failed = dlai_cholesky_block(block_transpose(q.pivots));
-        if (failed >= 0)
-            bad->vanishing = first_col + failed;
-        else
-            substitute_adjoint(f, m, others);
-        return;
-    }
-    dlai_kernels(others.type)->blas->getrf2(block_cols(m->front, 0, width), m->swaps);
-    for (int64_t j = 0; j < width; j++)
-        note_pivot(bad, first_col + j, dlai_block_get(q.pivots, j, j));
+    double largest = dlai_block_largest_part(m->front);
+    dlai_kernels(others.type)->blas->getrf2(block_cols(m->front, 0, width), m->steps);
     eliminate(f, m, others);
+    m->reflected = front_has_grown(m, width, largest);
+    if (m->reflected) {
+        band_elimination e = as_band(f, m);
+        assemble(m, own, its);
+        band_kernels_of(others.type)->triangularize(&e);
+        eliminate(f, m, others);
+    }
+    for (int64_t j = 0; j < width; j++)
+        note_pivot(bad, separator_start(f, m->partner) + j, dlai_block_get(m->front, j, j));
 }
 
 /* A Cholesky that has failed passes that on, so that nobody blames a pivot that follows from it. */
-void dlai_band_factor_tree(const band_factors *f, void *buffer, bad_pivots *bad) {
+void dlai_band_factor_tree(band_factors *f, void *buffer, bad_pivots *bad) {
     block remainder = f->part.remainder;
     int64_t failed_there = INT64_MAX;
-    for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
-        add_remainder(m->own, remainder, m->front);
+    for (band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
         block its = block_packed(remainder.type, buffer, placement_size(m->its[EQUATIONS]),
                                  placement_size(m->its[UNKNOWNS]));
-        add_remainder(m->its, receive_from(f, m->partner, its), m->front);
+        assemble(m, remainder, receive_from(f, m->partner, its));
         receive_from(f, m->partner, block_packed(DLA_I64, &failed_there, 1, 1));
         bad->vanishing = min64(bad->vanishing, failed_there);
-        if (!f->definite || bad->vanishing == INT64_MAX)
-            factor_front(f, m, bad);
+        if (!f->definite)
+            factor_general_front(f, m, remainder, its, bad);
+        else if (bad->vanishing == INT64_MAX)
+            factor_definite_front(f, m, bad);
         remainder = quarters_of(f, m).rest;
     }
     if (f->parent >= 0) {

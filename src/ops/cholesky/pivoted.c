@@ -6,7 +6,7 @@
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
 #include "ops/ldl/elimination.h"
-#include <float.h>
+#include "ops/qr/qr.h"
 #include <inttypes.h>
 
 typedef struct pivoted_job {
@@ -18,10 +18,6 @@ typedef struct pivoted_job {
     double *remaining; /* the Schur complement's diagonal, on the homes */
     double tolerance, first_pivot;
 } pivoted_job;
-
-static double roundoff(dla_type type) {
-    return type_is_single(type) ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
-}
 
 static void load_diagonal(const elimination *e, double *remaining) {
     block entry;
@@ -111,7 +107,7 @@ static void factor(job *self) {
     dlai_tell_idle_ranks(plan->c, a.grid, f->pivots, n * (int64_t)sizeof *f->pivots);
 
     view rest = view_spans(a, (span){f->rank, n}, (span){f->rank, n});
-    double noise = (double)n * roundoff(a.type) + sqrt(roundoff(a.type));
+    double noise = (double)n * unit_roundoff(a.type) + sqrt(unit_roundoff(a.type));
     double bound = (plan->tolerance + noise) * plan->first_pivot;
     check_remainder(plan->c, f, rest, fmin(bound, dlai_kernels(a.type)->largest));
     if (dlai_call_agree(plan->c))
@@ -126,8 +122,8 @@ static job *prepare_factor(call *c, dla_factors *f) {
     if (!plan)
         return NULL;
     *plan = (pivoted_job){.job = {factor}, .c = c, .factors = f, .a = a};
-    plan->tolerance =
-        f->options.has_tolerance ? fmin(f->options.tolerance, 1) : (double)a.rows.length * roundoff(a.type);
+    plan->tolerance = f->options.has_tolerance ? fmin(f->options.tolerance, 1)
+                                               : (double)a.rows.length * unit_roundoff(a.type);
     if (f->options.restore)
         plan->saved = view_scratch(c, a, a.rows, a.cols);
     int32_t *swaps = dlai_call_scratch(c, a.rows.length, sizeof *swaps);
@@ -137,33 +133,55 @@ static job *prepare_factor(call *c, dla_factors *f) {
     return &plan->job;
 }
 
-typedef struct pivoted_solve {
+/* The least-squares solution of least norm. For the first `rank` columns L = Z U, (L L^H)^+ = Z U^-H U^-1
+ * Z^H. */
+typedef struct deficient_solve {
     job job;
-    job *permuting, *leading, *restoring;
+    call *c;
+    row_factors z; /* its job is NULL once it has run */
     block beyond_rank;
-} pivoted_solve;
+    job *into_range, *out_of_range;
+} deficient_solve;
 
-/* The basic solution, whose unknowns beyond the rank are zero. */
-static void solve(job *self) {
-    const pivoted_solve *plan = (pivoted_solve *)self;
-    job_run(plan->permuting);
-    job_run(plan->leading);
+/* L's entries are square roots, so they need no headroom. */
+static void solve_deficient(job *self) {
+    deficient_solve *plan = (deficient_solve *)self;
+    if (plan->z.factor)
+        dlai_row_factors_run(plan->c, &plan->z);
+    plan->z.factor = NULL;
+    job_run(plan->into_range);
     dlai_block_fill(plan->beyond_rank, 0);
-    job_run(plan->restoring);
+    job_run(plan->out_of_range);
+}
+
+static job *prepare_deficient(call *c, const dla_factors *f, dla_op op, view x) {
+    deficient_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    view l = view_cols(view_as_lower(f->matrix.view, f->options.triangle), 0, f->rank);
+    l.conjugated = type_is_complex(l.type) && (f->options.triangle == DLA_UPPER) != (op == DLA_TRANS);
+    row_factors z = dlai_row_factors_prepare(c, l);
+    *plan = (deficient_solve){
+        {solve_deficient}, c, z, .beyond_rank = view_local(view_rows(x, f->rank, x.rows.length))};
+    view u = view_rows(z.packed, 0, f->rank);
+    view top = view_rows(x, 0, f->rank);
+    job *steps = dlai_reflect_prepare(c, &(reflection){z.packed, z.tau, DLA_LEFT, DLA_CONJ_TRANS, x, false});
+    steps = dlai_sequence_prepare(c, steps,
+                                  dlai_trsm_prepare(c, &(triangular_system){1, {.lower = false}, u, top}));
+    plan->into_range = dlai_sequence_prepare(
+        c, steps,
+        dlai_trsm_prepare(c, &(triangular_system){1, {.lower = true}, view_op(DLA_CONJ_TRANS, u), top}));
+    plan->out_of_range =
+        dlai_reflect_prepare(c, &(reflection){z.packed, z.tau, DLA_LEFT, DLA_NO_TRANS, x, false});
+    return &plan->job;
 }
 
 static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
-    pivoted_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    dla_factors *leading = dlai_call_scratch(c, 1, sizeof *leading);
-    if (!plan || !leading)
-        return NULL;
-    *leading = (dla_factors){.kind = DLA_CHOLESKY, .options = f->options, .rank = f->rank};
-    leading->matrix.view = view_part(f->matrix.view, 0, 0, f->rank, f->rank);
-    *plan = (pivoted_solve){.job = {solve}, .beyond_rank = view_local(view_rows(x, f->rank, x.rows.length))};
-    plan->permuting = dlai_permute_rows_prepare(c, f->pivots, false, x);
-    plan->leading = dlai_cholesky.prepare_solve(c, leading, op, view_rows(x, 0, f->rank));
-    plan->restoring = dlai_permute_rows_prepare(c, f->pivots, true, x);
-    return &plan->job;
+    dlai_call_share(c, "the factors' rank", f->rank);
+    job *steps = dlai_permute_rows_prepare(c, f->pivots, false, x);
+    steps = dlai_sequence_prepare(
+        c, steps, (f->rank < x.rows.length ? prepare_deficient : dlai_cholesky.prepare_solve)(c, f, op, x));
+    return dlai_sequence_prepare(c, steps, dlai_permute_rows_prepare(c, f->pivots, true, x));
 }
 
 const factorization dlai_cholesky_pivoted = {.prepare_factor = prepare_factor,

@@ -7,7 +7,7 @@
 
 typedef struct condensation {
     team *team;
-    view a;           /* on the team, with entries of at most about 1 */
+    view a;           /* on the team, scaled as in working.h */
     condensed result; /* from condensed_scratch() */
     block tau; /* one row per column of `a`; a bidiagonal form has a second column for the right side */
 } condensation;

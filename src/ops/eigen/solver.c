@@ -18,6 +18,7 @@ static void prepare_reduction(eigensolver *e) {
                                 condensed_scratch(c, n), block_scratch(c, e->a.type, n, 1)};
     e->values = shared_out_scratch(c, n, sizeof *e->values);
     dlai_scaled_copy_prepare(c, &e->copy, true, e->a, e->reduced.a);
+    e->orientation = dlai_orientation_prepare(c, e->reduced.a);
     e->reduce = dlai_tridiagonalize_prepare(c, &e->reduced, e->vectors.grid != NULL);
 }
 
@@ -42,6 +43,7 @@ static void prepare_vectors(eigensolver *e) {
         e->reflect = dlai_reflect_prepare(c, &(reflection){view_rows(e->reduced.a, 1, n),
                                                            block_rows(e->reduced.tau, 0, n - 1), DLA_LEFT,
                                                            DLA_NO_TRANS, view_rows(z, 1, n), false});
+        e->reverse = dlai_permute_rows_prepare(c, e->orientation.order, false, z);
     }
     if (e->prepare_sequel)
         e->sequel = e->prepare_sequel(e, z);
@@ -68,11 +70,14 @@ static bool select_interval(eigensolver *e) {
     return agree_on_vectors(e, true);
 }
 
-static void find_vectors(eigensolver *e) {
+static void find_vectors(eigensolver *e, bool with_values) {
     job_run(e->divide);
-    memcpy(e->values, e->reduced.result.d + e->wanted.start, (size_t)count_of(e) * sizeof *e->values);
+    if (with_values)
+        memcpy(e->values, e->reduced.result.d + e->wanted.start, (size_t)count_of(e) * sizeof *e->values);
     view_copy(&e->c, view_cols(e->real_vectors, e->wanted.start, e->wanted.end), e->layout.working);
     job_run(e->reflect);
+    if (e->orientation.reversed)
+        job_run(e->reverse);
 }
 
 static void run(eigensolver *e) {
@@ -81,16 +86,18 @@ static void run(eigensolver *e) {
         job_run(e->prelude);
     if (c->agreed || !dlai_scaled_copy_run(c, &e->copy))
         return;
+    dlai_orient(c, &e->orientation, e->options.triangle);
     if (e->a.rows.length > 0)
         job_run(e->reduce);
     if (e->options.subset == DLA_SUBSET_INTERVAL && !select_interval(e))
         return;
     if (e->output)
         dlai_note_write(view_local(e->output->view));
-    if (e->divide)
-        find_vectors(e);
-    else
+    bool bisecting = !e->divide || is_graded(e->reduced.result);
+    if (bisecting)
         bisect_in_shares(c, e->reduced.result, e->wanted, e->values);
+    if (e->divide)
+        find_vectors(e, !bisecting);
     dlai_unscale(c, &e->copy, count_of(e), e->values);
     if (!dlai_call_agree(c))
         return;

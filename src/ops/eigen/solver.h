@@ -3,6 +3,7 @@
 
 #include "dist/operands.h"
 #include "dist/relay.h"
+#include "ops/eigen/orientation.h"
 #include "ops/eigen/reduction.h"
 #include "ops/eigen/working.h"
 
@@ -22,10 +23,11 @@ typedef struct eigensolver {
     double *values; /* the wanted ones */
     team team;
     scaled_copy copy;
+    orientation orientation;
     condensation reduced;
     relaid layout;
     view real_vectors;
-    job *reduce, *divide, *reflect, *sequel;
+    job *reduce, *divide, *reflect, *reverse, *sequel;
 } eigensolver;
 
 /* Checks and shares the options, which may be NULL, and checks the matrix and its entries. */

@@ -9,10 +9,6 @@ static inline dla_type real_type_of(dla_type type) {
     return type_is_single(type) ? DLA_F32 : DLA_F64;
 }
 
-static inline double roundoff_of(dla_type type) {
-    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
-}
-
 static inline block column_at(block b, int64_t col) {
     return block_cols(b, col, col + 1);
 }
@@ -46,6 +42,18 @@ static inline void bisect_in_shares(const call *c, condensed t, span wanted, dou
     span mine = my_share(c, wanted.end - wanted.start);
     dlai_bisect(t, wanted.start + mine.start, mine.end - mine.start, values + mine.start);
     collect_shares(c, values, wanted.end - wanted.start, sizeof *values);
+}
+
+/* Divide and conquer is accurate to u times the largest value. Where some row is far smaller, so are values
+ * that bisection finds to more digits. */
+static inline bool is_graded(condensed t) {
+    double smallest = INFINITY, largest = 0;
+    for (int64_t i = 0; i < t.n; i++) {
+        double size = fabs(t.d[i]) + (i > 0 ? fabs(t.e[i - 1]) : 0) + (i + 1 < t.n ? fabs(t.e[i]) : 0);
+        smallest = fmin(smallest, size);
+        largest = fmax(largest, size);
+    }
+    return smallest < 0x1p-12 * largest;
 }
 
 /* Divide and conquer. The matrix's d becomes the ascending eigenvalues or the descending singular values. */

@@ -7,8 +7,11 @@ void dlai_team_choose(team *t, dla_grid *grid, int64_t n, bool whole_columns) {
     t->grid = grid;
     if (size == grid->group->all.size && (!whole_columns || grid->procs[OVER_ROWS] == 1))
         return;
-    t->line = (dla_grid){.tag = GRID_TAG, .group = grid->group, .peers = {comm_alone(), comm_alone()}};
+    t->line = (dla_grid){.tag = GRID_TAG, .group = grid->group};
     dlai_grid_arrange(&t->line, 1, size);
+    /* Members keep their ranks, so until they join, the whole group can carry messages between two of them.
+     */
+    t->line.peers[OVER_COLS] = grid->group->all;
     t->grid = &t->line;
 }
 

@@ -1,7 +1,7 @@
 #include "ops/eigen/working.h"
 
 #include "core/settings.h"
-#include "core/spectral.h"
+#include "ops/matrix/scan.h"
 
 view dlai_working_matrix(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols) {
     int procs = (int)max64(grid->procs[OVER_ROWS], grid->procs[OVER_COLS]);
@@ -19,33 +19,16 @@ static bool fail_overflow(call *c) {
     return dlai_fail(&c->failure, DLA_ERR_RANGE, "the spectrum overflows; scale the matrix down");
 }
 
-static double largest_part(const call *c, const scaled_copy *s) {
-    block mine = view_local(s->to);
-    double largest = 0;
-    for (int64_t j = 0; j < mine.cols && !isnan(largest); j++) {
-        span rows = region_local_rows(s->part, s->to, j);
-        double part = spectral_kernels_of(mine.type)->largest_part(
-            block_part(mine, rows.start, j, rows.end - rows.start, 1));
-        largest = part <= largest ? largest : part;
-    }
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
-    return largest;
-}
-
 bool dlai_scaled_copy_run(call *c, scaled_copy *s) {
-    enum { HARMLESS = 8 };
     job_run(s->copy);
     if (s->part.kind != REGION_ALL)
         dlai_make_diagonal_real(s->to);
-    double largest = largest_part(c, s);
+    double largest = dlai_largest_part(c, s->part, s->to);
     if (!isfinite(largest))
         return fail_overflow(c);
     int limit = type_is_single(s->to.type) ? 120 : 1000; /* the factor must be a normal number */
-    int exponent = largest > 0 ? ilogb(largest) : 0;
-    if (exponent < -HARMLESS || exponent > HARMLESS) {
-        s->exponent = (int)max64(-limit, min64(limit, exponent));
-        dlai_region_scale(s->part, ldexp(1, -s->exponent), s->to);
-    }
+    s->exponent = largest > 0 ? (int)max64(-limit, ilogb(largest) - working_exponent(s->to.type)) : 0;
+    dlai_region_scale(s->part, ldexp(1, -s->exponent), s->to);
     return true;
 }
 

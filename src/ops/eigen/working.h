@@ -6,7 +6,13 @@
 /* Uninitialized, in the layout that the library prefers. */
 view dlai_working_matrix(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols);
 
-/* A copy that is divided by a power of two if its entries are far from 1. */
+/* The exponent of a working copy's largest entry. It is as high as leaves room for sums of squares, so that
+ * small entries stay clear of underflow. */
+static inline int working_exponent(dla_type type) {
+    return type_is_single(type) ? 40 : 450;
+}
+
+/* A copy that is divided by 2^exponent, to that size. */
 typedef struct scaled_copy {
     view to;
     region part;

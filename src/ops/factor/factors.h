@@ -33,9 +33,11 @@ typedef struct factorization {
     job *(*prepare_determinant)(call *c, const dla_factors *f, determinant *result);
     /* Optional: faster than solving for the identity. x may be the factored matrix. */
     job *(*prepare_inverse)(call *c, const dla_factors *f, view x);
+    /* Optional: fails if the factors are singular to working precision. It prepares and agrees for itself. */
+    void (*check_independent)(call *c, const dla_factors *f);
 } factorization;
 
-/* All but the matrix is the same on every rank. */
+/* All but the matrix and its guards is the same on every rank. */
 struct dla_factors {
     uint32_t tag;
     dla_method kind;
@@ -43,9 +45,11 @@ struct dla_factors {
     dla_factor_options options; /* with the triangle filled in */
     dla_matrix matrix;
     watch watch;
-    int64_t zero_pivot; /* the first, or -1 */
-    int64_t rank;       /* min(rows, cols), unless the method reveals it */
-    block scalars;      /* a column of min(rows, cols): geqrf's tau, or sytrf_rk's e */
+    uint64_t fingerprint;     /* of this process's entries */
+    _Atomic bool independent; /* the method's check has passed */
+    int64_t zero_pivot;       /* the first, or -1 */
+    int64_t rank;             /* min(rows, cols), unless the method reveals it */
+    block scalars;            /* a column of min(rows, cols): geqrf's tau, or sytrf_rk's e */
     /* One per column, from 0: getrf's swaps; the permutation of pstrf or geqp3; or sytrf_rk's swaps, where
      * those of a 2 x 2 block are complemented, and so equal LAPACK's negative entries. */
     int32_t pivots[];
@@ -58,6 +62,8 @@ static inline bool factors_are_valid(const dla_factors *f) {
 /* The factors as an operand. Invalid ones give a matrix that the checks refuse. */
 const dla_matrix *dlai_factors_operand(const dla_factors *f);
 
+/* Starts to guard complete factors against writes, which the check then finds. */
+void dlai_factors_guard(dla_factors *f);
 bool dlai_check_not_stale(call *c, const dla_factors *f);
 
 static inline bool factors_are_singular(const dla_factors *f) {
@@ -84,6 +90,9 @@ view dlai_default_scratch(call *c, dla_grid *grid, dla_type type, int64_t rows, 
 
 /* That the factors are fresh and have no zero pivot. */
 bool dlai_check_solvable(call *c, const dla_factors *f);
+
+/* In a call that has agreed: the method's check, which passing factors take only once. Collective. */
+bool dlai_check_independent(call *c, const dla_factors *f);
 
 bool dlai_check_tolerance(call *c, double tolerance);
 bool dlai_check_full_rank(call *c, const dla_factors *f);

@@ -6,6 +6,7 @@
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
 #include "ops/factor/triangles.h"
+#include "ops/matrix/scan.h"
 
 /* A^-1 = L^-H L^-1. */
 static job *prepare_cholesky_half(call *c, const dla_factors *f, view x) {
@@ -55,17 +56,6 @@ static bool check_invertible(call *c, const dla_factors *f, view x) {
            (views_identical(a, x) || dlai_check_apart(c, "the factors", view_local(a), "x", view_local(x)));
 }
 
-static void check_range(call *c, const dla_factors *f, view x, bool half) {
-    call scan;
-    dlai_call_begin_local(&scan, c->name);
-    dlai_check_finite_lower(&scan, "x", view_as_lower(x, f->options.triangle));
-    if (!half)
-        dlai_check_finite_lower(&scan, "x", view_transpose(view_as_lower(x, f->options.triangle)));
-    if (!call_ok(&scan))
-        dlai_fail(&c->failure, DLA_ERR_RANGE, "the inverse overflows %s", type_name(x.type));
-    dlai_call_agree(c);
-}
-
 static job *prepare(call *c, const dla_factors *f, view x, bool half) {
     if (half)
         return prepare_cholesky_half(c, f, x);
@@ -85,9 +75,11 @@ static dla_status invert(const char *name, const dla_factors *f, dla_matrix *x, 
     do
         work = valid ? prepare(&c, f, x->view, half) : NULL;
     while (dlai_agree_or_prepare_again(&c, &checked));
-    if (dlai_may_write(&c, x)) {
+    if (dlai_check_independent(&c, f) && dlai_may_write(&c, x)) {
         job_run(work);
-        check_range(&c, f, x->view, half || f->kind == DLA_CHOLESKY);
+        region written =
+            f->kind == DLA_CHOLESKY ? region_triangle(f->options.triangle == DLA_LOWER) : region_all();
+        dlai_agree_on_range(&c, "the inverse", written, x->view);
     }
     return dlai_call_end(&c);
 }

@@ -5,10 +5,33 @@
 #include "ops/factor/triangles.h"
 #include "ops/inverse/inverse.h"
 #include "ops/matrix/diagonal.h"
+#include "ops/matrix/scan.h"
 
+/* Halving isolates unsafe diagonal entries: X21 = -X22 L21 L11^-1, or its mirror image if U is stored. */
 void dlai_block_trtri(block l, bool unit) {
-    if (!block_is_empty(l))
+    if (block_is_empty(l))
+        return;
+    if (unit || dlai_diagonal_is_safe(l)) {
         direct_kernels_of(l.type)->trtri((triangle){!l.transposed, unit}, block_stored(l));
+        return;
+    }
+    if (l.rows == 1) {
+        dla_scalar entry = dlai_block_get(l, 0, 0);
+        dlai_block_set(l, 0, 0, 1);
+        dlai_block_divide(block_stored(l), entry);
+        return;
+    }
+    int64_t half = l.rows / 2;
+    block l11 = block_part(l, 0, 0, half, half);
+    block l21 = block_part(l, half, 0, l.rows - half, half);
+    block l22 = block_part(l, half, half, l21.rows, l21.rows);
+    block solving = l.transposed ? l22 : block_transpose(l11),
+          inverted = l.transposed ? block_transpose(l11) : l22;
+    block beside = l.transposed ? l21 : block_transpose(l21);
+    dlai_block_trtri(l.transposed ? l11 : l22, false);
+    dlai_block_trmm((triangle){.lower = !l.transposed}, -1, inverted, block_transpose(beside));
+    dlai_block_trsm((triangle){.lower = l.transposed}, solving, beside);
+    dlai_block_trtri(l.transposed ? l22 : l11, false);
 }
 
 void dlai_block_lauum(block l) {
@@ -78,10 +101,12 @@ job *dlai_upper_times_lower_prepare(call *c, view a) {
 
 dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matrix *a) {
     call c;
+    bool lower = used_triangle == DLA_LOWER;
+    region used = diagonal == DLA_UNIT ? region_strict(lower) : region_triangle(lower);
     bool valid = BEGIN_WITH(&c, {"a", a}) &&
                  dlai_check_choice(&c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER) &&
                  dlai_check_choice(&c, "diagonal", (int)diagonal, DLA_NON_UNIT, DLA_UNIT) &&
-                 dlai_check_square(&c, "a", a->view) &&
+                 dlai_check_square(&c, "a", a->view) && dlai_check_finite_in(&c, "a", used, a->view) &&
                  (diagonal == DLA_UNIT || dlai_check_diagonal_nonzero(&c, "a", a->view));
     job *work;
     call checked = c;
@@ -89,7 +114,9 @@ dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matr
         work = valid ? dlai_trtri_prepare(&c, view_as_lower(a->view, used_triangle), diagonal == DLA_UNIT)
                      : NULL;
     while (dlai_agree_or_prepare_again(&c, &checked));
-    if (dlai_may_write(&c, a))
+    if (dlai_may_write(&c, a)) {
         job_run(work);
+        dlai_agree_on_range(&c, "the inverse", used, a->view);
+    }
     return dlai_call_end(&c);
 }

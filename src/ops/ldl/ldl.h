@@ -31,9 +31,6 @@ pivot_inverse dlai_pivot_invert(dla_type type, pivot_block d);
 /* The block that starts at `index`, given the whole diagonal. */
 pivot_block dlai_pivot_at(const dla_factors *f, block diagonal, int64_t index);
 
-/* Gives every rank of the call the diagonal. */
-void dlai_gather_pivots(call *c, view a, block diagonal);
-
 /* Bounded Bunch-Kaufman pivoting. Its context is the factors. */
 pivot_rule dlai_rook_rule;
 

@@ -45,14 +45,6 @@ pivot_inverse dlai_pivot_invert(dla_type type, pivot_block d) {
                            safe ? 1 : size};
 }
 
-void dlai_gather_pivots(call *c, view a, block diagonal) {
-    dlai_block_fill(diagonal, 0);
-    block entries;
-    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
-        dlai_block_copy(entries, block_rows(diagonal, run.start, run.end));
-    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, diagonal.data, block_bytes(diagonal));
-}
-
 typedef struct determinant_job {
     job job;
     call *c;
@@ -64,7 +56,7 @@ typedef struct determinant_job {
 /* The permutation is applied on both sides, so its sign cancels. */
 static void multiply_pivots(job *self) {
     determinant_job *plan = (determinant_job *)self;
-    dlai_gather_pivots(plan->c, plan->factors->matrix.view, plan->diagonal);
+    dlai_gather_diagonal(plan->c, plan->factors->matrix.view, plan->diagonal);
     determinant total = {0, 1};
     pivot_block d;
     for (int64_t i = 0; i < plan->diagonal.rows; i += d.order) {
@@ -112,7 +104,7 @@ dla_status dla_inertia(const dla_factors *factors, int64_t *positive, int64_t *n
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && check_has_inertia(&c, factors))
         diagonal = block_scratch(&c, factors->matrix.view.type, factors->matrix.view.rows.length, 1);
     if (dlai_call_agree(&c)) {
-        dlai_gather_pivots(&c, factors->matrix.view, diagonal);
+        dlai_gather_diagonal(&c, factors->matrix.view, diagonal);
         int64_t above = 0;
         int64_t below = 0;
         for (int64_t i = 0; i < factors->rank; i++) {

@@ -3,6 +3,7 @@
 #include "core/settings.h"
 #include "ops/algorithms.h"
 #include "ops/ldl/ldl.h"
+#include "ops/matrix/diagonal.h"
 
 typedef struct ldl_solve {
     job job;
@@ -38,7 +39,7 @@ static void weigh_row(const ldl_solve *plan, pivot_block d, int64_t start, int w
 
 static void divide_by_d(ldl_solve *plan) {
     int64_t n = plan->x.rows.length;
-    dlai_gather_pivots(plan->c, plan->factors->matrix.view, plan->diagonal);
+    dlai_gather_diagonal(plan->c, plan->factors->matrix.view, plan->diagonal);
     pivot_block d;
     for (int64_t start = 0; start < n; start += d.order) {
         d = dlai_pivot_at(plan->factors, plan->diagonal, start);

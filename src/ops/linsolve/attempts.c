@@ -3,24 +3,26 @@
 #include "core/runtime.h"
 #include "dist/relay.h"
 #include "ops/linsolve/system.h"
-#include <inttypes.h>
 
-dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_method method) {
+static job *prepare_factor(const linear_system *s, dla_factors *f, deflation *rule) {
+    if (rule)
+        return dlai_qr_prepare_factor(s->c, f, rule);
+    return s->checkpoints && method_can_resume(f->kind) ? dlai_resumable_prepare(s->c, f, s->checkpoints)
+                                                        : f->method->prepare_factor(s->c, f);
+}
+
+dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_method method, deflation *rule) {
     call *c = s->c;
     dla_factor_options options = {.triangle = s->triangle,
                                   .tolerance = s->options.tolerance,
-                                  .has_tolerance = s->options.has_tolerance};
-    if (method_is_qr(method) && !options.has_tolerance && options.tolerance == 0)
-        options.tolerance = 2 * rounding_level(s->a.type, max64(s->a.rows.length, s->a.cols.length));
+                                  .has_tolerance = s->options.has_tolerance || rule};
     s->report.equilibrated = s->scales.rows || s->scales.cols;
     dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, copy, method, &options) : NULL;
-    job *work = NULL;
+    job *work;
     call loaded = *c;
-    do {
-        if (f)
-            work = s->checkpoints && method_can_resume(method) ? dlai_resumable_prepare(c, f, s->checkpoints)
-                                                               : f->method->prepare_factor(c, f);
-    } while (dlai_agree_or_prepare_again(c, &loaded));
+    do
+        work = f ? prepare_factor(s, f, rule) : NULL;
+    while (dlai_agree_or_prepare_again(c, &loaded));
     if (call_ok(c)) {
         dlai_progress("factor", 0);
         job_run(work);
@@ -41,14 +43,19 @@ void dlai_judge_condition(linear_system *s) {
                   1 / s->report.rcond);
 }
 
-/* Forgets the previous attempt's failure, and gives this one a workspace of its own. Returns its status. */
-static dla_status attempt(linear_system *s, dla_method method, dla_type precision) {
-    call *c = s->c;
-    call outer = *c;
+static void forget_failure(call *c) {
     c->failure.status = DLA_OK;
     c->agreed = false;
-    c->workspace = (workspace){0};
-    s->solved = false;
+}
+
+typedef void solver(linear_system *s, dla_method method, dla_type precision);
+
+/* Forgets the previous attempt's failure, and gives this one a workspace of its own. Returns its status. */
+static dla_status attempt(linear_system *s, solver *solve, dla_method method, dla_type precision) {
+    call *c = s->c;
+    call outer = *c;
+    forget_failure(c);
+    s->solved = s->unstable = s->unsettled = false;
     s->report = (dla_report){method,
                              precision,
                              s->report.fallback,
@@ -56,37 +63,32 @@ static dla_status attempt(linear_system *s, dla_method method, dla_type precisio
                              .rcond = NAN,
                              .backward_error = NAN,
                              .forward_error = NAN};
-    if (method_is_qr(method))
-        dlai_solve_by_qr(s, method);
-    else
-        dlai_solve_square(s, method, precision);
+    solve(s, method, precision);
     if (c->failure.status == DLA_ERR_SINGULAR && !s->solved)
         s->report.rcond = 0;
-    dlai_workspace_free(&c->workspace);
-    c->workspace = outer.workspace;
-    c->tile_buffers = outer.tile_buffers;
-    c->tile_bytes = outer.tile_bytes;
+    dlai_call_release_since(c, &outer);
     return c->failure.status;
 }
 
 void dlai_try_least_squares(linear_system *s) {
-    if (s->options.method == DLA_QR_PIVOTED || attempt(s, DLA_QR, s->a.type) == DLA_ERR_SINGULAR)
-        attempt(s, DLA_QR_PIVOTED, s->a.type);
+    if (s->options.method == DLA_QR_PIVOTED ||
+        attempt(s, dlai_solve_least_squares, DLA_QR, s->a.type) == DLA_ERR_SINGULAR)
+        attempt(s, dlai_solve_least_squares, DLA_QR_PIVOTED, s->a.type);
 }
 
 static dla_status try_precision(linear_system *s, dla_method method, dla_type precision) {
-    dla_status status = attempt(s, method, precision);
+    dla_status status = attempt(s, dlai_solve_square, method, precision);
     /* An earlier run may have gone on from Cholesky to LU. */
     bool went_on = s->checkpoints && method == DLA_CHOLESKY && s->checkpoints->found == DLA_LU;
     if (s->options.method || (status != DLA_ERR_NOT_DEFINITE && !went_on))
         return status;
-    return attempt(s, indefinite_method(s), precision);
+    return attempt(s, dlai_solve_square, indefinite_method(s), precision);
 }
 
 /* Returns whether that settles the matter. */
-static bool try_single_precision(linear_system *s, dla_method method, double largest) {
+static bool try_single_precision(linear_system *s, dla_method method) {
     const kernels *single = dlai_kernels(DLA_F32);
-    if (largest > single->largest || largest < single->smallest / unit_roundoff(DLA_F32)) {
+    if (s->largest > single->largest || s->largest < single->smallest / unit_roundoff(DLA_F32)) {
         s->report.fallback = DLA_FALLBACK_RANGE;
         return false;
     }
@@ -98,16 +100,63 @@ static bool try_single_precision(linear_system *s, dla_method method, double lar
     return false;
 }
 
-void dlai_try_square(linear_system *s, dla_method method, double largest) {
-    bool mixed = s->options.mixed_precision && !type_is_single(s->a.type) && method != DLA_TRIANGULAR;
-    if (mixed && try_single_precision(s, method, largest))
-        return;
+/* Band factors turn to reflectors by themselves. */
+static dla_status try_working_precision(linear_system *s, dla_method method) {
     dla_status status = try_precision(s, method, s->a.type);
-    if (s->options.method || s->band || (status != DLA_ERR_NO_CONVERGENCE && status != DLA_ERR_RANGE))
-        return;
+    if (s->options.method || s->band ||
+        !(s->unstable || status == DLA_ERR_NO_CONVERGENCE || status == DLA_ERR_RANGE))
+        return status;
     s->report.fallback = DLA_FALLBACK_GROWTH;
-    dlai_try_least_squares(s);
-    if (s->report.rank < s->a.rows.length)
-        dlai_fail(&s->c->failure, DLA_ERR_SINGULAR,
-                  "the matrix is singular to working precision: its rank is %" PRId64, s->report.rank);
+    return attempt(s, dlai_solve_square, DLA_QR, s->a.type);
+}
+
+static bool is_numerical_failure(dla_status status) {
+    return status == DLA_ERR_SINGULAR || status == DLA_ERR_NO_CONVERGENCE || status == DLA_ERR_RANGE;
+}
+
+/* Zeros in X can leave refinement unsettled too, so that alone is no reason to doubt units that look alike.
+ */
+static bool may_blame_units(const linear_system *s) {
+    if (!call_ok(s->c))
+        return is_numerical_failure(s->c->failure.status);
+    return s->unsettled &&
+           (s->report.equilibrated || s->report.forward_error > sqrt(unit_roundoff(s->a.type)));
+}
+
+/* The outcome so far stands, unless this one is better and has some digits to trust. */
+static void try_other_scales(linear_system *s, rescaling *rescale, dla_method method, dla_fallback so_far) {
+    call *c = s->c;
+    linear_system first = *s;
+    failure first_failure = c->failure;
+    double to_beat = call_ok(c) ? s->report.forward_error : 1;
+    forget_failure(c);
+    if (rescale(s, keeps_symmetry(method))) {
+        s->wanted = dlai_columns_prepare(s, s->wanted.b);
+        s->checkpoints = NULL; /* a run that resumes begins with the first scales */
+        s->report.fallback = so_far;
+        if (dlai_call_agree(c) && try_working_precision(s, method) == DLA_OK &&
+            s->report.forward_error < fmin(1, s->unsettled ? to_beat : 10 * to_beat))
+            return;
+    }
+    if (!call_ok(c) && !is_numerical_failure(c->failure.status) &&
+        c->failure.status != DLA_ERR_NOT_DEFINITE) {
+        s->solved = false;
+        return;
+    }
+    *s = first;
+    c->failure = first_failure;
+    c->agreed = !call_ok(c);
+}
+
+void dlai_try_square(linear_system *s, dla_method method) {
+    bool mixed = s->options.mixed_precision && !type_is_single(s->a.type) && method != DLA_TRIANGULAR;
+    if (mixed && try_single_precision(s, method))
+        return;
+    dla_fallback so_far = s->report.fallback;
+    rescaling *const ladder[] = {dlai_rescale_as_suggested, dlai_rescale_by_fit, dlai_rescale_as_suggested};
+    if (may_rescale(s))
+        s->suggestion[0] = 0;
+    try_working_precision(s, method);
+    for (size_t i = 0; i < sizeof ladder / sizeof *ladder && may_rescale(s) && may_blame_units(s); i++)
+        try_other_scales(s, ladder[i], method, so_far);
 }

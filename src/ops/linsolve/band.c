@@ -12,29 +12,20 @@ static double *from(double *numbers, int64_t start) {
     return numbers ? numbers + start : NULL;
 }
 
-/* Both results go by row if they are sums; of maxima, the second goes by column. */
-static void reduce_entries(const linear_system *s, reduction op, weighting w, double *const results[2]) {
+static void tally_entries(const linear_system *s, tally kind, weighting w, double *first, double *second) {
     const band *b = matrix_band(s->band);
-    const weight_kernels *kernel = weight_kernels_of(b->stored.type);
+    double *const results[] = {first, second};
     for (int k = 0; k < 2; k++)
         dlai_block_fill(block_packed(DLA_F64, results[k], results[k] ? b->n : 0, 1), 0);
     for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
         block column = band_column(b, cols.start, &rows);
-        (op == REDUCE_SUM ? kernel->row_sums : kernel->maxima)(
-            column, weights_at(w, rows.start, cols.start), from(results[0], rows.start),
-            from(results[1], op == REDUCE_SUM ? rows.start : cols.start));
+        weight_kernels_of(column.type)
+            ->tally[kind](column, weights_at(w, rows.start, cols.start), from(first, rows.start),
+                          from(second, kind == TALLY_ROW_SUMS ? rows.start : cols.start));
     }
     for (int k = 0; k < 2; k++)
         if (results[k])
-            dlai_comm_allreduce(s->c->comm, op, DLA_F64, results[k], b->n);
-}
-
-static void maxima(const linear_system *s, weighting w, double *by_row, double *by_col) {
-    reduce_entries(s, REDUCE_MAX, w, (double *const[]){by_row, by_col});
-}
-
-static void row_sums(const linear_system *s, weighting w, double *weighted, double *by_rows_alone) {
-    reduce_entries(s, REDUCE_SUM, w, (double *const[]){weighted, by_rows_alone});
+            dlai_comm_allreduce(s->c->comm, reduction_of(kind), DLA_F64, results[k], b->n);
 }
 
 typedef struct comparison {
@@ -93,4 +84,4 @@ static job *prepare_subtraction(const linear_system *s, view x, view y) {
     return dlai_band_product_prepare(s->c, &(product){-1, 1, s->a, x, y}, matrix_band(s->band), true);
 }
 
-const storage_kind dlai_band_storage = {maxima, row_sums, survey_entries, load, prepare_subtraction};
+const storage_kind dlai_band_storage = {tally_entries, survey_entries, load, prepare_subtraction};

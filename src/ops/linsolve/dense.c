@@ -44,12 +44,8 @@ static void compare_with_mirror(call *c, view a, block buffer, double tolerance,
     found->hermitian = gaps[1] <= tolerance;
 }
 
-static void maxima(const linear_system *s, weighting w, double *by_row, double *by_col) {
-    dlai_maxima(s->c, s->a, w, by_row, by_col);
-}
-
-static void row_sums(const linear_system *s, weighting w, double *weighted, double *by_rows_alone) {
-    dlai_row_sums(s->c, s->a, w, weighted, by_rows_alone);
+static void tally_entries(const linear_system *s, tally kind, weighting w, double *first, double *second) {
+    dlai_tally(s->c, kind, s->a, w, first, second);
 }
 
 static survey survey_entries(const linear_system *s, double tolerance) {
@@ -78,4 +74,4 @@ static job *prepare_subtraction(const linear_system *s, view x, view y) {
     return dlai_gemm_prepare(s->c, &(product){-1, 1, s->a, x, y});
 }
 
-const storage_kind dlai_dense_storage = {maxima, row_sums, survey_entries, load, prepare_subtraction};
+const storage_kind dlai_dense_storage = {tally_entries, survey_entries, load, prepare_subtraction};

@@ -1,6 +1,7 @@
 /* Scaling by powers of two, which is exact. As in LAPACK, sizes within a factor of ten are left alone. */
 #include "core/kernels.h"
 #include "ops/linsolve/system.h"
+#include <limits.h>
 
 enum { TOLERATED_SPREAD = 10, MOST_PASSES = 12 };
 
@@ -21,18 +22,30 @@ const double *dlai_scales_if_needed(dla_type type, const double *sizes, int64_t 
     return scales;
 }
 
-/* Ruiz's iteration: each pass halves the exponents of the rows' sizes. */
+/* Ruiz's iteration: each pass halves the exponents of the rows' and columns' sizes. For a symmetric matrix,
+ * both sides share their arrays. */
+static void iterate(const linear_system *s, double *const scales[2], double *const sizes[2]) {
+    int64_t n = s->a.rows.length;
+    int sides = scales[0] == scales[1] ? 1 : 2;
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        for (int side = 0; side < sides; side++)
+            for (int64_t i = 0; i < n; i++)
+                scales[side][i] = power_of_two(ilogb(scales[side][i]) + ilogb(scale_for(sizes[side][i])) / 2);
+        s->storage->tally(s, TALLY_MAXIMA, (weighting){scales[0], scales[1]}, sizes[0],
+                          sides == 2 ? sizes[1] : NULL);
+        if (!needs_scaling(s->a.type, sizes[0], n, TOLERATED_SPREAD) &&
+            !needs_scaling(s->a.type, sizes[1], n, TOLERATED_SPREAD))
+            return;
+    }
+}
+
 static void equilibrate_symmetrically(linear_system *s, double *sizes, double *scales) {
     int64_t n = s->a.rows.length;
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
-        if (!needs_scaling(s->a.type, sizes, n,
-                           pass ? TOLERATED_SPREAD : TOLERATED_SPREAD * TOLERATED_SPREAD))
-            return;
-        for (int64_t i = 0; i < n; i++)
-            scales[i] = power_of_two((pass ? ilogb(scales[i]) : 0) + ilogb(scale_for(sizes[i])) / 2);
-        s->scales = (weighting){scales, scales};
-        s->storage->maxima(s, s->scales, sizes, NULL);
-    }
+    if (!needs_scaling(s->a.type, sizes, n, TOLERATED_SPREAD * TOLERATED_SPREAD))
+        return;
+    dlai_block_fill(block_packed(DLA_F64, scales, n, 1), 1);
+    iterate(s, (double *const[]){scales, scales}, (double *const[]){sizes, sizes});
+    s->scales = (weighting){scales, scales};
 }
 
 /* Scales one side, and then the other by what that leaves. `room` holds 3 n numbers. */
@@ -43,7 +56,7 @@ static weighting scale_in_turn(const linear_system *s, bool rows_first, const do
         return (weighting){0};
     double *left = room + 2 * n;
     weighting w = {rows_first ? first : NULL, rows_first ? NULL : first};
-    s->storage->maxima(s, w, rows_first ? NULL : left, rows_first ? left : NULL);
+    s->storage->tally(s, TALLY_MAXIMA, w, rows_first ? NULL : left, rows_first ? left : NULL);
     *(rows_first ? &w.cols : &w.rows) = dlai_scales_if_needed(s->a.type, left, n, room + n);
     return w;
 }
@@ -68,4 +81,61 @@ void dlai_equilibrate(linear_system *s, bool symmetrically, double *by_row, cons
     weighting rows_first = scale_in_turn(s, true, by_row, room);
     weighting cols_first = scale_in_turn(s, false, by_col, room + 3 * n);
     s->scales = gain(cols_first, n) > gain(rows_first, n) ? cols_first : rows_first;
+}
+
+/* Between the largest and the smallest ratio, in binary digits. */
+static int spread_of_change(const double *scales, const double *before, int64_t n) {
+    int low = INT_MAX, high = INT_MIN;
+    for (int64_t i = 0; i < n; i++) {
+        int change = ilogb(scales[i]) - (before ? ilogb(before[i]) : 0);
+        low = change < low ? change : low;
+        high = change > high ? change : high;
+    }
+    return n > 0 ? high - low : 0;
+}
+
+static bool adopt(linear_system *s, weighting scales) {
+    enum { WORTHWHILE = 5 };
+    int64_t n = s->a.rows.length;
+    int change =
+        spread_of_change(scales.rows, s->scales.rows, n) + spread_of_change(scales.cols, s->scales.cols, n);
+    s->scales = scales;
+    return change >= WORTHWHILE;
+}
+
+/* For a symmetric matrix, the geometric mean of R and C keeps the entries below 1 as well. */
+bool dlai_rescale_as_suggested(linear_system *s, bool symmetrically) {
+    int64_t n = s->a.rows.length;
+    if (s->suggestion[0] == 0)
+        return false;
+    double *rows = dlai_call_scratch(s->c, 2 * n, sizeof *rows);
+    if (!dlai_call_agree(s->c))
+        return false;
+    for (int64_t i = 0; i < 2 * n; i++)
+        rows[i] = !symmetrically
+                      ? s->suggestion[i]
+                      : power_of_two((ilogb(s->suggestion[i]) + ilogb(s->suggestion[(i + n) % (2 * n)])) / 2);
+    s->suggestion[0] = 0;
+    return adopt(s, (weighting){rows, rows + n});
+}
+
+/* Largest entries alone do not settle the scales: a sparse matrix has many with all of them at 1, and most
+ * are ill-conditioned. The fit picks one place to start from, whatever the units. */
+bool dlai_rescale_by_fit(linear_system *s, bool symmetrically) {
+    int64_t n = s->a.rows.length;
+    double *rows = dlai_call_scratch(s->c, 2 * n, sizeof *rows);
+    call before = *s->c;
+    double *room = dlai_call_scratch(s->c, 8 * n, sizeof *room);
+    if (!dlai_call_agree(s->c))
+        return false;
+    double *cols = symmetrically ? rows : rows + n;
+    dlai_fit_exponents(s, rows, room);
+    for (int64_t i = 0; i < n && symmetrically; i++)
+        rows[i] = (rows[i] + rows[n + i]) / 2;
+    for (int64_t i = 0; i < 2 * n; i++)
+        rows[i] = power_of_two(llround(rows[i]));
+    s->storage->tally(s, TALLY_MAXIMA, (weighting){rows, cols}, room, room + n);
+    iterate(s, (double *const[]){rows, cols}, (double *const[]){room, symmetrically ? room : room + n});
+    dlai_call_release_since(s->c, &before);
+    return adopt(s, (weighting){rows, cols});
 }

@@ -1,6 +1,5 @@
 /* The front of dla_linsolve(), and the choice of a method. How much memory a step takes depends on what the
  * steps before it found, so each prepares and agrees for itself, and x is written only at the end. */
-#include "core/kernels.h"
 #include "dist/operands.h"
 #include "dist/transfer.h"
 #include "ops/algorithms.h"
@@ -9,10 +8,6 @@
 #include "ops/factor/triangles.h"
 #include "ops/linsolve/system.h"
 #include "ops/matrix/scan.h"
-
-static bool keeps_symmetry(dla_method method) {
-    return method == DLA_CHOLESKY || method == DLA_CHOLESKY_PIVOTED || method_is_ldl(method);
-}
 
 static bool check_options(call *c, view a, const dla_linsolve_options *o) {
     dlai_call_share(c, "mixed_precision", o->mixed_precision != 0);
@@ -53,17 +48,6 @@ static job *prepare_band_completion(linear_system *s, dla_matrix *whole) {
     return dlai_band_completion_prepare(s->c, given, lower, whole);
 }
 
-static void choose_boosts(const linear_system *s) {
-    const kernels *range = dlai_kernels(s->a.type);
-    double step = unit_roundoff(s->a.type);
-    double *boosts = s->wanted.boosts;
-    dlai_maxima(s->c, s->wanted.b, (weighting){0}, NULL, boosts);
-    for (int64_t j = 0; j < s->wanted.b.cols.length; j++)
-        boosts[j] = boosts[j] > range->largest * step    ? step
-                    : boosts[j] < range->smallest / step ? 1 / step
-                                                         : 1;
-}
-
 static dla_method method_for(const linear_system *s, survey found) {
     if (found.lower || found.upper)
         return DLA_TRIANGULAR;
@@ -73,12 +57,12 @@ static dla_method method_for(const linear_system *s, survey found) {
 }
 
 /* A method that is asked for forgives the asymmetry that rounding leaves; refinement makes up for it. */
-static dla_method choose_method(linear_system *s, double largest) {
+static dla_method choose_method(linear_system *s) {
     dla_method asked = s->options.method;
     if (asked == DLA_LU)
         return asked;
     survey found =
-        s->storage->survey(s, asked ? largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
+        s->storage->survey(s, asked ? s->largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
     s->triangle = found.upper && !found.lower ? DLA_UPPER : DLA_LOWER;
     if (asked == DLA_TRIANGULAR && !found.lower && !found.upper)
         REFUSE(s->c, "the matrix is not triangular");
@@ -92,26 +76,27 @@ static dla_method choose_method(linear_system *s, double largest) {
 static void solve_square(linear_system *s) {
     call *c = s->c;
     int64_t n = s->a.rows.length;
-    double *numbers = dlai_call_scratch(c, 8 * n, sizeof *numbers);
+    double *numbers = dlai_call_scratch(c, 10 * n, sizeof *numbers);
     if (!dlai_call_agree(c))
         return;
+    s->suggestion = numbers + 8 * n;
     double *by_row = numbers;
     double *by_col = numbers + n;
-    s->storage->maxima(s, (weighting){0}, by_row, by_col);
-    double largest = dlai_largest_of(by_col, n);
-    if (isinf(largest) && s->band)
+    s->storage->tally(s, TALLY_MAXIMA, (weighting){0}, by_row, by_col);
+    s->largest = dlai_largest_of(by_col, n);
+    if (isinf(s->largest) && s->band)
         dlai_band_check_finite(c, "a", matrix_band(s->band), dla_band_lower(s->band),
                                dla_band_upper(s->band));
-    else if (isinf(largest))
-        dlai_check_finite(c, "a", s->a, &(bool){false});
+    else if (isinf(s->largest))
+        check_finite(c, "a", s->a);
     if (!dlai_call_agree(c))
         return;
-    dla_method method = choose_method(s, largest);
+    dla_method method = choose_method(s);
     if (!call_ok(c))
         return;
     if (!s->options.no_equilibration)
         dlai_equilibrate(s, keeps_symmetry(method), by_row, by_col, numbers + 2 * n);
-    dlai_try_square(s, method, largest);
+    dlai_try_square(s, method);
 }
 
 static void deliver(linear_system *s, dla_matrix *x) {
@@ -119,7 +104,7 @@ static void deliver(linear_system *s, dla_matrix *x) {
     for (int64_t j = 0; j < wanted.x.cols.length; j++)
         wanted.boosts[j] = 1 / wanted.boosts[j];
     dlai_weigh(wanted.x, (weighting){NULL, wanted.boosts}, false, wanted.x);
-    dlai_maxima(s->c, wanted.x, (weighting){0}, NULL, wanted.boosts);
+    view_maxima(s->c, wanted.x, (weighting){0}, NULL, wanted.boosts);
     if (isinf(dlai_largest_of(wanted.boosts, wanted.x.cols.length))) {
         if (s->c->failure.status == DLA_ERR_NO_CONVERGENCE)
             s->c->failure.status = DLA_OK;
@@ -140,13 +125,11 @@ static job *prepare(linear_system *s, view b, dla_matrix *whole_band) {
     job *completion = !s->options.triangle ? NULL
                       : s->band            ? prepare_band_completion(s, whole_band)
                                            : prepare_completion(s);
-    s->wanted =
-        (columns){.b = b, .x = dlai_default_scratch(c, s->a.grid, b.type, s->a.cols.length, b.cols.length)};
-    s->wanted.boosts = dlai_call_scratch(c, b.cols.length, sizeof(double));
+    s->wanted = dlai_columns_prepare(s, b);
     dlai_transfer_prepare(c, b.type, b.type);
     if (takes_qr(s))
-        dlai_check_finite(c, "a", s->a, &(bool){false});
-    dlai_check_finite(c, "b", b, &(bool){false});
+        check_finite(c, "a", s->a);
+    check_finite(c, "b", b);
     s->report = (dla_report){.precision = b.type, .rcond = NAN, .backward_error = NAN, .forward_error = NAN};
     return completion;
 }
@@ -163,7 +146,6 @@ static bool check_resumable(linear_system *s, view a) {
 static void run(linear_system *s, job *completion, dla_matrix *x, dla_report *report) {
     if (completion)
         job_run(completion);
-    choose_boosts(s);
     if (takes_qr(s))
         dlai_try_least_squares(s);
     else

@@ -1,5 +1,15 @@
+#include "core/kernels.h"
 #include "dist/transfer.h"
 #include "ops/linsolve/system.h"
+#include <string.h>
+
+columns dlai_columns_prepare(const linear_system *s, view b) {
+    int64_t count = b.cols.length;
+    columns wanted = {.b = b, .x = dlai_default_scratch(s->c, s->a.grid, b.type, s->a.cols.length, count)};
+    wanted.b_sizes = dlai_call_scratch(s->c, count, sizeof(double));
+    wanted.boosts = dlai_call_scratch(s->c, count, sizeof(double));
+    return wanted;
+}
 
 refiner dlai_refiner_prepare(const linear_system *s, columns which, const dla_factors *f, dla_op op) {
     call *c = s->c;
@@ -17,6 +27,7 @@ refiner dlai_refiner_prepare(const linear_system *s, columns which, const dla_fa
     r.residual_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.x_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.scaled_x_sizes = dlai_call_scratch(c, count, sizeof(double));
+    r.first_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.spare = dlai_call_scratch(c, count, sizeof(double));
     r.reciprocals = s->scales.cols ? dlai_call_scratch(c, x.rows.length, sizeof(double)) : NULL;
     dlai_transfer_prepare(c, x.type, x.type);
@@ -30,15 +41,17 @@ static void find_residual(const refiner *r, bool x_is_zero) {
     if (!x_is_zero)
         job_run(r->subtraction);
     dlai_weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
-    dlai_maxima(s->c, r->residual, (weighting){0}, NULL, r->residual_sizes);
+    view_maxima(s->c, r->residual, (weighting){0}, NULL, r->residual_sizes);
 }
 
-/* The solve gets columns of the size sqrt(norm), which suits either precision. */
+/* A solve in single precision gets columns of the size sqrt(norm). Otherwise the boosts have seen to the
+ * range. */
 void dlai_refiner_correct(const refiner *r) {
     int64_t count = r->residual.cols.length;
     int middle = -ilogb(scale_for(r->s->norm)) / 2;
+    bool mixed = r->given.type != r->residual.type;
     for (int64_t j = 0; j < count; j++)
-        r->spare[j] = power_of_two(middle + ilogb(scale_for(r->residual_sizes[j])));
+        r->spare[j] = mixed ? power_of_two(middle + ilogb(scale_for(r->residual_sizes[j]))) : 1;
     dlai_weigh(r->residual, (weighting){NULL, r->spare}, false, r->given);
     job_run(r->solve);
     for (int64_t j = 0; j < count; j++)
@@ -46,16 +59,60 @@ void dlai_refiner_correct(const refiner *r) {
     dlai_weigh(r->found, (weighting){r->s->scales.cols, r->spare}, true, r->columns.x);
 }
 
+static void solve_afresh(const refiner *r) {
+    dlai_block_fill(view_local(r->columns.x), 0);
+    find_residual(r, true);
+    memcpy(r->first_sizes, r->residual_sizes, (size_t)r->residual.cols.length * sizeof(double));
+    dlai_refiner_correct(r);
+    dlai_refiner_measure(r);
+}
+
+/* Multiplies the boosts of the columns that have overflowed by a factor below 1, or of those whose rounding
+ * errors underflow by one above. B itself must stay well within the range. Returns whether any has changed.
+ */
+static bool adjust_boosts(const refiner *r, double factor) {
+    const kernels *range = dlai_kernels(r->residual.type);
+    double u = unit_roundoff(r->residual.type);
+    bool changed = false;
+    for (int64_t j = 0; j < r->residual.cols.length; j++) {
+        double *boost = &r->columns.boosts[j];
+        double b_size = r->columns.b_sizes[j] * *boost;
+        bool overflowed = isinf(fmax(r->x_sizes[j], r->residual_sizes[j]));
+        bool tiny = fmin(b_size, fmin(r->first_sizes[j], r->x_sizes[j])) < range->smallest / (u * u);
+        bool wanted = factor < 1 ? overflowed && b_size * factor > range->smallest / u
+                                 : !overflowed && tiny && b_size > 0 && b_size * factor < range->largest * u;
+        if (wanted && isnormal(*boost * factor) && isnormal(1 / (*boost * factor))) {
+            *boost *= factor;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+/* A boost below 1 costs the smallest entries digits, so it is taken only after an overflow, and gently at
+ * first. */
 void dlai_refiner_start(const refiner *r) {
     for (int64_t i = 0; r->reciprocals && i < r->columns.x.rows.length; i++)
         r->reciprocals[i] = 1 / r->s->scales.cols[i];
-    dlai_block_fill(view_local(r->columns.x), 0);
-    find_residual(r, true);
-    dlai_refiner_correct(r);
+    for (int64_t j = 0; j < r->residual.cols.length; j++)
+        r->columns.boosts[j] = 1;
+    view_maxima(r->s->c, r->columns.b, (weighting){0}, NULL, r->columns.b_sizes);
+    double u = unit_roundoff(r->residual.type);
+    do
+        solve_afresh(r);
+    while (adjust_boosts(r, 1 / (u * u)));
+    for (int exponent = -2; adjust_boosts(r, power_of_two(exponent)); exponent *= 2)
+        solve_afresh(r);
+}
+
+double dlai_refiner_underflow(const refiner *r, int64_t col) {
+    dla_type type = r->residual.type;
+    double spacing = dlai_kernels(type)->smallest * 2 * unit_roundoff(type);
+    return r->x_sizes[col] > 0 ? fmin(1, spacing * r->columns.boosts[col] / r->x_sizes[col]) : 0;
 }
 
 void dlai_refiner_measure(const refiner *r) {
     find_residual(r, false);
-    dlai_maxima(r->s->c, r->columns.x, (weighting){0}, NULL, r->x_sizes);
-    dlai_maxima(r->s->c, r->columns.x, (weighting){r->reciprocals, NULL}, NULL, r->scaled_x_sizes);
+    view_maxima(r->s->c, r->columns.x, (weighting){0}, NULL, r->x_sizes);
+    view_maxima(r->s->c, r->columns.x, (weighting){r->reciprocals, NULL}, NULL, r->scaled_x_sizes);
 }

@@ -1,10 +1,11 @@
 /* One attempt at a square system: factor, refine, and bound the error.
  *
  * The backward error is measured row by row, against the smaller of two bounds on R |A| |x|: that from |x|,
- * and that from |C^-1 x|. So it is never below the normwise one, yet needs no pass over |A| per step. */
+ * and that from |C^-1 x|. Refinement and the forward error also use R |A| |x| itself, for one x that envelops
+ * all columns, so that it takes one pass over A for any number of them. */
 #include "core/kernels.h"
-#include "ops/factor/condition.h"
 #include "ops/linsolve/system.h"
+#include "ops/matrix/scan.h"
 
 enum { MOST_STEPS = 5, MOST_MIXED_STEPS = 30, STABILITY_MARGIN = 30, PROBE_MARGIN = 10000 };
 
@@ -13,9 +14,17 @@ typedef struct attempt {
     bool mixed;
     refiner wanted, probe;
     estimator estimator;
-    double *sums[2]; /* of the rows of R |A| C and of R |A| */
-    double *weights; /* by row */
+    double *sums[2];         /* of the rows of R |A| C and of R |A| */
+    double *terms;           /* R |A| times the envelope */
+    double *weights, *spare; /* by row */
+    double *shares;          /* by column: the envelope is at least |x| times this, and at most C */
+    double stretch;          /* 1 / (|x| share) */
 } attempt;
+
+typedef struct errors {
+    double by_row;   /* the backward error */
+    double by_terms; /* the residual against `terms` */
+} errors;
 
 static double worst_ratio(const refiner *r, const double *parts, const double *wholes, double factor) {
     double worst = 0;
@@ -24,28 +33,57 @@ static double worst_ratio(const refiner *r, const double *parts, const double *w
     return worst;
 }
 
+static void find_terms(attempt *t) {
+    const linear_system *s = t->s;
+    const refiner *r = &t->wanted;
+    t->stretch = worst_ratio(r, r->scaled_x_sizes, r->x_sizes, 1);
+    for (int64_t j = 0; j < r->residual.cols.length; j++)
+        t->shares[j] = fmin(1 / (r->x_sizes[j] * t->stretch), dlai_kernels(DLA_F64)->largest);
+    view_maxima(s->c, r->columns.x, (weighting){NULL, t->shares}, t->weights, NULL);
+    s->storage->tally(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, t->weights}, t->terms, t->sums[1]);
+}
+
 static double backward_error(const attempt *t, const refiner *r) {
     double worst = 0;
-    dlai_refiner_measure(r);
     for (int bound = 0; bound < (t->s->scales.cols ? 2 : 1); bound++) {
         for (int64_t i = 0; i < r->residual.rows.length; i++)
             t->weights[i] = fmin(1 / t->sums[bound][i], dlai_kernels(DLA_F64)->largest);
-        dlai_maxima(t->s->c, r->residual, (weighting){t->weights, NULL}, NULL, r->spare);
+        view_maxima(t->s->c, r->residual, (weighting){t->weights, NULL}, NULL, r->spare);
         worst = fmax(worst, worst_ratio(r, r->spare, bound ? r->x_sizes : r->scaled_x_sizes, 1));
     }
     return fmin(1, worst);
 }
 
-/* Returns the backward error, and counts the corrections. */
-static double refine(const attempt *t, const refiner *r, double goal, int64_t *steps) {
+/* Leaves the residual's envelope in the weights. */
+static errors measure(const attempt *t) {
+    const refiner *r = &t->wanted;
+    errors e = {backward_error(t, r), 0};
+    view_maxima(t->s->c, r->residual, (weighting){NULL, t->shares}, t->weights, NULL);
+    for (int64_t i = 0; i < r->residual.rows.length; i++)
+        e.by_terms = fmax(e.by_terms, fmin(1, ratio(t->weights[i], t->terms[i])));
+    return e;
+}
+
+static bool is_improving(double error, double previous, double goal) {
+    return error > goal && error <= previous / 2;
+}
+
+/* The residual's own rounding keeps the error by terms a little above u. Zeros in x can keep it at 1. */
+static errors refine(attempt *t) {
+    const refiner *r = &t->wanted;
     int64_t most = t->mixed ? MOST_MIXED_STEPS : t->s->options.no_refinement ? 0 : MOST_STEPS;
-    dlai_refiner_start(r);
-    for (double previous = 1;; ++*steps) {
-        double error = backward_error(t, r);
-        if (error <= goal || error > previous / 2 || *steps == most)
-            return error;
-        previous = error;
+    double u = unit_roundoff(r->residual.type);
+    for (errors previous = {1, 2};; t->s->report.refinements++) {
+        errors e = measure(t);
+        bool worthwhile =
+            is_improving(e.by_row, previous.by_row, u) || is_improving(e.by_terms, previous.by_terms, 4 * u);
+        if (!worthwhile || e.by_row == 1 || t->s->report.refinements == most)
+            return e;
+        previous = e;
         dlai_refiner_correct(r);
+        dlai_refiner_measure(r);
+        if (e.by_terms > 0.01) /* the envelope may have changed */
+            find_terms(t);
     }
 }
 
@@ -53,28 +91,52 @@ static double refine(const attempt *t, const refiner *r, double goal, int64_t *s
  * ill-conditioned. For a random right-hand side, the backward error then stalls near their rcond. */
 static bool converges_for_any(const attempt *t, double rcond) {
     const refiner *r = &t->probe;
-    block b = view_local(r->columns.b);
-    if (!block_is_empty(b))
-        dlai_kernels(b.type)->entries->fill_random(b, 0, t->s->c->comm.rank, 1);
-    double goal = rounding_level(b.type, r->residual.rows.length);
-    return rcond >= PROBE_MARGIN * goal && refine(t, r, goal, &(int64_t){0}) <= goal;
+    double goal = rounding_level(r->residual.type, r->residual.rows.length);
+    if (rcond < PROBE_MARGIN * goal)
+        return false;
+    dlai_fill_random(r->columns.b, 1);
+    dlai_refiner_start(r);
+    for (double previous = 1;;) {
+        double error = backward_error(t, r);
+        if (!is_improving(error, previous, goal))
+            return error <= goal;
+        previous = error;
+        dlai_refiner_correct(r);
+        dlai_refiner_measure(r);
+    }
 }
 
 /* LAPACK's bound |A^-1| (|r| + rounding |A| |x|) / |x|, with the largest weight of any column in each row. */
 static double forward_error(const attempt *t) {
     const linear_system *s = t->s;
     const refiner *r = &t->wanted;
-    int64_t n = s->a.rows.length;
     if (s->report.backward_error == 1)
         return INFINITY;
+    view_maxima(s->c, r->residual, (weighting){NULL, t->shares}, t->weights, NULL);
+    for (int64_t i = 0; i < s->a.rows.length; i++)
+        t->weights[i] += rounding_bound(s->a.type, row_terms(s)) * t->terms[i];
+    double underflow = 0;
     for (int64_t j = 0; j < r->residual.cols.length; j++)
-        r->spare[j] = fmin(1 / r->x_sizes[j], dlai_kernels(DLA_F64)->largest);
-    dlai_maxima(s->c, r->residual, (weighting){NULL, r->spare}, t->weights, NULL);
-    double stretch = worst_ratio(r, r->scaled_x_sizes, r->x_sizes, 1);
-    for (int64_t i = 0; i < n; i++)
-        t->weights[i] +=
-            rounding_level(s->a.type, row_terms(s)) * fmin(t->sums[0][i] * stretch, t->sums[1][i]);
-    return dlai_estimate_inverse(&t->estimator, DLA_NORM_INF, s->norm, s->scales.cols, t->weights);
+        underflow = fmax(underflow, dlai_refiner_underflow(r, j));
+    /* Both factors are of C's size, but inverse. */
+    double *left = t->sums[1];
+    for (int64_t i = 0; i < s->a.rows.length; i++)
+        left[i] = (s->scales.cols ? s->scales.cols[i] : 1) * t->stretch;
+    return underflow + dlai_estimate_inverse(&t->estimator, DLA_NORM_INF, s->norm, left, t->weights);
+}
+
+/* Single precision flushes the entries of B that lie too far below its largest, and the backward error does
+ * not see that: their equations are left with a residual as large as their terms. */
+static bool ignores_an_equation(const attempt *t) {
+    const linear_system *s = t->s;
+    const refiner *r = &t->wanted;
+    view_maxima(s->c, r->columns.b, (weighting){0}, t->weights, NULL);
+    view_maxima(s->c, r->residual, (weighting){0}, t->spare, NULL);
+    double unit = dlai_largest_of(r->x_sizes, r->residual.cols.length) * t->stretch;
+    for (int64_t i = 0; i < s->a.rows.length; i++)
+        if (t->weights[i] > 0 && 2 * t->spare[i] > t->terms[i] * unit)
+            return true;
+    return false;
 }
 
 static bool is_acceptable(const attempt *t) {
@@ -82,17 +144,22 @@ static bool is_acceptable(const attempt *t) {
     const refiner *r = &t->wanted;
     int64_t n = s->a.rows.length;
     if (t->mixed)
-        return s->report.backward_error <= rounding_level(s->a.type, row_terms(s));
+        return s->report.backward_error <= rounding_level(s->a.type, row_terms(s)) && !ignores_an_equation(t);
     double normwise = worst_ratio(r, r->residual_sizes, r->scaled_x_sizes, s->norm);
     return normwise <= STABILITY_MARGIN * (double)n * unit_roundoff(s->a.type);
 }
 
-static void solve(const attempt *t) {
+static void solve(attempt *t) {
     linear_system *s = t->s;
     dla_report *report = &s->report;
-    s->storage->row_sums(s, s->scales, t->sums[0], t->sums[1]);
+    dlai_refiner_start(&t->wanted);
+    if (s->scales.cols)
+        s->storage->tally(s, TALLY_ROW_SUMS, s->scales, t->sums[0], t->sums[1]);
+    find_terms(t);
     s->norm = dlai_largest_of(t->sums[0], s->a.rows.length);
-    report->backward_error = refine(t, &t->wanted, unit_roundoff(s->a.type), &report->refinements);
+    errors e = refine(t);
+    report->backward_error = e.by_row;
+    s->unsettled = e.by_terms > STABILITY_MARGIN * rounding_bound(s->a.type, row_terms(s));
     s->solved = !t->mixed;
     bool acceptable = is_acceptable(t);
     if (!s->options.no_estimates && (acceptable || !t->mixed)) {
@@ -106,6 +173,8 @@ static void solve(const attempt *t) {
         dlai_fail(&s->c->failure, DLA_ERR_NO_CONVERGENCE, "refinement leaves a backward error of %.1e",
                   report->backward_error);
     dlai_judge_condition(s);
+    if (!t->mixed && may_rescale(s) && (s->unsettled || !call_ok(s->c)))
+        dlai_suggest_scales(s, &t->estimator, (double *[]){t->terms, t->weights});
 }
 
 static attempt prepare(linear_system *s, const dla_factors *f) {
@@ -116,25 +185,48 @@ static attempt prepare(linear_system *s, const dla_factors *f) {
     if (!s->options.no_estimates)
         t.estimator = dlai_estimator_prepare(c, f);
     if (!s->options.no_estimates && t.mixed) {
-        columns probe = {.b = dlai_default_scratch(c, s->a.grid, s->a.type, n, 1)};
-        probe.x = dlai_default_scratch(c, s->a.grid, s->a.type, n, 1);
+        columns probe = dlai_columns_prepare(s, dlai_default_scratch(c, s->a.grid, s->a.type, n, 1));
         t.probe = dlai_refiner_prepare(s, probe, f, DLA_NO_TRANS);
     }
-    for (int i = 0; i < 2; i++)
-        t.sums[i] = dlai_call_scratch(c, n, sizeof(double));
+    t.sums[1] = dlai_call_scratch(c, n, sizeof(double));
+    t.sums[0] = s->scales.cols ? dlai_call_scratch(c, n, sizeof(double)) : t.sums[1];
+    t.terms = dlai_call_scratch(c, n, sizeof(double));
     t.weights = dlai_call_scratch(c, n, sizeof(double));
+    t.spare = dlai_call_scratch(c, t.mixed ? n : 0, sizeof(double));
+    t.shares = dlai_call_scratch(c, s->wanted.b.cols.length, sizeof(double));
     return t;
+}
+
+/* LU's factors are those of a matrix that is off by u times the growth. If that rivals rcond, they say
+ * nothing about A, least of all that it is singular. */
+static void judge_growth(linear_system *s, view packed, double largest) {
+    failure *verdict = &s->c->failure;
+    if (!call_ok(s->c) && verdict->status != DLA_ERR_SINGULAR)
+        return;
+    double growth = dlai_largest_part(s->c, region_triangle(false), packed) / largest;
+    double rcond = !call_ok(s->c) ? 0 : s->options.no_estimates ? 1 : s->report.rcond;
+    s->unstable = growth > 8 * fmax(16, (double)packed.rows.length) &&
+                  100 * growth * unit_roundoff(packed.type) > rcond;
+    if (s->unstable && s->solved && verdict->status == DLA_ERR_SINGULAR) {
+        verdict->status = DLA_OK;
+        dlai_fail(verdict, DLA_ERR_NO_CONVERGENCE, "the entries grow by a factor of %.1e in elimination",
+                  growth);
+    }
 }
 
 void dlai_solve_square(linear_system *s, dla_method method, dla_type precision) {
     dla_matrix copy = {0};
+    double largest = s->scales.rows || s->scales.cols ? 1 : s->largest;
+    s->norm = largest; /* near enough for the first solve */
     s->storage->load(s, s->scales, precision, &copy);
-    dla_factors *f = dlai_factor_copy(s, &copy, method);
+    dla_factors *f = dlai_factor_copy(s, &copy, method, NULL);
     if (f && dlai_check_full_rank(s->c, f)) {
         attempt t = prepare(s, f);
         if (dlai_call_agree(s->c))
             solve(&t);
     }
+    if (method == DLA_LU && !s->band)
+        judge_growth(s, copy.view, largest);
     dla_factors_destroy(f);
     dlai_matrix_clear(&copy);
 }

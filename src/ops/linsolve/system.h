@@ -3,7 +3,9 @@
 #pragma once
 
 #include "ops/checkpoint/checkpoint.h"
-#include "ops/linsolve/weights.h"
+#include "ops/factor/condition.h"
+#include "ops/matrix/weights.h"
+#include "ops/qr/qr.h"
 #include <dla/linsolve.h>
 
 /* What a square matrix is found to be. */
@@ -16,9 +18,8 @@ typedef struct linear_system linear_system;
 
 /* Everything that reads the entries of a square A, which may be dense or a band. */
 typedef struct storage_kind {
-    /* Both are collective, and as in weights.h. */
-    void (*maxima)(const linear_system *s, weighting w, double *by_row, double *by_col);
-    void (*row_sums)(const linear_system *s, weighting w, double *weighted, double *by_rows_alone);
+    /* As dlai_tally(). */
+    void (*tally)(const linear_system *s, tally kind, weighting w, double *first, double *second);
     /* Mirrored entries may differ by the tolerance. It agrees, and may fail the call. */
     survey (*survey)(const linear_system *s, double tolerance);
     /* Fills a zeroed handle with the weighted matrix, ready to be factored. It agrees likewise. */
@@ -32,8 +33,8 @@ extern const storage_kind dlai_dense_storage, dlai_band_storage;
 /* Right-hand sides and their solutions. */
 typedef struct columns {
     view b, x;
-    double
-        *boosts; /* what each column of both is multiplied by, to stay clear of the range's ends; or NULL */
+    double *b_sizes; /* by column, the largest magnitude */
+    double *boosts;  /* what each column of both is multiplied by, to stay clear of the range's ends */
 } columns;
 
 struct linear_system {
@@ -47,22 +48,36 @@ struct linear_system {
     dla_report report;
     dla_triangle triangle; /* to factor */
     weighting scales;      /* R and C */
+    double *suggestion;    /* another R and C, one after the other, unless the first number is 0 */
+    double largest;        /* the magnitude of A's largest entry */
+    bool unstable;         /* elimination let the entries grow too much for its verdict to count */
+    bool unsettled;        /* refinement left some equation with an error far above its own terms' rounding */
     double norm;           /* the infinity norm of R A C */
     bool solved;           /* there is a result, even if the call fails */
 };
-
-static inline double unit_roundoff(dla_type type) {
-    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
-}
 
 /* What rounding errors in a sum of n terms come to, unless they conspire. */
 static inline double rounding_level(dla_type type, int64_t n) {
     return fmax(10, sqrt((double)n)) * unit_roundoff(type);
 }
 
+/* What they come to if they do, as when the terms are equal. */
+static inline double rounding_bound(dla_type type, int64_t n) {
+    return (10 + (double)n / 4) * unit_roundoff(type);
+}
+
+static inline bool keeps_symmetry(dla_method method) {
+    return method == DLA_CHOLESKY || method == DLA_CHOLESKY_PIVOTED || method_is_ldl(method);
+}
+
 /* For a Hermitian matrix that is not definite. */
 static inline dla_method indefinite_method(const linear_system *s) {
     return s->band || s->checkpoints ? DLA_LU : type_is_complex(s->a.type) ? DLA_LDLH : DLA_LDLT;
+}
+
+/* Other scales count only if an error bound bears them out. */
+static inline bool may_rescale(const linear_system *s) {
+    return !s->options.no_equilibration && !s->options.no_estimates && s->a.rows.length > 0;
 }
 
 /* The most terms in a row of A X. */
@@ -75,22 +90,37 @@ static inline int64_t row_terms(const linear_system *s) {
 void dlai_equilibrate(linear_system *s, bool symmetrically, double *by_row, const double *by_col,
                       double *room);
 
+/* These choose R and C anew, by slower methods whose results do not depend on the units of A's rows and
+ * columns. They return whether the results differ enough to try them. They agree, and may fail the call. */
+typedef bool rescaling(linear_system *s, bool symmetrically);
+rescaling dlai_rescale_as_suggested, dlai_rescale_by_fit;
+
+/* Sets the suggestion, from factors with the present scales and through two arrays of n numbers. */
+void dlai_suggest_scales(const linear_system *s, const estimator *e, double *room[2]);
+
+/* Sets the logarithms of R and C, one after the other, that bring those of A's nonzero entries nearest to 0.
+ * `room` holds 8 n numbers. */
+void dlai_fit_exponents(const linear_system *s, double *exponents, double *room);
+
 /* Makes `scales` bring each size to about 1, and returns it; or NULL if the sizes are alike and moderate. */
 const double *dlai_scales_if_needed(dla_type type, const double *sizes, int64_t count, double *scales);
 
-/* These make attempts until one settles the matter. `largest` is the magnitude of A's largest entry. */
-void dlai_try_square(linear_system *s, dla_method method, double largest);
+/* These make attempts until one settles the matter. */
+void dlai_try_square(linear_system *s, dla_method method);
 void dlai_try_least_squares(linear_system *s);
 
-/* Factors a working copy, or returns NULL. Collective, and failures are agreed. */
-dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_method method);
+/* Factors a working copy, or returns NULL. `rule` may be NULL. Collective, and failures are agreed. */
+dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_method method, deflation *rule);
 
 /* One attempt each: they solve, fill in the report, and fail on all ranks alike. */
 void dlai_solve_square(linear_system *s, dla_method method, dla_type precision);
-void dlai_solve_by_qr(linear_system *s, dla_method method);
+void dlai_solve_least_squares(linear_system *s, dla_method method, dla_type precision);
 
 /* Fails the call if the estimated condition leaves no digit. */
 void dlai_judge_condition(linear_system *s);
+
+/* Room for the solutions of these right-hand sides. */
+columns dlai_columns_prepare(const linear_system *s, view b);
 
 /* Improves solutions step by step with approximate factors. */
 typedef struct refiner {
@@ -99,13 +129,13 @@ typedef struct refiner {
     view residual;     /* R (B - A X) */
     view given, found; /* before and after a solve, in the factors' precision */
     job *subtraction, *solve;
-    double *residual_sizes, *x_sizes, *scaled_x_sizes, *spare; /* by column */
-    double *reciprocals;                                       /* of C, or NULL */
+    double *residual_sizes, *x_sizes, *scaled_x_sizes, *first_sizes, *spare; /* by column */
+    double *reciprocals;                                                     /* of C, or NULL */
 } refiner;
 
 refiner dlai_refiner_prepare(const linear_system *s, columns which, const dla_factors *f, dla_op op);
 
-/* Finds the first solution. */
+/* Chooses the boosts, and finds and measures the first solution. */
 void dlai_refiner_start(const refiner *r);
 
 /* Adds the solution for the measured residual to X. */
@@ -113,6 +143,9 @@ void dlai_refiner_correct(const refiner *r);
 
 /* Computes the residual and the sizes of it, of X and of C^-1 X. */
 void dlai_refiner_measure(const refiner *r);
+
+/* The relative error that a measured column gets from underflow, once its boost is taken out. */
+double dlai_refiner_underflow(const refiner *r, int64_t col);
 
 /* A quotient in which 0 / 0 is 0, and NaN infinite. */
 static inline double ratio(double part, double whole) {

@@ -12,7 +12,7 @@ typedef struct lu_job {
     call *c;
     dla_factors *factors;
     stint *progress, whole;
-    bool has_tiny_entries;
+    bool has_extreme_entries;
     job *distributed;
 } lu_job;
 
@@ -23,7 +23,7 @@ void dlai_lu_progress(view a, int64_t done) {
 }
 
 /* One LAPACK call, unless someone is listening for progress or may want a pause. */
-static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_tiny_entries) {
+static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_extreme_entries) {
     const blas_kernels *blas = dlai_kernels(v.type)->blas;
     block a = view_local(v);
     int64_t steps = min64(a.rows, a.cols);
@@ -35,7 +35,7 @@ static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_ti
         int64_t end = progress->done = dlai_stage_end(progress, steps);
         int64_t last_col = end == steps ? a.cols : end;
         block columns = block_part(a, start, start, a.rows - start, last_col - start);
-        (has_tiny_entries ? blas->getrf2 : blas->getrf)(columns, pivots + start);
+        (has_extreme_entries ? blas->getrf2 : blas->getrf)(columns, pivots + start);
         for (int64_t i = start; i < end; i++)
             pivots[i] += (int32_t)start;
         if (start > 0)
@@ -90,7 +90,7 @@ static void run(job *self) {
     if (plan->distributed)
         job_run(plan->distributed);
     else if (a.rows.me >= 0)
-        factor_locally(a, pivots, plan->progress, plan->has_tiny_entries);
+        factor_locally(a, pivots, plan->progress, plan->has_extreme_entries);
     if (a.rows.me < 0)
         plan->progress->done = diagonal_length(a); /* leaves the verdict to the others */
     dlai_tell_idle_ranks(plan->c, a.grid, pivots, diagonal_length(a) * (int64_t)sizeof *pivots);
@@ -107,8 +107,9 @@ job *dlai_lu_prepare_stints(call *c, dla_factors *f, stint *progress) {
     *plan = (lu_job){.job = {run}, .c = c, .factors = f, .progress = progress ? progress : &plan->whole};
     if (grid_positions(a.grid) > 1 && !view_is_empty(a))
         plan->distributed = dlai_lu_distributed.factor(c, a, f->pivots, plan->progress);
-    if (call_ok(c))
-        dlai_check_finite(c, "the matrix", a, &plan->has_tiny_entries);
+    plan->has_extreme_entries = call_ok(c) && dlai_has_extreme_entries(region_all(), a);
+    if (plan->has_extreme_entries)
+        check_finite(c, "the matrix", a);
     return &plan->job;
 }
 

@@ -20,6 +20,14 @@ bool dlai_next_diagonal_run(view a, span *run, block *entries) {
     return false;
 }
 
+void dlai_gather_diagonal(call *c, view a, block diagonal) {
+    dlai_block_fill(diagonal, 0);
+    block entries;
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
+        dlai_block_copy(entries, block_rows(diagonal, run.start, run.end));
+    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, diagonal.data, block_bytes(diagonal));
+}
+
 bool dlai_check_diagonal_nonzero(call *c, const char *name, view a) {
     block entries;
     for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)

@@ -32,6 +32,7 @@ dla_status dla_matrix_local(const dla_matrix *a, dla_local *local) {
     dlai_call_begin_local(&c, __func__);
     if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "local", local)) {
         block mine = view_local(a->view);
+        a->storage->is_lent = true;
         *local = (dla_local){mine.data, mine.rows, mine.cols, mine.ld, {0}};
     }
     return dlai_call_end(&c);

@@ -17,21 +17,60 @@ bool dlai_find_not_finite(block part, int64_t *row, int64_t *col) {
     return false;
 }
 
-bool dlai_check_finite(call *c, const char *name, view v, bool *has_tiny_entries) {
-    const kernels *kernel = dlai_kernels(v.type);
+bool dlai_has_outlier(region r, view v, double low, double high) {
+    if (v.transposed)
+        return dlai_has_outlier(region_transpose(r), view_transpose(v), low, high);
     block mine = view_local(v);
-    double cancellation = type_is_single(v.type) ? 0x1p48 : 0x1p106; /* twice a whole mantissa */
-    int64_t first = next_outlier(mine, 0, kernel->smallest * cancellation, kernel->largest);
-    *has_tiny_entries = first < mine.cols;
-    int64_t i, j;
-    if (!dlai_find_not_finite(block_cols(mine, first, mine.cols), &i, &j))
+    if (r.kind == REGION_ALL)
+        return next_outlier(mine, 0, low, high) < mine.cols;
+    for (int64_t j = 0; j < mine.cols; j++) {
+        span rows = region_local_rows(r, v, j);
+        if (next_outlier(block_part(mine, rows.start, j, rows.end - rows.start, 1), 0, low, high) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool dlai_has_extreme_entries(region r, view v) {
+    const kernels *range = dlai_kernels(v.type);
+    double margin =
+        type_is_single(v.type) ? 0x1p48 : 0x1p106; /* twice a mantissa, of cancellation or growth */
+    return dlai_has_outlier(r, v, range->smallest * margin, range->largest / margin);
+}
+
+bool dlai_agree_on_range(call *c, const char *name, region r, view v) {
+    if (dlai_has_outlier(r, v, 0, dlai_kernels(v.type)->largest))
+        dlai_fail(&c->failure, DLA_ERR_RANGE, "%s overflows %s", name, type_name(v.type));
+    return dlai_call_agree(c);
+}
+
+bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
+    if (!dlai_has_outlier(r, v, 0, dlai_kernels(v.type)->largest))
         return call_ok(c);
-    dla_scalar value = dlai_block_get(mine, i, first + j);
-    int64_t row = axis_global(v.rows, i);
-    int64_t col = axis_global(v.cols, first + j);
-    return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
-                        "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
-                        isnan(creal(value)) || isnan(cimag(value)) ? "NaN" : "infinite");
+    for (int64_t j = 0;; j++) {
+        span rows = region_local_rows(r, v, j);
+        block column = block_part(view_local(v), rows.start, j, rows.end - rows.start, 1);
+        int64_t i;
+        if (!dlai_find_not_finite(column, &i, &(int64_t){0}))
+            continue;
+        int64_t row = axis_global(v.rows, rows.start + i);
+        int64_t col = axis_global(v.cols, j);
+        return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
+                            "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
+                            isnan(scalar_size(dlai_block_get(column, i, 0))) ? "NaN" : "infinite");
+    }
+}
+
+double dlai_largest_part(call *c, region r, view v) {
+    block mine = view_local(v);
+    double largest = 0;
+    for (int64_t j = 0; j < mine.cols; j++) {
+        span rows = region_local_rows(r, v, j);
+        largest =
+            fmax(largest, dlai_block_largest_part(block_part(mine, rows.start, j, rows.end - rows.start, 1)));
+    }
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
+    return largest;
 }
 
 bool dlai_check_convertible(call *c, const char *name, view v, dla_type type) {

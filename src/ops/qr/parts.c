@@ -3,6 +3,7 @@
 #include "dist/region.h"
 #include "dist/relay.h"
 #include "dist/transfer.h"
+#include "ops/matrix/scan.h"
 #include "ops/qr/qr.h"
 
 static bool begin(call *c, const char *name, const dla_factors *f, operand output) {
@@ -39,14 +40,18 @@ dla_status dla_qr_apply_q(const dla_factors *factors, dla_side side, dla_op op, 
         dlai_check_size(&this_call, "c", c->view, side == DLA_LEFT ? v.rows.length : c->view.rows.length,
                         side == DLA_LEFT ? c->view.cols.length : v.rows.length);
     }
+    headroom room = {0};
+    if (call_ok(&this_call))
+        room =
+            dlai_headroom_prepare(&this_call, side == DLA_LEFT ? c->view.cols.length : c->view.rows.length);
     relaid target;
     job *work = prepare_reflection(&this_call, factors, (reflection){.side = side, .op = op}, c, &target);
     if (work) {
         dlai_relay_load(&this_call, &target);
-        double scale = dlai_headroom_scale(&this_call, target.working);
-        dlai_block_scale(scale, view_local(target.working));
+        view vectors = side == DLA_LEFT ? target.working : view_transpose(target.working);
+        dlai_headroom_make(&room, vectors, dlai_has_extreme_entries(region_all(), vectors));
         job_run(work);
-        dlai_block_scale(1 / scale, view_local(target.working));
+        dlai_headroom_undo(&room, region_all(), vectors, NULL);
         dlai_relay_store(&this_call, &target);
     }
     return dlai_call_end(&this_call);

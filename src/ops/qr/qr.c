@@ -1,63 +1,24 @@
 /* QR as a method: the checks and the scaling around both algorithms, the rank and the determinant. */
 #include "ops/qr/qr.h"
 
-#include "core/kernels.h"
-#include "dist/region.h"
-#include "ops/ldl/ldl.h"
 #include "ops/lu/lu.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/matrix/scan.h"
 #include <inttypes.h>
 
-/* Room for the norm of the longest column, and for a reflector's intermediate sums. */
-static const double HEADROOM = 0x1p24;
-
-static double unit_roundoff(dla_type type) {
-    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
-}
-
-/* Or is NaN. */
-static bool some_part_exceeds(view v, double limit) {
-    block mine = block_stored(view_local(v));
-    return !block_is_empty(mine) &&
-           dlai_kernels(v.type)->entries->find_outlier(mine, 0, 0, limit) < mine.cols;
-}
-
-static bool has_huge_entries(view v) {
-    return some_part_exceeds(v, dlai_kernels(v.type)->largest / HEADROOM);
-}
-
-static bool on_some_rank(call *c, bool fact) {
-    int32_t anywhere = fact;
-    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_I32, &anywhere, 1);
-    return anywhere;
-}
-
-double dlai_headroom_scale(call *c, view v) {
-    return on_some_rank(c, has_huge_entries(v)) ? 1 / HEADROOM : 1;
-}
-
 typedef struct qr_job {
     job job;
     call *c;
     dla_factors *factors;
-    bool has_huge_entries;
+    bool has_extreme_entries;
+    headroom room;
     job *algorithm;
     block diagonal;
 } qr_job;
 
-/* Rounding errors must not be subnormal, or they would exceed the unit roundoff. */
-static double safe_scale(const qr_job *plan, view a) {
-    double epsilon = unit_roundoff(a.type);
-    if (on_some_rank(plan->c, plan->has_huge_entries))
-        return 1 / HEADROOM;
-    return on_some_rank(plan->c, some_part_exceeds(a, dlai_kernels(a.type)->smallest / epsilon))
-               ? 1
-               : 1 / (epsilon * epsilon);
-}
-
-static void rescale_r(call *c, view a, double scale) {
-    dlai_region_scale(region_triangle(false), scale, a);
+static void rescale_r(call *c, const headroom *room, const dla_factors *f) {
+    view a = f->matrix.view;
+    dlai_headroom_undo(room, region_triangle(false), a, f->pivots);
     int64_t i, j;
     if (dlai_find_not_finite(view_local(a), &i, &j))
         dlai_fail_at(&c->failure, DLA_ERR_RANGE, axis_global(a.rows, i), axis_global(a.cols, j),
@@ -83,30 +44,34 @@ static void factor(job *self) {
     dla_factors *f = plan->factors;
     view a = f->matrix.view;
     order_reset(f->pivots, a.cols.length);
-    double scale = safe_scale(plan, a);
-    dlai_block_scale(scale, view_local(a));
+    dlai_headroom_make(&plan->room, a, plan->has_extreme_entries);
     job_run(plan->algorithm);
-    if (scale != 1)
-        rescale_r(plan->c, a, 1 / scale);
+    if (plan->room.needed)
+        rescale_r(plan->c, &plan->room, f);
     if (f->kind == DLA_QR_PIVOTED) {
-        dlai_gather_pivots(plan->c, a, plan->diagonal);
+        dlai_gather_diagonal(plan->c, a, plan->diagonal);
         f->rank = numerical_rank(f, plan->diagonal);
     }
 }
 
-static job *prepare_factor(call *c, dla_factors *f) {
+job *dlai_qr_prepare_factor(call *c, dla_factors *f, deflation *rule) {
     view a = f->matrix.view;
     qr_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (qr_job){.job = {factor}, .c = c, .factors = f};
-    plan->algorithm = f->kind == DLA_QR ? dlai_qr_prepare(c, a, f->scalars, "factor")
-                                        : dlai_pivoted_qr_prepare(c, a, f->scalars, f->pivots);
+    *plan = (qr_job){.job = {factor}, .c = c, .factors = f, .room = dlai_headroom_prepare(c, a.cols.length)};
+    plan->algorithm = f->kind == DLA_QR
+                          ? dlai_qr_prepare(c, a, f->scalars, "factor")
+                          : dlai_pivoted_qr_prepare(c, a, f->scalars, f->pivots, &plan->room, rule);
     plan->diagonal = block_scratch(c, a.type, diagonal_length(a), 1);
-    plan->has_huge_entries = call_ok(c) && has_huge_entries(a);
-    if (plan->has_huge_entries)
-        dlai_check_finite(c, "the matrix", a, &(bool){false});
+    plan->has_extreme_entries = call_ok(c) && dlai_has_extreme_entries(region_all(), a);
+    if (plan->has_extreme_entries)
+        check_finite(c, "the matrix", a);
     return &plan->job;
+}
+
+static job *prepare_factor(call *c, dla_factors *f) {
+    return dlai_qr_prepare_factor(c, f, NULL);
 }
 
 typedef struct determinant_job {
@@ -134,7 +99,7 @@ static void find_determinant(job *self) {
     determinant_job *plan = (determinant_job *)self;
     const dla_factors *f = plan->factors;
     int64_t n = plan->diagonal.rows;
-    dlai_gather_pivots(plan->c, f->matrix.view, plan->diagonal);
+    dlai_gather_diagonal(plan->c, f->matrix.view, plan->diagonal);
     determinant d = {0, f->kind == DLA_QR_PIVOTED ? permutation_sign(f->pivots, n, plan->order) : 1};
     for (int64_t i = 0; i < n; i++) {
         dla_scalar entry = dlai_block_get(plan->diagonal, i, 0);
@@ -160,7 +125,8 @@ static job *prepare_determinant(call *c, const dla_factors *f, determinant *resu
 const factorization dlai_qr = {.prepare_factor = prepare_factor,
                                .prepare_solve = dlai_qr_prepare_solve,
                                .prepare_least_squares = dlai_qr_prepare_least_squares,
-                               .prepare_determinant = prepare_determinant};
+                               .prepare_determinant = prepare_determinant,
+                               .check_independent = dlai_qr_check_independent};
 const factorization dlai_qr_pivoted = {.prepare_factor = prepare_factor,
                                        .prepare_solve = dlai_qr_prepare_solve,
                                        .prepare_least_squares = dlai_qr_prepare_least_squares,

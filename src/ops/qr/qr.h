@@ -2,17 +2,54 @@
 #pragma once
 
 #include "ops/factor/factors.h"
+#include "ops/qr/headroom.h"
 #include "ops/qr/reflectors.h"
 
-/* A P = Q R in place, as by geqp3: column j of A P is column order[j] of A. The view is untransposed. */
-job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order);
+/* A rank that depends neither on the columns' units nor on the number of rows. A column's noise is the
+ * largest norm that went into it, its own or that of a multiple of a pivot column. Once the rest of a column
+ * is within the tolerance of its noise, it becomes zero. */
+typedef struct deflation {
+    double tolerance;
+    const double
+        *ceilings; /* by step: the most noise that the remaining rows can hold. Idle ranks lack it. */
+    double noise;  /* a result: the largest of any column that became zero, on every rank */
+} deflation;
+
+/* A P = Q R in place, as by geqp3: column j of A P is column order[j] of A. The view is untransposed, and its
+ * columns have been scaled by `room`, which the choice of pivots makes up for. `rule` may be NULL. */
+job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order, const headroom *room,
+                             deflation *rule);
+
+/* As the methods' prepare_factor. `rule` is for DLA_QR_PIVOTED, and may be NULL. */
+job *dlai_qr_prepare_factor(call *c, dla_factors *f, deflation *rule);
 
 job *dlai_qr_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
 job *dlai_qr_prepare_least_squares(call *c, const dla_factors *f, dla_op op, view b, view x);
+void dlai_qr_check_independent(call *c, const dla_factors *f);
 
-/* The power of two that leaves reflectors room to work on the view's entries: 1, unless some are near
- * overflow. Collective over the call. */
-double dlai_headroom_scale(call *c, view v);
+/* R's rows as the columns of a tall matrix, with its own QR: R^H S = Z U, or R^T S for the transposed view.
+ * S is the headroom's. */
+typedef struct row_factors {
+    view rows, packed;
+    block tau;
+    headroom room;
+    job *factor;
+} row_factors;
+
+row_factors dlai_row_factors_prepare(call *c, view rows);
+void dlai_row_factors_run(call *c, row_factors *z);
+
+/* Scratch whose rows lie as those of `a`, so that reflectors only travel along process rows. */
+view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols);
+
+/* The two-norms of the columns of an upper trapezoid, on every rank, through as many spare numbers. */
+void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare);
+
+/* What rounding errors in QR come to, relative to a column's norm, even if they all have one sign. Sums over
+ * the rows go in pieces of a few hundred. */
+static inline double qr_noise(dla_type type, int64_t rows) {
+    return (10 + (double)min64(rows, 600) / 3 + (double)rows / 8192) * unit_roundoff(type);
+}
 
 /* Reports that the first `done` columns are factored, unless the task is NULL. */
 void dlai_qr_progress(const char *task, view a, int64_t done);

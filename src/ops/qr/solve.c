@@ -4,6 +4,8 @@
 #include "dist/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/matrix/diagonal.h"
+#include "ops/matrix/scan.h"
+#include "ops/matrix/weights.h"
 #include "ops/qr/qr.h"
 
 typedef struct qr_solve {
@@ -13,22 +15,50 @@ typedef struct qr_solve {
     bool transposed;
     int64_t rank;
     view b, x;
-    view y;          /* goes from b to x, and is as tall as the taller */
-    view r, second;  /* R's rows as a tall matrix, and their factors */
-    double r_scale;  /* what `second` was scaled by */
-    job *completion; /* NULL once it has run, or if there is no need */
+    view y;        /* goes from b to x, and is as tall as the taller */
+    headroom room; /* of y */
+    row_factors z; /* its job is NULL once it has run, or if there is no need */
     job *by_p, *by_q, *by_z, *by_triangle;
 } qr_solve;
 
+view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols) {
+    int64_t size = dlai_preferred_block(cols, (int)max64(a.rows.procs, a.cols.procs));
+    return view_scratch(c, a, axis_part(a.rows, 0, rows), grid_axis(a.grid, a.cols.over, cols, size, 0));
+}
+
+row_factors dlai_row_factors_prepare(call *c, view rows) {
+    int64_t count = rows.cols.length;
+    row_factors z = {
+        rows, dlai_scratch_beside(c, rows.transposed ? view_transpose(rows) : rows, rows.rows.length, count),
+        block_scratch(c, rows.type, count, 1), .room = dlai_headroom_prepare(c, count)};
+    z.factor = dlai_qr_prepare(c, z.packed, z.tau, NULL);
+    dlai_transfer_prepare(c, rows.type, rows.type);
+    return z;
+}
+
+void dlai_row_factors_run(call *c, row_factors *z) {
+    view_copy(c, z->rows, z->packed);
+    dlai_region_fill(region_strict(false), z->packed, 0);
+    dlai_headroom_make(&z->room, z->packed, dlai_has_extreme_entries(region_all(), z->packed));
+    job_run(z->factor);
+}
+
 static bool complete_decomposition(qr_solve *s) {
-    view_copy(s->c, s->r, s->second);
-    dlai_region_fill(region_strict(false), s->second, 0);
-    s->r_scale = dlai_headroom_scale(s->c, s->second);
-    dlai_block_scale(s->r_scale, view_local(s->second));
-    job_run(s->completion);
-    s->completion = NULL;
-    dlai_check_diagonal_nonzero(s->c, "the triangular factor of the matrix's rows", s->second);
+    dlai_row_factors_run(s->c, &s->z);
+    s->z.factor = NULL;
+    dlai_check_diagonal_nonzero(s->c, "the triangular factor of the matrix's rows", s->z.packed);
     return dlai_call_agree(s->c);
+}
+
+/* U stands for U S^-1. */
+static void divide_by_triangle(const qr_solve *s) {
+    view top = view_rows(s->y, 0, s->rank);
+    weighting scales = {s->z.room.scales, NULL};
+    if (s->z.room.needed && !s->transposed)
+        dlai_weigh(top, scales, false, top);
+    job_run(s->by_triangle);
+    if (s->z.room.needed && s->transposed)
+        dlai_weigh(top, scales, false, top);
 }
 
 static void run_if_any(job *step) {
@@ -38,36 +68,29 @@ static void run_if_any(job *step) {
 
 static void run(job *self) {
     qr_solve *s = (qr_solve *)self;
-    if (s->completion && !complete_decomposition(s))
+    if (s->z.factor && !complete_decomposition(s))
         return;
     view given = view_rows(s->y, 0, s->b.rows.length);
     view found = view_rows(s->y, 0, s->x.rows.length);
     view_copy(s->c, s->b, given);
-    double b_scale = dlai_headroom_scale(s->c, given);
-    dlai_block_scale(b_scale, view_local(given));
+    dlai_headroom_make(&s->room, given, dlai_has_extreme_entries(region_all(), given));
     if (s->transposed)
         run_if_any(s->by_p);
     run_if_any(s->transposed ? s->by_z : s->by_q);
-    job_run(s->by_triangle);
+    divide_by_triangle(s);
     dlai_block_fill(view_local(view_rows(found, s->rank, found.rows.length)), 0);
     run_if_any(s->transposed ? s->by_q : s->by_z);
     if (!s->transposed)
         run_if_any(s->by_p);
-    dlai_block_scale(s->r_scale / b_scale, view_local(found));
+    dlai_headroom_undo(&s->room, region_all(), found, NULL);
     view_copy(s->c, found, s->x);
-}
-
-/* Its rows lie as those of `a`, so that reflectors only travel along process rows. */
-static view scratch_beside(call *c, view a, int64_t rows, int64_t cols) {
-    int64_t size = dlai_preferred_block(cols, (int)max64(a.rows.procs, a.cols.procs));
-    return view_scratch(c, a, axis_part(a.rows, 0, rows), grid_axis(a.grid, a.cols.over, cols, size, 0));
 }
 
 static view working_space(call *c, view a, view x) {
     int64_t rows = max64(a.rows.length, a.cols.length);
     bool x_will_do = x.rows.length == rows && x.grid == a.grid && !x.transposed &&
                      axis_aligned(x.rows, axis_part(a.rows, 0, rows));
-    return x_will_do ? x : scratch_beside(c, a, rows, x.cols.length);
+    return x_will_do ? x : dlai_scratch_beside(c, a, rows, x.cols.length);
 }
 
 static void prepare_triangle(qr_solve *s, dla_op op) {
@@ -76,14 +99,11 @@ static void prepare_triangle(qr_solve *s, dla_op op) {
     int64_t n = r.cols.length;
     view t = view_op(op, r);
     if (s->rank < n) {
-        block tau = block_scratch(c, r.type, s->rank, 1);
-        s->r = s->transposed ? t : view_op(DLA_CONJ_TRANS, r);
-        s->second = scratch_beside(c, r, n, s->rank);
-        s->completion = dlai_qr_prepare(c, s->second, tau, NULL);
-        s->by_z = dlai_reflect_prepare(c, &(reflection){s->second, tau, DLA_LEFT,
+        s->z = dlai_row_factors_prepare(c, s->transposed ? t : view_op(DLA_CONJ_TRANS, r));
+        s->by_z = dlai_reflect_prepare(c, &(reflection){s->z.packed, s->z.tau, DLA_LEFT,
                                                         s->transposed ? DLA_CONJ_TRANS : DLA_NO_TRANS,
                                                         view_rows(s->y, 0, n), false});
-        t = view_op(s->transposed ? DLA_NO_TRANS : DLA_CONJ_TRANS, view_rows(s->second, 0, s->rank));
+        t = view_op(s->transposed ? DLA_NO_TRANS : DLA_CONJ_TRANS, view_rows(s->z.packed, 0, s->rank));
     } else {
         dlai_check_diagonal_nonzero(c, "R", r);
     }
@@ -96,7 +116,15 @@ static job *prepare(call *c, const dla_factors *f, int64_t rank, dla_op op, view
     if (!s)
         return NULL;
     view a = f->matrix.view;
-    *s = (qr_solve){{run}, c, f, op != DLA_NO_TRANS, rank, b, x, working_space(c, a, x), .r_scale = 1};
+    *s = (qr_solve){{run},
+                    c,
+                    f,
+                    op != DLA_NO_TRANS,
+                    rank,
+                    b,
+                    x,
+                    working_space(c, a, x),
+                    .room = dlai_headroom_prepare(c, x.cols.length)};
     dlai_call_share(c, "the factors' rank", rank);
     dlai_transfer_prepare(c, a.type, a.type);
     if (f->kind == DLA_QR_PIVOTED)

@@ -69,7 +69,7 @@ static void expand(block leaf, block t, block s, block product) {
  * makes them so (Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, ETNA 44, 2015). Returns whether either is the
  * case. */
 static bool compress_by_gram(const climb *up, block leaf, block inverse, block s) {
-    if (leaf.rows < 8 * leaf.cols)
+    if (leaf.rows < 8 * leaf.cols || leaf.cols == 1)
         return false;
     const householder_kernels *kernel = householder(leaf.type);
     double growth = kernel->gram_factor(leaf, s, inverse, up->row);

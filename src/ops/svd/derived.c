@@ -7,7 +7,8 @@
 static bool take_tolerance(call *c, const dla_rank_options *options, view a, double *tolerance) {
     dla_rank_options o = options ? *options : (dla_rank_options){0};
     bool given = o.has_tolerance || o.tolerance != 0;
-    *tolerance = given ? o.tolerance : (double)max64(a.rows.length, a.cols.length) * 2 * roundoff_of(a.type);
+    *tolerance =
+        given ? o.tolerance : (double)max64(a.rows.length, a.cols.length) * 2 * unit_roundoff(a.type);
     if (!(*tolerance >= 0 && isfinite(*tolerance)))
         return REFUSE(c, "the tolerance is %g; it must be finite and not negative", *tolerance);
     return dlai_check_reserved(c, "the options", o.reserved, sizeof o.reserved) &&
@@ -81,17 +82,14 @@ static void prepare_inversion(call *c, inversion *v, view a, const dla_matrix *b
     v->expand = dlai_gemm_prepare(c, &(product){1, 0, v->svd.v, b ? v->coefficients : adjoint, x});
 }
 
-static bool fail_overflow(call *c, const char *what, dla_type type) {
-    return dlai_fail(&c->failure, DLA_ERR_RANGE, "%s overflows %s", what, type_name(type));
-}
-
 static void invert(call *c, inversion *v, dla_matrix *x, int64_t *rank) {
     const svd_solver *s = &v->svd;
     if (!dlai_call_agree(c) || !dlai_svd_run(&v->svd))
         return;
     int64_t kept = rank_of(s, v->tolerance);
     if (kept > 0 && s->values[0] > dlai_kernels(x->view.type)->largest) {
-        fail_overflow(c, "the largest singular value", x->view.type);
+        dlai_fail(&c->failure, DLA_ERR_RANGE, "the largest singular value overflows %s",
+                  type_name(x->view.type));
         return;
     }
     if (v->project)
@@ -102,9 +100,7 @@ static void invert(call *c, inversion *v, dla_matrix *x, int64_t *rank) {
     dlai_block_fill(view_local(view_rows(v->coefficients, kept, s->count)), 0);
     dlai_note_write(view_local(x->view));
     job_run(v->expand);
-    if (dlai_find_not_finite(view_local(x->view), &(int64_t){0}, &(int64_t){0}))
-        fail_overflow(c, "x", x->view.type);
-    if (dlai_call_agree(c) && rank)
+    if (dlai_agree_on_range(c, "x", region_all(), x->view) && rank)
         *rank = kept;
 }
 
@@ -126,7 +122,7 @@ dla_status dla_svd_least_squares(const dla_matrix *a, const dla_matrix *b, dla_m
     if (BEGIN_WITH(&c, {"a", a}, {"b", b}, {"x", x}) && take_tolerance(&c, options, a->view, &v.tolerance) &&
         dlai_check_size(&c, "b", b->view, a->view.rows.length, b->view.cols.length) &&
         dlai_check_size(&c, "x", x->view, a->view.cols.length, b->view.cols.length) &&
-        dlai_check_finite(&c, "b", b->view, &(bool){false}))
+        check_finite(&c, "b", b->view))
         prepare_inversion(&c, &v, a->view, b, x->view);
     invert(&c, &v, x, rank);
     return dlai_call_end(&c);

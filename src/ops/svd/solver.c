@@ -62,7 +62,7 @@ static void prepare_vectors(svd_solver *s, dla_grid *grid) {
 void dlai_svd_prepare(call *c, svd_solver *s, view a, int64_t u_cols, int64_t v_cols) {
     bool wide = a.rows.length < a.cols.length;
     *s = (svd_solver){.c = c, .count = min64(a.rows.length, a.cols.length)};
-    dlai_check_finite(c, "a", a, &(bool){false});
+    check_finite(c, "a", a);
     if (u_cols >= 0)
         s->u = dlai_working_matrix(c, a.grid, a.type, a.rows.length, u_cols);
     if (v_cols >= 0)
@@ -74,25 +74,23 @@ void dlai_svd_prepare(call *c, svd_solver *s, view a, int64_t u_cols, int64_t v_
         prepare_reduction(s, wide ? view_op(DLA_CONJ_TRANS, a) : a);
     if (s->count == 0 || !call_ok(c))
         return;
-    if (s->u.grid || s->v.grid) {
+    if (s->u.grid || s->v.grid)
         prepare_vectors(s, a.grid);
-        s->values = s->reduced.result.d;
-    } else {
-        s->doubled = condensed_scratch(c, 2 * s->count);
-        s->values = shared_out_scratch(c, s->count, sizeof *s->values);
-    }
+    s->doubled = condensed_scratch(c, 2 * s->count);
+    s->values = shared_out_scratch(c, s->count, sizeof *s->values);
 }
 
 /* With a zero diagonal and d and e alternating beside it, a tridiagonal matrix's lower eigenvalues are the
- * singular values negated. */
+ * singular values negated. Every other pivot is then e^2 over the value, so e is best about 1. */
 static void find_values(const svd_solver *s) {
+    int exponent = working_exponent(s->reduced.a.type);
     for (int64_t i = 0; i < s->count; i++) {
-        s->doubled.e[2 * i] = s->reduced.result.d[i];
-        s->doubled.e[2 * i + 1] = s->reduced.result.e[i];
+        s->doubled.e[2 * i] = ldexp(s->reduced.result.d[i], -exponent);
+        s->doubled.e[2 * i + 1] = ldexp(s->reduced.result.e[i], -exponent);
     }
     bisect_in_shares(s->c, s->doubled, (span){0, s->count}, s->values);
     for (int64_t i = 0; i < s->count; i++)
-        s->values[i] = fabs(s->values[i]);
+        s->values[i] = ldexp(fabs(s->values[i]), exponent);
 }
 
 static void find_vectors(const svd_solver *s) {
@@ -122,7 +120,12 @@ bool dlai_svd_run(svd_solver *s) {
             job_run(s->triangularize);
         }
         job_run(s->reduce);
-        (s->divide ? find_vectors : find_values)(s);
+        if (!s->divide || is_graded(s->reduced.result))
+            find_values(s);
+        else
+            s->values = s->reduced.result.d;
+        if (s->divide)
+            find_vectors(s);
         dlai_unscale(s->c, &s->copy, s->count, s->values);
     }
     return dlai_call_agree(s->c);

@@ -122,7 +122,7 @@ static void make_reflector(const tridiagonalizer *t, const trailing *s) {
     sum_down(s, block_packed(DLA_C128, sums, 3, 1));
     p->result.d[s->first] = creal(sums[0]);
     length = sqrt(creal(sums[2]));
-    /* Beside entries of about 1 such a rest is nothing, and its length may have lost digits to underflow. */
+    /* Beside the largest entries such a rest is nothing, and its length may have lost digits to underflow. */
     bool negligible = length < (type_is_single(rest.type) ? 0x1p-80 : 0x1p-480);
     sums[2] = negligible ? 0 : length;
     dla_scalar tau;

@@ -73,7 +73,7 @@ static deflation scale_olds(const merger *m, condensed part, double coupling) {
     for (int64_t j = 0; j < part.n; j++)
         largest = fmax(largest, fabs(part.d[j]));
     deflation plan = {.exponent = largest > 0 ? ilogb(largest) + 1 : BELOW_EVERYTHING};
-    plan.tolerance = plan.smallest_weight = 4 * roundoff_of(m->problem.right.type);
+    plan.tolerance = plan.smallest_weight = 4 * unit_roundoff(m->problem.right.type);
     for (int64_t j = 0; j < part.n; j++)
         m->olds[j] = (old_value){ldexp(part.d[j], -plan.exponent), 0, j};
     return plan;

@@ -1,10 +1,11 @@
-/* Each step goes down the diagonal once. A block's panels are still untouched when the block before it is
+/* Each step goes along the diagonal once. A block's panels are still untouched when the block before it is
  * worked on, so they travel meanwhile. */
 #include "core/settings.h"
 #include "dist/crossing.h"
 #include "dist/relay.h"
 #include "dist/spread.h"
 #include "dist/staircase.h"
+#include "ops/blas/distributed/substitution.h"
 #include "ops/inverse/inverse.h"
 
 typedef struct sweep {
@@ -13,48 +14,57 @@ typedef struct sweep {
     relaid layout;
     view a;
     bool unit;
+    bool upwards; /* on an upper triangle, from its last block */
+    bool by_rows; /* the first side's panels are rows */
     int64_t width;
-    view (*panel_of)(view a, span diagonal);
     void (*step)(struct sweep *self, const view *panels, span diagonal);
     int sides; /* with 2, the transpose has a panel too */
     spread panels[2][2], solution;
     crossing crossing;
 } sweep;
 
-static span block_at_index(const sweep *s, int64_t start) {
-    return (span){start, min64(start + s->width,
-                               min64(axis_run_end(s->a.rows, start), axis_run_end(s->a.cols, start)))};
+static span before(const sweep *s, span diagonal) {
+    return s->upwards ? (span){diagonal.end, s->a.rows.length} : (span){0, diagonal.start};
 }
 
-static view column_from(view a, span diagonal) {
-    return view_spans(a, (span){diagonal.start, a.rows.length}, diagonal);
+static span after(const sweep *s, span diagonal) {
+    return s->upwards ? (span){0, diagonal.start} : (span){diagonal.end, s->a.rows.length};
 }
 
-/* As a column. */
-static view row_up_to(view a, span diagonal) {
-    return view_transpose(view_spans(a, diagonal, (span){0, diagonal.end}));
+static span joined(span x, span y) {
+    return (span){min64(x.start, y.start), max64(x.end, y.end)};
 }
 
-/* Forward substitution on the identity, whose columns take the place of L's as those are used up. */
+static span first_block(const sweep *s, span rest) {
+    return span_first(&(triangular_system){.shape.lower = !s->upwards}, rest, s->a.rows, s->a.cols, s->width);
+}
+
+/* The local entries of some of a panel's rows, which are numbered as in `all`. */
+static block rows_of(view panel, span all, span rows) {
+    return view_local(view_rows(panel, rows.start - all.start, rows.end - all.start));
+}
+
+/* Substitution on the identity, whose columns take the place of T's as those are used up. That makes T X - I
+ * small, and T is the transpose of what is stored; so it is X T - I that is small there, as from LAPACK and
+ * as the diagonal blocks need. */
 static void invert_step(sweep *s, const view *panels, span diagonal) {
-    view panel = panels[0];
-    span done = {0, diagonal.start};
-    span rest = {diagonal.end, s->a.rows.length};
-    int64_t width = diagonal.end - diagonal.start;
-    triangle shape = {.lower = true, .unit = s->unit};
-    dlai_block_trsm(shape, view_local(view_rows(panel, 0, width)),
+    span done = before(s, diagonal), rest = after(s, diagonal);
+    span column = joined(diagonal, rest), row = joined(done, diagonal);
+    triangle shape = {.lower = !s->upwards, .unit = s->unit};
+    block corner = view_local(view_spans(s->a, diagonal, diagonal));
+    dlai_block_trsm(shape, rows_of(panels[0], column, diagonal),
                     view_local(view_spans(s->a, diagonal, done)));
-    dlai_block_trtri(view_local(view_spans(s->a, diagonal, diagonal)), s->unit);
+    dlai_block_trtri(s->upwards ? block_transpose(corner) : corner, s->unit);
     if (rest.start == rest.end)
         return;
-    view row = row_up_to(s->a, diagonal);
-    dlai_spread_start(s->c, &s->solution, row, row);
+    view solved = view_transpose(view_spans(s->a, diagonal, row));
+    dlai_spread_start(s->c, &s->solution, solved, solved);
     view solution = dlai_spread_await(s->c, &s->solution);
-    dlai_gemm_polling(s->c, -1, view_local(view_rows(panel, width, panel.rows.length)),
-                      block_transpose(view_local(view_rows(solution, 0, done.end))), 1,
+    dlai_gemm_polling(s->c, -1, rows_of(panels[0], column, rest),
+                      block_transpose(rows_of(solution, row, done)), 1,
                       view_local(view_spans(s->a, rest, done)));
-    shape.lower = false;
-    dlai_block_trmm(shape, -1, view_local(view_rows(solution, diagonal.start, diagonal.end)),
+    shape.lower = !shape.lower;
+    dlai_block_trmm(shape, -1, rows_of(solution, row, diagonal),
                     block_transpose(view_local(view_spans(s->a, rest, diagonal))));
 }
 
@@ -92,9 +102,15 @@ static view side_of(const sweep *s, int side) {
     return side ? view_transpose(s->a) : s->a;
 }
 
+/* The row up to the diagonal block as a column, or the column from that block on. */
+static view panel_of(const sweep *s, view a, span diagonal) {
+    return s->by_rows ? view_transpose(view_spans(a, diagonal, (span){0, diagonal.end}))
+                      : view_spans(a, joined(diagonal, after(s, diagonal)), diagonal);
+}
+
 static void start_panels(sweep *s, spread *panels, span diagonal) {
     for (int side = 0; side < s->sides && diagonal.start < diagonal.end; side++) {
-        view source = s->panel_of(side_of(s, side), diagonal);
+        view source = panel_of(s, side_of(s, side), diagonal);
         dlai_spread_start(s->c, &panels[side], source, source);
     }
 }
@@ -102,10 +118,10 @@ static void start_panels(sweep *s, spread *panels, span diagonal) {
 static void run(job *self) {
     sweep *s = (sweep *)self;
     dlai_relay_load(s->c, &s->layout);
-    span diagonal = block_at_index(s, 0);
+    span diagonal = first_block(s, (span){0, s->a.rows.length});
     start_panels(s, s->panels[0], diagonal);
     for (int current = 0; diagonal.start < diagonal.end; current = !current) {
-        span next = block_at_index(s, diagonal.end);
+        span next = first_block(s, after(s, diagonal));
         view panels[2];
         for (int side = 0; side < s->sides; side++)
             panels[side] = dlai_spread_await(s->c, &s->panels[current][side]);
@@ -136,28 +152,29 @@ static sweep *prepare(call *c, view a, sweep kind) {
     }
     s->width = min64(dlai_tuning.panel_width, width);
     for (int i = 0; i < 2 * s->sides; i++) {
-        view source = side_of(s, (i / 2) != (s->panel_of == row_up_to));
+        view source = side_of(s, (i / 2) != s->by_rows);
         dlai_spread_prepare(c, &s->panels[i % 2][i / 2], source, source, s->width);
     }
     return s;
 }
 
 static job *prepare_trtri(call *c, view l, bool unit) {
-    sweep *s = prepare(c, l, (sweep){.unit = unit, .panel_of = column_from, .step = invert_step, .sides = 1});
+    sweep *s = prepare(c, l.transposed ? l : view_transpose(l),
+                       (sweep){.unit = unit, .upwards = !l.transposed, .step = invert_step, .sides = 1});
     if (s)
         dlai_spread_prepare(c, &s->solution, view_transpose(s->a), view_transpose(s->a), s->width);
     return (job *)s;
 }
 
 static job *prepare_lauum(call *c, view l) {
-    sweep *s = prepare(c, l, (sweep){.panel_of = row_up_to, .step = square_step, .sides = 1});
+    sweep *s = prepare(c, l, (sweep){.by_rows = true, .step = square_step, .sides = 1});
     if (s)
         s->crossing = dlai_crossing_prepare(c, view_transpose(s->a), s->width);
     return (job *)s;
 }
 
 static job *prepare_product(call *c, view a) {
-    return (job *)prepare(c, a, (sweep){.panel_of = row_up_to, .step = multiply_step, .sides = 2});
+    return (job *)prepare(c, a, (sweep){.by_rows = true, .step = multiply_step, .sides = 2});
 }
 
 const inverse_algorithms dlai_inverse_distributed = {prepare_trtri, prepare_lauum, prepare_product};

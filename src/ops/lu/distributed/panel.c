@@ -108,15 +108,7 @@ static void factor_column(const recursion *r, int64_t col) {
     if (best->row != col && axis_owns(r->a.rows, best->row))
         dlai_block_copy(carried_row(r, best, true), local_row(r, best->row));
 
-    dla_scalar pivot = dlai_block_get(r->p->top, col, col);
-    block multipliers = rows_from(r, col + 1, col, col + 1);
-    const kernels *kernel = dlai_kernels(multipliers.type);
-    if (pivot == 0 || multipliers.rows == 0)
-        return;
-    if (dlai_has_safe_reciprocal(multipliers.type, pivot))
-        kernel->blas->scal(1 / pivot, multipliers);
-    else
-        kernel->entries->divide(multipliers, pivot);
+    dlai_block_divide(rows_from(r, col + 1, col, col + 1), dlai_block_get(r->p->top, col, col));
 }
 
 static void factor_columns(const recursion *r, int64_t start, int64_t end) {

@@ -90,7 +90,7 @@ static void finish_step(const bidiagonalizer *b, const trailing *s) {
     dla_scalar tau;
     double beta = b->kernel->reflector(s->row, &tau);
     /* Such a row is negligible, and its product has lost digits to underflow. */
-    if (fabs(beta) < dlai_kernels(type)->smallest / pow(roundoff_of(type), 2))
+    if (fabs(beta) < dlai_kernels(type)->smallest / pow(unit_roundoff(type), 2))
         tau = 0;
     block unscaled = block_rows(b->spare, 0, s->product.rows);
     dlai_block_copy(s->product, unscaled);

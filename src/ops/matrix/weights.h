@@ -1,17 +1,26 @@
-/* Weighted maxima, sums and copies of untransposed views. Every rank has the whole of each array. */
+/* Weighted maxima, sums and copies of untransposed views, and probes to weigh. Every rank has the whole of
+ * each array. */
 #pragma once
 
 #include "core/weight_kernels.h"
 #include "dist/view.h"
 
-/* Either result may be NULL. Collective over the call. */
-void dlai_maxima(call *c, view a, weighting w, double *by_row, double *by_col);
+static inline reduction reduction_of(tally kind) {
+    return kind == TALLY_MAXIMA ? REDUCE_MAX : REDUCE_SUM;
+}
 
-/* With all weights, and with those of the rows alone. Collective over the call. */
-void dlai_row_sums(call *c, view a, weighting w, double *weighted, double *by_rows_alone);
+/* Collective over the call. */
+void dlai_tally(call *c, tally kind, view a, weighting w, double *first, double *second);
+
+static inline void view_maxima(call *c, view a, weighting w, double *by_row, double *by_col) {
+    dlai_tally(c, TALLY_MAXIMA, a, w, by_row, by_col);
+}
 
 /* For aligned views, which may be the same or differ in precision. Local. */
 void dlai_weigh(view from, weighting w, bool adding, view to);
+
+/* As dla_matrix_fill_random(). Local. */
+void dlai_fill_random(view a, uint64_t seed);
 
 double dlai_largest_of(const double *numbers, int64_t count);
 

@@ -1,5 +1,6 @@
-#include "ops/linsolve/weights.h"
+#include "ops/matrix/weights.h"
 
+#include "core/kernels.h"
 #include <string.h>
 
 /* Entries that are consecutive both in the matrix and in this process's storage. */
@@ -33,30 +34,26 @@ static void combine(call *c, reduction op, double *numbers, axis x) {
         dlai_comm_allreduce(c->comm, op, DLA_F64, numbers, x.length);
 }
 
-void dlai_maxima(call *c, view a, weighting w, double *by_row, double *by_col) {
-    clear(by_row, a.rows);
-    clear(by_col, a.cols);
+void dlai_tally(call *c, tally kind, view a, weighting w, double *first, double *second) {
+    bool by_row = kind == TALLY_ROW_SUMS;
+    clear(first, a.rows);
+    clear(second, by_row ? a.rows : a.cols);
     for (patch p = {0}; next_patch(a, &p);)
-        weight_kernels_of(a.type)->maxima(entries_in(a, p), weights_in(w, p),
-                                          by_row ? by_row + p.rows.start : NULL,
-                                          by_col ? by_col + p.cols.start : NULL);
-    combine(c, REDUCE_MAX, by_row, a.rows);
-    combine(c, REDUCE_MAX, by_col, a.cols);
-}
-
-void dlai_row_sums(call *c, view a, weighting w, double *weighted, double *by_rows_alone) {
-    clear(weighted, a.rows);
-    clear(by_rows_alone, a.rows);
-    for (patch p = {0}; next_patch(a, &p);)
-        weight_kernels_of(a.type)->row_sums(entries_in(a, p), weights_in(w, p), weighted + p.rows.start,
-                                            by_rows_alone + p.rows.start);
-    combine(c, REDUCE_SUM, weighted, a.rows);
-    combine(c, REDUCE_SUM, by_rows_alone, a.rows);
+        weight_kernels_of(a.type)->tally[kind](entries_in(a, p), weights_in(w, p),
+                                               first ? first + p.rows.start : NULL,
+                                               second ? second + (by_row ? p.rows : p.cols).start : NULL);
+    combine(c, reduction_of(kind), first, a.rows);
+    combine(c, reduction_of(kind), second, by_row ? a.rows : a.cols);
 }
 
 void dlai_weigh(view from, weighting w, bool adding, view to) {
     for (patch p = {0}; next_patch(to, &p);)
         weight_kernels_of(to.type)->scale(entries_in(from, p), weights_in(w, p), adding, entries_in(to, p));
+}
+
+void dlai_fill_random(view a, uint64_t seed) {
+    for (patch p = {0}; next_patch(a, &p);)
+        dlai_kernels(a.type)->entries->fill_random(entries_in(a, p), p.rows.start, p.cols.start, seed);
 }
 
 double dlai_largest_of(const double *numbers, int64_t count) {

@@ -1,0 +1,191 @@
+/* The condition and the errors of a least-squares solution.
+ *
+ * QR is exact for a matrix whose columns are each off by a few u of their own norm. So the bounds are Wedin's
+ * for columns of norm 1, with K = ||(R D^-1)^-1|| for R's column norms D, on the part of R within the rank.
+ * To them comes what can be measured: one more correction, and for a wide matrix, the distance of x from its
+ * rows' span. */
+#include "core/kernels.h"
+#include "dist/transfer.h"
+#include "ops/algorithms.h"
+#include "ops/linsolve/least_squares.h"
+#include "ops/matrix/diagonal.h"
+
+typedef struct judge {
+    fit *p;
+    refiner next; /* the fit's, with another X */
+    view multipliers;
+    job *to_multipliers, *from_multipliers; /* of a wide matrix */
+    view r;
+    dla_factors *triangle;
+    estimator estimator;
+    job *norm_of_r;
+    double norm;
+    block diagonal;
+    double *norms, *factors, *weights; /* by column of R, of R again, and of T */
+    double *changes, *weighted_sizes;  /* by column of X */
+} judge;
+
+static void prepare(judge *j) {
+    const fit *p = j->p;
+    linear_system *s = p->s;
+    call *c = s->c;
+    view x = s->wanted.x, packed = p->f->matrix.view;
+    int64_t count = packed.cols.length;
+    j->next = p->refiner;
+    j->next.columns.x = view_scratch(c, x, x.rows, x.cols);
+    j->next.subtraction = s->storage->prepare_subtraction(s, j->next.columns.x, j->next.residual);
+    if (p->wide) {
+        j->multipliers = p->refiner.given;
+        job *solve = dlai_solve_prepare(c, p->f, DLA_NO_TRANS, p->refiner.found, j->multipliers);
+        j->to_multipliers = dlai_fit_in_order(p, solve, DLA_NO_TRANS, p->refiner.found);
+        j->from_multipliers = dlai_gemm_prepare(
+            c, &(product){-1, 1, view_op(DLA_CONJ_TRANS, s->a), j->multipliers, j->next.columns.x});
+    }
+    j->r = view_part(packed, 0, 0, p->f->rank, p->f->rank);
+    j->triangle = dlai_call_scratch(c, 1, sizeof *j->triangle);
+    if (j->triangle) {
+        *j->triangle =
+            (dla_factors){.kind = DLA_TRIANGULAR, .method = &dlai_triangular, .options.triangle = DLA_UPPER};
+        j->triangle->matrix.view = j->r;
+        j->estimator = dlai_estimator_prepare(c, j->triangle);
+    }
+    j->norm_of_r = dlai_norm_prepare(c, DLA_NORM_INF, (structure){STRUCTURE_TRIANGULAR, {0}}, j->r, &j->norm);
+    j->diagonal = block_scratch(c, x.type, p->f->rank, 1);
+    j->norms = dlai_call_scratch(c, count, sizeof(double));
+    j->factors = dlai_call_scratch(c, count, sizeof(double));
+    j->weights = dlai_call_scratch(c, count, sizeof(double));
+    j->changes = dlai_call_zeros(c, x.cols.length, sizeof(double));
+    j->weighted_sizes = dlai_call_scratch(c, x.cols.length, sizeof(double));
+}
+
+/* X is exact for a B that differs by the residual's part in the range of A, which is the change to A X that
+ * one more correction would make. */
+static void measure_correction(const judge *j) {
+    linear_system *s = j->p->s;
+    const refiner *r = &j->p->refiner;
+    dlai_block_fill(view_local(j->next.columns.x), 0);
+    dlai_refiner_correct(&j->next);
+    view_maxima(s->c, j->next.columns.x, (weighting){0}, NULL, j->changes);
+    dlai_block_fill(view_local(j->next.residual), 0);
+    job_run(j->next.subtraction);
+    view_maxima(s->c, j->next.residual, (weighting){s->scales.rows, NULL}, NULL, r->spare);
+    s->report.backward_error = 0;
+    for (int64_t k = 0; k < r->residual.cols.length; k++) {
+        double whole = s->norm * r->scaled_x_sizes[k] + r->residual_sizes[k];
+        s->report.backward_error = fmax(s->report.backward_error, fmin(1, ratio(r->spare[k], whole)));
+        j->changes[k] = ratio(j->changes[k], r->x_sizes[k]);
+    }
+}
+
+/* x - A^H y for the best y. The size that x is given keeps y in range. */
+static void measure_distance_from_span(const judge *j) {
+    const fit *p = j->p;
+    const refiner *r = &p->refiner;
+    double largest_scale = p->scales ? dlai_largest_of(p->scales, j->multipliers.rows.length) : 1;
+    int middle = (ilogb(scale_for(largest_scale)) - ilogb(scale_for(p->s->norm))) / 2;
+    for (int64_t k = 0; k < r->residual.cols.length; k++)
+        r->spare[k] = power_of_two(middle + ilogb(scale_for(r->x_sizes[k])));
+    dlai_weigh(r->columns.x, (weighting){NULL, r->spare}, false, r->found);
+    dlai_block_copy(view_local(r->found), view_local(j->next.columns.x));
+    job_run(j->to_multipliers);
+    dlai_weigh(j->multipliers, (weighting){p->scales, NULL}, false, j->multipliers);
+    job_run(j->from_multipliers);
+    view_maxima(p->s->c, j->next.columns.x, (weighting){0}, NULL, j->weighted_sizes);
+    for (int64_t k = 0; k < r->residual.cols.length; k++)
+        j->changes[k] += ratio(j->weighted_sizes[k], r->x_sizes[k] * r->spare[k]);
+}
+
+static double rcond_after_scaling(judge *j, weighting w) {
+    dlai_weigh(j->r, w, false, j->r);
+    job_run(j->norm_of_r);
+    return dlai_estimate_rcond(&j->estimator, DLA_NORM_INF, j->norm);
+}
+
+/* Rows of very unlike weights make R's columns nearly parallel, and yet the rank is sure if R has no more
+ * than its diagonal to show for it. The columns have been scaled by `factors`. */
+static bool rows_explain_condition(judge *j) {
+    int64_t rank = j->diagonal.rows;
+    for (int64_t i = 0; i < rank; i++)
+        j->factors[i] = 1 / j->factors[i];
+    dlai_weigh(j->r, (weighting){NULL, j->factors}, false, j->r);
+    dlai_gather_diagonal(j->p->s->c, j->r, j->diagonal);
+    for (int64_t i = 0; i < rank; i++)
+        j->factors[i] = scale_for(scalar_size(dlai_block_get(j->diagonal, i, 0)));
+    return rcond_after_scaling(j, (weighting){j->factors, NULL}) >= unit_roundoff(j->r.type);
+}
+
+/* Rounding errors in heavy rows that depend on each other may have drowned light rows that would raise the
+ * rank. */
+static bool rank_is_in_doubt(const fit *p) {
+    double noise_per_row = p->rule.noise / sqrt((double)p->f->matrix.view.rows.length);
+    return p->deflating && p->f->rank < p->f->scalars.rows &&
+           p->heavy.lightest < 16 * p->rule.tolerance * noise_per_row;
+}
+
+/* `weights` takes x to the units in which all columns have the largest one's norm, and `reach` takes errors
+ * back. */
+static double forward_error(const judge *j) {
+    const fit *p = j->p;
+    const linear_system *s = p->s;
+    const refiner *r = &p->refiner;
+    int64_t length = p->f->matrix.view.rows.length, count = p->f->scalars.rows;
+    double largest = dlai_largest_of(j->norms, count);
+    double *back = j->norms;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t col = p->f->pivots[i];
+        j->weights[col] = j->norms[i] / largest / fit_scale(p, col);
+        back[i] = fmin(1 / j->weights[col], dlai_kernels(DLA_F64)->largest);
+    }
+    bool deficient = p->f->rank < count;
+    double reach =
+        p->wide && !deficient ? 0 : dlai_estimate_inverse(&j->estimator, DLA_NORM_INF, j->norm, back, NULL);
+    if (!p->wide)
+        view_maxima(s->c, r->columns.x, (weighting){j->weights, NULL}, NULL, j->weighted_sizes);
+    double k = 1 / (s->report.rcond * j->norm);
+    double few = rounding_level(s->a.type, count), many = rounding_level(s->a.type, length);
+    double root_count = sqrt((double)count), root_length = sqrt((double)length);
+    /* ||R^-1|| times the largest column, and the angle by which noise can turn the null space. */
+    double inverse = reach / fit_scale(p, 0);
+    double turn = !deficient ? 0 : few * root_count * inverse * (p->deflating ? p->rule.noise / largest : 1);
+    double worst = 0;
+    for (int64_t col = 0; col < r->residual.cols.length; col++) {
+        double size = r->x_sizes[col], residual = r->residual_sizes[col] / largest;
+        double bound = 2 * j->changes[col] + dlai_refiner_underflow(r, col);
+        if (p->wide)
+            bound += 2 * many * k +
+                     (deficient ? turn * (root_length + inverse * root_count * ratio(residual, size)) : 0);
+        else
+            bound +=
+                turn + reach * ratio(few * root_count * j->weighted_sizes[col] +
+                                         root_length * residual * (qr_noise(s->a.type, length) + few * k),
+                                     size);
+        worst = fmax(worst, isnan(bound) ? INFINITY : bound);
+    }
+    return worst;
+}
+
+void dlai_fit_judge(fit *p) {
+    linear_system *s = p->s;
+    judge j = {.p = p};
+    prepare(&j);
+    if (!dlai_call_agree(s->c))
+        return;
+    measure_correction(&j);
+    if (p->wide)
+        measure_distance_from_span(&j);
+    view packed = p->f->matrix.view;
+    dlai_column_norms_of_r(s->c, view_rows(packed, 0, p->f->rank), j.norms, j.factors);
+    for (int64_t i = 0; i < p->f->rank; i++)
+        j.factors[i] = j.norms[i] > 0 ? fmin(1 / j.norms[i], dlai_kernels(DLA_F64)->largest) : 1;
+    s->report.rcond = rcond_after_scaling(&j, (weighting){NULL, j.factors});
+    double doubt =
+        p->f->options.has_tolerance ? p->f->options.tolerance : 4 * qr_noise(packed.type, packed.rows.length);
+    if (p->f->kind == DLA_QR && s->report.rcond <= fmax(doubt, unit_roundoff(packed.type))) {
+        dlai_fail(&s->c->failure, DLA_ERR_SINGULAR, "the matrix may be deficient in rank");
+        return;
+    }
+    s->solved = call_ok(s->c);
+    s->report.forward_error = p->f->rank == 0 ? 0 : rank_is_in_doubt(p) ? INFINITY : forward_error(&j);
+    if (!p->deflating || (s->report.rcond < unit_roundoff(packed.type) && !rows_explain_condition(&j)))
+        dlai_judge_condition(s);
+}

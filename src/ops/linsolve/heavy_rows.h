@@ -1,0 +1,25 @@
+/* Pivoted QR treats each row as accurately as its own size allows, if the largest rows come first (Cox and
+ * Higham, Numerical Analysis 1997). Only those that become R's need to be in order. */
+#pragma once
+
+#include "dist/view.h"
+
+/* Ranks beyond the grid have only `lightest`. */
+typedef struct heavy_rows {
+    view a;
+    double *sizes;              /* by local row */
+    struct ranked_row *ranking; /* as many as A has columns, from each process row */
+    int32_t *from, *to;
+    int64_t moves;
+    double *ceilings; /* for `deflation` */
+    double lightest;  /* the size of the smallest row that is not zero */
+} heavy_rows;
+
+/* For an untransposed matrix that is no wider than tall. */
+heavy_rows dlai_heavy_rows_prepare(call *c, view a);
+
+/* Collective over the call. */
+void dlai_heavy_rows_find(call *c, heavy_rows *h);
+
+/* The job brings those rows of `b` to the top, or takes them back. `h` must stay in place. */
+job *dlai_heavy_rows_prepare_move(call *c, const heavy_rows *h, bool back, view b);

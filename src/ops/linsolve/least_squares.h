@@ -1,0 +1,29 @@
+/* One attempt by QR of T S, where T is the matrix, or its adjoint if it is wide, and S scales columns.
+ * Nothing here is as long as the longer side. */
+#pragma once
+
+#include "ops/linsolve/heavy_rows.h"
+#include "ops/linsolve/system.h"
+
+typedef struct fit {
+    linear_system *s;
+    bool wide;
+    bool deflating; /* with the next two; not for DLA_QR, or if the caller says where the rank ends */
+    deflation rule;
+    heavy_rows heavy;
+    const double *scales; /* S, or NULL */
+    dla_factors *f;
+    refiner refiner;
+} fit;
+
+static inline double fit_scale(const fit *p, int64_t col) {
+    return p->scales ? p->scales[col] : 1;
+}
+
+/* Makes a job that solves with the factors one that solves with T S, whose rows may be in another order. `b`
+ * is what it takes for DLA_NO_TRANS, and spoils; or else what it gives. */
+job *dlai_fit_in_order(const fit *p, job *solve, dla_op op, view b);
+
+/* Fills in the report for the measured solution, and fails if it is singular to working precision. It scales
+ * R, which spoils the factors. */
+void dlai_fit_judge(fit *p);

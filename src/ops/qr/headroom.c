@@ -1,0 +1,51 @@
+#include "ops/qr/headroom.h"
+
+#include "core/kernels.h"
+#include "ops/matrix/weights.h"
+
+/* A reflector's sums stay within a few times the column's norm. Rounding errors must not be subnormal, or
+ * they would exceed the unit roundoff. */
+double dlai_headroom_for(dla_type type, int64_t rows, double size) {
+    const kernels *range = dlai_kernels(type);
+    double most = range->largest / (16 * sqrt((double)rows));
+    double u = unit_roundoff(type);
+    if (size > most)
+        return isinf(size) ? 1 : power_of_two(ilogb(most) - ilogb(size) - 1);
+    return size > 0 && size < range->smallest / u ? 1 / (u * u) : 1;
+}
+
+headroom dlai_headroom_prepare(call *c, int64_t cols) {
+    return (headroom){.c = c, .scales = dlai_call_scratch(c, cols, sizeof(double))};
+}
+
+static void scale_columns(const headroom *h, bool dividing, region r, view v, const int32_t *order) {
+    block mine = view_local(v);
+    for (int64_t j = 0; j < mine.cols && h->needed; j++) {
+        int64_t col = axis_global(v.cols, j);
+        double scale = h->scales[order ? order[col] : col];
+        span rows = region_local_rows(r, v, j);
+        dlai_block_scale(dividing ? 1 / scale : scale,
+                         block_part(mine, rows.start, j, rows.end - rows.start, 1));
+    }
+}
+
+void dlai_headroom_make(headroom *h, view v, bool extreme) {
+    int32_t anywhere = extreme;
+    dlai_comm_allreduce(h->c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
+    h->needed = false;
+    if (!anywhere)
+        return;
+    if (v.transposed)
+        view_maxima(h->c, view_transpose(v), (weighting){0}, h->scales, NULL);
+    else
+        view_maxima(h->c, v, (weighting){0}, NULL, h->scales);
+    for (int64_t j = 0; j < v.cols.length; j++) {
+        h->scales[j] = dlai_headroom_for(v.type, v.rows.length, h->scales[j]);
+        h->needed = h->needed || h->scales[j] != 1;
+    }
+    scale_columns(h, false, region_all(), v, NULL);
+}
+
+void dlai_headroom_undo(const headroom *h, region r, view v, const int32_t *order) {
+    scale_columns(h, true, r, v, order);
+}
