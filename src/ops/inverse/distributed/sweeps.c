@@ -18,8 +18,9 @@ typedef struct sweep {
     bool by_rows; /* the first side's panels are rows */
     int64_t width;
     void (*step)(struct sweep *self, const view *panels, span diagonal);
-    int sides; /* with 2, the transpose has a panel too */
-    spread panels[2][2], solution;
+    int sides;   /* with 2, the transpose has a panel too */
+    int current; /* of each two buffers */
+    spread panels[2][2], solutions[2];
     crossing crossing;
 } sweep;
 
@@ -44,28 +45,45 @@ static block rows_of(view panel, span all, span rows) {
     return view_local(view_rows(panel, rows.start - all.start, rows.end - all.start));
 }
 
-/* Substitution on the identity, whose columns take the place of T's as those are used up. That makes T X - I
- * small, and T is the transpose of what is stored; so it is X T - I that is small there, as from LAPACK and
- * as the diagonal blocks need. */
-static void invert_step(sweep *s, const view *panels, span diagonal) {
+static span panel_rows(const sweep *s, span diagonal) {
+    return joined(diagonal, after(s, diagonal));
+}
+
+/* Finishes the block's row of X, and sends it to the rows after it. */
+static void solve_row(sweep *s, view panel, span diagonal, spread *solution) {
     span done = before(s, diagonal), rest = after(s, diagonal);
-    span column = joined(diagonal, rest), row = joined(done, diagonal);
-    triangle shape = {.lower = !s->upwards, .unit = s->unit};
     block corner = view_local(view_spans(s->a, diagonal, diagonal));
-    dlai_block_trsm(shape, rows_of(panels[0], column, diagonal),
+    dlai_block_trsm((triangle){.lower = !s->upwards, .unit = s->unit},
+                    rows_of(panel, panel_rows(s, diagonal), diagonal),
                     view_local(view_spans(s->a, diagonal, done)));
     dlai_block_trtri(s->upwards ? block_transpose(corner) : corner, s->unit);
-    if (rest.start == rest.end)
-        return;
-    view solved = view_transpose(view_spans(s->a, diagonal, row));
-    dlai_spread_start(s->c, &s->solution, solved, solved);
-    view solution = dlai_spread_await(s->c, &s->solution);
-    dlai_gemm_polling(s->c, -1, rows_of(panels[0], column, rest),
+    view solved = view_transpose(view_spans(s->a, diagonal, joined(done, diagonal)));
+    if (rest.start < rest.end)
+        dlai_spread_start(s->c, solution, solved, solved);
+}
+
+static void subtract_row(sweep *s, view panel, view solution, span diagonal, span rows) {
+    span done = before(s, diagonal), row = joined(done, diagonal);
+    dlai_gemm_polling(s->c, -1, rows_of(panel, panel_rows(s, diagonal), rows),
                       block_transpose(rows_of(solution, row, done)), 1,
-                      view_local(view_spans(s->a, rest, done)));
-    shape.lower = !shape.lower;
-    dlai_block_trmm(shape, -1, rows_of(solution, row, diagonal),
-                    block_transpose(view_local(view_spans(s->a, rest, diagonal))));
+                      view_local(view_spans(s->a, rows, done)));
+    dlai_block_trmm((triangle){.lower = s->upwards, .unit = s->unit}, -1, rows_of(solution, row, diagonal),
+                    block_transpose(view_local(view_spans(s->a, rows, diagonal))));
+}
+
+/* Substitution on the identity, whose columns take the place of T's as those are used up. That makes T X - I
+ * small, and T is the transpose of what is stored; so it is X T - I that is small there, as from LAPACK and
+ * as the diagonal blocks need. The next row is finished first, and travels during the rest. */
+static void invert_step(sweep *s, const view *panels, span diagonal) {
+    span done = before(s, diagonal), next = first_block(s, after(s, diagonal));
+    if (done.start == done.end)
+        solve_row(s, panels[0], diagonal, &s->solutions[s->current]);
+    if (next.start == next.end)
+        return;
+    view solution = dlai_spread_await(s->c, &s->solutions[s->current]);
+    subtract_row(s, panels[0], solution, diagonal, next);
+    solve_row(s, dlai_spread_await(s->c, &s->panels[!s->current][0]), next, &s->solutions[!s->current]);
+    subtract_row(s, panels[0], solution, diagonal, after(s, next));
 }
 
 /* L^H L is the sum of R^H R over L's rows of blocks R. */
@@ -105,7 +123,7 @@ static view side_of(const sweep *s, int side) {
 /* The row up to the diagonal block as a column, or the column from that block on. */
 static view panel_of(const sweep *s, view a, span diagonal) {
     return s->by_rows ? view_transpose(view_spans(a, diagonal, (span){0, diagonal.end}))
-                      : view_spans(a, joined(diagonal, after(s, diagonal)), diagonal);
+                      : view_spans(a, panel_rows(s, diagonal), diagonal);
 }
 
 static void start_panels(sweep *s, spread *panels, span diagonal) {
@@ -120,18 +138,19 @@ static void run(job *self) {
     dlai_relay_load(s->c, &s->layout);
     span diagonal = first_block(s, (span){0, s->a.rows.length});
     start_panels(s, s->panels[0], diagonal);
-    for (int current = 0; diagonal.start < diagonal.end; current = !current) {
+    for (s->current = 0; diagonal.start < diagonal.end; s->current = !s->current) {
         span next = first_block(s, after(s, diagonal));
         view panels[2];
         for (int side = 0; side < s->sides; side++)
-            panels[side] = dlai_spread_await(s->c, &s->panels[current][side]);
-        start_panels(s, s->panels[!current], next);
+            panels[side] = dlai_spread_await(s->c, &s->panels[s->current][side]);
+        start_panels(s, s->panels[!s->current], next);
         s->step(s, panels, diagonal);
         diagonal = next;
     }
     for (int i = 0; i < 2 * s->sides; i++)
         dlai_spread_finish(s->c, &s->panels[i % 2][i / 2]);
-    dlai_spread_finish(s->c, &s->solution);
+    for (int i = 0; i < 2; i++)
+        dlai_spread_finish(s->c, &s->solutions[i]);
     dlai_relay_store(s->c, &s->layout);
 }
 
@@ -161,8 +180,8 @@ static sweep *prepare(call *c, view a, sweep kind) {
 static job *prepare_trtri(call *c, view l, bool unit) {
     sweep *s = prepare(c, l.transposed ? l : view_transpose(l),
                        (sweep){.unit = unit, .upwards = !l.transposed, .step = invert_step, .sides = 1});
-    if (s)
-        dlai_spread_prepare(c, &s->solution, view_transpose(s->a), view_transpose(s->a), s->width);
+    for (int i = 0; s && i < 2; i++)
+        dlai_spread_prepare(c, &s->solutions[i], view_transpose(s->a), view_transpose(s->a), s->width);
     return (job *)s;
 }
 
