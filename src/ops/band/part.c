@@ -137,17 +137,26 @@ bool dlai_band_has_grown(block entries, double largest, int64_t width) {
 }
 
 /* Under partial pivoting U can grow exponentially with the bandwidth, and a spike with its length. */
-static bool needs_reflectors(const band_part *p, const band *a) {
+static bool part_has_grown(const band_part *p, block original) {
     const band_elimination *e = &p->elimination;
     int64_t width = e->lower + e->upper;
     bool u_can_grow = e->lower > 1 && width > HARMLESS_WIDTH;
     if (!u_can_grow && block_is_empty(p->spike))
         return false;
-    double largest = dlai_block_largest_part(a->stored);
+    double largest = dlai_block_largest_part(original);
     return dlai_band_has_grown(p->spike, largest, width) ||
            (u_can_grow &&
             (dlai_band_has_grown(block_part(e->factors, 0, 0, width + 1, e->cols), largest, 4 * width) ||
              dlai_band_has_grown(p->tail, largest, 4 * width)));
+}
+
+/* A sample of the matrix's columns mostly spares a pass over them all. */
+static bool needs_reflectors(const band_part *p, const band *a) {
+    enum { STRIDE = 64 };
+    block sample = a->stored;
+    sample.cols = ceil_div(sample.cols, STRIDE);
+    sample.ld *= STRIDE;
+    return part_has_grown(p, sample) && part_has_grown(p, a->stored);
 }
 
 /* The rows of the tail and the spike that belong to U. */
