@@ -60,6 +60,21 @@ TEST(factors, dependent_columns) {
     }
 }
 
+/* The condition number is a few hundredths of 1 / epsilon, which LAPACK solves to a digit or two. */
+BRIEF_TEST(factors, ill_conditioned_is_not_dependent) {
+    int64_t n = 400;
+    dense v = dense_constant(n, 1, 0), u = dense_constant(n, 1, 0);
+    EACH (v, i, j) {
+        AT(v, i, j) = (double)(2 * draw(0, 1) - 1) / sqrt((double)n);
+        AT(u, i, j) = (double)(2 * draw(0, 1) - 1) / sqrt((double)n);
+    }
+    dense projector = dense_sum(1, dense_identity(n), 50 * epsilon_of(DLA_F32) - 1,
+                                dense_product(v, dense_op(DLA_TRANS, v)));
+    dense reflector = dense_sum(1, dense_identity(n), -2, dense_product(u, dense_op(DLA_TRANS, u)));
+    dense a = dense_rounded(DLA_F32, dense_product(reflector, projector));
+    check_factors_solve(a, factored(lay(dla_world(), DLA_F32, NULL, a), DLA_QR, 0), DLA_F32, DLA_NO_TRANS, 1);
+}
+
 static dla_matrix *wrapped_like(const dla_matrix *a, dla_local *local) {
     dla_layout layout;
     dla_matrix *twin;

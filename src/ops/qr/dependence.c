@@ -32,20 +32,23 @@ void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare) {
 typedef struct probing {
     view r, probes;
     row_factors z; /* of a wide matrix */
-    job *by_z, *by_triangle;
-    double *norms, *sizes;
+    job *by_z, *by_triangle, *by_r;
+    double *norms, *sizes, *shares;
 } probing;
 
 static probing prepare(call *c, view r) {
     int64_t m = r.rows.length, n = r.cols.length;
     probing p = {r, dlai_scratch_beside(c, r, n, PROBES), .norms = dlai_call_scratch(c, n, sizeof(double))};
     p.sizes = dlai_call_scratch(c, n, sizeof(double));
+    p.shares = dlai_call_scratch(c, n, sizeof(double));
     view t = view_op(DLA_CONJ_TRANS, r);
     if (m < n) {
         p.z = dlai_row_factors_prepare(c, t);
         p.by_z = dlai_reflect_prepare(
             c, &(reflection){p.z.packed, p.z.tau, DLA_LEFT, DLA_CONJ_TRANS, p.probes, false});
         t = view_rows(p.z.packed, 0, m);
+    } else {
+        p.by_r = dlai_trsm_prepare(c, &(triangular_system){1, {.lower = false}, r, p.probes});
     }
     p.by_triangle =
         dlai_trsm_prepare(c, &(triangular_system){1, {.lower = m == n}, t, view_rows(p.probes, 0, m)});
@@ -74,6 +77,19 @@ static void probe(call *c, probing *p) {
         p->sizes[i] /= shrink;
 }
 
+/* Errors of one sign belong to a few columns, such as constant ones, and average out in a dependence that is
+ * spread over many, as a large square matrix's is. One more solve shows the largest share that a column has
+ * in it. */
+static double concentration(call *c, const probing *p) {
+    int64_t n = p->r.cols.length;
+    job_run(p->by_r);
+    view_maxima(c, p->probes, (weighting){p->norms, NULL}, p->shares, NULL);
+    double largest = dlai_largest_of(p->shares, n), squares = 0;
+    for (int64_t i = 0; i < n; i++)
+        squares += (p->shares[i] / largest) * (p->shares[i] / largest);
+    return fmin(1, sqrt(2 / squares));
+}
+
 void dlai_qr_check_independent(call *c, const dla_factors *f) {
     view a = f->matrix.view;
     int64_t steps = diagonal_length(a);
@@ -83,6 +99,8 @@ void dlai_qr_check_independent(call *c, const dla_factors *f) {
     probe(c, &p);
     bool wide = steps < a.cols.length;
     double noise = qr_noise(a.type, max64(a.rows.length, a.cols.length));
+    if (!wide && dlai_largest_of(p.sizes, steps) * noise >= 1)
+        noise = fmax(qr_noise(a.type, 0), noise * concentration(c, &p));
     for (int64_t step = 0; step < steps && call_ok(c); step++) {
         int64_t i = wide ? steps - 1 - step : step;
         if (p.sizes[i] * noise < 1)
