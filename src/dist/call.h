@@ -46,6 +46,12 @@ static inline bool call_ok(const call *c) {
     return c->failure.status == DLA_OK;
 }
 
+/* For a failure that all ranks have, and that the call can get past. */
+static inline void call_forget_failure(call *c) {
+    c->failure.status = DLA_OK;
+    c->agreed = false;
+}
+
 void dlai_call_begin_local(call *c, const char *name);
 void dlai_call_begin_on(call *c, const char *name, comm members);
 

@@ -72,11 +72,6 @@ static bool has_file(call *c, const char *path) {
     return dlai_call_agree(c) && holds_on_any_rank(c, end.exists && end.status.st_size > 0);
 }
 
-static void forget_failure(call *c) {
-    c->failure.status = DLA_OK;
-    c->agreed = false;
-}
-
 /* The work is worth more than one checkpoint, and the next may succeed. */
 static bool save(resumable *r) {
     job_run(r->save);
@@ -84,7 +79,7 @@ static bool save(resumable *r) {
         return call_ok(r->c);
     dlai_warn("the checkpoint at column %" PRId64 " was not saved: %s", r->stamp.columns_done,
               r->c->failure.message);
-    forget_failure(r->c);
+    call_forget_failure(r->c);
     dlai_progress("warning", 1);
     return false;
 }
@@ -97,7 +92,7 @@ static bool run_stint(resumable *r) {
     if (dlai_call_agree(c) || c->failure.status != DLA_ERR_CANCELLED)
         return false;
     failure pause = c->failure;
-    forget_failure(c);
+    call_forget_failure(c);
     r->stamp.columns_done = r->progress.done = pause.col;
     bool saved = save(r);
     if (!call_ok(c) || !holds_on_any_rank(c, dlai_cancelled()))

@@ -43,18 +43,13 @@ void dlai_judge_condition(linear_system *s) {
                   1 / s->report.rcond);
 }
 
-static void forget_failure(call *c) {
-    c->failure.status = DLA_OK;
-    c->agreed = false;
-}
-
 typedef void solver(linear_system *s, dla_method method, dla_type precision);
 
 /* Forgets the previous attempt's failure, and gives this one a workspace of its own. Returns its status. */
 static dla_status attempt(linear_system *s, solver *solve, dla_method method, dla_type precision) {
     call *c = s->c;
     call outer = *c;
-    forget_failure(c);
+    call_forget_failure(c);
     s->solved = s->unstable = s->unsettled = false;
     s->report = (dla_report){method,
                              precision,
@@ -129,7 +124,7 @@ static void try_other_scales(linear_system *s, rescaling *rescale, dla_method me
     linear_system first = *s;
     failure first_failure = c->failure;
     double to_beat = call_ok(c) ? s->report.forward_error : 1;
-    forget_failure(c);
+    call_forget_failure(c);
     if (rescale(s, keeps_symmetry(method))) {
         s->wanted = dlai_columns_prepare(s, s->wanted.b);
         s->checkpoints = NULL; /* a run that resumes begins with the first scales */
