@@ -19,8 +19,8 @@ static void take(const twin *t, actual *x, passing how, const void *passed, bool
     dlaf_describe(x, how, passed);
     if (t->caller != FROM_F77 && is_typed && x->category != UNTOLD && x->rank == 0)
         x->adjacent = x->size = 1;
-    /* A Cray pointee of assumed size has a last extent of 0. */
-    if (t->caller == FROM_F77 && x->rank > 0 && x->extents[x->rank - 1] == 0)
+    /* A Cray pointee of assumed size has a last extent of 0, and old programs write 1 for "*". */
+    if (t->caller == FROM_F77 && x->rank > 0 && x->extents[x->rank - 1] <= 1 && x->adjacent == x->size)
         x->adjacent = x->size = UNKNOWN_SIZE;
 }
 
@@ -114,7 +114,8 @@ static void *contiguous(twin *t, const actual *x, int64_t count, bool written) {
 static void *typed(twin *t, const char *name, const void *passed, dla_type type, int64_t count,
                    bool as_storage, bool written) {
     actual x;
-    dlaf_take(t, &x, passed);
+    dlaf_take(t, &x,
+              written && count > 0 && t->passing != BY_ADDRESS ? dlaf_unless_literal(t, passed) : passed);
     if (count <= 0 || dla_type_size(type) == 0)
         return x.data;
     if (!check_type(t, name, &x, type, as_storage))
@@ -136,7 +137,7 @@ void *dlaf_storage(twin *t, const char *name, const void *passed, dla_type type,
 const void *dlaf_unless_literal(const twin *t, const void *passed) {
     actual x;
     dlaf_describe(&x, t->passing, passed);
-    bool could_be_zero = x.rank == 0 && (x.category == UNTOLD || x.category == AN_INTEGER);
+    bool could_be_zero = x.rank == 0 && (x.category == UNTOLD || (x.data && *x.data == 0));
     return could_be_zero && dlaf_is_constant(x.data) ? NULL : passed;
 }
 

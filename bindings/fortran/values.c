@@ -61,7 +61,8 @@ static dla_scalar number(twin *t, const char *name, const void *passed, bool is_
     if (x.category == AN_INTEGER && type != DLA_DEFAULT_TYPE)
         return (double)dlaf_integer_at(&x, 0);
     if (x.category != UNTOLD && !is_floating(type))
-        dlaf_refuse_type(t, name, &x, "INTEGER, or REAL or COMPLEX of single or double precision");
+        dlaf_refuse_type(t, name, &x,
+                         "INTEGER*4 or INTEGER*8, or REAL or COMPLEX of single or double precision");
     bool is_pair = !is_real && x.rank > 0 && x.adjacent == 2 && type == dlaf_real_type(t->type);
     return dlaf_element(is_pair ? t->type : type, x.data, 0);
 }
@@ -137,27 +138,33 @@ static void put(twin *t, dla_type type, void *destination, dla_scalar value) {
         dlaf_set_element(type, destination, 0, value);
 }
 
-/* Whether the imaginary part is rounding error. Both bounds lie far above what the order of a sum can change,
- * so that the grid does not decide. All ranks have the same value, and so agree on taking the norms. */
-static bool is_real_number(twin *t, dla_scalar value, yardstick error) {
+/* Whether the variable can take the value: it is complex, or the imaginary part is rounding error. Both
+ * bounds lie far above what the order of a sum can change, so that the grid does not decide. All ranks have
+ * the same value, but perhaps not the same kind of variable. */
+static bool fits_variable(twin *t, dla_type type, dla_scalar value, yardstick error) {
     double epsilon = t->type == DLA_C64 ? FLT_EPSILON : DBL_EPSILON;
     double imaginary = fabs(cimag(value));
     if (imaginary == 0 || isnan(creal(value)) || imaginary <= sqrt(epsilon) * fabs(creal(value)))
         return true;
+    bool is_real = type == dlaf_real_type(type);
+    if (error == AGAINST_ITSELF)
+        return !is_real;
+    int32_t real_somewhere = is_real;
+    dlaf_note(t, dla_grid_max(dla_matrix_grid(t->first), DLA_SCOPE_ALL, DLA_I32, &real_somewhere, 1));
+    if (!real_somewhere)
+        return true;
     double first = 0, last = 1;
-    if (error != AGAINST_ITSELF)
-        dlaf_note(t,
-                  dla_norm(error == AGAINST_LARGEST ? DLA_NORM_MAX : DLA_NORM_FROBENIUS, t->first, &first));
+    dlaf_note(t, dla_norm(error == AGAINST_LARGEST ? DLA_NORM_MAX : DLA_NORM_FROBENIUS, t->first, &first));
     if (error == AGAINST_NORMS)
         dlaf_note(t, dla_norm(DLA_NORM_FROBENIUS, t->last, &last));
     double bound = 100 * epsilon * first * last;
-    return isfinite(bound) && imaginary <= bound;
+    return !is_real || (isfinite(bound) && imaginary <= bound);
 }
 
 void dlaf_put_scalar(twin *t, variable destination, dla_scalar value, yardstick error) {
     if (t->status != DLA_OK || !destination.address)
         return;
-    if (destination.type == dlaf_real_type(destination.type) && !is_real_number(t, value, error))
+    if (!fits_variable(t, destination.type, value, error))
         dlaf_fail(t, DLA_ERR_RANGE, "the result is (%g, %g), and its variable is real", creal(value),
                   cimag(value));
     put(t, destination.type, destination.address, value);

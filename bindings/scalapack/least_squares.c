@@ -12,19 +12,13 @@ static work qr_work(int m, int n) {
     return (work){QR, {m, n, MIN(m, n)}};
 }
 
-/* Returns whether it has written to A. Factors that have overflowed come without a handle, and with NaN for
- * TAU, which goes with the columns of the whole array. */
+/* Returns whether it has written to A. TAU goes with the columns of the whole array. */
 static bool factor_qr(const request *r, const operand *a, void *tau, dla_factors **factors) {
-    if (!has_computed(dla_factor(a->matrix, DLA_QR, NULL, factors)))
+    if (dla_factor(a->matrix, DLA_QR, NULL, factors) != DLA_OK)
         return false;
     axis cols = a->axes[COLS];
-    int64_t size = dla_type_size(r->type), skipped = held_before(cols, cols.start);
-    int64_t count = held_before(cols, cols.start + MIN(a->axes[ROWS].count, cols.count)) - skipped;
-    char *first = (char *)tau + skipped * size;
-    if (*factors)
-        dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, NULL, first);
-    else
-        memset(first, 0xff, (size_t)(count * size));
+    char *first = (char *)tau + held_before(cols, cols.start) * dla_type_size(r->type);
+    dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, NULL, first);
     return true;
 }
 
@@ -34,7 +28,7 @@ bool serve_geqrf(request *r, void *arguments) {
     dla_factors *factors = NULL;
     bool served = accept_after_query(r, qr_work(*x->m, *x->n), &(work_demand){&x->work, r->type, AS_QUERIED},
                                      1, x->info) &&
-                  factor_qr(r, a, x->tau, &factors);
+                  has_room_to_grow(a) && factor_qr(r, a, x->tau, &factors);
     dla_factors_destroy(factors);
     return served;
 }

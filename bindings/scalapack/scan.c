@@ -36,6 +36,11 @@ bool is_bounded(const operand *a, int rows, double bound) {
     return scan(a, (int[]){0, 0}, (int[]){rows, 0}, bound);
 }
 
+bool has_room_to_grow(const operand *a) {
+    bool single = real_type(dla_matrix_type(a->matrix)) == DLA_F32;
+    return is_bounded(a, a->axes[ROWS].count, single ? FLT_MAX * 0x1p-48 : DBL_MAX * 0x1p-106);
+}
+
 bool is_finite(const operand *a) {
     return is_bounded(a, a->axes[ROWS].count, DBL_MAX);
 }

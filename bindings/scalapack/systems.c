@@ -3,6 +3,7 @@
 #include "request.h"
 #include "scan.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 /* A solve reads the factors, which costs as much as this many right-hand sides. */
@@ -29,8 +30,11 @@ static held_pivots pivots_of(const operand *a, int *pivots) {
     return (held_pivots){pivots + skipped, held_before(rows, end) - skipped, rows.start};
 }
 
-/* These two return whether they have written to A. Factors that have overflowed come without a handle. */
+/* These two return whether they have written to A. Factors that have overflowed come without their pivots, so
+ * they must not give a finite solution. */
 static bool factor_lu(const operand *a, int *pivots, dla_factors **factors, int *info) {
+    if (!has_room_to_grow(a))
+        return false;
     dla_status status = dla_factor(a->matrix, DLA_LU, NULL, factors);
     if (status != DLA_ERR_SINGULAR && !has_computed(status))
         return false;
@@ -38,6 +42,8 @@ static bool factor_lu(const operand *a, int *pivots, dla_factors **factors, int 
     held_pivots held = pivots_of(a, pivots);
     if (*factors)
         dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, held.first, NULL);
+    else
+        dla_shift_diagonal(NAN, a->matrix);
     for (int i = 0; i < held.count; i++)
         held.first[i] =
             held.offset + (*factors ? held.first[i] : (int)dla_matrix_global_row(a->matrix, i) + 1);

@@ -17,6 +17,7 @@ program included
   call results_left_out()
   call arrays()
   call addresses()
+  call habits()
   call dla_finalize(info)
 
 contains
@@ -86,6 +87,8 @@ contains
     call check(info == 0 .and. count == 1, 'one count of three')
     call dla_log_determinant(f, d, 0, info)
     call check(info == 0 .and. abs(d - log(6d0)) < 1d-14, 'a determinant without its phase')
+    call dla_log_determinant(f, d, 0d0, info)
+    call check(info == 0, 'a real 0 for the phase')
     call dla_log_determinant(f, 0, d, info)
     call check(info == 0 .and. d == -1, 'a phase alone')
     count = 0
@@ -112,8 +115,8 @@ contains
     call check_refused(info, 'the type of data is REAL*4; it must be REAL*8')
     call dla_matrix_gather(a, 0, x(:3, 1), 2, info)
     call check_refused(info, 'data has 3 elements')
-    call dla_svd(a, x(:1, 1), 0, 0, info)
-    call check_refused(info, 'values has 1 element')
+    call dla_matrix_gather(a, 0, 0d0, 2, info)
+    call check_refused(info, 'data has 0 elements')
     if (me == 0) call dla_matrix_gather(a, 0, x(2, 2), 4, info)
     if (me /= 0) call dla_matrix_gather(a, 0, 0, 1, info)
     call check(info == 0 .and. (me /= 0 .or. x(3, 3) == -3), 'an element for an array, and 0 for none')
@@ -133,6 +136,36 @@ contains
     call check(all(wide == [2, 2, -1]), 'lists of INTEGER*8')
     call dla_factors_pivots(f, single, info)
     call check_refused(info, 'the type of pivots is REAL*4')
+  end subroutine
+
+  subroutine habits()
+    real(dp) :: work(8), d
+    complex(dp) :: complex_trace
+    integer :: pivots(2)
+
+    work = [2, 1, 1, 3, 3, 4, 0, 0]
+    call dla_dgesv(2, 1, work(1), 2, 0, work(5), 2, info)
+    call check(info == -5, 'a constant for IPIV')
+    call dla_dgesv(2, 1, work(1), 2, work(7), work(5), 2, info)
+    call check(info == 0 .and. all(abs(work(5:6) - 1) < 1d-15), 'IPIV in a real work array')
+    work = [2, 1, 1, 3, 3, 4, 0, 0]
+    call with_ones_for_stars(work, pivots, work(5))
+    call check(info == 0 .and. all(abs(work(5:6) - 1) < 1d-15), 'dummy arrays that end in 1')
+    work = [2, 1, 1, 3, 3, 4, 0, 0]
+    work(5) = work(1)/work(8)
+    call dla_dgesv(2, 1, work(1), 2, pivots, work(5), 2, info)
+    call check(info == -6 .and. all(work(:4) == [2, 1, 1, 3]), 'infinity in B')
+    call dla_matrix_fill_constant(z, (1d0, 1d-7), info)
+    if (me == 0) call dla_trace(z, d, info)
+    if (me /= 0) call dla_trace(z, complex_trace, info)
+    call check(info == merge(DLA_ERR_RANGE, 0, me == 0), 'a variable that is real on one rank')
+  end subroutine
+
+  subroutine with_ones_for_stars(matrix, pivots, b)
+    real(dp) :: matrix(2, 1), b(1)
+    integer :: pivots(1)
+
+    call dla_dgesv(2, 1, matrix, 2, pivots, b, 2, info)
   end subroutine
 
   ! The two uses of DLA_MATRIX_LOCAL's address.

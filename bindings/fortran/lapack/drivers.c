@@ -1,5 +1,7 @@
 #include "lapack/drivers.h"
 
+#include <math.h>
+
 static dla_op check_op(routine *r, int position, const char *trans) {
     return (dla_op)dlaf_check_letter(r, position, trans, "NTC");
 }
@@ -33,6 +35,14 @@ static dla_factors *wrap(routine *r, const operand *a, dla_method method, const 
     return factors;
 }
 
+/* Before A is overwritten. */
+static bool check_finite(routine *r, const operand *b) {
+    double largest = 0;
+    if (dlaf_step(r, dla_norm(DLA_NORM_MAX, b->matrix, &largest)) && !isfinite(largest))
+        dlaf_refuse(r, b->position, "holds NaN or infinity");
+    return routine_ok(r);
+}
+
 static void solve_and_destroy(routine *r, dla_factors *factors, dla_op op, const operand *b) {
     if (routine_ok(r))
         dlaf_step(r, dla_solve(factors, op, b->matrix, b->matrix));
@@ -45,7 +55,7 @@ void dlaf_gesv(routine *r, int n, int nrhs, void *a, int lda, void *ipiv, void *
     operand *matrix = dlaf_operand(r, 3, a, n, n, lda, true);
     int *pivots = dlaf_pivot_list(r, 5, ipiv, n, true);
     operand *sides = dlaf_operand(r, 6, b, n, nrhs, ldb, true);
-    if (dlaf_open(r))
+    if (dlaf_open(r) && check_finite(r, sides))
         solve_and_destroy(r, factor_lu(r, matrix, pivots), DLA_NO_TRANS, sides);
 }
 
@@ -66,7 +76,7 @@ void dlaf_getrs(routine *r, const char *trans, int n, int nrhs, void *a, int lda
     operand *matrix = dlaf_operand(r, 4, a, n, n, lda, false);
     const int *pivots = dlaf_pivot_list(r, 6, ipiv, n, false);
     operand *sides = dlaf_operand(r, 7, b, n, nrhs, ldb, true);
-    if (dlaf_open(r))
+    if (dlaf_open(r) && check_finite(r, sides))
         solve_and_destroy(r, wrap(r, matrix, DLA_LU, NULL, pivots), op, sides);
 }
 
@@ -78,7 +88,7 @@ static void solve_definite(routine *r, bool factored, const char *uplo, int n, i
     operand *matrix = dlaf_operand(r, 4, a, n, n, lda, !factored);
     matrix->triangle = options.triangle;
     operand *sides = dlaf_operand(r, 6, b, n, nrhs, ldb, true);
-    if (!dlaf_open(r))
+    if (!dlaf_open(r) || !check_finite(r, sides))
         return;
     dla_factors *factors = factored ? wrap(r, matrix, DLA_CHOLESKY, &options, NULL)
                                     : factor(r, matrix->matrix, DLA_CHOLESKY, &options);

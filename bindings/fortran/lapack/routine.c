@@ -80,8 +80,14 @@ void *dlaf_workspace(routine *r, int position, const void *passed) {
 }
 
 int *dlaf_pivot_list(routine *r, int position, const void *passed, int count, bool written) {
-    if (r->twin.passing == BY_ADDRESS)
-        return (int *)passed;
+    actual x;
+    dlaf_describe(&x, r->twin.passing, passed);
+    if (written && count > 0 && x.category != UNTOLD && !dlaf_unless_literal(&r->twin, passed)) {
+        dlaf_refuse(r, position, "is a constant");
+        return NULL;
+    }
+    if (x.rank == 0 && x.category != AN_INTEGER) /* as in a slice of a work array of any type */
+        return (int *)(void *)x.data;
     int *pivots = dlaf_ints(&r->twin, name_of(position), passed, count, written);
     blame(r, position);
     return pivots;

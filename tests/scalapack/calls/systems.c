@@ -1,5 +1,6 @@
 #include "routines.h"
 
+#include <float.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -27,7 +28,9 @@ static linear_system draw_system(bool square, kind wanted) {
 
 static void make_singular(linear_system *s, bool whole_column, double value) {
     int at = draw(0, MIN(s->m, s->n) - 1);
-    if (chosen.flaw == SINGULAR)
+    if (chosen.flaw == SINGULAR && whole_column && draw(0, 1)) /* or else the factors overflow */
+        set_entries(s->a, -1, at, real_precision() == SINGLE ? FLT_MAX : DBL_MAX);
+    else if (chosen.flaw == SINGULAR)
         set_entries(s->a, whole_column ? -1 : at, at, value);
 }
 
