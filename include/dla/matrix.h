@@ -69,7 +69,8 @@ typedef struct dla_local {
     int64_t reserved[4]; /**< For later versions. */
 } dla_local;
 
-/** Lends the local storage. dla does not see writes through it, so they do not make factors stale. Local. */
+/** Lends the local storage. Refilling it makes factors stale; a write to few entries may escape that. Local.
+ */
 DLA_API dla_status dla_matrix_local(const dla_matrix *a, dla_local *local);
 
 /** The row of the matrix that is this rank's `local_row`, or -1 if there is none. Local. */

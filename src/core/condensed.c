@@ -100,10 +100,24 @@ static double *numbers_of(block b) {
     return (double *)(void *)b.data;
 }
 
+/* LAPACK's iteration drops an entry beside a zero diagonal only once its square underflows. Unless the norm
+ * is about 1, it may stall before that. */
 bool dlai_tridiagonal_vectors(condensed t, block q, condensed_work work) {
-    return LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', (int)t.n, t.d, t.e, numbers_of(q), (int)q.ld,
-                               work.numbers, (int)condensed_work_numbers(t.n), work.integers,
-                               (int)condensed_work_integers(t.n)) == 0;
+    double largest = DBL_MIN;
+    for (int64_t i = 0; i < t.n; i++)
+        largest = fmax(largest, fmax(fabs(t.d[i]), i > 0 ? fabs(t.e[i - 1]) : 0));
+    int exponent = ilogb(largest);
+    for (int64_t i = 0; i < t.n; i++) {
+        t.d[i] = ldexp(t.d[i], -exponent);
+        if (i > 0)
+            t.e[i - 1] = ldexp(t.e[i - 1], -exponent);
+    }
+    int info = LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', (int)t.n, t.d, t.e, numbers_of(q), (int)q.ld,
+                                   work.numbers, (int)condensed_work_numbers(t.n), work.integers,
+                                   (int)condensed_work_integers(t.n));
+    for (int64_t i = 0; i < t.n; i++)
+        t.d[i] = ldexp(t.d[i], exponent);
+    return info == 0;
 }
 
 /* Rotating neighbouring columns turns n x (n + 1) upper bidiagonal into square lower bidiagonal. */

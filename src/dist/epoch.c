@@ -1,8 +1,30 @@
 #include "dist/epoch.h"
 
+#include <pthread.h>
+
 static _Atomic int64_t losses, ticket_now = 1;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static group *with_epochs;
+
+static void enlist(group *g) {
+    pthread_mutex_lock(&lock);
+    g->next_with_epochs = with_epochs;
+    with_epochs = g;
+    pthread_mutex_unlock(&lock);
+}
+
+static void delist(const group *g) {
+    pthread_mutex_lock(&lock);
+    group **link = &with_epochs;
+    while (*link != g)
+        link = &(*link)->next_with_epochs;
+    *link = g->next_with_epochs;
+    pthread_mutex_unlock(&lock);
+}
 
 void dlai_epoch_join(epoch *e, group *g) {
+    if (!g->epochs)
+        enlist(g);
     e->number = g->epochs_begun++;
     e->older = g->epochs;
     g->epochs = e;
@@ -13,6 +35,8 @@ void dlai_epoch_leave(epoch *e, group *g) {
     while (*link != e)
         link = &(*link)->older;
     *link = e->older;
+    if (!g->epochs)
+        delist(g);
 }
 
 bool dlai_epochs_serve(const group *g) {
@@ -34,6 +58,20 @@ void dlai_epochs_abandon_all(const group *g) {
         older = e->older;
         if (!e->abandoned)
             e->hooks->abandon(e);
+    }
+}
+
+void dlai_epochs_drop_all(const group *g) {
+    dlai_epochs_abandon_all(g);
+    while (g->epochs)
+        g->epochs->hooks->lose_group(g->epochs);
+}
+
+void dlai_epochs_for_ending_groups(bool all_end, void (*act)(const group *g)) {
+    for (group *g = with_epochs, *next; g; g = next) {
+        next = g->next_with_epochs;
+        if (all_end || g->from_world)
+            act(g);
     }
 }
 

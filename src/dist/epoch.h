@@ -38,6 +38,12 @@ bool dlai_epochs_serve(const group *g);
 bool dlai_epochs_abandoned(const group *g);
 void dlai_epochs_abandon_all(const group *g);
 
+/* Abandons them and forgets them, since the group makes no more calls. */
+void dlai_epochs_drop_all(const group *g);
+
+/* For dla_finalize(), which ends the groups that come from the world, or with MPI all. */
+void dlai_epochs_for_ending_groups(bool all_end, void (*act)(const group *g));
+
 /* Collective. Returns whether transfers are lost. */
 bool dlai_epochs_close_abandoned(const group *g);
 

@@ -9,9 +9,7 @@ void dlai_group_connect(group *g, comm members) {
 }
 
 void dlai_group_disconnect(group *g) {
-    dlai_epochs_abandon_all(g);
-    while (g->epochs)
-        g->epochs->hooks->lose_group(g->epochs);
+    dlai_epochs_drop_all(g);
     g->epochs_begun = 0;
     dlai_comm_free(&g->host);
     dlai_comm_free(&g->all);

@@ -12,6 +12,7 @@ typedef struct group {
     bool from_world;      /* usable only between dla_init() and dla_finalize() */
     struct epoch *epochs;
     int64_t epochs_begun;
+    struct group *next_with_epochs;
 } group;
 
 enum { GRID_TAG = 0x646c6147 };

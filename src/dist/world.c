@@ -86,7 +86,7 @@ dla_status dla_init(int *argc, char ***argv) {
 /* Whether all ranks are ending, since MPI_Finalize() would wait for ever for one that waits for this one. The
  * others may first be trying to end an epoch that this one has abandoned. */
 static bool agree_to_end(failure *f) {
-    dlai_epochs_abandon_all(&everyone);
+    dlai_epochs_for_ending_groups(true, dlai_epochs_abandon_all);
     call c;
     do {
         dlai_call_begin_on(&c, "dla_finalize", everyone.all);
@@ -104,6 +104,7 @@ dla_status dla_finalize(void) {
     if (depth == 0) {
         dlai_fail(&c.failure, DLA_ERR_STATE, "there is no dla_init() to undo");
     } else if ((!ends_transport || agree_to_end(&c.failure)) && --depth == 0) {
+        dlai_epochs_for_ending_groups(started_transport, dlai_epochs_drop_all);
         dlai_forget_grown_grids(started_transport);
         disconnect();
         if (dlai_take_losses())

@@ -81,6 +81,14 @@ TEST_ON(access, destroyed_without_loss, 3) {
     }
 }
 
+TEST_ON(access, destroyed_before_a_get, 3) {
+    dla_matrix *a = zeros_on(dla_world());
+    double value;
+    OK(dla_access_begin(a, DLA_ACCESS_DEFERRED) || dla_get(a, 0, 0, 1, 1, &value, 1));
+    dla_matrix_destroy(a);
+    check_reported();
+}
+
 TEST_ON(access, destroyed_with_the_grid, 3) {
     for (int variant = 0; variant < 3 && world_size() > 1; variant++) {
         dla_grid *grid;

@@ -66,6 +66,24 @@ TEST(accuracy, eigenpairs) {
     }
 }
 
+/* Only underflow separates the parts of such a matrix. */
+TEST(accuracy, eigenpairs_with_a_zero_diagonal) {
+    SWEEP (20) {
+        dla_type type = draw(0, 1) ? DLA_F64 : DLA_C128;
+        int64_t n = draw(4, 60);
+        dense a = dense_constant(n, n, 0);
+        for (int64_t i = 1; i < n; i++)
+            AT(a, i, i - 1) = AT(a, i - 1, i) = ldexp(1, i == 1 ? 0 : (int)draw(-900, 0));
+        double *values = case_memory(n, sizeof *values);
+        dla_matrix *x = place_unset(type, n, n);
+        OK(dla_eigh(place(NULL, type, a), values, x, NULL, NULL));
+        CHECK_BELOW(
+            eigen_residual(wide_of(a), wide_of(dense_identity(n)), DLA_FORM_AX_LBX, values_of(x), values),
+            10 * epsilon_of(type));
+        CHECK_BELOW(orthogonality_of(values_of(x)), 10 * epsilon_of(type));
+    }
+}
+
 TEST(accuracy, pencils) {
     SWEEP (24) {
         int64_t n = draw(1, 50);

@@ -84,8 +84,9 @@ TEST(verdicts, heavy_rows) {
         EACH (x, i, j)
             AT(x, i, j) = (double)(i + 1);
         int64_t heavy = draw(0, m - 1);
+        double weight = ldexp(1, sweep_case % 2 ? 60 : (int)draw(14, 50));
         for (int64_t j = 0; j < n; j++)
-            AT(a, heavy, j) = (double)draw(1, 9) * 0x1p60;
+            AT(a, heavy, j) = (double)draw(1, 9) * weight;
         dense b = dense_product(a, x);
         CHECK(check_finds(type, place(NULL, type, a), b, x, 100 * epsilon_of(type)).rank == n);
 
@@ -94,6 +95,52 @@ TEST(verdicts, heavy_rows) {
             AT(a, (heavy + 1) % m, j) = 3 * AT(a, heavy, j);
         check_finds(type, place(NULL, type, a), dense_product(a, x), x, INFINITY);
     }
+}
+
+TEST(verdicts, heavy_row_and_light_column) {
+    SWEEP (8) {
+        dla_type type = draw_type();
+        double u = epsilon_of(type) / (double)(1 << draw(0, 6));
+        dense a = dense_constant(3, 2, 0);
+        EACH (a, i, j)
+            AT(a, i, j) = (1 + (i == j)) * (i ? u : 1) * (j ? u : 1);
+        dense x = column_of(2, (double[]){1, 3 / u});
+        CHECK(check_finds(type, place(NULL, type, a), dense_product(a, x), x, 100 * epsilon_of(type)).rank ==
+              2);
+    }
+}
+
+/* The first solution in single precision is huge in the unknown that hardly matters. */
+TEST(verdicts, bound_in_mixed_precision) {
+    SWEEP (8) {
+        dla_type type = draw(0, 1) ? DLA_F64 : DLA_C128;
+        int64_t n = draw(3, 9);
+        dense a = dense_constant(n, n, 0), x = dense_constant(n, 1, 1);
+        EACH (a, i, j)
+            AT(a, i, j) = ldexp((double)(draw(1, 3) + (i == j ? 20 : 0)), j == 1 ? -44 : 0);
+        dla_matrix *found = place(NULL, type, dense_product(a, x));
+        dla_report report;
+        OK(dla_linsolve(place(NULL, type, a), found, found, &(dla_linsolve_options){.mixed_precision = true},
+                        &report));
+        CHECK(report.fallback == DLA_FALLBACK_NONE && report.forward_error > 0x1p44 * epsilon_of(type));
+        CHECK_BELOW(reported_error(values_of(found), wide_of(x)), report.forward_error);
+    }
+}
+
+/* Whether it is regular does not depend on b, even if no digit of x is certain. */
+TEST(verdicts, regular_for_any_right_hand_side) {
+    const double core[4][4] = {{4, 0, 0, -1}, {0, 5, -1, 0}, {0, 0, 4, -1}, {0, -2, 0, 4}};
+    dense a = dense_constant(4, 4, 0), x = dense_constant(4, 1, 1);
+    EACH (a, i, j)
+        AT(a, i, j) = ldexp(core[i][j], (int[]){-9, -31, 41, -17}[i] + (int[]){44, -36, 30, -34}[j]);
+    CHECK(check_finds(DLA_F64, place(NULL, DLA_F64, a), dense_product(a, x), x, INFINITY).rcond > 0.01);
+}
+
+TEST(verdicts, solution_underflows) {
+    dla_matrix *x = place(NULL, DLA_F64, dense_constant(1, 1, 1e-307));
+    dla_report report;
+    OK(dla_linsolve(place(NULL, DLA_F64, dense_constant(1, 1, 1e308)), x, x, NULL, &report));
+    CHECK(report.forward_error >= 1);
 }
 
 /* Sums of equal terms make rounding errors of one sign. */

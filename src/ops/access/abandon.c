@@ -27,6 +27,8 @@ static int64_t give_up(access_epoch *e) {
 
 static void abandon(epoch *base) {
     access_epoch *e = whole(base);
+    if (e->backlog.get_count > 0) /* their buffers outlive the entries */
+        dlai_note_loss();
     e->dropped = give_up(e);
     /* Immediate updates arrive in the end, but too late for a lock's next holder, or for a program that reads
      * its own array. */

@@ -118,7 +118,14 @@ static bool may_blame_units(const linear_system *s) {
            (s->report.equilibrated || s->report.forward_error > sqrt(unit_roundoff(s->a.type)));
 }
 
-/* The outcome so far stands, unless this one is better and has some digits to trust. */
+/* Rounding errors can make a singular matrix look regular, but not by a wide margin. */
+static bool is_clearly_regular(const linear_system *s) {
+    return !s->unstable && s->report.rcond > 100 * rounding_bound(s->a.type, row_terms(s));
+}
+
+/* The outcome so far stands, unless this one is better and has some digits to trust, or disproves
+ * singularity.
+ */
 static void try_other_scales(linear_system *s, rescaling *rescale, dla_method method, dla_fallback so_far) {
     call *c = s->c;
     linear_system first = *s;
@@ -130,7 +137,8 @@ static void try_other_scales(linear_system *s, rescaling *rescale, dla_method me
         s->checkpoints = NULL; /* a run that resumes begins with the first scales */
         s->report.fallback = so_far;
         if (dlai_call_agree(c) && try_working_precision(s, method) == DLA_OK &&
-            s->report.forward_error < fmin(1, s->unsettled ? to_beat : 10 * to_beat))
+            (s->report.forward_error < fmin(1, s->unsettled ? to_beat : 10 * to_beat) ||
+             (first_failure.status == DLA_ERR_SINGULAR && is_clearly_regular(s))))
             return;
     }
     if (!call_ok(c) && !is_numerical_failure(c->failure.status) &&

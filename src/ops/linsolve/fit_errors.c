@@ -117,9 +117,19 @@ static bool rows_explain_condition(judge *j) {
 /* Rounding errors in heavy rows that depend on each other may have drowned light rows that would raise the
  * rank. */
 static bool rank_is_in_doubt(const fit *p) {
-    double noise_per_row = p->rule.noise / sqrt((double)p->f->matrix.view.rows.length);
+    double drowned = 16 * p->rule.tolerance / sqrt((double)p->f->matrix.view.rows.length);
     return p->deflating && p->f->rank < p->f->scalars.rows &&
-           p->heavy.lightest < 16 * p->rule.tolerance * noise_per_row;
+           (p->heavy.least_size < drowned * p->rule.noise || p->heavy.least_weight < drowned);
+}
+
+/* Besides a small rcond, a few heavy rows cost digits that pivoting saves. */
+static bool needs_pivoting(const fit *p) {
+    view packed = p->f->matrix.view;
+    double rcond = p->s->report.rcond, uneven = 0x1p-6;
+    double doubt =
+        p->f->options.has_tolerance ? p->f->options.tolerance : 4 * qr_noise(packed.type, packed.rows.length);
+    return rcond <= fmax(doubt, unit_roundoff(packed.type)) ||
+           (p->finds_rank && fmax(rcond, p->heavy.evenness) < uneven);
 }
 
 /* `weights` takes x to the units in which all columns have the largest one's norm, and `reach` takes errors
@@ -178,9 +188,7 @@ void dlai_fit_judge(fit *p) {
     for (int64_t i = 0; i < p->f->rank; i++)
         j.factors[i] = j.norms[i] > 0 ? fmin(1 / j.norms[i], dlai_kernels(DLA_F64)->largest) : 1;
     s->report.rcond = rcond_after_scaling(&j, (weighting){NULL, j.factors});
-    double doubt =
-        p->f->options.has_tolerance ? p->f->options.tolerance : 4 * qr_noise(packed.type, packed.rows.length);
-    if (p->f->kind == DLA_QR && s->report.rcond <= fmax(doubt, unit_roundoff(packed.type))) {
+    if (p->f->kind == DLA_QR && needs_pivoting(p)) {
         dlai_fail(&s->c->failure, DLA_ERR_SINGULAR, "the matrix may be deficient in rank");
         return;
     }

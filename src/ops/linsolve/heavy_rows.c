@@ -1,9 +1,10 @@
 #include "ops/linsolve/heavy_rows.h"
 
 #include "core/settings.h"
-#include "core/weight_kernels.h"
 #include "dist/rows.h"
+#include "ops/matrix/weights.h"
 #include "ops/qr/panel.h"
+#include <float.h>
 #include <string.h>
 
 /* Ranking by exponent leaves rows of like size in their order. */
@@ -16,6 +17,9 @@ enum { ZERO_ROW = -2000, NO_ROW = -3000 };
 heavy_rows dlai_heavy_rows_prepare(call *c, view a) {
     int64_t count = a.cols.length;
     heavy_rows h = {a, .sizes = dlai_call_zeros(c, axis_count(a.rows), sizeof(double))};
+    h.weights = dlai_call_zeros(c, axis_count(a.rows), sizeof(double));
+    h.units = dlai_call_zeros(c, axis_count(a.cols), sizeof(double));
+    h.shares = dlai_call_zeros(c, count, sizeof *h.shares);
     h.ranking = dlai_call_scratch(c, count * a.rows.procs, sizeof *h.ranking);
     h.from = dlai_call_scratch(c, 2 * count, sizeof *h.from);
     h.to = dlai_call_zeros(c, 2 * count, sizeof *h.to);
@@ -37,23 +41,59 @@ static void enter(ranked_row *ranking, int64_t count, ranked_row row) {
     ranking[place] = row;
 }
 
-static void rank_rows(heavy_rows *h) {
+static void measure_rows(heavy_rows *h) {
     view a = h->a;
     block mine = view_local(a);
-    int64_t count = a.cols.length;
-    weight_kernels_of(a.type)->tally[TALLY_MAXIMA](mine, (weighting){0}, h->sizes, NULL);
+    const weight_kernels *kernel = weight_kernels_of(a.type);
+    kernel->tally[TALLY_MAXIMA](mine, (weighting){0}, h->sizes, h->units);
     dlai_comm_allreduce(row_peers(view_transpose(a)), REDUCE_MAX, DLA_F64, h->sizes, mine.rows);
+    dlai_comm_allreduce(row_peers(a), REDUCE_MAX, DLA_F64, h->units, mine.cols);
+    for (int64_t j = 0; j < mine.cols; j++)
+        h->units[j] = scale_for(h->units[j]);
+    kernel->tally[TALLY_MAXIMA](mine, (weighting){NULL, h->units}, h->weights, NULL);
+    dlai_comm_allreduce(row_peers(view_transpose(a)), REDUCE_MAX, DLA_F64, h->weights, mine.rows);
+    for (int64_t i = 0; i < mine.rows; i++) {
+        if (h->sizes[i] > 0) {
+            h->least_size = fmin(h->least_size, h->sizes[i]);
+            h->least_weight = fmin(h->least_weight, h->weights[i]);
+        }
+    }
+}
+
+static ranked_row ranked(const heavy_rows *h, int64_t local) {
+    return (ranked_row){h->sizes[local] > 0 ? ilogb(h->sizes[local]) : ZERO_ROW,
+                        (int32_t)axis_global(h->a.rows, local)};
+}
+
+static void rank_rows(heavy_rows *h) {
+    view a = h->a;
+    int64_t count = a.cols.length;
     ranked_row *own = h->ranking + count * a.rows.me;
     for (int64_t k = 0; k < count; k++)
         own[k] = (ranked_row){NO_ROW, 0};
-    for (int64_t i = 0; i < mine.rows; i++) {
-        double size = h->sizes[i];
-        enter(own, count, (ranked_row){size > 0 ? ilogb(size) : ZERO_ROW, (int32_t)axis_global(a.rows, i)});
-        h->lightest = size > 0 ? fmin(h->lightest, size) : h->lightest;
-    }
+    for (int64_t i = 0, rows = axis_count(a.rows); i < rows; i++)
+        enter(own, count, ranked(h, i));
     dlai_comm_allgather(row_peers(a), h->ranking, count * (int64_t)sizeof *h->ranking);
     for (int64_t k = count; k < count * a.rows.procs; k++)
         enter(h->ranking, count, h->ranking[k]);
+}
+
+/* Step k is left with the rows from the k-th of the ranking on, and with all that are not in it. */
+static void find_ceilings(heavy_rows *h) {
+    axis rows = h->a.rows;
+    int64_t last = h->a.cols.length - 1;
+    double root = sqrt((double)rows.length), heaviest = 0;
+    for (int64_t i = 0, count = axis_count(rows); i < count; i++)
+        if (precedes(h->ranking[last], ranked(h, i)))
+            heaviest = fmax(heaviest, h->weights[i]);
+    for (int64_t k = last; k >= 0; k--) {
+        if (axis_owns(rows, h->ranking[k].index))
+            heaviest = fmax(heaviest, h->weights[axis_local(rows, h->ranking[k].index)]);
+        h->shares[k] = fmin(1, fmax(2 * root * heaviest, DBL_MIN));
+        h->ceilings[k] = ldexp(root, h->ranking[k].exponent + 1);
+    }
+    dlai_comm_allreduce(row_peers(h->a), REDUCE_MAX, DLA_F64, h->shares, last + 1);
+    h->evenness = ldexp(1, h->ranking[last].exponent - h->ranking[0].exponent);
 }
 
 /* The rows that make way go where the heavy ones were. `to` first marks the heavy rows that are at the top.
@@ -79,14 +119,18 @@ static void list_moves(heavy_rows *h) {
 }
 
 void dlai_heavy_rows_find(call *c, heavy_rows *h) {
-    h->lightest = INFINITY;
-    if (h->a.rows.me >= 0) {
+    h->least_size = h->least_weight = h->evenness = INFINITY;
+    if (h->a.rows.me >= 0 && h->a.cols.length > 0) {
+        measure_rows(h);
         rank_rows(h);
         list_moves(h);
-        for (int64_t k = 0; k < h->a.cols.length; k++)
-            h->ceilings[k] = ldexp(sqrt((double)h->a.rows.length), h->ranking[k].exponent + 1);
+        find_ceilings(h);
     }
-    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_F64, &h->lightest, 1);
+    double least[] = {h->least_size, h->least_weight, h->evenness};
+    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_F64, least, 3);
+    h->least_size = least[0];
+    h->least_weight = least[1];
+    h->evenness = least[2];
 }
 
 typedef struct row_move {

@@ -4,15 +4,18 @@
 
 #include "dist/view.h"
 
-/* Ranks beyond the grid have only `lightest`. */
+/* A row's size is its largest magnitude. Its weight is its size once each column has the size 1. Ranks beyond
+ * the grid have only the last three. */
 typedef struct heavy_rows {
     view a;
-    double *sizes;              /* by local row */
+    double *sizes, *weights;    /* by local row */
+    double *units;              /* by local column */
     struct ranked_row *ranking; /* as many as A has columns, from each process row */
     int32_t *from, *to;
     int64_t moves;
-    double *ceilings; /* for `deflation` */
-    double lightest;  /* the size of the smallest row that is not zero */
+    double *ceilings, *shares;       /* for `deflation` */
+    double least_size, least_weight; /* of the rows that are not zero */
+    double evenness;                 /* the size of R's last row over that of its first */
 } heavy_rows;
 
 /* For an untransposed matrix that is no wider than tall. */

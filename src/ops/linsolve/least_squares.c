@@ -30,10 +30,11 @@ static void load(fit *p, dla_method method, dla_matrix *copy) {
     if (call_ok(c))
         norm =
             dlai_norm_prepare(c, p->wide ? DLA_NORM_ONE : DLA_NORM_INF, (structure){0}, copy->view, &s->norm);
-    if (call_ok(c) && p->deflating) {
+    if (call_ok(c) && p->finds_rank)
         p->heavy = dlai_heavy_rows_prepare(c, copy->view);
+    if (call_ok(c) && p->deflating) {
         sort = dlai_heavy_rows_prepare_move(c, &p->heavy, false, copy->view);
-        p->rule = (deflation){4 * rounding_level(tall.type, count), p->heavy.ceilings, 0};
+        p->rule = (deflation){4 * rounding_level(tall.type, count), p->heavy.ceilings, p->heavy.shares, 0};
     }
     dlai_transfer_prepare(c, tall.type, tall.type);
     if (!dlai_call_agree(c))
@@ -45,10 +46,10 @@ static void load(fit *p, dla_method method, dla_matrix *copy) {
     if (p->scales)
         dlai_weigh(copy->view, (weighting){NULL, p->scales}, false, copy->view);
     job_run(norm);
-    if (sort) {
+    if (p->finds_rank)
         dlai_heavy_rows_find(c, &p->heavy);
+    if (sort)
         job_run(sort);
-    }
 }
 
 job *dlai_fit_in_order(const fit *p, job *solve, dla_op op, view b) {
@@ -82,7 +83,8 @@ static void solve(fit *p) {
 void dlai_solve_least_squares(linear_system *s, dla_method method, dla_type precision) {
     (void)precision;
     fit p = {.s = s, .wide = s->a.rows.length < s->a.cols.length};
-    p.deflating = method == DLA_QR_PIVOTED && !s->options.has_tolerance && s->options.tolerance == 0;
+    p.finds_rank = !s->options.has_tolerance && s->options.tolerance == 0;
+    p.deflating = p.finds_rank && method == DLA_QR_PIVOTED;
     dla_matrix copy = {0};
     load(&p, method, &copy);
     p.f = dlai_factor_copy(s, &copy, method, p.deflating ? &p.rule : NULL);

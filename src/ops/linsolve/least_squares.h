@@ -8,9 +8,10 @@
 typedef struct fit {
     linear_system *s;
     bool wide;
-    bool deflating; /* with the next two; not for DLA_QR, or if the caller says where the rank ends */
+    bool finds_rank;  /* the caller does not say where it ends */
+    heavy_rows heavy; /* if so */
+    bool deflating;   /* if so, and with pivoting */
     deflation rule;
-    heavy_rows heavy;
     const double *scales; /* S, or NULL */
     dla_factors *f;
     refiner refiner;

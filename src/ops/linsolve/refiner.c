@@ -108,7 +108,9 @@ void dlai_refiner_start(const refiner *r) {
 double dlai_refiner_underflow(const refiner *r, int64_t col) {
     dla_type type = r->residual.type;
     double spacing = dlai_kernels(type)->smallest * 2 * unit_roundoff(type);
-    return r->x_sizes[col] > 0 ? fmin(1, spacing * r->columns.boosts[col] / r->x_sizes[col]) : 0;
+    if (r->x_sizes[col] == 0)
+        return r->columns.b_sizes[col] > 0;
+    return fmin(1, spacing * r->columns.boosts[col] / r->x_sizes[col]);
 }
 
 void dlai_refiner_measure(const refiner *r) {

@@ -33,12 +33,24 @@ static double worst_ratio(const refiner *r, const double *parts, const double *w
     return worst;
 }
 
+static double share_of(const attempt *t, int64_t col) {
+    return fmin(1 / (t->wanted.x_sizes[col] * t->stretch), dlai_kernels(DLA_F64)->largest);
+}
+
+/* The first solution may be off by far more than its size, in an unknown whose column is tiny. */
+static bool has_changed_size(const attempt *t) {
+    for (int64_t j = 0; j < t->wanted.residual.cols.length; j++)
+        if (fabs(share_of(t, j) - t->shares[j]) > t->shares[j] / 16)
+            return true;
+    return false;
+}
+
 static void find_terms(attempt *t) {
     const linear_system *s = t->s;
     const refiner *r = &t->wanted;
     t->stretch = worst_ratio(r, r->scaled_x_sizes, r->x_sizes, 1);
     for (int64_t j = 0; j < r->residual.cols.length; j++)
-        t->shares[j] = fmin(1 / (r->x_sizes[j] * t->stretch), dlai_kernels(DLA_F64)->largest);
+        t->shares[j] = share_of(t, j);
     view_maxima(s->c, r->columns.x, (weighting){NULL, t->shares}, t->weights, NULL);
     s->storage->tally(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, t->weights}, t->terms, t->sums[1]);
 }
@@ -82,7 +94,7 @@ static errors refine(attempt *t) {
         previous = e;
         dlai_refiner_correct(r);
         dlai_refiner_measure(r);
-        if (e.by_terms > 0.01) /* the envelope may have changed */
+        if (e.by_terms > 0.01 || has_changed_size(t)) /* the envelope may have changed */
             find_terms(t);
     }
 }

@@ -75,7 +75,7 @@ static inline dla_method indefinite_method(const linear_system *s) {
     return s->band || s->checkpoints ? DLA_LU : type_is_complex(s->a.type) ? DLA_LDLH : DLA_LDLT;
 }
 
-/* Other scales count only if an error bound bears them out. */
+/* Other scales count only if the estimates bear them out. */
 static inline bool may_rescale(const linear_system *s) {
     return !s->options.no_equilibration && !s->options.no_estimates && s->a.rows.length > 0;
 }

@@ -6,7 +6,7 @@
 column_norms dlai_norms_prepare(call *c, view a, const headroom *room, deflation *rule) {
     int64_t cols = axis_count(a.cols);
     column_norms n = {a, room, rule, .origins = dlai_call_scratch(c, cols, sizeof(int32_t))};
-    double **arrays[] = {&n.norms, &n.exact, &n.noise, &n.parts, &n.largest_parts};
+    double **arrays[] = {&n.norms, &n.exact, &n.noise, &n.full_noise, &n.parts, &n.largest_parts};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         *arrays[i] = dlai_call_scratch(c, cols, sizeof(double));
     return n;
@@ -39,14 +39,15 @@ double dlai_relative_noise(const column_norms *n, int64_t col) {
 /* Lowers the column's noise to what the rows from that step on can hold, and compares. */
 static bool is_noise(column_norms *n, int64_t step, int64_t col) {
     if (step < diagonal_length(n->a))
-        n->noise[col] = fmin(n->noise[col], n->rule->ceilings[step] * scale_of(n, col));
+        n->noise[col] = fmin(n->noise[col], fmin(n->rule->ceilings[step] * scale_of(n, col),
+                                                 n->rule->shares[step] * n->full_noise[col]));
     return n->norms[col] <= n->rule->tolerance * n->noise[col];
 }
 
 static void deflate(column_norms *n, int64_t step, block rest) {
     for (int64_t j = 0, col = n->finished; j < rest.cols; j++, col++) {
         if (step == 0)
-            n->noise[col] = n->norms[col];
+            n->noise[col] = n->full_noise[col] = n->norms[col];
         if (n->noise[col] == 0 || !is_noise(n, step, col))
             continue;
         n->rule->noise = fmax(n->rule->noise, n->noise[col] / scale_of(n, col));
@@ -78,6 +79,7 @@ void dlai_norms_retire(column_norms *n, int64_t pivot) {
     n->norms[pivot] = n->norms[front];
     n->exact[pivot] = n->exact[front];
     n->noise[pivot] = n->noise[front];
+    n->full_noise[pivot] = n->full_noise[front];
     n->origins[pivot] = n->origins[front];
 }
 
@@ -87,7 +89,9 @@ void dlai_norms_finish_row(column_norms *n, int64_t step, block row, block owed,
     for (int64_t j = 0, col = n->finished; j < row.cols && n->rule; j++, col++) {
         if (n->norms[col] == 0)
             continue;
-        n->noise[col] = fmax(n->noise[col], cabs(dlai_block_get(row, 0, j)) * pivot_noise);
+        double inherited = cabs(dlai_block_get(row, 0, j)) * pivot_noise;
+        n->noise[col] = fmax(n->noise[col], inherited);
+        n->full_noise[col] = fmax(n->full_noise[col], inherited / n->rule->shares[step]);
         if (is_noise(n, step + 1, col))
             n->norms[col] = INFINITY;
     }
@@ -96,6 +100,8 @@ void dlai_norms_finish_row(column_norms *n, int64_t step, block row, block owed,
 void dlai_norms_share(column_norms *n, int owner) {
     int64_t bytes = (axis_count(n->a.cols) - n->finished) * (int64_t)sizeof(double);
     dlai_comm_broadcast(row_peers(n->a), owner, n->norms + n->finished, bytes);
-    if (n->rule)
+    if (n->rule) {
         dlai_comm_broadcast(row_peers(n->a), owner, n->noise + n->finished, bytes);
+        dlai_comm_broadcast(row_peers(n->a), owner, n->full_noise + n->finished, bytes);
+    }
 }

@@ -11,9 +11,11 @@ typedef struct column_norms {
     double smallest_scale; /* of the headroom */
     int64_t finished;      /* so many local columns have been pivots */
     int32_t *origins;
-    double *norms; /* infinite if it has to be computed anew */
-    double *exact; /* as last computed */
-    double *noise, *parts, *largest_parts;
+    double *norms;      /* infinite if it has to be computed anew */
+    double *exact;      /* as last computed */
+    double *noise;      /* in the remaining rows */
+    double *full_noise; /* if all rows were as heavy as the heaviest */
+    double *parts, *largest_parts;
 } column_norms;
 
 column_norms dlai_norms_prepare(call *c, view a, const headroom *room, deflation *rule);

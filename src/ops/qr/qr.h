@@ -10,9 +10,10 @@
  * is within the tolerance of its noise, it becomes zero. */
 typedef struct deflation {
     double tolerance;
-    const double
-        *ceilings; /* by step: the most noise that the remaining rows can hold. Idle ranks lack it. */
-    double noise;  /* a result: the largest of any column that became zero, on every rank */
+    /* By step, the most noise that the remaining rows can hold: outright, and as a share of a column's. Idle
+     * ranks lack them. */
+    const double *ceilings, *shares;
+    double noise; /* a result: the largest of any column that became zero, on every rank */
 } deflation;
 
 /* A P = Q R in place, as by geqp3: column j of A P is column order[j] of A. The view is untransposed, and its
