@@ -5,6 +5,7 @@
 #include "dist/epoch.h"
 #include "dist/greeting.h"
 #include "dist/spawn.h"
+#include "dist/strays.h"
 #include <string.h>
 
 /* Static, so that a handle stays valid after dla_finalize(). */
@@ -109,9 +110,10 @@ dla_status dla_finalize(void) {
         disconnect();
         if (dlai_take_losses())
             dlai_fail_for_loss(&c.failure);
-        dlai_drop_spares();
         if (started_transport)
             dlai_comm_stop();
+        dlai_strays_collect();
+        dlai_drop_spares();
     }
     return dlai_call_end(&c);
 }

@@ -110,6 +110,25 @@ TEST_ON(access, destroyed_with_the_grid, 3) {
     }
 }
 
+/* MPI keeps a large message until it is received, which this one never is. The harness counts the bytes. */
+TEST_ON(access, parcel_outlives_its_grid, 2) {
+    enum { ORDER = 300 };
+    static double array[ORDER * ORDER], patch[ORDER * ORDER];
+    if (world_size() == 1)
+        return;
+    dla_grid *grid;
+    dla_matrix *a;
+    OK(dla_grid_split(dla_world(), 0, &grid));
+    OK(dla_matrix_wrap(grid, DLA_F64, ORDER, ORDER, &fine, array, ORDER, &a));
+    dla_grid_destroy(grid);
+    OK(dla_access_begin(a, DLA_ACCESS_PAIRWISE) || dla_access_start(a, (int[]){0, 1}, 2));
+    if (world_rank() == 0)
+        OK(dla_access_post(a, &(int){1}, 1));
+    OK(dla_put(a, 0, 0, ORDER, ORDER, patch, ORDER) || dla_access_complete(a));
+    dla_matrix_destroy(a);
+    check_reported();
+}
+
 TEST_ON(access, nobody_waits_for_a_deserter, 3) {
     if (world_size() == 1)
         return;

@@ -48,12 +48,13 @@ static void lose_storage(epoch *base) {
     dlai_access_leave_storage(e);
 }
 
-/* Messages may still be under way, so windows, parcels and the epoch's communicator stay. */
+/* Messages may still be under way, so windows and the epoch's communicator stay. */
 static void lose_group(epoch *base) {
     access_epoch *e = whole(base);
     if (e->mode == DLA_ACCESS_PAIRWISE && (e->storage || e->is_wrapped) && dlai_comm_running() &&
         dlai_pairwise_expects_updates(e))
         dlai_note_loss();
+    dlai_strays_adopt(e->pairwise.in_flight);
     e->pairwise.comm = comm_alone();
     if (e->immediate.entries.open)
         e->memory = (workspace){0}; /* the releases of its locks are there */

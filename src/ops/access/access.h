@@ -3,6 +3,7 @@
 
 #include "dist/matrix.h"
 #include "dist/router.h"
+#include "dist/strays.h"
 #include "dist/window.h"
 #include "ops/access/backlog.h"
 
@@ -37,7 +38,7 @@ typedef struct pairwise_state {
     int64_t *held; /* update records of the latest parcel that are yet to be received */
     request *farewells;
     struct parcel **filling;
-    struct parcel *in_flight;
+    in_transit *in_flight; /* parcels */
     char *inbox;
     int64_t inbox_records;
 } pairwise_state;

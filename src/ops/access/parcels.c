@@ -12,13 +12,13 @@ typedef struct label {
 
 /* One allocation. The records are the updates, then the gets, then room for the answers. */
 typedef struct parcel {
-    struct parcel *next;
+    in_transit transit;
     int owner;
     bool awaits_answers;
     label label;
     char *records;
     const update_tile **order; /* room to sort the updates, if there are gets */
-    int64_t filled, request_count;
+    int64_t filled;
     int64_t update_requests; /* the first ones, with the label's */
     request requests[];
 } parcel;
@@ -66,22 +66,21 @@ static void take_answers(access_epoch *e, const parcel *p) {
 
 bool dlai_parcels_collect(access_epoch *e, int *deserter) {
     bool due = false;
-    for (parcel **link = &e->pairwise.in_flight, *p; (p = *link);) {
+    for (in_transit **link = &e->pairwise.in_flight; *link;) {
+        parcel *p = (parcel *)*link;
         bool deserted = p->awaits_answers && dlai_has_said_farewell(e, p->owner);
-        while (p->request_count > 0 && dlai_comm_test(&p->requests[p->request_count - 1]))
-            p->request_count--;
-        bool answered = p->request_count <= p->update_requests;
+        bool answered = dlai_transit_test(&p->transit) <= p->update_requests;
         if (p->awaits_answers && answered)
             take_answers(e, p);
         else if (deserted)
             *deserter = p->owner;
         p->awaits_answers = p->awaits_answers && !answered && !deserted;
         due = due || p->awaits_answers;
-        if (p->request_count > 0) {
-            link = &p->next;
+        if (p->transit.count > 0) {
+            link = &p->transit.next;
             continue;
         }
-        *link = p->next;
+        *link = p->transit.next;
         dlai_free(p);
     }
     return due;
@@ -133,7 +132,7 @@ static void start_messages(const access_epoch *e, int owner, channel line, int64
     for (int64_t done = 0; done < count; done += s->inbox_records) {
         char *records = p->records + (first + done) * e->backlog.record_bytes;
         int64_t bytes = min64(s->inbox_records, count - done) * e->backlog.record_bytes;
-        p->requests[p->request_count++] = line == ANSWERS
+        p->requests[p->transit.count++] = line == ANSWERS
                                               ? dlai_comm_receive(s->comm, owner, line, records, bytes)
                                               : dlai_comm_send(s->comm, owner, line, records, bytes);
     }
@@ -143,13 +142,14 @@ static void send_parcel(access_epoch *e, int owner) {
     pairwise_state *s = &e->pairwise;
     parcel *p = s->filling[owner];
     p->owner = owner;
-    p->requests[p->request_count++] = dlai_comm_send(s->comm, owner, LABELS, &p->label, sizeof p->label);
+    p->transit.requests = p->requests;
+    p->requests[p->transit.count++] = dlai_comm_send(s->comm, owner, LABELS, &p->label, sizeof p->label);
     start_messages(e, owner, UPDATES, 0, p->label.updates);
-    p->update_requests = p->request_count;
+    p->update_requests = p->transit.count;
     start_messages(e, owner, GETS, p->label.updates, p->label.gets);
     start_messages(e, owner, ANSWERS, p->filled, p->label.gets);
-    p->next = s->in_flight;
-    s->in_flight = p;
+    p->transit.next = s->in_flight;
+    s->in_flight = &p->transit;
     s->unapplied += p->label.updates;
     s->sent[owner]++;
     s->reachable[owner] = false;
