@@ -109,9 +109,7 @@ static void vote(call *c, void (*serve)(void *), void *context) {
         adopt_first_failure(c, true);
     } else if (votes.memory_tight.high) {
         dlai_check_memory(c);
-        int32_t failed = !call_ok(c);
-        dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &failed, 1);
-        if (failed)
+        if (holds_on_any_rank(c->comm, !call_ok(c)))
             adopt_first_failure(c, true);
     }
 }

@@ -82,6 +82,12 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
 /* In place, with the same bits on every rank. NaN wins a maximum and a minimum. */
 void dlai_comm_allreduce(comm c, reduction op, dla_type type, void *data, int64_t count);
 
+static inline bool holds_on_any_rank(comm c, bool condition) {
+    int32_t anywhere = condition;
+    dlai_comm_allreduce(c, REDUCE_MAX, DLA_I32, &anywhere, 1);
+    return anywhere;
+}
+
 /* Rank r provides the `bytes` from data + r * bytes. */
 void dlai_comm_allgather(comm c, void *data, int64_t bytes);
 

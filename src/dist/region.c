@@ -6,10 +6,8 @@ void dlai_region_fill(region r, view v, dla_scalar value) {
         return;
     }
     block mine = view_local(v);
-    for (int64_t j = 0; j < mine.cols; j++) {
-        span rows = region_local_rows(r, v, j);
-        dlai_block_fill(block_part(mine, rows.start, j, rows.end - rows.start, 1), value);
-    }
+    for (int64_t j = 0; j < mine.cols; j++)
+        dlai_block_fill(region_local_column(r, v, mine, j), value);
 }
 
 void dlai_region_scale(region r, dla_scalar alpha, view v) {

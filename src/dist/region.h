@@ -52,6 +52,12 @@ static inline span region_local_rows(region r, view v, int64_t local_col) {
     return (span){axis_local(v.rows, rows.start), axis_local(v.rows, rows.end)};
 }
 
+/* Its entries in that column. `mine` is the view's local block, or one that matches it. */
+static inline block region_local_column(region r, view v, block mine, int64_t local_col) {
+    span rows = region_local_rows(r, v, local_col);
+    return block_part(mine, rows.start, local_col, rows.end - rows.start, 1);
+}
+
 /* These touch no entry outside the region, and are local. */
 void dlai_region_fill(region r, view v, dla_scalar value);
 void dlai_region_scale(region r, dla_scalar alpha, view v);

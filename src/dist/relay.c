@@ -28,9 +28,7 @@ bool dlai_relay_permits_copy(call *c) {
 bool dlai_agree_or_prepare_again(call *c, const call *before) {
     if (dlai_call_agree(c) || c->failure.status != DLA_ERR_MEMORY)
         return false;
-    int32_t anywhere = c->has_optional_copy;
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
-    if (!anywhere)
+    if (!holds_on_any_rank(c->comm, c->has_optional_copy))
         return false;
     dlai_call_release_since(c, before);
     dlai_drop_spares();

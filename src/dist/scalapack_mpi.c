@@ -16,9 +16,7 @@ static void check_context(call *c, const dla_grid *grid, int context) {
     int rows = -1, cols = -1, row = -1, col = -1;
     if (blacs_gridinfo_ && dla_grid_row(grid) >= 0)
         blacs_gridinfo_(&context, &rows, &cols, &row, &col);
-    int32_t exists = row >= 0;
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &exists, 1);
-    if (!exists || dla_grid_row(grid) < 0)
+    if (!holds_on_any_rank(c->comm, row >= 0) || dla_grid_row(grid) < 0)
         return;
     if (row < 0)
         REFUSE(c, "this process is in the grid, but not in the descriptor's context");

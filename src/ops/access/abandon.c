@@ -73,9 +73,7 @@ static void close_together(access_epoch *e) {
 
 static bool close_if_abandoned(epoch *base) {
     access_epoch *e = whole(base);
-    int32_t anywhere = base->abandoned;
-    dlai_comm_allreduce(e->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
-    if (!anywhere)
+    if (!holds_on_any_rank(e->comm, base->abandoned))
         return false;
     enum { TRANSFERS, READERS, COUNTS };
     int64_t counts[COUNTS] = {

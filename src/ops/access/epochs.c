@@ -140,9 +140,7 @@ static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
         dlai_immediate_flush(e);
     else
         deliver_backlog(e);
-    int32_t updated = e->updated;
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &updated, 1);
-    if (updated)
+    if (holds_on_any_rank(c->comm, e->updated))
         dlai_note_write(e->epoch.exposed);
     e->updated = false;
     return e;

@@ -57,19 +57,13 @@ static void resume(resumable *r) {
     dlai_progress("resume", 1);
 }
 
-static bool holds_on_any_rank(call *c, bool condition) {
-    int32_t anywhere = condition;
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
-    return anywhere;
-}
-
 /* An empty file, as mktemp makes, holds nothing to resume from or to lose. */
 static bool has_file(call *c, const char *path) {
     path_end end = {0};
     if (c->comm.rank == 0 && dlai_follow_path(path, &end) && is_stream(&end))
         dlai_fail(&c->failure, DLA_ERR_IO,
                   "%s is a directory, descriptor, pipe or device; a checkpoint needs a regular file", path);
-    return dlai_call_agree(c) && holds_on_any_rank(c, end.exists && end.status.st_size > 0);
+    return dlai_call_agree(c) && holds_on_any_rank(c->comm, end.exists && end.status.st_size > 0);
 }
 
 /* The work is worth more than one checkpoint, and the next may succeed. */
@@ -95,7 +89,7 @@ static bool run_stint(resumable *r) {
     call_forget_failure(c);
     r->stamp.columns_done = r->progress.done = pause.col;
     bool saved = save(r);
-    if (!call_ok(c) || !holds_on_any_rank(c, dlai_cancelled()))
+    if (!call_ok(c) || !holds_on_any_rank(c->comm, dlai_cancelled()))
         return call_ok(c);
     return dlai_fail_at(&c->failure, DLA_ERR_CANCELLED, pause.row, pause.col, "%s, which %s saved in %s",
                         pause.message, saved ? "are" : "could not be", r->wanted->path);

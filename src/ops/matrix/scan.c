@@ -23,11 +23,9 @@ bool dlai_has_outlier(region r, view v, double low, double high) {
     block mine = view_local(v);
     if (r.kind == REGION_ALL)
         return next_outlier(mine, 0, low, high) < mine.cols;
-    for (int64_t j = 0; j < mine.cols; j++) {
-        span rows = region_local_rows(r, v, j);
-        if (next_outlier(block_part(mine, rows.start, j, rows.end - rows.start, 1), 0, low, high) == 0)
+    for (int64_t j = 0; j < mine.cols; j++)
+        if (next_outlier(region_local_column(r, v, mine, j), 0, low, high) == 0)
             return true;
-    }
     return false;
 }
 
@@ -64,11 +62,8 @@ bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
 double dlai_largest_part(call *c, region r, view v) {
     block mine = view_local(v);
     double largest = 0;
-    for (int64_t j = 0; j < mine.cols; j++) {
-        span rows = region_local_rows(r, v, j);
-        largest =
-            fmax(largest, dlai_block_largest_part(block_part(mine, rows.start, j, rows.end - rows.start, 1)));
-    }
+    for (int64_t j = 0; j < mine.cols; j++)
+        largest = fmax(largest, dlai_block_largest_part(region_local_column(r, v, mine, j)));
     dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
     return largest;
 }

@@ -16,7 +16,7 @@ void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare) {
     int64_t n = r.cols.length;
     dlai_block_fill(block_packed(DLA_F64, norms, n, 1), 0);
     for (int64_t j = 0; j < mine.cols; j++) {
-        block column = block_part(mine, 0, j, region_local_rows(region_triangle(false), r, j).end, 1);
+        block column = region_local_column(region_triangle(false), r, mine, j);
         norms[axis_global(r.cols, j)] = fmin(largest, householder(r.type)->nrm2(column));
     }
     dlai_block_copy(block_packed(DLA_F64, norms, n, 1), block_packed(DLA_F64, spare, n, 1));

@@ -23,17 +23,13 @@ static void scale_columns(const headroom *h, bool dividing, region r, view v, co
     for (int64_t j = 0; j < mine.cols && h->needed; j++) {
         int64_t col = axis_global(v.cols, j);
         double scale = h->scales[order ? order[col] : col];
-        span rows = region_local_rows(r, v, j);
-        dlai_block_scale(dividing ? 1 / scale : scale,
-                         block_part(mine, rows.start, j, rows.end - rows.start, 1));
+        dlai_block_scale(dividing ? 1 / scale : scale, region_local_column(r, v, mine, j));
     }
 }
 
 void dlai_headroom_make(headroom *h, view v, bool extreme) {
-    int32_t anywhere = extreme;
-    dlai_comm_allreduce(h->c->comm, REDUCE_MAX, DLA_I32, &anywhere, 1);
     h->needed = false;
-    if (!anywhere)
+    if (!holds_on_any_rank(h->c->comm, extreme))
         return;
     if (v.transposed)
         view_maxima(h->c, view_transpose(v), (weighting){0}, h->scales, NULL);
