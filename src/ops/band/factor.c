@@ -39,8 +39,7 @@ static void report(call *c, const band_factors *f, bad_pivots bad) {
                      "the factors overflow %s in column %" PRI_INDEX "; scale the matrix down",
                      type_name(f->shape.stored.type), bad.overflowing);
     } else {
-        dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, col, col,
-                     "the matrix is singular: pivot %" PRI_INDEX " is zero", col);
+        dlai_fail_zero_pivot(c, col);
     }
 }
 

@@ -42,8 +42,7 @@ static bool inspect(call *c, const dla_factors *f, block diagonal) {
                                 type_name(diagonal.type), i);
     for (int64_t i = 0; i < diagonal.rows; i++)
         if (f->pivots[i] >= 0 && dlai_block_get(diagonal, i, 0) == 0)
-            return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                                "the matrix is singular: pivot %" PRI_INDEX " is zero", i);
+            return dlai_fail_zero_pivot(c, i);
     return true;
 }
 

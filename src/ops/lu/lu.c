@@ -66,8 +66,7 @@ static bool inspect(call *c, view a) {
         for (int64_t i = run.start; i < run.end; i++) {
             dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
             if (pivot == 0)
-                return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                                    "the matrix is singular: pivot %" PRI_INDEX " is zero", i);
+                return dlai_fail_zero_pivot(c, i);
             if (!scalar_is_finite(pivot))
                 return fail_overflow(c, a.type, i, i);
         }
