@@ -72,7 +72,7 @@ static void add_limit(resource kind, const char *folder, int64_t amount) {
 /* From the process's own group up to the mount point, which is the first `top` characters. */
 static void climb(char *folder, size_t top, resource kind, bool is_v2) {
     for (bool is_own = true;; is_own = false) {
-        if (!is_own && number_in(folder, "memory.use_hierarchy", "") == 0 && kind == RESOURCE_MEMORY)
+        if (!is_own && kind == RESOURCE_MEMORY && number_in(folder, "memory.use_hierarchy", "") == 0)
             return;
         char *last = strrchr(folder + top, '/');
         add_limit(kind, folder, amount_in(folder, kind, is_v2, !last));

@@ -33,27 +33,29 @@ static void add_up(comm host, demand own, demand totals[MAX_LIMITS]) {
 }
 
 /* A quota that all of the group's ranks here share is taken to hold the job's other ranks here as well. */
-int64_t dlai_even_share(comm host, resource kind) {
+shares dlai_even_shares(comm host) {
     const limit_list *limits = dlai_limits();
     demand totals[MAX_LIMITS];
     add_up(host, (demand){.ranks = 1}, totals);
-    int64_t share = INT64_MAX;
+    shares least = {INT64_MAX, INT64_MAX};
     for (int i = 0; i < limits->count; i++) {
+        limit l = limits->each[i];
         int64_t ranks = totals[i].ranks;
-        if (kind == RESOURCE_CPU && ranks == host.size)
+        if (l.kind == RESOURCE_CPU && ranks == host.size)
             ranks = max64(ranks, dlai_launched_on_host());
-        if (limits->each[i].kind == kind)
-            share = min64(share, limits->each[i].amount / ranks);
+        int64_t *share = l.kind == RESOURCE_CPU ? &least.cpu : &least.memory;
+        *share = min64(*share, l.amount / ranks);
     }
-    return share;
+    return least;
 }
 
 void dlai_share_host(group *g) {
-    g->memory_share = dlai_even_share(g->host, RESOURCE_MEMORY);
+    shares own = dlai_even_shares(g->host);
+    g->memory_share = own.memory;
     int32_t users[MAX_CORES];
     dlai_mark_usable_cores(users);
     dlai_comm_allreduce(g->host, REDUCE_SUM, DLA_I32, users, MAX_CORES);
-    dlai_share_cores(users, dlai_even_share(g->host, RESOURCE_CPU) / 1000);
+    dlai_share_cores(users, own.cpu / 1000);
 }
 
 bool dlai_memory_is_tight(const call *c) {

@@ -4,9 +4,13 @@
 #include "core/limits.h"
 #include "dist/call.h"
 
+typedef struct shares {
+    int64_t memory, cpu;
+} shares;
+
 /* The least that this rank gets if each limit is split evenly among those under it. Collective over the host.
  */
-int64_t dlai_even_share(comm host, resource kind);
+shares dlai_even_shares(comm host);
 
 /* Sets the group's share of memory, and the BLAS's threads. Collective over the host. */
 void dlai_share_host(group *g);

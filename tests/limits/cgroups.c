@@ -56,7 +56,7 @@ static void enter_tree(void) {
 }
 
 static int64_t cpu_share(void) {
-    return dlai_even_share(dla_world()->group->host, RESOURCE_CPU);
+    return dlai_even_shares(dla_world()->group->host).cpu;
 }
 
 /* So many megabytes on each rank, or on rank 0 alone. */
