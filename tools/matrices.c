@@ -56,11 +56,11 @@ bool is_finite(invocation *in, const dla_matrix *a) {
         return true;
     dla_type type = dla_matrix_type(a);
     int64_t parts = type >= DLA_C64 ? 2 : 1;
-    bool is_single = type == DLA_F32 || type == DLA_C64;
+    bool single = is_single(type);
     int32_t found = false;
     for (int64_t j = 0; j < own.cols; j++)
         for (int64_t i = parts * j * own.ld; i < parts * (j * own.ld + own.rows); i++)
-            found |= !isfinite(is_single ? ((const float *)own.data)[i] : ((const double *)own.data)[i]);
+            found |= !isfinite(single ? ((const float *)own.data)[i] : ((const double *)own.data)[i]);
     return !succeeded(in, dla_grid_max(in->grid, DLA_SCOPE_ALL, DLA_I32, &found, 1)) || !found;
 }
 

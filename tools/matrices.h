@@ -4,6 +4,10 @@
 
 #include "command.h"
 
+static inline bool is_single(dla_type type) {
+    return type == DLA_F32 || type == DLA_C64;
+}
+
 dla_matrix *read_matrix(invocation *in, const char *path);
 dla_matrix *new_matrix(invocation *in, dla_type type, int64_t rows, int64_t cols);
 dla_matrix *copy_matrix(invocation *in, const dla_matrix *a, dla_type type);

@@ -14,10 +14,6 @@ static dla_write_options choose_options(invocation *in) {
                                .flat = flag_value(in, "flat") != NULL};
 }
 
-static bool is_single(dla_type type) {
-    return type == DLA_F32 || type == DLA_C64;
-}
-
 /* Flushing an entry to zero is a rounding error only beside a larger one that keeps its digits. */
 static bool check_underflow(invocation *in, const dla_matrix *a, dla_type type) {
     double largest = 0;

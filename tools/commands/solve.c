@@ -92,8 +92,7 @@ static void report_accuracy(invocation *in, const dla_report *report, const dla_
     report_text(in, "method", is_band(a) ? "band" : methods[report->method].name);
     if (is_band(a))
         report_band(in, a, methods[report->method].name);
-    report_text(in, "precision",
-                report->precision == DLA_F32 || report->precision == DLA_C64 ? "single" : "double");
+    report_text(in, "precision", is_single(report->precision) ? "single" : "double");
     if (report->fallback)
         report_text(in, "fallback", reasons[report->fallback]);
     report_text(in, "equilibrated", report->equilibrated ? "yes" : "no");

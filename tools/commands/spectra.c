@@ -43,7 +43,7 @@ static bool check_hermitian(invocation *in, const char *name, const dla_matrix *
         !succeeded(in, dla_norm(DLA_NORM_MAX, a, &size)) ||
         !succeeded(in, dla_norm(DLA_NORM_MAX, skew, &asymmetry)))
         return false;
-    double rounding = type == DLA_F32 || type == DLA_C64 ? 1e-5 : 1e-12;
+    double rounding = is_single(type) ? 1e-5 : 1e-12;
     return asymmetry <= rounding * fmin(size, DBL_MAX) ||
            give_up(in, EXIT_USAGE, "%s is not Hermitian: an entry differs by %g from its mirror's conjugate",
                    name, asymmetry);
