@@ -36,10 +36,6 @@ target_link_libraries(test-calls-layered PRIVATE dla::scalapack random_calls)
 foreach(sizes small large)
   dla_add_test(scalapack/same_${sizes} ${CMAKE_CURRENT_SOURCE_DIR}/same ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
     ${sizes})
-  # OpenBLAS's AVX2 zgemv reads beyond the PBLAS's own buffers, which a sanitizer may put at the end of a mapping.
-  if(DLA_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    set_property(TEST scalapack/same_${sizes} APPEND PROPERTY ENVIRONMENT OPENBLAS_CORETYPE=Nehalem)
-  endif()
 endforeach()
 
 # A program that was built without the sanitizers cannot preload a library that was built with them.
