@@ -34,7 +34,9 @@ static void make_illegal(int *size, array *a) {
     int pick = draw(0, 7);
     /* ScaLAPACK's eigensolvers hang if some ranks alone object. */
     bool here = is_chosen_rank() || strncmp(chosen.name, "he", 2) == 0;
-    *size = pick == 0 ? -1 : pick == 1 && here && *size > 1 ? *size - 1 : pick == 2 && here ? 0 : *size;
+    /* On every rank a smaller size is legal, and p?heevd itself is wrong on a leading submatrix. */
+    bool smaller = pick == 1 && here && *size > 1 && !(is_complex() && strcmp(chosen.name, "heevd") == 0);
+    *size = pick == 0 ? -1 : smaller ? *size - 1 : pick == 2 && here ? 0 : *size;
     a->descriptor[LD] = pick == 3 && here ? 0 : a->descriptor[LD];
     a->row += pick == 4 ? 3 : 0;
 }

@@ -20,3 +20,4 @@ typedef enum likeness {
 void check_leading(const char *what, const array *a, const char *part, likeness wanted, int order);
 void check_array(const char *what, const array *a, const char *part, likeness wanted);
 void check_numbers(const char *what, const void *numbers, precision type, int count);
+void check_info(int info);

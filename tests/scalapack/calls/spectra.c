@@ -43,7 +43,7 @@ void try_heevd(void) {
     void *values = room_for((size_t)n + 1, real_precision());
     spoil_hermitian(&n, uplo, a, NULL);
     CALL_WITH(w, EITHER(syevd, heevd), LIST("V", uplo, &n, SUB(a), values, SUB(z)), &info);
-    check_numbers("INFO", &info, INTEGER, 1);
+    check_info(info);
     check_numbers("W", values, real_precision(), a->size[0] + 1);
     check_array("A", a, uplo, DESTROYED);
     check_array("Z", z, "A", UP_TO_SIGN);
@@ -75,7 +75,8 @@ static void try_expert(bool generalized) {
     else
         CALL_WITH(w, EITHER(syevx, heevx), LIST(job, range, uplo, &n, SUB(a), SELECTION), failed, clusters,
                   gaps, info);
-    check_numbers("INFO, M, NZ", results, INTEGER, 3);
+    check_info(*info);
+    check_numbers("M, NZ", found, INTEGER, 2);
     for (int i = MAX(0, *found); i < order; i++)
         set_number(values, real_precision(), (size_t)i, 0);
     check_numbers("W", values, real_precision(), order);
@@ -108,7 +109,7 @@ void try_gesvd(void) {
         P(gesvd)
     (job_u, job_vh, &m, &n, SUB(a), values, SUB(u), SUB(vh), w.work, &w.length, w.rwork, &info, LENGTHS);
     else P(gesvd)(job_u, job_vh, &m, &n, SUB(a), values, SUB(u), SUB(vh), w.work, &w.length, &info, LENGTHS);
-    check_numbers("INFO", &info, INTEGER, 1);
+    check_info(info);
     check_numbers("S", values, real_precision(), count + 1);
     check_array("A", a, "A", DESTROYED);
     check_array("U", u, "A", UP_TO_SIGN);

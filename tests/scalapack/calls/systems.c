@@ -35,7 +35,7 @@ static void make_singular(linear_system *s, bool whole_column, double value) {
 }
 
 static void check_system(const linear_system *s, const char *part) {
-    check_numbers("INFO", &s->info, INTEGER, 1);
+    check_info(s->info);
     int held = 0; /* the rest is ScaLAPACK's workspace */
     while (index_within(s->a, 0, held) < MIN(s->a->size[0], s->a->size[1]))
         held++;
@@ -132,7 +132,7 @@ static void try_inverse(bool triangular) {
         P(trtri)(uplo, diagonal, &s.n, SUB(s.a), &s.info, LENGTHS);
     else
         P(potri)(uplo, &s.n, SUB(s.a), &s.info, LENGTHS);
-    check_numbers("INFO", &s.info, INTEGER, 1);
+    check_info(s.info);
     check_array("A", s.a, uplo, CLOSE);
 }
 
