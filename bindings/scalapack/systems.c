@@ -193,7 +193,5 @@ bool serve_potri(request *r, void *arguments) {
 bool serve_trtri(request *r, void *arguments) {
     triangle_arguments *x = arguments;
     const operand *a = accept_triangle(r, x, INVERSE);
-    dla_triangle part = triangle_named(x->uplo);
-    dla_diagonal diagonal = diagonal_named(x->diagonal);
-    return a && is_finite_triangle(a, part, diagonal) && has_computed(dla_trtri(part, diagonal, a->matrix));
+    return a && has_computed(dla_trtri(triangle_named(x->uplo), diagonal_named(x->diagonal), a->matrix));
 }
