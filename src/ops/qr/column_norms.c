@@ -56,20 +56,28 @@ static void deflate(column_norms *n, int64_t step, block rest) {
     }
 }
 
+void dlai_combine_norms(comm peers, double *norms, double *spare, int64_t count) {
+    double *largest = spare;
+    for (int64_t j = 0; j < count; j++)
+        largest[j] = norms[j];
+    dlai_comm_allreduce(peers, REDUCE_MAX, DLA_F64, largest, count);
+    for (int64_t j = 0; j < count; j++) {
+        double share = norms[j] > 0 ? norms[j] / largest[j] : 0;
+        norms[j] = share * share;
+    }
+    dlai_comm_allreduce(peers, REDUCE_SUM, DLA_F64, norms, count);
+    for (int64_t j = 0; j < count; j++)
+        norms[j] = largest[j] * sqrt(norms[j]);
+}
+
 void dlai_norms_refresh(column_norms *n, int64_t step, block rest) {
     double *norms = n->norms + n->finished;
     for (int64_t j = 0; j < rest.cols; j++)
-        n->largest_parts[j] = n->parts[j] =
-            isinf(norms[j]) ? householder(rest.type)->nrm2(block_cols(rest, j, j + 1)) : 0;
-    dlai_comm_allreduce(row_peers(n->a), REDUCE_MAX, DLA_F64, n->largest_parts, rest.cols);
-    for (int64_t j = 0; j < rest.cols; j++) {
-        double share = n->parts[j] > 0 ? n->parts[j] / n->largest_parts[j] : 0;
-        n->parts[j] = share * share;
-    }
-    dlai_comm_allreduce(row_peers(n->a), REDUCE_SUM, DLA_F64, n->parts, rest.cols);
+        n->parts[j] = isinf(norms[j]) ? householder(rest.type)->nrm2(block_cols(rest, j, j + 1)) : 0;
+    dlai_combine_norms(row_peers(n->a), n->parts, n->largest_parts, rest.cols);
     for (int64_t j = 0; j < rest.cols; j++)
         if (isinf(norms[j]))
-            norms[j] = n->exact[n->finished + j] = n->largest_parts[j] * sqrt(n->parts[j]);
+            norms[j] = n->exact[n->finished + j] = n->parts[j];
     if (n->rule)
         deflate(n, step, rest);
 }

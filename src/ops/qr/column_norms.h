@@ -21,6 +21,9 @@ typedef struct column_norms {
 column_norms dlai_norms_prepare(call *c, view a, const headroom *room, deflation *rule);
 void dlai_norms_start(column_norms *n);
 
+/* Turns each rank's two-norms of its parts into those of the wholes, with no square that could overflow. */
+void dlai_combine_norms(comm peers, double *norms, double *spare, int64_t count);
+
 /* Computes the infinite ones from `rest`, the unfinished columns from that step's row on, and deflates.
  * Collective over the process column. */
 void dlai_norms_refresh(column_norms *n, int64_t step, block rest);

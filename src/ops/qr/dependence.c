@@ -5,8 +5,8 @@
 #include "ops/algorithms.h"
 #include "ops/matrix/diagonal.h"
 #include "ops/matrix/weights.h"
+#include "ops/qr/column_norms.h"
 #include "ops/qr/panel.h"
-#include "ops/qr/qr.h"
 
 enum { PROBES = 8 };
 
@@ -19,13 +19,9 @@ void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare) {
         block column = region_local_column(region_triangle(false), r, mine, j);
         norms[axis_global(r.cols, j)] = fmin(largest, householder(r.type)->nrm2(column));
     }
-    dlai_block_copy(block_packed(DLA_F64, norms, n, 1), block_packed(DLA_F64, spare, n, 1));
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, norms, n);
+    dlai_combine_norms(c->comm, norms, spare, n);
     for (int64_t j = 0; j < n; j++)
-        spare[j] = spare[j] > 0 ? pow(spare[j] / norms[j], 2) : 0;
-    dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_F64, spare, n);
-    for (int64_t j = 0; j < n; j++)
-        norms[j] = fmin(largest, norms[j] * sqrt(spare[j]));
+        norms[j] = fmin(largest, norms[j]);
     dlai_comm_broadcast(c->comm, 0, norms, n * (int64_t)sizeof *norms);
 }
 
