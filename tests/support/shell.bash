@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Sourced by test scripts, whose arguments are the source and build folders. Moves to a temporary folder.
 # shellcheck disable=SC2034
-set -euo pipefail
+set -Eeuo pipefail
 
 source_folder=$1
 build_folder=$2
