@@ -23,6 +23,7 @@ typedef struct setting {
     flaw flaw;
     int context, procs[2], me[2];
     int block, least_size, most_size;
+    bool blames_by_chance; /* ScaLAPACK may name any argument in a negative INFO */
 } setting;
 
 extern setting chosen;

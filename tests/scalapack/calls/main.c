@@ -32,13 +32,16 @@ enum { LD = 8 };
 
 static void make_illegal(int *size, array *a) {
     int pick = draw(0, 7);
+    bool is_eigensolver = strncmp(chosen.name, "he", 2) == 0;
     /* ScaLAPACK's eigensolvers hang if some ranks alone object. */
-    bool here = is_chosen_rank() || strncmp(chosen.name, "he", 2) == 0;
+    bool here = is_chosen_rank() || is_eigensolver;
     /* On every rank a smaller size is legal, and p?heevd itself is wrong on a leading submatrix. */
     bool smaller = pick == 1 && here && *size > 1 && !(is_complex() && strcmp(chosen.name, "heevd") == 0);
     *size = pick == 0 ? -1 : smaller ? *size - 1 : pick == 2 && here ? 0 : *size;
     a->descriptor[LD] = pick == 3 && here ? 0 : a->descriptor[LD];
     a->row += pick == 4 ? 3 : 0;
+    /* After an illegal size or descriptor, these compare across ranks an option that they have not set. */
+    chosen.blames_by_chance = pick <= 4 && (is_eigensolver || strcmp(chosen.name, "gels") == 0);
 }
 
 void spoil(int *size, array *const *operands) {

@@ -102,10 +102,7 @@ void check_numbers(const char *what, const void *numbers, precision type, int co
             return;
 }
 
-/* After an illegal size or descriptor, p?gels and the eigensolvers compare across ranks an option that they
- * have not set. The stack then decides which argument they blame. */
 void check_info(int info) {
-    bool by_chance = strcmp(chosen.name, "gels") == 0 || strncmp(chosen.name, "he", 2) == 0;
-    info = chosen.flaw == ILLEGAL && by_chance && info < 0 ? -1 : info;
+    info = chosen.blames_by_chance && info < 0 ? -1 : info;
     check_numbers("INFO", &info, INTEGER, 1);
 }
