@@ -1,3 +1,5 @@
+#include "core/block.h"
+
 #include "core/kernels.h"
 #include "core/spectral.h"
 

@@ -1,8 +1,8 @@
 #include "core/timeline.h"
 
-#include "core/common.h"
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 

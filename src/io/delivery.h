@@ -2,7 +2,7 @@
  * failure in errno. */
 #pragma once
 
-#include "dist/file_path.h"
+#include "dist/comm/file_path.h"
 #include <sys/types.h>
 
 /* Gives the descriptor's file the owner, group, mode, access list and attributes of the existing one. */

@@ -3,6 +3,7 @@
  * cannot bear the lock: on NFS, flock() would block the locks that MPI-IO takes on it. */
 #include "io/draft.h"
 
+#include "dist/comm/file_path.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

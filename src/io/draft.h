@@ -2,7 +2,8 @@
  * taking a name for the file that it once meant. All of this is local. */
 #pragma once
 
-#include "dist/file_path.h"
+#include <limits.h>
+#include <sys/types.h>
 
 typedef struct draft {
     char path[PATH_MAX + 64];

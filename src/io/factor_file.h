@@ -2,8 +2,8 @@
  * handle whose matrix may be any view. Failures are agreed. */
 #pragma once
 
-#include "dist/file.h"
-#include "ops/factor/factors.h"
+#include "dist/comm/file.h"
+#include "dist/handles/view.h"
 
 #define FACTOR_MAGIC "\211DLAF\r\n\n"
 

@@ -1,8 +1,9 @@
 #include "core/runtime.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
 #include "io/stored_array.h"
+#include "ops/factor/factors.h"
 #include <endian.h>
 #include <string.h>
 #include <zlib.h>

@@ -1,6 +1,6 @@
 /* The fronts that read and write a matrix's file. */
 #include "core/runtime.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "io/factor_file.h"
 #include "io/market.h"
 #include "io/npy.h"

@@ -1,6 +1,5 @@
 #include "io/lines.h"
 
-#include "dist/file_path.h"
 #include "io/delivery.h"
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Reads a text file, gzipped or not, line by line. A line ends in LF, CRLF or CR. */
 #pragma once
 
-#include "dist/call.h"
+#include "dist/handles/call.h"
 
 enum { MAX_LINE = 4096, CHUNK_BYTES = 1 << 16 };
 

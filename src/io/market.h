@@ -1,7 +1,7 @@
 /* The Matrix Market format: its header, and a parser that yields one entry at a time on one process. */
 #pragma once
 
-#include "dist/matrix.h"
+#include "dist/handles/matrix.h"
 #include "io/lines.h"
 
 typedef struct market_header {

@@ -1,8 +1,8 @@
 /* Rank 0 parses the file as a stream, and the router takes the entries to their owners. */
 #include "core/kernels.h"
 #include "core/runtime.h"
-#include "dist/operands.h"
-#include "dist/router.h"
+#include "dist/handles/operands.h"
+#include "dist/move/router.h"
 #include "io/market.h"
 #include "io/numbers.h"
 #include "io/warning.h"

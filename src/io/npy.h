@@ -1,7 +1,7 @@
 /* NumPy's .npy format. */
 #pragma once
 
-#include "dist/matrix.h"
+#include "dist/handles/matrix.h"
 #include "io/encoding.h"
 
 #define NPY_MAGIC "\x93NUMPY"

@@ -1,4 +1,4 @@
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "io/numbers.h"
 #include "io/replacement.h"
 #include "io/strips.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "dist/comm/file_path.h"
 #include "io/draft.h"
 
 typedef enum staging {

@@ -1,8 +1,8 @@
 /* Whether the ranks have opened one file, or at least copies of one. */
 #pragma once
 
-#include "dist/call.h"
-#include "dist/file.h"
+#include "dist/comm/file.h"
+#include "dist/handles/call.h"
 #include <sys/stat.h>
 
 /* `before` is what stat() said of the path before this rank opened it. Collective, and agreed. */

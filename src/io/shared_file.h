@@ -1,8 +1,8 @@
 /* A file that all ranks of a call read or write at once. */
 #pragma once
 
-#include "dist/call.h"
-#include "dist/file.h"
+#include "dist/comm/file.h"
+#include "dist/handles/call.h"
 #include "io/replacement.h"
 
 /* That there is a path, and that all ranks pass the same. */

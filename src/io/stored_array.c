@@ -2,7 +2,7 @@
 
 #include "core/runtime.h"
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include <inttypes.h>
 #include <zlib.h>
 

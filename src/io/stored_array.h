@@ -2,9 +2,9 @@
  * own columns where it holds them whole, and otherwise slices that the redistribution engine deals out. */
 #pragma once
 
-#include "dist/file.h"
-#include "dist/tiles.h"
-#include "dist/view.h"
+#include "dist/comm/file.h"
+#include "dist/handles/view.h"
+#include "dist/move/tiles.h"
 #include "io/encoding.h"
 
 typedef struct stored_array {

@@ -1,7 +1,7 @@
 #include "io/strips.h"
 
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 
 strips dlai_strips_prepare(call *c, view a) {
     int64_t rows = max64(1, min64(a.rows.length, dlai_tuning.tile_elements));

@@ -1,7 +1,7 @@
 /* Brings a matrix to rank 0 in column-major order, a bounded piece at a time. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 typedef struct strips {
     view a;

@@ -1,5 +1,5 @@
-#include "dist/staircase.h"
-#include "dist/matrix.h"
+#include "dist/move/staircase.h"
+#include "dist/handles/matrix.h"
 #include "support/samples.h"
 
 TEST(blas, staircase) {

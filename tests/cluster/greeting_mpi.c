@@ -1,4 +1,4 @@
-#include "dist/greeting.h"
+#include "dist/handles/greeting.h"
 #include "support/harness.h"
 
 #include <dla/mpi.h>

@@ -12,25 +12,25 @@ static dla_grid *grid_of(int rows, int cols) {
 TEST_ON(everywhere, ranks_without_data, 2, 6) {
     static const int64_t orders[] = {0, 1, 2, 5};
     SWEEP (4) {
-        itinerary *plan = plan_tour(draw_type(), orders[sweep_case % 4]);
+        test_problems *plan = plan_tour(draw_type(), orders[sweep_case % 4]);
         for (int64_t block = 1; block <= 4; block += 3) {
             dla_layout layout = {.block_rows = block, .block_cols = block};
-            take_tour(plan, (venue){dla_world(), layout, lay, false});
+            take_tour(plan, (test_layout){dla_world(), layout, lay, false});
             if (world_size() == 2)
-                take_tour(plan, (venue){grid_of(2, 1), layout, lay, false});
+                take_tour(plan, (test_layout){grid_of(2, 1), layout, lay, false});
         }
     }
 }
 
-static venue draw_venue(matrix_maker *make) {
+static test_layout draw_test_layout(matrix_maker *make) {
     dla_grid *grid = draw_grid();
-    return (venue){grid, draw_layout(grid), make, false};
+    return (test_layout){grid, draw_layout(grid), make, false};
 }
 
 TEST_ON(everywhere, same_bits_twice, 4) {
     SWEEP (4) {
-        itinerary *plan = plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50));
-        venue where = draw_venue(lay);
+        test_problems *plan = plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50));
+        test_layout where = draw_test_layout(lay);
         uint64_t first = take_tour(plan, where);
         CHECK(take_tour(plan, where) == first);
     }
@@ -38,10 +38,10 @@ TEST_ON(everywhere, same_bits_twice, 4) {
 
 TEST_ON(everywhere, one_rank_out_of_memory, 2) {
     SWEEP (2) {
-        itinerary *plan = plan_tour(draw_type(), 9);
+        test_problems *plan = plan_tour(draw_type(), 9);
         dla_grid *grid = draw(0, 1) ? dla_world() : grid_of(0, 1);
         fail_allocations_on(sweep_case % 2 ? 0 : world_size() - 1);
-        take_tour(plan, (venue){grid, {.block_rows = 2, .block_cols = draw(1, 2)}, lay, true});
+        take_tour(plan, (test_layout){grid, {.block_rows = 2, .block_cols = draw(1, 2)}, lay, true});
     }
 }
 
@@ -77,5 +77,6 @@ static dla_matrix *lay_far_apart(dla_grid *grid, dla_type type, const dla_layout
 
 TEST_ON(everywhere, offsets_past_32_bits, 4) {
     SWEEP (4)
-        take_tour(plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50)), draw_venue(lay_far_apart));
+        take_tour(plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50)),
+                  draw_test_layout(lay_far_apart));
 }

@@ -2,7 +2,7 @@
 #include "everywhere/tour.h"
 
 static void call_on_vectors(tour *t) {
-    const itinerary *p = t->plan;
+    const test_problems *p = t->plan;
     dla_matrix *a = t->operands[DEFINITE];
     dla_matrix *b = t->operands[TARGET];
     STEP(t, dla_copy(t->x, t->y));
@@ -28,7 +28,7 @@ static void call_on_vectors(tour *t) {
 }
 
 static void call_products(tour *t) {
-    const itinerary *p = t->plan;
+    const test_problems *p = t->plan;
     dla_matrix *a = t->operands[DEFINITE];
     dla_matrix *g = t->operands[GENERAL];
     dla_matrix *b = t->operands[TARGET];
@@ -48,7 +48,7 @@ static void call_products(tour *t) {
 }
 
 static void call_norms(tour *t) {
-    const itinerary *p = t->plan;
+    const test_problems *p = t->plan;
     dla_matrix *b = t->operands[TARGET];
     for (dla_norm_kind kind = DLA_NORM_ONE; kind <= DLA_NORM_MAX; kind++)
         STEP(t, dla_norm(kind, b, &t->out.real));
@@ -62,7 +62,7 @@ static void call_norms(tour *t) {
 }
 
 static void call_helpers(tour *t) {
-    const itinerary *p = t->plan;
+    const test_problems *p = t->plan;
     dla_matrix *g = t->operands[GENERAL];
     dla_matrix *b = t->operands[TARGET];
     int64_t order[LARGEST_ORDER];
@@ -107,7 +107,7 @@ static dla_factors *call_method(tour *t, dla_matrix *a, dla_method method) {
 }
 
 static void call_factorizations(tour *t) {
-    const itinerary *p = t->plan;
+    const test_problems *p = t->plan;
     dense general = p->start.operands[GENERAL];
     dense definite = p->start.operands[DEFINITE];
     const dense inputs[] = {

@@ -1,6 +1,6 @@
 #include "everywhere/tour.h"
 
-#include "dist/matrix.h"
+#include "dist/handles/matrix.h"
 #include <string.h>
 
 static uint64_t with_bits(uint64_t digest, dla_scalar value) {
@@ -81,7 +81,7 @@ bool step_repeats(tour *t, dla_status status, const char *text) {
 }
 
 static uint64_t run(tour t) {
-    const itinerary *plan = t.plan;
+    const test_problems *plan = t.plan;
     dense square = plan->start.operands[GENERAL];
     for (int k = 0; k < X; k++)
         t.operands[k] = t.where.make(t.where.grid, plan->type, &t.where.layout, square);
@@ -98,9 +98,9 @@ static uint64_t run(tour t) {
     return t.digest;
 }
 
-itinerary *plan_tour(dla_type type, int64_t n) {
+test_problems *plan_tour(dla_type type, int64_t n) {
     CHECK(n <= LARGEST_ORDER);
-    itinerary *plan = case_memory(1, sizeof *plan);
+    test_problems *plan = case_memory(1, sizeof *plan);
     plan->type = type;
     plan->n = n;
     plan->part = draw_triangle();
@@ -122,6 +122,6 @@ itinerary *plan_tour(dla_type type, int64_t n) {
     return plan;
 }
 
-uint64_t take_tour(itinerary *plan, venue where) {
+uint64_t take_tour(test_problems *plan, test_layout where) {
     return run((tour){.plan = plan, .where = where});
 }

@@ -21,7 +21,7 @@ typedef struct snapshot {
 
 /* The inputs of a tour, and what each step made of them on one process. No input comes from the BLAS, so
  * that ranks that round differently still agree on them. */
-typedef struct itinerary {
+typedef struct test_problems {
     dla_type type;
     int64_t n;
     dla_triangle part;
@@ -30,20 +30,20 @@ typedef struct itinerary {
     dla_scalar alpha;
     dense symmetric, hermitian; /* indefinite */
     snapshot start, after[LONGEST_TOUR];
-} itinerary;
+} test_problems;
 
 typedef dla_matrix *matrix_maker(dla_grid *grid, dla_type type, const dla_layout *layout, dense values);
 
-typedef struct venue {
+typedef struct test_layout {
     dla_grid *grid;
     dla_layout layout;
     matrix_maker *make;
     bool short_of_memory; /* then each allocation of each step fails in turn */
-} venue;
+} test_layout;
 
 typedef struct tour {
-    itinerary *plan;
-    venue where;
+    test_problems *plan;
+    test_layout where;
     bool records; /* the snapshots, which other tours compare with */
     int step;
     int64_t attempt;
@@ -63,7 +63,7 @@ bool step_repeats(tour *t, dla_status status, const char *text);
 void call_every_operation(tour *t);
 
 /* Draws the inputs, and has every rank take the tour alone. */
-itinerary *plan_tour(dla_type type, int64_t n);
+test_problems *plan_tour(dla_type type, int64_t n);
 
 /* Returns a digest of the bits that this rank saw. */
-uint64_t take_tour(itinerary *plan, venue where);
+uint64_t take_tour(test_problems *plan, test_layout where);

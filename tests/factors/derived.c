@@ -1,5 +1,4 @@
 /* What derives from factors, for every method. */
-#include "core/memory.h"
 #include "ops/factor/factors.h"
 #include "support/systems.h"
 #include <lapacke.h>

@@ -1,4 +1,5 @@
-#include "dist/operands.h"
+#include "ops/factor/factors.h"
+#include "dist/handles/operands.h"
 #include "io/factor_file.h"
 #include "support/files.h"
 #include "support/systems.h"

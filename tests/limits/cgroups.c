@@ -1,6 +1,7 @@
 /* The limits of control groups, in a mock of /proc and /sys. */
+#include "core/limits.h"
 #include "core/threads.h"
-#include "dist/sharing.h"
+#include "dist/handles/sharing.h"
 #include "support/samples.h"
 #include <stdlib.h>
 #include <string.h>

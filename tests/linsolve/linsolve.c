@@ -1,4 +1,3 @@
-#include "ops/factor/factors.h"
 #include "support/systems.h"
 #include <dla/linsolve.h>
 #include <lapacke.h>

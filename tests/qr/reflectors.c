@@ -1,6 +1,6 @@
 /* The jobs that other algorithms build on, with the transposed views that no public call passes. */
 #include "ops/qr/reflectors.h"
-#include "dist/matrix.h"
+#include "dist/handles/matrix.h"
 #include "support/samples.h"
 
 typedef struct oriented {

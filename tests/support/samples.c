@@ -1,6 +1,6 @@
 #include "support/samples.h"
 
-#include "dist/matrix.h"
+#include "dist/handles/matrix.h"
 
 static const double BORDER = 77;
 

@@ -1,6 +1,6 @@
 /* Band factorizations, and the halves of their solves, which LAPACK offers only together. */
+#include "core/kernels.h"
 #include "core/typed/band_source.h"
-
 #include <cblas.h>
 #include <lapacke.h>
 #include <string.h>

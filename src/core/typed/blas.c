@@ -1,6 +1,7 @@
 /* The only calls to BLAS and LAPACK. Sizes fit an int, because no dimension exceeds MAX_DIMENSION. */
+#include "core/kernels.h"
+#include "core/meter.h"
 #include "core/typed/precision.h"
-
 #include <cblas.h>
 #include <lapacke.h>
 #include <string.h>

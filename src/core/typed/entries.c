@@ -1,6 +1,6 @@
 /* Loops that set, convert and inspect elements. */
+#include "core/kernels.h"
 #include "core/typed/precision.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The BLAS and LAPACK calls, and the loops, of Householder reflectors. */
 #include "core/householder.h"
+#include "core/meter.h"
 #include "core/typed/precision.h"
-
 #include <cblas.h>
 #include <lapacke.h>
 

@@ -1,6 +1,6 @@
 #include "core/ldl_kernels.h"
+#include "core/meter.h"
 #include "core/typed/precision.h"
-
 #include <cblas.h>
 #include <lapacke.h>
 

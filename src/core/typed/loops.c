@@ -1,6 +1,6 @@
 /* Loops that move elements. */
+#include "core/kernels.h"
 #include "core/typed/precision.h"
-
 #include <string.h>
 
 typedef struct scaling {

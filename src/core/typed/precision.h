@@ -1,8 +1,7 @@
 /* The files in this folder are compiled once per type, with PRECISION set to LAPACK's letter for it. */
 #pragma once
 
-#include "core/kernels.h"
-#include "core/meter.h"
+#include "core/block.h"
 
 #define JOIN_TOKENS(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_TOKENS(a, b, c)

@@ -1,6 +1,6 @@
 /* Tridiagonal factorizations, which keep each diagonal as an array, and the halves of their solves. */
+#include "core/kernels.h"
 #include "core/typed/band_source.h"
-
 #include <lapacke.h>
 
 /* gttrf's arrays. */

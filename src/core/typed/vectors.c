@@ -1,7 +1,7 @@
 /* Reductions over vectors, and over each row of a block. */
 #include "core/vectors.h"
+#include "core/meter.h"
 #include "core/typed/precision.h"
-
 #include <cblas.h>
 
 static const element *entry_at(block b, int64_t row, int64_t col) {

@@ -1,6 +1,5 @@
 #include "core/typed/precision.h"
 #include "core/weight_kernels.h"
-
 #include <float.h>
 
 static inline double weight(const double *weights, int64_t i) {

@@ -1,10 +1,10 @@
 /* An open epoch, and what its three modes supply. */
 #pragma once
 
-#include "dist/matrix.h"
-#include "dist/router.h"
-#include "dist/strays.h"
-#include "dist/window.h"
+#include "dist/comm/strays.h"
+#include "dist/comm/window.h"
+#include "dist/handles/matrix.h"
+#include "dist/move/router.h"
 #include "ops/access/backlog.h"
 
 /* Where a rank's entries lie in its window. */

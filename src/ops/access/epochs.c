@@ -1,8 +1,8 @@
 /* Beginning, fencing and ending an epoch. */
-#include "dist/operands.h"
-#include "dist/world.h"
+#include "core/watch.h"
+#include "dist/handles/operands.h"
+#include "dist/handles/world.h"
 #include "ops/access/access.h"
-
 #include <inttypes.h>
 
 static access_epoch *check_epoch(call *c, dla_matrix *a, int mode) {

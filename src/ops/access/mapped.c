@@ -1,7 +1,7 @@
 /* Gathering and scatter-adding by a distributed vector of indices. */
-#include "dist/operands.h"
-#include "dist/router.h"
-#include "dist/transfer.h"
+#include "dist/handles/operands.h"
+#include "dist/move/router.h"
+#include "dist/move/transfer.h"
 #include <dla/access.h>
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Cuts a patch, or the entries that two index lists select, into pieces that are contiguous on one owner. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 /* `count` indices: those of the list, or without one those from `start` on. */
 typedef struct selection {

@@ -1,5 +1,5 @@
 /* The fronts of put, accumulate and get. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/access/access.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Copying between a band matrix and the caller's arrays. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/band/band.h"
 #include "ops/band/slab.h"
 

@@ -1,7 +1,7 @@
 /* What the parts of this family share, and what other fronts hand to it when an operand is a band matrix. */
 #pragma once
 
-#include "dist/router.h"
+#include "dist/move/router.h"
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
 

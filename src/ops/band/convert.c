@@ -1,5 +1,5 @@
 /* Between band and dense storage. The router takes each entry of the band to its new owner. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/band/band.h"
 
 static void store_entry(void *context, void *record) {

@@ -2,7 +2,7 @@
 #include "ops/band/band.h"
 
 #include "core/settings.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include <inttypes.h>
 
 /* So that the height of LU's factors fits the BLAS's int. */

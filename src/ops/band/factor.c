@@ -1,7 +1,7 @@
 /* Band LU and Cholesky as methods: the order of the work, the verdict on it, and the determinant. */
+#include "ops/band/band.h"
 #include "ops/band/factors.h"
-#include "ops/matrix/scan.h"
-
+#include "ops/shared/scan.h"
 #include <inttypes.h>
 
 typedef struct band_job {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/band_kernels.h"
-#include "ops/band/band.h"
+#include "ops/factor/factors.h"
 
 /* A part's own work. The last of several runs backwards, so that both ends meet their separator last. */
 typedef struct band_part {

@@ -1,8 +1,8 @@
 /* Brings the entries of one triangle of a band matrix together with their mirror images. */
 #pragma once
 
-#include "dist/band.h"
-#include "dist/router.h"
+#include "dist/handles/matrix.h"
+#include "dist/move/router.h"
 
 /* Both are one row, with a column for each pair. */
 typedef void (*pair_handler)(void *context, block entries, block images);

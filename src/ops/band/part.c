@@ -1,6 +1,6 @@
 /* What each part does alone. */
 #include "core/kernels.h"
-#include "core/meter.h"
+#include "ops/band/band.h"
 #include "ops/band/factors.h"
 
 /* Right-hand sides that go through the factors together, so that their rows stay in the cache. */

@@ -1,7 +1,6 @@
 /* A band matrix times a dense one. */
 #include "core/band_kernels.h"
-#include "core/meter.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/band/band.h"
 #include "ops/band/slab.h"
 

@@ -1,11 +1,9 @@
 /* Rank 0 parses a Matrix Market file twice: for the bandwidths, and then for the router to deliver. */
-#include "core/kernels.h"
 #include "core/runtime.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "io/market.h"
 #include "io/numbers.h"
 #include "ops/band/band.h"
-
 #include <inttypes.h>
 
 typedef struct survey {

@@ -1,8 +1,8 @@
 /* Rows cut as a band matrix's are, as one end of the redistribution engine. */
 #pragma once
 
-#include "dist/band.h"
-#include "dist/transfer.h"
+#include "dist/handles/band.h"
+#include "dist/move/transfer.h"
 
 typedef struct slab {
     call *c;

@@ -1,6 +1,7 @@
 /* The coupling system. At distance 1, 2, 4, ... a part takes over the remainder of the one so far after it.
  */
 #include "core/kernels.h"
+#include "ops/band/band.h"
 #include "ops/band/factors.h"
 #include "ops/cholesky/cholesky.h"
 #include "ops/lu/lu.h"

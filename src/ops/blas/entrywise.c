@@ -1,6 +1,8 @@
 /* The public operations that pair each entry of a matrix or vector with the same entry of another. */
 #include "core/vectors.h"
-#include "dist/transfer.h"
+#include "core/watch.h"
+#include "dist/move/transfer.h"
+#include "ops/algorithms.h"
 #include "ops/blas/fronts.h"
 
 static job *prepare_sum(call *c, region r, dla_scalar alpha, named_view a, dla_scalar beta, named_view b) {

@@ -2,8 +2,7 @@
  */
 #pragma once
 
-#include "dist/operands.h"
-#include "ops/algorithms.h"
+#include "dist/handles/operands.h"
 
 #define BEGIN_AS(c, name, ...) dlai_call_begin_with(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
 #define VECTOR(x)                                                                                            \

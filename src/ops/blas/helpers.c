@@ -1,7 +1,8 @@
 /* The public helpers for triangles, diagonals, rows and columns. */
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
+#include "ops/algorithms.h"
 #include "ops/blas/fronts.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 #include <inttypes.h>
 
 dla_status dla_mirror_triangle(dla_triangle used_triangle, dla_op op, dla_matrix *a) {

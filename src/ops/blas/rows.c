@@ -1,7 +1,7 @@
 /* Scaling and permuting a view's rows. */
-#include "dist/rows.h"
+#include "dist/move/rows.h"
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include <string.h>
 

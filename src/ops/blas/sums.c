@@ -1,8 +1,8 @@
 /* Adding one view to a region of another. */
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/algorithms.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 typedef struct addition {
     job job;

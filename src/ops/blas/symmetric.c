@@ -1,4 +1,5 @@
 /* The public products with, and updates of, symmetric and Hermitian matrices. */
+#include "ops/algorithms.h"
 #include "ops/blas/fronts.h"
 
 typedef struct symmetric_request {

@@ -1,8 +1,8 @@
 /* Solving and multiplying with a triangular matrix. */
-#include "dist/relay.h"
+#include "dist/move/relayout.h"
 #include "ops/blas/fronts.h"
 #include "ops/blas/methods.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 typedef struct local_system {
     job job;

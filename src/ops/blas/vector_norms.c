@@ -1,7 +1,6 @@
 /* The public measures of a vector, and of each row or column of a matrix. */
-#include "core/kernels.h"
 #include "core/vectors.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/blas/fronts.h"
 
 dla_status dla_asum(const dla_vector *x, double *sum) {

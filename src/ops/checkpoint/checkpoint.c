@@ -1,7 +1,7 @@
 #include "ops/checkpoint/checkpoint.h"
 
-#include "dist/operands.h"
-#include "dist/relay.h"
+#include "dist/handles/operands.h"
+#include "dist/move/relayout.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
 #include "io/warning.h"

@@ -2,16 +2,16 @@
 #include "ops/cholesky/cholesky.h"
 
 #include "core/direct_kernels.h"
-#include "dist/relay.h"
-#include "dist/staircase.h"
+#include "dist/move/relayout.h"
+#include "dist/move/staircase.h"
 #include "ops/algorithms.h"
-#include "ops/factor/triangles.h"
+#include "ops/shared/triangles.h"
 #include <inttypes.h>
 
 typedef struct cholesky_job {
     job job;
     call *c;
-    relaid layout;
+    relayout layout;
     bool restore;
     view saved;
     stint *progress; /* NULL to do all at once */
@@ -67,7 +67,7 @@ static int64_t factor(const cholesky_job *plan, stint *progress) {
 static void run(job *self) {
     cholesky_job *plan = (cholesky_job *)self;
     view a = plan->layout.working;
-    dlai_relay_load(plan->c, &plan->layout);
+    dlai_relayout_load(plan->c, &plan->layout);
     if (plan->restore)
         dlai_copy_lower(a, plan->saved);
     stint progress = plan->progress ? *plan->progress : WHOLE_STINT;
@@ -81,14 +81,14 @@ static void run(job *self) {
     dlai_check_finished(&plan->c->failure, &progress, n);
     if (plan->restore && !dlai_call_agree(plan->c))
         dlai_copy_lower(plan->saved, a);
-    dlai_relay_store(plan->c, &plan->layout);
+    dlai_relayout_store(plan->c, &plan->layout);
 }
 
 job *dlai_cholesky_prepare(call *c, view a, bool restore) {
     cholesky_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (cholesky_job){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, a), .restore = restore};
+    *plan = (cholesky_job){.job = {run}, .c = c, .layout = dlai_relayout_plan(c, a), .restore = restore};
     a = plan->layout.working;
     if (restore)
         plan->saved = view_scratch(c, a, a.rows, a.cols);

@@ -3,10 +3,10 @@
 #include "core/kernels.h"
 #include "core/ldl_kernels.h"
 #include "ops/algorithms.h"
-#include "ops/factor/factors.h"
-#include "ops/factor/triangles.h"
-#include "ops/ldl/elimination.h"
+#include "ops/elimination/elimination.h"
 #include "ops/qr/qr.h"
+#include "ops/qr/reflectors.h"
+#include "ops/shared/triangles.h"
 #include <inttypes.h>
 
 typedef struct pivoted_job {
@@ -22,7 +22,7 @@ typedef struct pivoted_job {
 static void load_diagonal(const elimination *e, double *remaining) {
     block entry;
     for (int64_t row = 0; row < e->homes.count; row++) {
-        int64_t index = homes_index(&e->homes, row);
+        int64_t index = diagonal_layout_index(&e->homes, row);
         if (view_holds(e->a, index, index, &entry))
             remaining[row] = creal(dlai_block_get(entry, 0, 0));
     }
@@ -37,8 +37,9 @@ static ballot elect_pivot(const elimination *e, const double *remaining) {
             best = row;
         }
     }
-    return dlai_homes_elect(&e->homes,
-                            (ballot){.index = best < 0 ? -1 : homes_index(&e->homes, best), .size = largest});
+    return dlai_diagonal_layout_elect(
+        &e->homes,
+        (ballot){.index = best < 0 ? -1 : diagonal_layout_index(&e->homes, best), .size = largest});
 }
 
 static bool take_largest(elimination *e, void *context) {
@@ -57,8 +58,8 @@ static bool take_largest(elimination *e, void *context) {
     if (e->homes.hermitian)
         block_conjugate(w);
     ldl_kernels_for(l.type)->subtract_squares(l, plan->remaining);
-    if (homes_holds(&e->homes, pivot.index))
-        plan->remaining[dlai_homes_row(&e->homes, pivot.index)] = 0;
+    if (diagonal_layout_holds(&e->homes, pivot.index))
+        plan->remaining[dlai_diagonal_layout_row(&e->homes, pivot.index)] = 0;
     dlai_elimination_accept(e, pivot.index, sqrt(pivot.size));
     return true;
 }
@@ -128,7 +129,8 @@ static job *prepare_factor(call *c, dla_factors *f) {
         plan->saved = view_scratch(c, a, a.rows, a.cols);
     int32_t *swaps = dlai_call_scratch(c, a.rows.length, sizeof *swaps);
     plan->elimination = dlai_elimination_prepare(c, a, true, type_is_complex(a.type), swaps);
-    plan->remaining = dlai_call_scratch(c, homes_capacity(plan->elimination.a), sizeof *plan->remaining);
+    plan->remaining =
+        dlai_call_scratch(c, diagonal_layout_capacity(plan->elimination.a), sizeof *plan->remaining);
     dlai_check_finite_lower(c, "the matrix", a);
     return &plan->job;
 }

@@ -1,6 +1,7 @@
 /* The standard problem, and the checks that the others share with it. */
+#include "dist/handles/operands.h"
 #include "ops/eigen/solver.h"
-#include "ops/factor/triangles.h"
+#include "ops/shared/triangles.h"
 #include <inttypes.h>
 
 static bool check_subset(call *c, const dla_eigh_options *o, int64_t n) {

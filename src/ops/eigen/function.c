@@ -1,6 +1,7 @@
 /* A function of a Hermitian matrix, as X f(Lambda) X^H. */
 #include "core/kernels.h"
-#include "dist/transfer.h"
+#include "dist/handles/operands.h"
+#include "ops/algorithms.h"
 #include "ops/eigen/solver.h"
 
 typedef struct evaluation {

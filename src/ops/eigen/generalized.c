@@ -1,7 +1,9 @@
 /* With B = L L^H, a generalized problem is the standard one of L^-1 A L^-H or of L^H A L. */
+#include "dist/handles/operands.h"
+#include "ops/algorithms.h"
 #include "ops/cholesky/cholesky.h"
 #include "ops/eigen/solver.h"
-#include "ops/factor/triangles.h"
+#include "ops/shared/triangles.h"
 
 static const triangle LOWER = {.lower = true};
 static const triangle UPPER = {.lower = false};

@@ -1,6 +1,7 @@
 #include "ops/eigen/orientation.h"
 
-#include "ops/matrix/diagonal.h"
+#include "ops/algorithms.h"
+#include "ops/shared/diagonal.h"
 
 orientation dlai_orientation_prepare(call *c, view a) {
     int64_t n = a.rows.length;

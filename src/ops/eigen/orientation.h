@@ -2,7 +2,7 @@
  * if it meets the large entries first. So the working copy may become J A J, where J reverses the order. */
 #pragma once
 
-#include "ops/algorithms.h"
+#include "dist/handles/view.h"
 
 typedef struct orientation {
     view a;

@@ -3,6 +3,7 @@
 
 #include "core/kernels.h"
 #include "core/spectral.h"
+#include "ops/eigen/spectrum.h"
 
 enum { LAPACK_PANELS = 64 };
 

@@ -1,8 +1,8 @@
 /* Reduction of a dense matrix to tridiagonal or bidiagonal form by reflectors, stored as LAPACK does. */
 #pragma once
 
+#include "core/condensed.h"
 #include "core/settings.h"
-#include "ops/eigen/spectrum.h"
 #include "ops/eigen/team.h"
 
 typedef struct condensation {

@@ -1,7 +1,10 @@
 /* Reduce to tridiagonal form; then bisect for values alone, or divide and conquer and transform back. */
 #include "ops/eigen/solver.h"
 
-#include "dist/transfer.h"
+#include "core/watch.h"
+#include "dist/move/transfer.h"
+#include "ops/algorithms.h"
+#include "ops/eigen/spectrum.h"
 #include "ops/qr/reflectors.h"
 #include <inttypes.h>
 #include <string.h>
@@ -32,7 +35,7 @@ static void prepare_vectors(eigensolver *e) {
                e->vectors.cols.length, count_of(e));
         return;
     }
-    e->layout = dlai_relay_prepare(c, view_cols(e->vectors, 0, count_of(e)));
+    e->layout = dlai_relayout_plan(c, view_cols(e->vectors, 0, count_of(e)));
     view z = e->layout.working;
     if (count_of(e) > 0) {
         bool in_place = count_of(e) == n && !type_is_complex(z.type);
@@ -104,7 +107,7 @@ static void run(eigensolver *e) {
     if (e->sequel)
         job_run(e->sequel);
     if (!c->agreed)
-        dlai_relay_store(c, &e->layout);
+        dlai_relayout_store(c, &e->layout);
 }
 
 int64_t dlai_eigen_most_wanted(const eigensolver *e) {

@@ -1,8 +1,8 @@
 /* The Hermitian eigensolver that all of the fronts share. */
 #pragma once
 
-#include "dist/operands.h"
-#include "dist/relay.h"
+#include "dist/handles/matrix.h"
+#include "dist/move/relayout.h"
 #include "ops/eigen/orientation.h"
 #include "ops/eigen/reduction.h"
 #include "ops/eigen/working.h"
@@ -25,7 +25,7 @@ typedef struct eigensolver {
     scaled_copy copy;
     orientation orientation;
     condensation reduced;
-    relaid layout;
+    relayout layout;
     view real_vectors;
     job *reduce, *divide, *reflect, *reverse, *sequel;
 } eigensolver;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/condensed.h"
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 static inline dla_type real_type_of(dla_type type) {
     return type_is_single(type) ? DLA_F32 : DLA_F64;

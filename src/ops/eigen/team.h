@@ -2,7 +2,7 @@
  * on few of them. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 /* It must stay in place while it is in use. */
 typedef struct team {

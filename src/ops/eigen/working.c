@@ -1,7 +1,8 @@
 #include "ops/eigen/working.h"
 
 #include "core/settings.h"
-#include "ops/matrix/scan.h"
+#include "ops/algorithms.h"
+#include "ops/shared/scan.h"
 
 view dlai_working_matrix(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols) {
     int procs = (int)max64(grid->procs[OVER_ROWS], grid->procs[OVER_COLS]);

@@ -1,8 +1,7 @@
 #include "ops/factor/condition.h"
 
-#include "core/settings.h"
-#include "dist/operands.h"
-#include "dist/transfer.h"
+#include "dist/handles/operands.h"
+#include "dist/move/transfer.h"
 
 /* diag(entries) / largest, where NULL entries are ones. */
 typedef struct weights {

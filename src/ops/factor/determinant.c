@@ -1,6 +1,5 @@
-#include "dist/operands.h"
 #include "ops/factor/factors.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 typedef struct shared_product {
     job job;

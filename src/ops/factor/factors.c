@@ -3,10 +3,10 @@
 
 #include "core/runtime.h"
 #include "core/settings.h"
-#include "dist/operands.h"
-#include "dist/relay.h"
+#include "dist/handles/operands.h"
+#include "dist/move/relayout.h"
 #include "ops/band/band.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 #include <inttypes.h>
 
 static const factorization *const methods[] = {[DLA_LU] = &dlai_lu,

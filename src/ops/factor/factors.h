@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/watch.h"
-#include "dist/matrix.h"
+#include "dist/handles/matrix.h"
 
 enum { FACTORS_TAG = 0x646c6146 };
 

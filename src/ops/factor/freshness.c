@@ -1,6 +1,6 @@
 /* Whether factors are still in their storage. A write through dla is noticed as it happens. One through the
  * program's own pointer is found by a fingerprint, of O(1) entries in each local column. */
-#include "dist/region.h"
+#include "dist/move/region.h"
 #include "ops/factor/factors.h"
 #include <string.h>
 

@@ -1,5 +1,4 @@
 /* How much memory a factorization will take: the method prepares its job, which is measured and never run. */
-#include "dist/operands.h"
 #include "ops/factor/factors.h"
 
 /* The stand-in for the matrix is one column of zeros, repeated by a leading dimension of 0. */

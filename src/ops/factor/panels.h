@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/settings.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 /* A column block, or equal parts of a wide one. A single process column has no blocks, and takes `preferred`.
  */

@@ -1,9 +1,9 @@
 /* What factors consist of: their properties, their permutation and the factors themselves as matrices. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
-#include "ops/factor/triangles.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/triangles.h"
 
 dla_method dla_factors_method(const dla_factors *factors) {
     return factors_are_valid(factors) ? factors->kind : 0;

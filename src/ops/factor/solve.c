@@ -1,9 +1,9 @@
 /* Solving with the factors of any method. */
-#include "dist/operands.h"
-#include "dist/relay.h"
-#include "dist/transfer.h"
+#include "dist/handles/operands.h"
+#include "dist/move/relayout.h"
+#include "dist/move/transfer.h"
 #include "ops/factor/factors.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/scan.h"
 
 bool dlai_check_solvable(call *c, const dla_factors *f) {
     dlai_call_share(c, "the factors' method", f->kind);
@@ -24,7 +24,7 @@ typedef struct square_solve {
     job job;
     call *c;
     view b;
-    relaid x;
+    relayout x;
     job *in_place;
 } square_solve;
 
@@ -32,7 +32,7 @@ static void solve_square(job *self) {
     const square_solve *plan = (square_solve *)self;
     view_copy(plan->c, plan->b, plan->x.working);
     job_run(plan->in_place);
-    dlai_relay_store(plan->c, &plan->x);
+    dlai_relayout_store(plan->c, &plan->x);
 }
 
 job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x) {
@@ -42,7 +42,7 @@ job *dlai_solve_prepare(call *c, const dla_factors *f, dla_op op, view b, view x
     square_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (square_solve){.job = {solve_square}, .c = c, .b = b, .x = dlai_relay_prepare(c, x)};
+    *plan = (square_solve){.job = {solve_square}, .c = c, .b = b, .x = dlai_relayout_plan(c, x)};
     plan->in_place = f->method->prepare_solve(c, f, op, plan->x.working);
     return &plan->job;
 }

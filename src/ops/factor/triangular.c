@@ -1,9 +1,9 @@
 /* A triangular matrix as its own factor. */
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
-#include "ops/factor/triangles.h"
 #include "ops/inverse/inverse.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/triangles.h"
 
 typedef struct inspection {
     job job;

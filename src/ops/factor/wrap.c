@@ -1,7 +1,7 @@
 /* Pivots and scalars to and from the arrays of LAPACK and ScaLAPACK. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/factor/factors.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 #include <inttypes.h>
 
 static int64_t pivot_count(const dla_factors *f) {

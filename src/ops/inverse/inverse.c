@@ -1,12 +1,12 @@
 /* The inverse from factors. */
 #include "ops/inverse/inverse.h"
 
-#include "dist/operands.h"
-#include "dist/relay.h"
+#include "dist/handles/operands.h"
+#include "dist/move/relayout.h"
 #include "ops/algorithms.h"
 #include "ops/factor/factors.h"
-#include "ops/factor/triangles.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/triangles.h"
 
 /* A^-1 = L^-H L^-1. */
 static job *prepare_cholesky_half(call *c, const dla_factors *f, view x) {

@@ -1,7 +1,7 @@
 /* The steps that inverses are made of. All work in place, and L is the lower triangle as seen. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 /* L = L^-1. */
 job *dlai_trtri_prepare(call *c, view l, bool unit);

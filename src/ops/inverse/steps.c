@@ -1,11 +1,11 @@
 /* Inverses and products of triangles: the choice of algorithm, and the public front. */
 #include "core/direct_kernels.h"
-#include "dist/operands.h"
-#include "dist/relay.h"
-#include "ops/factor/triangles.h"
+#include "dist/handles/operands.h"
+#include "dist/move/relayout.h"
 #include "ops/inverse/inverse.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/triangles.h"
 
 /* Halving isolates unsafe diagonal entries: X21 = -X22 L21 L11^-1, or its mirror image if U is stored. */
 void dlai_block_trtri(block l, bool unit) {

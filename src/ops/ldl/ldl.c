@@ -4,9 +4,9 @@
 #include "core/kernels.h"
 #include "core/ldl_kernels.h"
 #include "core/runtime.h"
-#include "ops/factor/triangles.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/triangles.h"
 #include <inttypes.h>
 
 /* OpenBLAS's complex gemv reads one stride past a row of the workspace, which therefore has a spare column.

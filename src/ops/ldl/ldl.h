@@ -1,8 +1,8 @@
 /* What the parts of LDL share. */
 #pragma once
 
+#include "ops/elimination/elimination.h"
 #include "ops/factor/factors.h"
-#include "ops/ldl/elimination.h"
 
 static inline bool factors_are_lower(const dla_factors *f) {
     return f->options.triangle == DLA_LOWER;

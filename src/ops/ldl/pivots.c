@@ -1,8 +1,8 @@
 /* The block diagonal D: its blocks, their inverses, its determinant and its inertia. */
 #include "core/kernels.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/ldl/ldl.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 pivot_block dlai_pivot_pair(dla_scalar first, dla_scalar below, dla_scalar second, bool hermitian) {
     return (pivot_block){2, {{first, hermitian ? conj(below) : below}, {below, second}}};

@@ -15,18 +15,18 @@ typedef struct candidate {
 static candidate examine(elimination *e, int64_t index, int64_t ahead) {
     block column = dlai_elimination_column(e, index, ahead);
     ballot mine = {.index = -1};
-    if (homes_holds(&e->homes, index)) {
-        int64_t row = dlai_homes_row(&e->homes, index);
+    if (diagonal_layout_holds(&e->homes, index)) {
+        int64_t row = dlai_diagonal_layout_row(&e->homes, index);
         mine.note = dlai_block_get(column, row, 0);
         dlai_block_set(column, row, 0, 0);
     }
     if (column.rows > 0) {
         int64_t row = dlai_kernels(column.type)->blas->iamax(column);
-        mine.index = homes_index(&e->homes, row);
+        mine.index = diagonal_layout_index(&e->homes, row);
         mine.value = dlai_block_get(column, row, 0);
         mine.size = isnan(scalar_size(mine.value)) ? INFINITY : scalar_size(mine.value);
     }
-    ballot winner = dlai_homes_elect(&e->homes, mine);
+    ballot winner = dlai_diagonal_layout_elect(&e->homes, mine);
     return (candidate){index, e->homes.hermitian ? creal(winner.note) : winner.note, winner};
 }
 

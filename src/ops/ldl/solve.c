@@ -3,7 +3,7 @@
 #include "core/settings.h"
 #include "ops/algorithms.h"
 #include "ops/ldl/ldl.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 typedef struct ldl_solve {
     job job;

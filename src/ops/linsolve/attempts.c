@@ -1,7 +1,7 @@
 /* Which methods are tried, in what order, and what every attempt begins and ends with. */
 #include "core/kernels.h"
 #include "core/runtime.h"
-#include "dist/relay.h"
+#include "dist/move/relayout.h"
 #include "ops/linsolve/system.h"
 
 static job *prepare_factor(const linear_system *s, dla_factors *f, deflation *rule) {

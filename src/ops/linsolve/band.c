@@ -3,6 +3,7 @@
 #include "core/kernels.h"
 #include "ops/band/mirror.h"
 #include "ops/linsolve/system.h"
+#include "ops/shared/weights.h"
 
 static weighting weights_at(weighting w, int64_t row, int64_t col) {
     return (weighting){w.rows ? w.rows + row : NULL, w.cols ? w.cols + col : NULL};

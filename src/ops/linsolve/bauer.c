@@ -2,6 +2,7 @@
  * that with C = w and R = 1 / (|A| w) (Bauer, Numer. Math. 5, 1963). A few steps of the power method come
  * near enough. Solves with random signs stand in for |A^-1|. */
 #include "ops/linsolve/system.h"
+#include "ops/shared/weights.h"
 
 enum { STEPS = 3, PROBES = 4 };
 

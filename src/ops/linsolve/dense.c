@@ -1,10 +1,10 @@
 /* How dla_linsolve() reads a dense matrix. */
-#include "core/kernels.h"
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/linsolve/system.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/weights.h"
 
 /* With an empty range, every entry but zero is an outlier. */
 static bool is_zero_here(region r, view a) {

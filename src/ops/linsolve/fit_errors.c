@@ -5,10 +5,10 @@
  * To them comes what can be measured: one more correction, and for a wide matrix, the distance of x from its
  * rows' span. */
 #include "core/kernels.h"
-#include "dist/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/linsolve/least_squares.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/weights.h"
 
 typedef struct judge {
     fit *p;

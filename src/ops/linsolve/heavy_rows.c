@@ -1,9 +1,9 @@
 #include "ops/linsolve/heavy_rows.h"
 
 #include "core/settings.h"
-#include "dist/rows.h"
-#include "ops/matrix/weights.h"
+#include "dist/move/rows.h"
 #include "ops/qr/panel.h"
+#include "ops/shared/weights.h"
 #include <float.h>
 #include <string.h>
 

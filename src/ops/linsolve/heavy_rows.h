@@ -2,7 +2,7 @@
  * Higham, Numerical Analysis 1997). Only those that become R's need to be in order. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 /* A row's size is its largest magnitude. Its weight is its size once each column has the size 1. Ranks beyond
  * the grid have only the last three. */

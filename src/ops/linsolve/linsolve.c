@@ -1,13 +1,13 @@
 /* The front of dla_linsolve(), and the choice of a method. How much memory a step takes depends on what the
  * steps before it found, so each prepares and agrees for itself, and x is written only at the end. */
-#include "dist/operands.h"
-#include "dist/transfer.h"
-#include "ops/algorithms.h"
+#include "dist/handles/operands.h"
+#include "dist/move/transfer.h"
 #include "ops/band/band.h"
 #include "ops/band/mirror.h"
-#include "ops/factor/triangles.h"
 #include "ops/linsolve/system.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/triangles.h"
+#include "ops/shared/weights.h"
 
 static bool check_options(call *c, view a, const dla_linsolve_options *o) {
     dlai_call_share(c, "mixed_precision", o->mixed_precision != 0);

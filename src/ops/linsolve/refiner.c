@@ -1,6 +1,6 @@
-#include "core/kernels.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/linsolve/system.h"
+#include "ops/shared/weights.h"
 #include <string.h>
 
 columns dlai_columns_prepare(const linear_system *s, view b) {

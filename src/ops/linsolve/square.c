@@ -5,7 +5,8 @@
  * all columns, so that it takes one pass over A for any number of them. */
 #include "core/kernels.h"
 #include "ops/linsolve/system.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/weights.h"
 
 enum { MOST_STEPS = 5, MOST_MIXED_STEPS = 30, STABILITY_MARGIN = 30, PROBE_MARGIN = 10000 };
 

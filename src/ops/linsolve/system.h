@@ -2,9 +2,9 @@
  * powers of two. All numbers here are the same on every rank, so all ranks take the same turns. */
 #pragma once
 
+#include "core/weight_kernels.h"
 #include "ops/checkpoint/checkpoint.h"
 #include "ops/factor/condition.h"
-#include "ops/matrix/weights.h"
 #include "ops/qr/qr.h"
 #include <dla/linsolve.h>
 

@@ -1,6 +1,6 @@
 /* A^-1 = U^-1 L^-1 P, with every step in place. */
 #include "ops/inverse/inverse.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/lu/lu.h"
 

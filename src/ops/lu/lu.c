@@ -2,9 +2,8 @@
 #include "ops/lu/lu.h"
 
 #include "core/kernels.h"
-#include "core/meter.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/scan.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
 #include <inttypes.h>
 
 typedef struct lu_job {

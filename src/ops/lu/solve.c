@@ -1,6 +1,6 @@
 /* Solving with P A = L U. */
 #include "core/settings.h"
-#include "dist/rows.h"
+#include "dist/move/rows.h"
 #include "ops/algorithms.h"
 #include "ops/lu/lu.h"
 

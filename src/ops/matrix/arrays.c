@@ -1,6 +1,7 @@
 /* Copying between a matrix and a whole array of the caller's. */
-#include "dist/operands.h"
-#include "dist/transfer.h"
+#include "core/watch.h"
+#include "dist/handles/operands.h"
+#include "dist/move/transfer.h"
 
 static endpoint prepare_array(call *c, const dla_matrix *a, int root, const void *data, int64_t ld) {
     view v = a->view;

@@ -1,5 +1,5 @@
 /* Making and destroying matrices. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 
 dla_status dla_matrix_create(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
                              const dla_layout *layout, dla_matrix **a) {

@@ -1,8 +1,8 @@
 /* Setting a matrix's entries, and reading one. */
 #include "core/kernels.h"
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 #include "ops/band/band.h"
-#include "ops/matrix/diagonal.h"
+#include "ops/shared/diagonal.h"
 
 #include <inttypes.h>
 

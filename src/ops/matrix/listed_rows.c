@@ -1,7 +1,7 @@
 /* Copying between a matrix and the rows that each rank lists. */
-#include "dist/operands.h"
-#include "dist/router.h"
-
+#include "core/watch.h"
+#include "dist/handles/operands.h"
+#include "dist/move/router.h"
 #include <inttypes.h>
 
 enum { WIDEST_SEGMENT = 64 };

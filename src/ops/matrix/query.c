@@ -1,5 +1,5 @@
 /* Local questions about a matrix. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 
 int64_t dla_matrix_rows(const dla_matrix *a) {
     return matrix_is_valid(a) ? a->view.rows.length : -1;

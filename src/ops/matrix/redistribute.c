@@ -1,8 +1,8 @@
 /* Copying between matrices on any grids. A rank knows only the matrices of its own sub-group, so the ranks
  * first tell each other what they hold. */
-#include "dist/operands.h"
-#include "dist/transfer.h"
-#include "ops/matrix/scan.h"
+#include "dist/handles/operands.h"
+#include "dist/move/transfer.h"
+#include "ops/shared/scan.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Vector handles. */
-#include "dist/operands.h"
+#include "dist/handles/operands.h"
 
 static dla_vector *allocate_handle(call *c, const char *name, dla_vector **result, bool is_row) {
     dlai_check_pointer(c, name, result);

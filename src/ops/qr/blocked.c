@@ -1,12 +1,13 @@
 /* Right-looking QR with one panel of look-ahead: the process column that owns the next panel updates and
  * factors it first, and its broadcast overlaps the rest of the update. */
 #include "core/runtime.h"
-#include "dist/broadcast.h"
-#include "dist/relay.h"
-#include "dist/transfer.h"
+#include "dist/move/broadcast.h"
+#include "dist/move/relayout.h"
+#include "dist/move/transfer.h"
 #include "ops/factor/panels.h"
 #include "ops/qr/panel.h"
 #include "ops/qr/qr.h"
+#include "ops/qr/reflectors.h"
 
 /* T, and after it this process row's part of the panel, unless that is used in place. */
 typedef struct panel_message {
@@ -20,7 +21,7 @@ typedef struct qr_plan {
     call *c;
     const char *task;
     dla_grid column; /* all ranks as one process column */
-    relaid layout;
+    relayout layout;
     view a;
     block tau;
     int64_t width;
@@ -86,10 +87,10 @@ static void run(job *self) {
     qr_plan *qr = (qr_plan *)self;
     if (view_is_empty(qr->a))
         return;
-    dlai_relay_load(qr->c, &qr->layout);
+    dlai_relayout_load(qr->c, &qr->layout);
     if (qr->a.rows.me >= 0)
         triangularize(qr);
-    dlai_relay_store(qr->c, &qr->layout);
+    dlai_relayout_store(qr->c, &qr->layout);
     dlai_tell_idle_ranks(qr->c, qr->a.grid, qr->tau.data, block_bytes(qr->tau));
 }
 
@@ -106,17 +107,17 @@ static bool is_too_skinny(view a) {
            a.rows.length / grid_positions(a.grid) >= 8 * a.cols.length;
 }
 
-static relaid relay_to_column(call *c, view a, dla_grid *column) {
+static relayout on_one_column(call *c, view a, dla_grid *column) {
     comm all = a.grid->group->all;
     *column = (dla_grid){.group = a.grid->group};
     dlai_grid_arrange(column, all.size, 1);
     column->peers[OVER_ROWS] = all;
     axis rows = grid_axis(column, OVER_ROWS, a.rows.length, max64(1, ceil_div(a.rows.length, all.size)), 0);
     dlai_transfer_prepare(c, a.type, a.type);
-    return (relaid){a,
-                    view_scratch(c, (view){.type = a.type, .grid = column}, rows,
-                                 grid_axis_at(column, OVER_COLS, a.cols.length, 0)),
-                    true};
+    return (relayout){a,
+                      view_scratch(c, (view){.type = a.type, .grid = column}, rows,
+                                   grid_axis_at(column, OVER_COLS, a.cols.length, 0)),
+                      true};
 }
 
 job *dlai_qr_prepare(call *c, view a, block tau, const char *task) {
@@ -124,8 +125,8 @@ job *dlai_qr_prepare(call *c, view a, block tau, const char *task) {
     if (!qr)
         return NULL;
     *qr = (qr_plan){.job = {run}, .c = c, .task = task};
-    qr->layout = is_too_skinny(a) && dlai_relay_permits_copy(c) ? relay_to_column(c, a, &qr->column)
-                                                                : dlai_relay_prepare(c, a);
+    qr->layout = is_too_skinny(a) && dlai_call_permits_copy(c) ? on_one_column(c, a, &qr->column)
+                                                               : dlai_relayout_plan(c, a);
     a = qr->a = qr->layout.working;
     int64_t width = qr->width = panel_width(a);
     qr->tau = block_rows(tau, 0, diagonal_length(a));

@@ -1,7 +1,8 @@
 #include "ops/qr/column_norms.h"
 
-#include "ops/matrix/diagonal.h"
+#include "core/householder.h"
 #include "ops/qr/panel.h"
+#include "ops/shared/diagonal.h"
 
 column_norms dlai_norms_prepare(call *c, view a, const headroom *room, deflation *rule) {
     int64_t cols = axis_count(a.cols);

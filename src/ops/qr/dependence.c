@@ -1,12 +1,13 @@
 /* Whether unpivoted factors can be solved with. For the columns' norms D, entry j of R^-H D e, with a random
  * e, is about the reciprocal of the least relative change to A's columns that makes column j depend on the
  * earlier ones. A wide matrix takes R's pseudo-inverse, and the same then goes for its rows. */
+#include "core/householder.h"
 #include "core/kernels.h"
 #include "ops/algorithms.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/weights.h"
 #include "ops/qr/column_norms.h"
-#include "ops/qr/panel.h"
+#include "ops/qr/reflectors.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/weights.h"
 
 enum { PROBES = 8 };
 

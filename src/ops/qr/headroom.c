@@ -1,7 +1,7 @@
 #include "ops/qr/headroom.h"
 
 #include "core/kernels.h"
-#include "ops/matrix/weights.h"
+#include "ops/shared/weights.h"
 
 /* A reflector's sums stay within a few times the column's norm. Rounding errors must not be subnormal, or
  * they would exceed the unit roundoff. */

@@ -1,8 +1,7 @@
 /* One panel of reflectors: its factorization by a process column, and its application. */
 #pragma once
 
-#include "core/householder.h"
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 /* The processes that the view's rows are dealt over. */
 static inline comm row_peers(view v) {

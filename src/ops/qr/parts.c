@@ -1,10 +1,11 @@
 /* The fronts that hand out Q and R. */
-#include "dist/operands.h"
-#include "dist/region.h"
-#include "dist/relay.h"
-#include "dist/transfer.h"
-#include "ops/matrix/scan.h"
-#include "ops/qr/qr.h"
+#include "dist/handles/operands.h"
+#include "dist/move/relayout.h"
+#include "dist/move/transfer.h"
+#include "ops/factor/factors.h"
+#include "ops/qr/headroom.h"
+#include "ops/qr/reflectors.h"
+#include "ops/shared/scan.h"
 
 static bool begin(call *c, const char *name, const dla_factors *f, operand output) {
     if (!dlai_call_begin_with(c, name,
@@ -18,12 +19,12 @@ static bool begin(call *c, const char *name, const dla_factors *f, operand outpu
 
 /* Agrees, and returns the job or NULL. */
 static job *prepare_reflection(call *c, const dla_factors *f, reflection r, dla_matrix *output,
-                               relaid *target) {
+                               relayout *target) {
     job *work = NULL;
     call checked = *c;
     do {
         if (call_ok(c)) {
-            *target = dlai_relay_prepare(c, output->view);
+            *target = dlai_relayout_plan(c, output->view);
             work = dlai_reflect_prepare(
                 c, &(reflection){f->matrix.view, f->scalars, r.side, r.op, target->working, r.forms_q});
         }
@@ -44,15 +45,15 @@ dla_status dla_qr_apply_q(const dla_factors *factors, dla_side side, dla_op op, 
     if (call_ok(&this_call))
         room =
             dlai_headroom_prepare(&this_call, side == DLA_LEFT ? c->view.cols.length : c->view.rows.length);
-    relaid target;
+    relayout target;
     job *work = prepare_reflection(&this_call, factors, (reflection){.side = side, .op = op}, c, &target);
     if (work) {
-        dlai_relay_load(&this_call, &target);
+        dlai_relayout_load(&this_call, &target);
         view vectors = side == DLA_LEFT ? target.working : view_transpose(target.working);
         dlai_headroom_make(&room, vectors, dlai_has_extreme_entries(region_all(), vectors));
         job_run(work);
         dlai_headroom_undo(&room, region_all(), vectors, NULL);
-        dlai_relay_store(&this_call, &target);
+        dlai_relayout_store(&this_call, &target);
     }
     return dlai_call_end(&this_call);
 }
@@ -63,12 +64,12 @@ dla_status dla_qr_form_q(const dla_factors *factors, dla_matrix *q) {
         view v = factors->matrix.view;
         dlai_check_size(&c, "q", q->view, v.rows.length, min64(v.rows.length, q->view.cols.length));
     }
-    relaid target;
+    relayout target;
     job *work = prepare_reflection(
         &c, factors, (reflection){.side = DLA_LEFT, .op = DLA_NO_TRANS, .forms_q = true}, q, &target);
     if (work) {
         job_run(work);
-        dlai_relay_store(&c, &target);
+        dlai_relayout_store(&c, &target);
     }
     return dlai_call_end(&c);
 }

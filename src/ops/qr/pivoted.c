@@ -4,12 +4,13 @@
  *
  * A pivot column is only swapped to the front of its own process's columns. One permutation at the end sends
  * all columns to their places. */
+#include "core/householder.h"
 #include "core/settings.h"
-#include "dist/relay.h"
+#include "dist/move/relayout.h"
 #include "ops/algorithms.h"
-#include "ops/matrix/diagonal.h"
 #include "ops/qr/column_norms.h"
 #include "ops/qr/panel.h"
+#include "ops/shared/diagonal.h"
 
 enum { WIDEST_PANEL = 32, SHORT_SUM = 128, MOST_HALVINGS = 24 };
 
@@ -23,7 +24,7 @@ typedef struct candidate {
 typedef struct pivoted_plan {
     job job;
     call *c;
-    relaid layout;
+    relayout layout;
     view a;
     block tau;
     int32_t *order, *slots; /* by final column */
@@ -190,14 +191,14 @@ static void triangularize(pivoted_plan *p) {
 
 static void run(job *self) {
     pivoted_plan *p = (pivoted_plan *)self;
-    dlai_relay_load(p->c, &p->layout);
+    dlai_relayout_load(p->c, &p->layout);
     if (p->a.rows.me >= 0)
         triangularize(p);
     dlai_tell_idle_ranks(p->c, p->a.grid, p->slots, p->a.cols.length * (int64_t)sizeof *p->slots);
     if (p->norms.rule)
         dlai_comm_allreduce(p->c->comm, REDUCE_MAX, DLA_F64, &p->norms.rule->noise, 1);
     job_run(p->homecoming);
-    dlai_relay_store(p->c, &p->layout);
+    dlai_relayout_store(p->c, &p->layout);
     dlai_tell_idle_ranks(p->c, p->a.grid, p->tau.data, block_bytes(p->tau));
     dlai_tell_idle_ranks(p->c, p->a.grid, p->order, p->a.cols.length * (int64_t)sizeof *p->order);
 }
@@ -207,7 +208,7 @@ job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order, const h
     pivoted_plan *p = dlai_call_scratch(c, 1, sizeof *p);
     if (!p)
         return NULL;
-    *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relay_prepare(c, a), .tau = tau};
+    *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relayout_plan(c, a), .tau = tau};
     a = p->a = p->layout.working;
     int64_t cols = axis_count(a.cols);
     int64_t width = min64(diagonal_length(a), min64(WIDEST_PANEL, dlai_tuning.panel_width));

@@ -2,8 +2,9 @@
 #include "ops/qr/qr.h"
 
 #include "ops/lu/lu.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/scan.h"
+#include "ops/qr/reflectors.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
 #include <inttypes.h>
 
 typedef struct qr_job {

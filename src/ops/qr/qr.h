@@ -3,7 +3,6 @@
 
 #include "ops/factor/factors.h"
 #include "ops/qr/headroom.h"
-#include "ops/qr/reflectors.h"
 
 /* A rank that depends neither on the columns' units nor on the number of rows. A column's noise is the
  * largest norm that went into it, its own or that of a multiple of a pivot column. Once the rest of a column

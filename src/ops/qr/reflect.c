@@ -1,6 +1,7 @@
 /* Applies reflectors a panel at a time. Each panel is spread while the previous one is applied. */
+#include "core/householder.h"
 #include "core/settings.h"
-#include "dist/spread.h"
+#include "dist/move/spread.h"
 #include "ops/qr/panel.h"
 #include "ops/qr/reflectors.h"
 

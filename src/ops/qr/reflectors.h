@@ -6,7 +6,7 @@
  * one in it, and column j of the view below it. `tau` is a column that every rank of the call holds. */
 #pragma once
 
-#include "dist/view.h"
+#include "dist/handles/view.h"
 
 /* A = Q R in place; tau gets min(rows, cols) entries. For LQ, pass A transposed: then A = R^T Q^T. Entries
  * must be finite, and the columns' norms well below overflow. Progress is reported as `task`, unless that is

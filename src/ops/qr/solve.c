@@ -1,12 +1,13 @@
 /* Least squares and least norm with A P = Q R, of which the first `rank` rows of R count. If those are wider
  * than tall, a second QR of their adjoint, Z U, completes the orthogonal decomposition. */
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/algorithms.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/scan.h"
-#include "ops/matrix/weights.h"
 #include "ops/qr/qr.h"
+#include "ops/qr/reflectors.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/weights.h"
 
 typedef struct qr_solve {
     job job;

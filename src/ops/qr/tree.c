@@ -4,9 +4,9 @@
  * in pieces that fit the cache and then across the processes. The root factors [diagonal block; S]. Since Z
  * keeps lengths and leaves the diagonal block alone, the root's R and T are the panel's, and its vectors
  * times Z are the panel's Householder vectors; the way back down the tree forms that product. */
-#include "ops/qr/panel.h"
-
+#include "core/householder.h"
 #include "core/settings.h"
+#include "ops/qr/panel.h"
 
 typedef struct climb {
     comm peers;

@@ -1,7 +1,10 @@
 /* What follows from the SVD. */
 #include "core/kernels.h"
-#include "dist/operands.h"
-#include "ops/matrix/scan.h"
+#include "core/watch.h"
+#include "dist/handles/operands.h"
+#include "ops/algorithms.h"
+#include "ops/eigen/spectrum.h"
+#include "ops/shared/scan.h"
 #include "ops/svd/solver.h"
 
 static bool take_tolerance(call *c, const dla_rank_options *options, view a, double *tolerance) {

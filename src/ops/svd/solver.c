@@ -2,10 +2,12 @@
  * divide and conquer and the transformations back. */
 #include "ops/svd/solver.h"
 
-#include "dist/transfer.h"
-#include "ops/matrix/diagonal.h"
-#include "ops/matrix/scan.h"
+#include "dist/move/transfer.h"
+#include "ops/algorithms.h"
+#include "ops/eigen/spectrum.h"
 #include "ops/qr/reflectors.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
 
 static job *prepare_reflection(call *c, view v, block tau, view target) {
     return dlai_reflect_prepare(c, &(reflection){v, tau, DLA_LEFT, DLA_NO_TRANS, target, false});

@@ -1,5 +1,6 @@
-#include "dist/operands.h"
-#include "dist/transfer.h"
+#include "core/watch.h"
+#include "dist/handles/operands.h"
+#include "dist/move/transfer.h"
 #include "ops/svd/solver.h"
 #include <inttypes.h>
 #include <string.h>

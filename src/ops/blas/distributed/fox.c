@@ -2,8 +2,8 @@
  * the P process rows. At stage t of a round, process row i broadcasts A's piece i + t and multiplies it by
  * B's piece i + t, while B's pieces move up one process. */
 #include "core/settings.h"
-#include "dist/spread.h"
-#include "dist/transfer.h"
+#include "dist/move/spread.h"
+#include "dist/move/transfer.h"
 #include "ops/blas/methods.h"
 
 typedef struct fox {

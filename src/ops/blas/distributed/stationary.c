@@ -1,8 +1,8 @@
 /* A stays in place. Some columns of B at a time are spread to match A's columns, and the processes' partial
  * products are added up into C. */
 #include "core/settings.h"
-#include "dist/spread.h"
-#include "dist/transfer.h"
+#include "dist/move/spread.h"
+#include "dist/move/transfer.h"
 #include "ops/blas/methods.h"
 
 typedef struct stationary {

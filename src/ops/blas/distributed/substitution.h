@@ -1,7 +1,7 @@
 /* The order in which a triangular solve takes its diagonal blocks: downwards if it is lower, else upwards. */
 #pragma once
 
-#include "ops/blas/methods.h"
+#include "ops/algorithms.h"
 
 /* The unknowns that come after a block. */
 static inline span span_after(const triangular_system *s, span done) {

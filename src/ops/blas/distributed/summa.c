@@ -1,7 +1,7 @@
 /* SUMMA: C stays in place. Panels of A are spread along process rows and panels of B along process columns,
  * each while the previous pair is multiplied. */
 #include "core/settings.h"
-#include "dist/spread.h"
+#include "dist/move/spread.h"
 #include "ops/blas/methods.h"
 
 typedef struct summa {

@@ -1,15 +1,16 @@
 /* The triangular solve for many right-hand sides: B stays in place. At each step a panel of the triangle is
  * spread along B's rows, one process row solves, and all subtract its solution from the rest. */
 #include "core/settings.h"
-#include "dist/relay.h"
-#include "dist/spread.h"
+#include "dist/move/relayout.h"
+#include "dist/move/spread.h"
 #include "ops/blas/distributed/substitution.h"
+#include "ops/blas/methods.h"
 
 typedef struct substitution {
     job job;
     call *c;
     triangular_system s;
-    relaid b;
+    relayout b;
     int64_t width;
     spread panels[2], solution;
 } substitution;
@@ -48,7 +49,7 @@ static void substitute(substitution *plan, view panel, span diagonal) {
 static void run(job *self) {
     substitution *plan = (substitution *)self;
     const triangular_system *s = &plan->s;
-    dlai_relay_load(plan->c, &plan->b);
+    dlai_relayout_load(plan->c, &plan->b);
     dlai_block_scale(s->alpha, view_local(s->b));
     span diagonal = block_in(plan, (span){0, s->t.rows.length});
     start_panel(plan, &plan->panels[0], diagonal);
@@ -62,7 +63,7 @@ static void run(job *self) {
     dlai_spread_finish(plan->c, &plan->panels[0]);
     dlai_spread_finish(plan->c, &plan->panels[1]);
     dlai_spread_finish(plan->c, &plan->solution);
-    dlai_relay_store(plan->c, &plan->b);
+    dlai_relayout_store(plan->c, &plan->b);
 }
 
 job *dlai_trsm_distributed(call *c, const triangular_system *s) {
@@ -73,7 +74,7 @@ job *dlai_trsm_distributed(call *c, const triangular_system *s) {
     if (!plan)
         return NULL;
     *plan = (substitution){.job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.panel_width, n)};
-    plan->b = dlai_relay_prepare(c, s->b);
+    plan->b = dlai_relayout_plan(c, s->b);
     view b = plan->s.b = plan->b.working;
     dlai_spread_prepare(c, &plan->panels[0], s->t, b, plan->width);
     dlai_spread_prepare(c, &plan->panels[1], s->t, b, plan->width);

@@ -1,7 +1,7 @@
 /* The triangular solve for few right-hand sides: the triangle stays in place. Each process column keeps its
  * own partial sums of the right-hand sides, which are added up one diagonal block at a time. */
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/blas/distributed/substitution.h"
 
 typedef struct substitution {

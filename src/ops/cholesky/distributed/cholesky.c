@@ -1,10 +1,10 @@
 /* Right-looking Cholesky with one panel of look-ahead: the process column that owns the next panel updates
  * and factors it first, and its broadcast overlaps the rest of the update. */
 #include "ops/cholesky/cholesky.h"
-#include "dist/crossing.h"
-#include "dist/staircase.h"
+#include "dist/move/staircase.h"
+#include "dist/move/transposer.h"
 #include "ops/factor/panels.h"
-#include "ops/factor/triangles.h"
+#include "ops/shared/triangles.h"
 
 /* A message starts with the first pivot that is not positive, or -1, so that all stop at the same step. */
 typedef struct message {
@@ -27,7 +27,7 @@ typedef struct cholesky_plan {
     int64_t width;
     message *diagonal;
     panel panels[2];
-    crossing crossing;
+    transposer transposer;
 } cholesky_plan;
 
 /* Between a diagonal block's triangle and a whole copy of it: the rows that this process has of the former.
@@ -111,8 +111,8 @@ static int64_t advance(cholesky_stepper *self, stint *progress) {
         }
         done = progress->done = current->cols.end;
         view conjugate = view_transpose(view_op(DLA_CONJ_TRANS, current->below));
-        view crossed =
-            dlai_cross(plan->c, &plan->crossing, conjugate, axis_part(plan->a.cols, done, n - done));
+        view crossed = dlai_transpose_panel(plan->c, &plan->transposer, conjugate,
+                                            axis_part(plan->a.cols, done, n - done));
         span ahead = panel_from(plan->a, done, plan->width, columns.end);
         if (done < columns.end)
             update(plan, current, crossed, ahead);
@@ -144,7 +144,7 @@ static cholesky_stepper *prepare(call *c, view a) {
     plan->diagonal = prepare_message(c, a.type, width * width);
     for (int i = 0; i < 2; i++)
         plan->panels[i].sent = prepare_message(c, a.type, a.cols.procs > 1 ? axis_count(a.rows) * width : 0);
-    plan->crossing = dlai_crossing_prepare(c, a, width);
+    plan->transposer = dlai_transposer_plan(c, a, width);
     return &plan->stepper;
 }
 

@@ -1,9 +1,9 @@
 /* Tridiagonalization in two stages, for eigenvalues alone. The first reduces the matrix to a band by matrix
  * products, a block column at a time. The band has O(n) entries, and the team's first rank finishes it. */
+#include "core/householder.h"
 #include "core/spectral.h"
-#include "dist/staircase.h"
+#include "dist/move/staircase.h"
 #include "ops/eigen/reduction.h"
-#include "ops/qr/panel.h"
 
 typedef struct band_reducer {
     job job;

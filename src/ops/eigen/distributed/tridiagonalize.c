@@ -7,8 +7,9 @@
  * to the other. */
 #include "core/kernels.h"
 #include "core/spectral.h"
-#include "dist/staircase.h"
+#include "dist/move/staircase.h"
 #include "ops/eigen/reduction.h"
+#include "ops/eigen/spectrum.h"
 #include "ops/qr/panel.h"
 
 typedef struct tridiagonalizer {
@@ -22,7 +23,7 @@ typedef struct tridiagonalizer {
     block x, y;                             /* by local row and by local column */
     int64_t pending;                        /* how many of their columns are yet to be subtracted */
     block coefficients;
-    char *by_row, *by_col, *crossing; /* two vectors each */
+    char *by_row, *by_col, *on_diagonal; /* two vectors each */
 } tridiagonalizer;
 
 /* The local parts of what lies from row and column `first` on. */
@@ -51,8 +52,8 @@ static void sum_down(const trailing *s, block vectors) {
     dlai_comm_allreduce(row_peers(s->a), REDUCE_SUM, vectors.type, vectors.data, vectors.rows * vectors.cols);
 }
 
-static block crossing_room(const tridiagonalizer *t, int64_t vectors) {
-    return block_packed(t->x.type, t->crossing, t->diagonal.end - t->diagonal.start, vectors);
+static block diagonal_entries(const tridiagonalizer *t, int64_t vectors) {
+    return block_packed(t->x.type, t->on_diagonal, t->diagonal.end - t->diagonal.start, vectors);
 }
 
 static void find_product(const tridiagonalizer *t, const trailing *s) {
@@ -70,8 +71,8 @@ static void find_product(const tridiagonalizer *t, const trailing *s) {
     dlai_block_fill(pass.y_cols, 0);
     fused_kernels_of(s->a.type)->hermitian(&pass);
     sum_down(s, pass.y_cols);
-    t->kernel->pick(pass.y_cols, t->diagonal_cols + t->diagonal.start, s->left, crossing_room(t, 1));
-    t->kernel->add_at(crossing_room(t, 1), t->diagonal_rows + t->diagonal.start, s->top, s->product);
+    t->kernel->pick(pass.y_cols, t->diagonal_cols + t->diagonal.start, s->left, diagonal_entries(t, 1));
+    t->kernel->add_at(diagonal_entries(t, 1), t->diagonal_rows + t->diagonal.start, s->top, s->product);
 }
 
 static void find_column(const tridiagonalizer *t, const trailing *s) {
@@ -133,10 +134,10 @@ static void make_reflector(const tridiagonalizer *t, const trailing *s) {
         dlai_block_set(s->column, axis_local(s->a.rows, 1), 0, 1);
 }
 
-static void cross_to_columns(const tridiagonalizer *t, const trailing *s) {
+static void transpose_to_columns(const tridiagonalizer *t, const trailing *s) {
     dlai_block_fill(s->by_col, 0);
-    t->kernel->pick(s->by_row, t->diagonal_rows + t->diagonal.start, s->top, crossing_room(t, 2));
-    t->kernel->add_at(crossing_room(t, 2), t->diagonal_cols + t->diagonal.start, s->left, s->by_col);
+    t->kernel->pick(s->by_row, t->diagonal_rows + t->diagonal.start, s->top, diagonal_entries(t, 2));
+    t->kernel->add_at(diagonal_entries(t, 2), t->diagonal_cols + t->diagonal.start, s->left, s->by_col);
     sum_down(s, s->by_col);
 }
 
@@ -171,7 +172,7 @@ static void step(tridiagonalizer *t, int64_t first) {
         make_reflector(t, &s);
     }
     dlai_comm_broadcast(across, leader, t->by_row, block_bytes(s.by_row));
-    cross_to_columns(t, &s);
+    transpose_to_columns(t, &s);
     enter_vectors(t, &s);
 }
 
@@ -210,6 +211,6 @@ job *dlai_tridiagonalize_distributed(call *c, const condensation *problem) {
     t->coefficients = block_scratch(c, a.type, width, 1);
     t->by_row = block_scratch(c, a.type, mine.rows, 2).data;
     t->by_col = block_scratch(c, a.type, mine.cols, 2).data;
-    t->crossing = block_scratch(c, a.type, mine.cols, 2).data;
+    t->on_diagonal = block_scratch(c, a.type, mine.cols, 2).data;
     return &t->job;
 }

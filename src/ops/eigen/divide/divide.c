@@ -1,6 +1,6 @@
 /* Halves the matrix down to leaves, which the ranks take turns to give to LAPACK, and merges back up. */
 #include "core/settings.h"
-#include "dist/transfer.h"
+#include "dist/move/transfer.h"
 #include "ops/eigen/divide/merge.h"
 
 typedef struct divider {

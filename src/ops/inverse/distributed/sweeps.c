@@ -1,17 +1,17 @@
 /* Each step goes along the diagonal once. A block's panels are still untouched when the block before it is
  * worked on, so they travel meanwhile. */
 #include "core/settings.h"
-#include "dist/crossing.h"
-#include "dist/relay.h"
-#include "dist/spread.h"
-#include "dist/staircase.h"
+#include "dist/move/relayout.h"
+#include "dist/move/spread.h"
+#include "dist/move/staircase.h"
+#include "dist/move/transposer.h"
 #include "ops/blas/distributed/substitution.h"
 #include "ops/inverse/inverse.h"
 
 typedef struct sweep {
     job job;
     call *c;
-    relaid layout;
+    relayout layout;
     view a;
     bool unit;
     bool upwards; /* on an upper triangle, from its last block */
@@ -21,7 +21,7 @@ typedef struct sweep {
     int sides;   /* with 2, the transpose has a panel too */
     int current; /* of each two buffers */
     spread panels[2][2], solutions[2];
-    crossing crossing;
+    transposer transposer;
 } sweep;
 
 static span before(const sweep *s, span diagonal) {
@@ -91,7 +91,8 @@ static void square_step(sweep *s, const view *panels, span diagonal) {
     view panel = panels[0];
     span done = {0, diagonal.start};
     view conjugate = view_transpose(view_op(DLA_CONJ_TRANS, panel));
-    view adjoint = dlai_cross(s->c, &s->crossing, conjugate, axis_part(s->a.rows, 0, diagonal.end));
+    view adjoint =
+        dlai_transpose_panel(s->c, &s->transposer, conjugate, axis_part(s->a.rows, 0, diagonal.end));
     dlai_update_lower(s->c, 1, view_local(view_rows(adjoint, 0, done.end)),
                       block_transpose(view_local(view_rows(panel, 0, done.end))),
                       view_spans(s->a, done, done));
@@ -135,7 +136,7 @@ static void start_panels(sweep *s, spread *panels, span diagonal) {
 
 static void run(job *self) {
     sweep *s = (sweep *)self;
-    dlai_relay_load(s->c, &s->layout);
+    dlai_relayout_load(s->c, &s->layout);
     span diagonal = first_block(s, (span){0, s->a.rows.length});
     start_panels(s, s->panels[0], diagonal);
     for (s->current = 0; diagonal.start < diagonal.end; s->current = !s->current) {
@@ -151,7 +152,7 @@ static void run(job *self) {
         dlai_spread_finish(s->c, &s->panels[i % 2][i / 2]);
     for (int i = 0; i < 2; i++)
         dlai_spread_finish(s->c, &s->solutions[i]);
-    dlai_relay_store(s->c, &s->layout);
+    dlai_relayout_store(s->c, &s->layout);
 }
 
 /* `kind` names the panels and the step. */
@@ -162,7 +163,7 @@ static sweep *prepare(call *c, view a, sweep kind) {
     *s = kind;
     s->job.run = run;
     s->c = c;
-    s->layout = dlai_relay_prepare(c, a);
+    s->layout = dlai_relayout_plan(c, a);
     s->a = s->layout.working;
     int64_t width = a.rows.length;
     for (int side = 0; side < 2; side++) {
@@ -188,7 +189,7 @@ static job *prepare_trtri(call *c, view l, bool unit) {
 static job *prepare_lauum(call *c, view l) {
     sweep *s = prepare(c, l, (sweep){.by_rows = true, .step = square_step, .sides = 1});
     if (s)
-        s->crossing = dlai_crossing_prepare(c, view_transpose(s->a), s->width);
+        s->transposer = dlai_transposer_plan(c, view_transpose(s->a), s->width);
     return (job *)s;
 }
 

@@ -1,14 +1,14 @@
 /* Right-looking LU with partial pivoting and one panel of look-ahead: the process column that owns the next
  * panel updates and factors it first, and its broadcast overlaps the rest of the update. */
 #include "ops/lu/lu.h"
-#include "dist/relay.h"
+#include "dist/move/relayout.h"
 #include "ops/factor/panels.h"
 #include "ops/lu/distributed/update.h"
 
 typedef struct lu_plan {
     job job;
     call *c;
-    relaid layout;
+    relayout layout;
     view a;
     int32_t *pivots;
     stint *progress;
@@ -99,13 +99,13 @@ static void swap_rows_of_l(lu_plan *lu, int64_t start, int64_t stop) {
 
 static void run(job *self) {
     lu_plan *lu = (lu_plan *)self;
-    dlai_relay_load(lu->c, &lu->layout);
+    dlai_relayout_load(lu->c, &lu->layout);
     int64_t start = lu->progress->done;
     if (lu->a.rows.me >= 0 && start < diagonal_length(lu->a)) {
         lu->progress->done = eliminate(lu, start, diagonal_length(lu->a));
         swap_rows_of_l(lu, start, lu->progress->done);
     }
-    dlai_relay_store(lu->c, &lu->layout);
+    dlai_relayout_store(lu->c, &lu->layout);
 }
 
 static job *prepare(call *c, view original, int32_t *pivots, stint *progress) {
@@ -114,7 +114,7 @@ static job *prepare(call *c, view original, int32_t *pivots, stint *progress) {
         return NULL;
     *lu = (lu_plan){.job = {run},
                     .c = c,
-                    .layout = dlai_relay_prepare(c, original),
+                    .layout = dlai_relayout_plan(c, original),
                     .pivots = pivots,
                     .progress = progress};
     view a = lu->a = lu->layout.working;

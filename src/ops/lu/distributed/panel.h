@@ -1,8 +1,8 @@
 /* One panel of a distributed LU, and its factorization by the process column that owns it. */
 #pragma once
 
-#include "dist/broadcast.h"
-#include "dist/view.h"
+#include "dist/handles/view.h"
+#include "dist/move/broadcast.h"
 
 /* A factored panel, as every process of a row gets it in one message. */
 typedef struct panel {

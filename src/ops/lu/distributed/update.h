@@ -1,7 +1,7 @@
 /* Applies a factored panel to the columns on its right: its row swaps, the solve for U, and the product. */
 #pragma once
 
-#include "dist/rows.h"
+#include "dist/move/rows.h"
 #include "ops/lu/distributed/panel.h"
 
 typedef struct updater {

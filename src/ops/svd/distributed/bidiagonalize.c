@@ -7,7 +7,7 @@
 #include "core/kernels.h"
 #include "core/spectral.h"
 #include "ops/eigen/reduction.h"
-#include "ops/qr/panel.h"
+#include "ops/eigen/spectrum.h"
 
 typedef struct bidiagonalizer {
     job job;

@@ -1,0 +1,118 @@
+/* The one shape of a public call: begin, check the arguments, prepare, agree, run, end.
+ *
+ * A failure sticks: later checks return false and later allocations NULL, so nothing is tested until the
+ * agreement. Preparing therefore never writes to the buffers that it allocates, and never communicates. */
+#pragma once
+
+#include "core/memory.h"
+#include "core/meter.h"
+#include "dist/handles/grid.h"
+
+enum { MAX_SHARED = 30, MAX_FOREIGN = 4 };
+
+/* A value that every rank must have passed. */
+typedef struct shared_value {
+    const char *name, *owner; /* the owner, if any, is an operand's name */
+    int64_t value;
+    bool is_digest, is_position;
+} shared_value;
+
+typedef struct call {
+    const char *name;
+    failure failure;
+    bool agreed; /* on the failure: it is the same everywhere, and nobody communicates any more */
+    comm comm;
+    const group *group; /* NULL when the call is not over a whole group */
+    workspace workspace;
+    int64_t held_before; /* at the start, or at the latest agreement */
+    int shared_count;
+    shared_value shared[MAX_SHARED];
+    struct {
+        const group *group;
+        const int *ranks; /* by rank in `comm` */
+    } foreign[MAX_FOREIGN];
+    char *tile_buffers;
+    int64_t tile_bytes;
+    bool has_optional_copy, forgoes_copies; /* see relay.h */
+    struct broadcast *in_flight;
+    int open_broadcasts;
+    double overlapped_flops; /* since the slices of products were restarted */
+    reading began;
+} call;
+
+#define REFUSE(c, ...) dlai_fail(&(c)->failure, DLA_ERR_ARGUMENT, __VA_ARGS__)
+
+static inline bool call_ok(const call *c) {
+    return c->failure.status == DLA_OK;
+}
+
+/* For a failure that all ranks have, and that the call can get past. */
+static inline void call_forget_failure(call *c) {
+    c->failure.status = DLA_OK;
+    c->agreed = false;
+}
+
+void dlai_call_begin_local(call *c, const char *name);
+void dlai_call_begin_on(call *c, const char *name, comm members);
+
+/* Over the grid's group. Without a usable grid the call is local, and has failed. */
+bool dlai_call_begin(call *c, const char *name, const dla_grid *grid);
+
+/* Checks that the grid is on the call's processes or, if `smaller_allowed`, on some of them. */
+bool dlai_call_admit(call *c, const char *operand, const dla_grid *grid, bool smaller_allowed);
+
+/* The rank in an admitted grid's group of one of the call's ranks, or -1. */
+int dlai_call_rank_in(const call *c, const dla_grid *grid, int rank);
+
+void dlai_call_share(call *c, const char *name, int64_t value);
+void dlai_call_share_of(call *c, const char *name, const char *owner, int64_t value);
+void dlai_call_share_position(call *c, const char *name, int64_t position);
+void dlai_call_share_digest(call *c, const char *name, uint64_t digest);
+
+/* Zeroed memory for the caller to free. */
+void *dlai_call_allocate(call *c, int64_t count, int64_t size);
+
+/* Memory that lasts until the call ends: uninitialized, or zeroed. */
+void *dlai_call_scratch(call *c, int64_t count, int64_t size);
+void *dlai_call_zeros(call *c, int64_t count, int64_t size);
+
+/* Frees the scratch that was taken since `before` was copied from the call. */
+void dlai_call_release_since(call *c, const call *before);
+
+/* Gives every rank the same verdict, and returns whether it is a success. Of several failures, the one at
+ * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. */
+bool dlai_call_agree(call *c);
+
+/* The same in a fence of one of the group's epochs that serves: `serve` is called until all ranks have come.
+ */
+bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *context);
+
+/* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
+void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);
+
+/* Runs code that calls the program's callback, and that an agreement follows. If an exception or a longjmp
+ * leaves it, the call fails in that agreement and ends, on the way out. */
+void dlai_call_back(call *c, void (*body)(void *state), void *state);
+
+dla_status dlai_call_end(call *c);
+
+bool dlai_check_pointer(call *c, const char *name, const void *pointer);
+bool dlai_check_grid(call *c, const dla_grid *grid);
+
+/* 0 <= index < limit. A position, such as a row, counts from 1 in Fortran; a rank or a count does not. */
+bool dlai_check_index(call *c, const char *name, int64_t index, int64_t limit);
+bool dlai_check_position(call *c, const char *name, int64_t position, int64_t limit);
+
+/* One of an enumeration's values from `first` to `last`, which is shared. */
+bool dlai_check_choice(call *c, const char *name, int value, int first, int last);
+
+bool dlai_check_reserved(call *c, const char *name, const void *words, size_t bytes);
+
+/* An algorithm whose workspace is in place. Its plan begins with this. */
+typedef struct job {
+    void (*run)(struct job *self);
+} job;
+
+static inline void job_run(job *j) {
+    j->run(j);
+}

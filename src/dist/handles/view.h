@@ -1,0 +1,105 @@
+/* The one internal picture of distributed data: local storage and a map for each axis. */
+#pragma once
+
+#include "core/block.h"
+#include "dist/handles/call.h"
+
+/* `rows` and `cols` are as seen, through the transposition. */
+typedef struct view {
+    dla_type type;
+    dla_grid *grid;
+    axis rows, cols;
+    char *data;
+    int64_t ld;
+    bool transposed, conjugated;
+} view;
+
+static inline block view_local(view v) {
+    return (block){v.type, v.data, axis_count(v.rows), axis_count(v.cols), v.ld, v.transposed, v.conjugated};
+}
+
+static inline bool view_is_empty(view v) {
+    return v.rows.length == 0 || v.cols.length == 0;
+}
+
+static inline view view_part(view v, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    block whole = view_local(v);
+    int64_t local_row = axis_local(v.rows, row);
+    int64_t local_col = axis_local(v.cols, col);
+    if (local_row < whole.rows && local_col < whole.cols)
+        v.data = block_at(whole, local_row, local_col);
+    v.rows = axis_part(v.rows, row, rows);
+    v.cols = axis_part(v.cols, col, cols);
+    return v;
+}
+
+static inline view view_spans(view v, span rows, span cols) {
+    return view_part(v, rows.start, cols.start, rows.end - rows.start, cols.end - cols.start);
+}
+
+static inline view view_rows(view v, int64_t start, int64_t end) {
+    return view_part(v, start, 0, end - start, v.cols.length);
+}
+
+static inline view view_cols(view v, int64_t start, int64_t end) {
+    return view_part(v, 0, start, v.rows.length, end - start);
+}
+
+static inline view view_transpose(view v) {
+    axis rows = v.rows;
+    v.rows = v.cols;
+    v.cols = rows;
+    v.transposed = !v.transposed;
+    return v;
+}
+
+static inline view view_op(dla_op op, view v) {
+    v.conjugated = v.conjugated != (op == DLA_CONJ_TRANS && type_is_complex(v.type));
+    return op == DLA_NO_TRANS ? v : view_transpose(v);
+}
+
+/* Whether this process holds the entry; if so, `entry` becomes a block of it alone. */
+static inline bool view_holds(view v, int64_t row, int64_t col, block *entry) {
+    if (!axis_owns(v.rows, row) || !axis_owns(v.cols, col))
+        return false;
+    *entry = block_part(view_local(v), axis_local(v.rows, row), axis_local(v.cols, col), 1, 1);
+    return true;
+}
+
+static inline int view_owner(view v, int64_t row, int64_t col) {
+    int place[3] = {0};
+    place[v.rows.over] = axis_owner(v.rows, row);
+    place[v.cols.over] = axis_owner(v.cols, col);
+    return grid_rank_at(v.grid, place[OVER_ROWS], place[OVER_COLS]);
+}
+
+/* Whether both are whole on one and the same process, so that a local kernel can do the work. */
+static inline bool views_on_one_process(view a, view b) {
+    return a.grid->group->all.size == 1 || (a.grid == b.grid && grid_positions(a.grid) == 1);
+}
+
+static inline bool views_aligned(view a, view b) {
+    return a.grid == b.grid && axis_aligned(a.rows, b.rows) && axis_aligned(a.cols, b.cols);
+}
+
+/* Whether both are the same entries, seen the same way, as far as this process can tell. */
+static inline bool views_identical(view a, view b) {
+    return a.type == b.type && a.rows.length == b.rows.length && a.cols.length == b.cols.length &&
+           views_aligned(a, b) && a.transposed == b.transposed && a.conjugated == b.conjugated &&
+           (block_is_empty(view_local(a)) || (a.data == b.data && a.ld == b.ld));
+}
+
+/* Packed storage for these axes, of the model's type and grid, and stored the same way round. */
+static inline view view_packed(view model, axis rows, axis cols, void *data) {
+    int64_t ld = max64(1, axis_count(model.transposed ? cols : rows));
+    return (view){model.type, model.grid, rows, cols, data, ld, model.transposed, false};
+}
+
+static inline view view_scratch(call *c, view model, axis rows, axis cols) {
+    int64_t elements = axis_count(rows) * axis_count(cols);
+    return view_packed(model, rows, cols, dlai_call_scratch(c, elements, type_size(model.type)));
+}
+
+static inline block block_scratch(call *c, dla_type type, int64_t rows, int64_t cols) {
+    return block_packed(type, dlai_call_scratch(c, rows * cols, type_size(type)), rows, cols);
+}

@@ -1,0 +1,123 @@
+#include "dist/move/rows.h"
+
+#include "core/kernels.h"
+#include <string.h>
+
+static row_list prepare_list(call *c, view a, int64_t rows, int64_t cols) {
+    row_list list;
+    list.rows = dlai_call_scratch(c, rows, sizeof *list.rows);
+    list.starts = dlai_call_scratch(c, a.rows.procs + 2, sizeof *list.starts);
+    list.box = block_scratch(c, a.type, rows, cols).data;
+    return list;
+}
+
+row_exchange dlai_rows_prepare(call *c, view a, int64_t most_rows, int64_t strip, bool collecting) {
+    row_exchange x = {.peers = a.grid->peers[a.rows.over], .rows = a.rows, .collecting = collecting};
+    x.strip = a.rows.procs == 1 && !collecting ? 1 : max64(1, min64(strip, axis_count(a.cols)));
+    int64_t mine = min64(most_rows, axis_count(a.rows));
+    x.sent = prepare_list(c, a, mine, x.strip);
+    x.received = collecting ? prepare_list(c, a, most_rows, ceil_div(x.strip, a.rows.procs))
+                            : prepare_list(c, a, mine, x.strip);
+    x.requests = dlai_call_zeros(c, 2 * (int64_t)a.rows.procs, sizeof *x.requests);
+    return x;
+}
+
+/* A counting sort in two passes: the first counts in starts[peer + 2], and the second leaves the starts. */
+static void enter(row_list *list, bool counting, int peer, int64_t row) {
+    if (counting)
+        list->starts[peer + 2]++;
+    else
+        list->rows[list->starts[peer + 1]++] = (int32_t)row;
+}
+
+static void enter_move(row_exchange *x, bool counting, int64_t from, int64_t to) {
+    axis rows = x->rows;
+    int sender = rows.procs == 1 ? 0 : axis_owner(rows, from);
+    int receiver = x->collecting || rows.procs == 1 ? rows.me : axis_owner(rows, to);
+    if (sender == rows.me)
+        enter(&x->sent, counting, receiver, counting ? 0 : axis_local(rows, from));
+    if (receiver == rows.me)
+        enter(&x->received, counting, sender, counting || x->collecting ? to : axis_local(rows, to));
+}
+
+void dlai_rows_plan(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to) {
+    int procs = x->rows.procs;
+    memset(x->sent.starts, 0, (size_t)(procs + 2) * sizeof *x->sent.starts);
+    memset(x->received.starts, 0, (size_t)(procs + 2) * sizeof *x->received.starts);
+    for (int pass = 0; pass < 2 && x->rows.me >= 0; pass++) {
+        for (int64_t i = 0; i < count; i++) {
+            int64_t source = first + (from ? from[i] : i);
+            int64_t target = x->collecting ? i : first + (to ? to[i] : i);
+            if (source != target || x->collecting)
+                enter_move(x, pass == 0, source, target);
+        }
+        for (int peer = 0; peer < procs && pass == 0; peer++) {
+            x->sent.starts[peer + 2] += x->sent.starts[peer + 1];
+            x->received.starts[peer + 2] += x->received.starts[peer + 1];
+        }
+    }
+}
+
+block dlai_rows_slice(const row_exchange *x, block strip, int peer) {
+    if (!x->collecting)
+        return strip;
+    int64_t width = ceil_div(strip.cols, x->rows.procs);
+    return block_cols(strip, min64(strip.cols, peer * width), min64(strip.cols, (peer + 1) * width));
+}
+
+static block message_of(const row_list *list, int peer, block strip) {
+    char *data = list->box + list->starts[peer] * strip.cols * type_size(strip.type);
+    return block_packed(strip.type, data, list->starts[peer + 1] - list->starts[peer], strip.cols);
+}
+
+/* When collecting, every process is sent the same rows. */
+static block outgoing(const row_exchange *x, block strip, int peer) {
+    return dlai_rows_slice(x, message_of(&x->sent, x->collecting ? x->rows.me : peer, strip), peer);
+}
+
+void dlai_rows_start(row_exchange *x, block from) {
+    int me = x->rows.me;
+    int procs = x->rows.procs;
+    for (int peer = 0; peer < procs; peer++) {
+        block message = message_of(&x->received, peer, dlai_rows_slice(x, from, me));
+        if (peer != me && !block_is_empty(message))
+            x->requests[peer] =
+                dlai_comm_receive(x->peers, peer, CHANNEL_ROWS, message.data, block_bytes(message));
+    }
+    for (int step = 1; step <= procs; step++) {
+        int peer = (me + step) % procs;
+        block message =
+            peer == me ? message_of(&x->received, me, dlai_rows_slice(x, from, me)) : outgoing(x, from, peer);
+        const int32_t *rows = x->sent.rows + x->sent.starts[x->collecting ? me : peer];
+        dlai_block_move_rows(message.rows, dlai_rows_slice(x, from, peer), rows, message, NULL);
+        if (peer != me && !block_is_empty(message))
+            x->requests[procs + peer] =
+                dlai_comm_send(x->peers, peer, CHANNEL_ROWS, message.data, block_bytes(message));
+    }
+}
+
+void dlai_rows_finish(row_exchange *x, block to) {
+    int procs = x->rows.procs;
+    for (int step = 0; step < procs; step++) {
+        int peer = (x->rows.me + procs - step) % procs;
+        block message = message_of(&x->received, peer, to);
+        dlai_comm_wait(&x->requests[peer]);
+        dlai_block_move_rows(message.rows, message, NULL, to, x->received.rows + x->received.starts[peer]);
+    }
+    for (int peer = 0; peer < procs; peer++)
+        dlai_comm_wait(&x->requests[procs + peer]);
+}
+
+void dlai_rows_permute(row_exchange *x, block a) {
+    if (x->rows.procs == 1) {
+        if (x->sent.starts[1] > 0 && a.cols > 0)
+            dlai_kernels(a.type)->loops->permute_rows(x->sent.starts[1], a, x->sent.rows, x->received.rows,
+                                                      x->sent.box);
+        return;
+    }
+    for (int64_t start = 0; start < a.cols; start += x->strip) {
+        block strip = block_cols(a, start, min64(a.cols, start + x->strip));
+        dlai_rows_start(x, strip);
+        dlai_rows_finish(x, strip);
+    }
+}

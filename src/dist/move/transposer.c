@@ -1,0 +1,67 @@
+#include "dist/move/transposer.h"
+
+#include <string.h>
+
+typedef enum pass { MEASURING, PACKING, UNPACKING } pass;
+
+transposer dlai_transposer_plan(call *c, view target, int64_t width) {
+    int64_t rows = axis_count(target.cols);
+    transposer x = {.result = block_scratch(c, target.type, rows, width).data};
+    x.box = block_scratch(c, target.type, target.rows.procs > 1 ? rows : 0, width).data;
+    x.starts = dlai_call_scratch(c, target.rows.procs + 1, sizeof *x.starts);
+    x.parts = dlai_call_zeros(c, target.rows.procs, sizeof *x.parts);
+    return x;
+}
+
+/* Visits the result's runs of rows that have one owner in the panel, and advances that owner's start. */
+static void walk(transposer *x, view panel, view result, pass what) {
+    for (span run = axis_next_run(result.rows, 0); run.start < run.end;
+         run = axis_next_run(result.rows, run.end)) {
+        run.end = min64(run.end, axis_run_end(panel.rows, run.start));
+        int owner = axis_owner(panel.rows, run.start);
+        view to = view_rows(result, run.start, run.end);
+        block boxed = view_local(view_packed(to, to.rows, to.cols, x->box + x->starts[owner]));
+        x->starts[owner] += block_bytes(boxed);
+        if (what == PACKING && owner == panel.rows.me)
+            dlai_block_copy(view_local(view_rows(panel, run.start, run.end)), boxed);
+        if (what == UNPACKING)
+            dlai_block_copy(owner == panel.rows.me ? view_local(view_rows(panel, run.start, run.end)) : boxed,
+                            view_local(to));
+    }
+}
+
+/* After a walk, each start is the next one's. */
+static void rewind_starts(transposer *x, int procs) {
+    memmove(x->starts + 1, x->starts, (size_t)procs * sizeof *x->starts);
+    x->starts[0] = 0;
+}
+
+static void exchange(call *c, transposer *x, view panel, view result) {
+    int procs = panel.rows.procs;
+    memset(x->starts, 0, (size_t)procs * sizeof *x->starts);
+    walk(x, panel, result, MEASURING);
+    for (int p = 1; p < procs; p++)
+        x->starts[p] += x->starts[p - 1];
+    rewind_starts(x, procs);
+    walk(x, panel, result, PACKING);
+    rewind_starts(x, procs);
+    for (int p = 0; p < procs; p++)
+        dlai_broadcast_start(c, &x->parts[p], panel.grid, panel.rows.over, p, x->box + x->starts[p],
+                             x->starts[p + 1] - x->starts[p]);
+    for (int p = 0; p < procs; p++)
+        dlai_broadcast_finish(c, &x->parts[p]);
+    walk(x, panel, result, UNPACKING);
+}
+
+view dlai_transpose_panel(call *c, transposer *x, view panel, axis cols) {
+    view by_rows = {.type = panel.type, .grid = panel.grid, .transposed = true};
+    view result = view_packed(by_rows, cols, panel.cols, x->result);
+    if (panel.rows.procs > 1) {
+        exchange(c, x, panel, result);
+        return result;
+    }
+    for (span run = axis_next_run(cols, 0); run.start < run.end; run = axis_next_run(cols, run.end))
+        dlai_block_copy(view_local(view_rows(panel, run.start, run.end)),
+                        view_local(view_rows(result, run.start, run.end)));
+    return result;
+}

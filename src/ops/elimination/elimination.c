@@ -1,0 +1,216 @@
+#include "ops/elimination/elimination.h"
+
+#include "core/ldl_kernels.h"
+#include "core/settings.h"
+#include "dist/move/staircase.h"
+#include "ops/cholesky/cholesky.h"
+#include "ops/lu/lu.h"
+
+/* The columns' products cost width / n of the update, and the update's loss of speed falls as 1 / width. The
+ * sum is least near the square root of n. */
+static int64_t panel_width(int64_t n) {
+    enum { STEP = 16, NARROWEST = 32, WIDEST = 128 };
+    int64_t width = NARROWEST;
+    while (width < WIDEST && (width + STEP / 2) * (width + STEP / 2) < n)
+        width += STEP;
+    return max64(1, min64(n, min64(dlai_tuning.panel_width, width)));
+}
+
+elimination dlai_elimination_prepare(call *c, view original, bool lower, bool hermitian, int32_t *swaps) {
+    elimination e = {.c = c, .layout = dlai_relayout_plan(c, original), .swaps = swaps};
+    view a = e.a = e.layout.working;
+    e.width = panel_width(a.rows.length);
+    int64_t widest = e.width + 1; /* a panel may end with a pair */
+    e.homes = dlai_diagonal_layout_prepare(c, a, lower, hermitian, widest);
+    e.room = block_scratch(c, a.type, max64(1, diagonal_layout_capacity(a)), 3 * widest).data;
+    e.row = block_scratch(c, a.type, widest, 1);
+    e.order = dlai_call_scratch(c, a.rows.length, sizeof *e.order);
+    e.where = dlai_call_scratch(c, a.rows.length, sizeof *e.where);
+    e.panel_ends = dlai_call_scratch(c, a.rows.length, sizeof *e.panel_ends);
+    e.pivot_rows = dlai_call_scratch(c, widest, sizeof *e.pivot_rows);
+    e.from = dlai_call_scratch(c, 2 * widest, sizeof *e.from);
+    e.to = dlai_call_scratch(c, 2 * widest, sizeof *e.to);
+    e.late_swaps = dlai_rows_prepare(c, a, a.rows.length, dlai_tuning.permute_width, false);
+    return e;
+}
+
+static span positions_of(const elimination *e, int64_t first_step, int64_t end_step) {
+    int64_t n = e->a.rows.length;
+    return e->homes.lower ? (span){first_step, end_step} : (span){n - end_step, n - first_step};
+}
+
+static span positions_from(const elimination *e, int64_t step) {
+    return positions_of(e, step, e->a.rows.length);
+}
+
+void dlai_elimination_set(const elimination *e, block column, int64_t index, dla_scalar value) {
+    if (diagonal_layout_holds(&e->homes, index))
+        dlai_block_set(column, dlai_diagonal_layout_row(&e->homes, index), 0, value);
+}
+
+block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
+    block column = block_cols(e->w, e->done + ahead, e->done + ahead + 1);
+    symmetric_columns original = {&(int32_t){(int32_t)index}, e->homes.active, block_cols(e->fetched, 0, 1)};
+    block row = block_rows(e->row, 0, e->done);
+    dlai_diagonal_layout_share_row(&e->homes, block_cols(e->w, 0, e->done), index, row);
+    dlai_diagonal_layout_fetch_start(&e->homes, &original);
+    dlai_block_gemm(-1, block_cols(e->l, 0, e->done), row, 0, column);
+    dlai_diagonal_layout_fetch_finish(&e->homes, &original);
+    ldl_kernels_for(column.type)->accumulate(original.entries, column);
+    for (int64_t j = 0; j < e->done; j++)
+        if (e->pivot_rows[j] >= 0)
+            dlai_block_set(column, e->pivot_rows[j], 0, 0);
+    return column;
+}
+
+int64_t dlai_elimination_accept(elimination *e, int64_t index, dla_scalar diagonal) {
+    int64_t position = elimination_position(e, e->start + e->done);
+    dlai_elimination_set(e, block_cols(e->l, e->done, e->done + 1), index, diagonal);
+    e->pivot_rows[e->done++] =
+        diagonal_layout_holds(&e->homes, index) ? (int32_t)dlai_diagonal_layout_row(&e->homes, index) : -1;
+    e->swaps[position] = e->where[index];
+    order_swap(e->where, index, e->order[position]);
+    order_swap(e->order, position, e->swaps[position]);
+    return position;
+}
+
+static void begin_panel(elimination *e) {
+    dlai_diagonal_layout_activate(&e->homes, positions_from(e, e->start));
+    int64_t widest = e->width + 1;
+    block all = block_packed(e->a.type, e->room, e->homes.count, 3 * widest);
+    e->l = block_cols(all, 0, widest);
+    e->w = block_cols(all, widest, 2 * widest);
+    e->fetched = block_cols(all, 2 * widest, 3 * widest);
+    e->done = 0;
+}
+
+static int64_t list_move(elimination *e, int64_t count, int32_t position) {
+    if (e->order[position] == position)
+        return count;
+    e->from[count] = e->order[position];
+    e->to[count] = e->order[position] = e->where[position] = position;
+    return count + 1;
+}
+
+/* The pivots need no moving in the matrix, since L overwrites them. What they displace takes their places. */
+static void apply_swaps(elimination *e, span front, span rest) {
+    homes *h = &e->homes;
+    int64_t displaced = 0;
+    for (int64_t p = front.start; p < front.end; p++)
+        if (e->order[p] < front.start || e->order[p] >= front.end)
+            displaced = list_move(e, displaced, e->order[p]);
+    int64_t count = displaced;
+    for (int64_t p = front.start; p < front.end; p++)
+        count = list_move(e, count, (int32_t)p);
+    if (count == 0)
+        return;
+    block columns = block_cols(e->fetched, 0, displaced);
+    symmetric_columns leaving = {e->from, h->active, columns};
+    dlai_diagonal_layout_fetch_start(h, &leaving);
+    dlai_diagonal_layout_move_rows(h, block_cols(e->l, 0, e->done), count, e->from, e->to);
+    dlai_diagonal_layout_move_rows(h, block_cols(e->w, 0, e->done), displaced, e->from, e->to);
+    dlai_diagonal_layout_fetch_finish(h, &leaving);
+    dlai_diagonal_layout_move_rows(h, columns, displaced, e->from, e->to);
+    dlai_diagonal_layout_store(h, &(symmetric_columns){e->to, rest, columns});
+}
+
+/* Narrows a spread panel from the active indices to some of them. */
+static block narrowed(const elimination *e, block panel, axis along, span part) {
+    int64_t first = axis_local(along, e->homes.active.start);
+    return block_rows(panel, axis_local(along, part.start) - first, axis_local(along, part.end) - first);
+}
+
+static void store_l(const elimination *e, block l) {
+    for (int64_t j = 0; j < e->done; j++) {
+        int64_t col = elimination_position(e, e->start + j);
+        span rows = positions_from(e, e->start + j);
+        dlai_block_copy(block_cols(narrowed(e, l, e->a.rows, rows), j, j + 1),
+                        view_local(view_spans(e->a, rows, (span){col, col + 1})));
+    }
+}
+
+static void finish_panel(elimination *e) {
+    int64_t end = e->start + e->done;
+    span rest = positions_from(e, end);
+    apply_swaps(e, positions_of(e, e->start, end), rest);
+    block l = dlai_diagonal_layout_spread(&e->homes, LANE_ROWS, block_cols(e->l, 0, e->done));
+    block w = dlai_diagonal_layout_spread(&e->homes, LANE_COLS, block_cols(e->w, 0, e->done));
+    store_l(e, l);
+    l = narrowed(e, l, e->a.rows, rest);
+    w = narrowed(e, w, e->a.cols, rest);
+    view trailing = view_spans(e->a, rest, rest);
+    if (e->homes.lower)
+        dlai_update_lower(e->c, -1, l, block_transpose(w), trailing);
+    else
+        dlai_update_lower(e->c, -1, w, block_transpose(l), view_transpose(trailing));
+    e->panel_ends[e->start] = (int32_t)end;
+    e->start = end;
+}
+
+static void replay_swap(const elimination *e, int64_t step) {
+    int64_t position = elimination_position(e, step);
+    order_swap(e->order, position, swap_partner(e->swaps[position]));
+}
+
+/* A row exchange wants untransposed storage. */
+static void permute_panel(elimination *e, view panel, span rest) {
+    if (!panel.transposed) {
+        dlai_rows_permute(&e->late_swaps, view_local(panel));
+        return;
+    }
+    block copy = block_cols(e->homes.lanes[LANE_ROWS].spread, 0, axis_count(panel.cols));
+    block moving = block_rows(copy, axis_local(panel.rows, rest.start), axis_local(panel.rows, rest.end));
+    block stored = view_local(view_rows(panel, rest.start, rest.end));
+    dlai_block_copy(stored, moving);
+    dlai_rows_permute(&e->late_swaps, copy);
+    dlai_block_copy(moving, stored);
+}
+
+/* Each panel of L gets all later swaps as one permutation. */
+static void swap_rows_of_l(elimination *e) {
+    for (int64_t step = e->start - 1; step >= 0; step--)
+        replay_swap(e, step);
+    for (int64_t start = 0, end; start < e->start; start = end) {
+        end = e->panel_ends[start];
+        for (int64_t step = start; step < end; step++)
+            replay_swap(e, step);
+        span cols = positions_of(e, start, end);
+        view panel = view_cols(e->a, cols.start, cols.end);
+        if (axis_count(panel.cols) > 0) {
+            dlai_rows_plan(&e->late_swaps, 0, e->a.rows.length, NULL, e->order);
+            permute_panel(e, panel, positions_from(e, end));
+        }
+    }
+}
+
+static void eliminate(elimination *e, pivot_rule *rule, void *context) {
+    int64_t n = e->a.rows.length;
+    dlai_diagonal_layout_start(&e->homes);
+    order_reset(e->order, n);
+    order_reset(e->where, n);
+    for (bool going = true; going && e->start < n;) {
+        begin_panel(e);
+        while (going && e->done < min64(e->width, n - e->start))
+            going = rule(e, context);
+        if (e->done > 0)
+            finish_panel(e);
+        dlai_cholesky_progress(n, e->start);
+    }
+    swap_rows_of_l(e);
+}
+
+int64_t dlai_eliminate(elimination *e, pivot_rule *rule, void *context) {
+    dlai_relayout_load(e->c, &e->layout);
+    if (e->a.rows.me >= 0)
+        eliminate(e, rule, context);
+    dlai_relayout_store(e->c, &e->layout);
+    return e->start;
+}
+
+void dlai_order_after_swaps(bool lower, int64_t n, int64_t steps, const int32_t *swaps, int32_t *order) {
+    order_reset(order, n);
+    for (int64_t step = 0; step < steps; step++) {
+        int64_t position = position_of_step(lower, n, step);
+        order_swap(order, position, swap_partner(swaps[position]));
+    }
+}

@@ -1,0 +1,90 @@
+#include "ops/shared/scan.h"
+
+#include "core/kernels.h"
+#include <inttypes.h>
+#include <math.h>
+
+static int64_t next_outlier(block part, int64_t col, double low, double high) {
+    return block_is_empty(part) ? part.cols
+                                : dlai_kernels(part.type)->entries->find_outlier(part, col, low, high);
+}
+
+bool dlai_find_not_finite(block part, int64_t *row, int64_t *col) {
+    *col = next_outlier(part, 0, 0, dlai_kernels(part.type)->largest);
+    for (*row = 0; *col < part.cols && *row < part.rows; ++*row)
+        if (!scalar_is_finite(dlai_block_get(part, *row, *col)))
+            return true;
+    return false;
+}
+
+bool dlai_has_outlier(region r, view v, double low, double high) {
+    if (v.transposed)
+        return dlai_has_outlier(region_transpose(r), view_transpose(v), low, high);
+    block mine = view_local(v);
+    if (r.kind == REGION_ALL)
+        return next_outlier(mine, 0, low, high) < mine.cols;
+    for (int64_t j = 0; j < mine.cols; j++)
+        if (next_outlier(region_local_column(r, v, mine, j), 0, low, high) == 0)
+            return true;
+    return false;
+}
+
+bool dlai_has_extreme_entries(region r, view v) {
+    const kernels *range = dlai_kernels(v.type);
+    double margin =
+        type_is_single(v.type) ? 0x1p48 : 0x1p106; /* twice a mantissa, of cancellation or growth */
+    return dlai_has_outlier(r, v, range->smallest * margin, range->largest / margin);
+}
+
+bool dlai_agree_on_range(call *c, const char *name, region r, view v) {
+    if (dlai_has_outlier(r, v, 0, dlai_kernels(v.type)->largest))
+        dlai_fail(&c->failure, DLA_ERR_RANGE, "%s overflows %s", name, type_name(v.type));
+    return dlai_call_agree(c);
+}
+
+bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
+    if (!dlai_has_outlier(r, v, 0, dlai_kernels(v.type)->largest))
+        return call_ok(c);
+    for (int64_t j = 0;; j++) {
+        span rows = region_local_rows(r, v, j);
+        block column = block_part(view_local(v), rows.start, j, rows.end - rows.start, 1);
+        int64_t i;
+        if (!dlai_find_not_finite(column, &i, &(int64_t){0}))
+            continue;
+        int64_t row = axis_global(v.rows, rows.start + i);
+        int64_t col = axis_global(v.cols, j);
+        return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
+                            "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
+                            isnan(scalar_size(dlai_block_get(column, i, 0))) ? "NaN" : "infinite");
+    }
+}
+
+double dlai_largest_part(call *c, region r, view v) {
+    block mine = view_local(v);
+    double largest = 0;
+    for (int64_t j = 0; j < mine.cols; j++)
+        largest = fmax(largest, dlai_block_largest_part(region_local_column(r, v, mine, j)));
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
+    return largest;
+}
+
+bool dlai_check_convertible(call *c, const char *name, view v, dla_type type) {
+    bool drops_parts = type_is_complex(v.type) && !type_is_complex(type);
+    if (!drops_parts && (type_is_single(v.type) || !type_is_single(type)))
+        return call_ok(c);
+    block mine = view_local(v);
+    for (int64_t j = 0;
+         (j = drops_parts ? j : next_outlier(mine, j, 0, dlai_kernels(type)->largest)) < mine.cols; j++) {
+        for (int64_t i = 0; i < mine.rows; i++) {
+            const char *problem = dlai_unfit_for(type, dlai_block_get(mine, i, j));
+            if (!problem)
+                continue;
+            int64_t row = axis_global(v.rows, i);
+            int64_t col = axis_global(v.cols, j);
+            return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
+                                "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s %s %s", row, col, name, problem,
+                                type_name(type));
+        }
+    }
+    return call_ok(c);
+}
