@@ -5,16 +5,37 @@
 
 /* Tests shrink these, on all ranks alike, so that small matrices take the paths of large ones. */
 typedef struct tuning {
-    int64_t message_bytes;  /* the most that MPI is given as a plain count */
-    int64_t tile_elements;  /* one message of the redistribution engine */
-    int64_t router_bytes;   /* one round of the router */
-    int64_t panel_width;    /* the widest panel of a blocked algorithm */
-    int64_t strip_width;    /* columns per process in one exchange of rows */
-    int64_t permute_width;  /* columns in one exchange of a whole permutation */
-    int64_t smallest_block; /* finer layouts are worth a re-laid copy */
-    int64_t slice_flops;    /* the least work between two polls of a transfer */
-    int64_t stage_width;    /* columns between two progress reports of a factorization on one process */
-    bool look_ahead;        /* false only to measure what it gains LU */
+    /* Messages. */
+    int64_t message_bytes; /* the most that MPI is given as a plain count */
+    int64_t tile_elements; /* one message of the redistribution engine */
+    int64_t router_bytes;  /* one round of the router */
+    int64_t strip_width;   /* columns per process in one exchange of rows */
+    int64_t permute_width; /* columns in one exchange of a whole permutation */
+    int64_t slice_flops;   /* the least work between two polls of a transfer */
+
+    /* The widest panel of each algorithm. */
+    int64_t factor_panel; /* LU, Cholesky and QR */
+    int64_t ldl_panel;    /* LDL and pivoted Cholesky */
+    int64_t pivoted_qr_panel;
+    int64_t reflector_panel; /* applying Q */
+    int64_t product_panel;
+    int64_t trsm_panel;
+    int64_t inverse_panel;
+    int64_t reduction_panel; /* to tridiagonal or bidiagonal form */
+    int64_t merge_panel;     /* new vectors in divide and conquer; the old ones go in strips twice as high */
+    int64_t mirror_panel;    /* copying or comparing a triangle across the diagonal */
+
+    /* Where one algorithm gives way to another. */
+    int64_t smallest_block;  /* finer layouts are worth a re-laid copy */
+    int64_t few_columns;     /* up to so many right-hand sides leave the triangle in place */
+    int64_t tsqr_leaf_rows;  /* well above factor_panel */
+    int64_t two_stage_order; /* per process, from which eigenvalues alone go through a band */
+    int64_t divide_leaf;     /* the order that divide and conquer leaves to LAPACK */
+    int64_t hegst_leaf;      /* the order below which L^-1 A L^-H is two solves */
+    int64_t band_part_rows;  /* the fewest that are worth a process */
+
+    int64_t stage_width;
+    bool look_ahead; /* false only to measure what it gains */
 } tuning;
 
 extern tuning dlai_tuning;

@@ -50,7 +50,7 @@ TEST(band, linsolve) {
 }
 
 BRIEF_TEST(band, linsolve_failures) {
-    dlai_tuning.panel_width = 4;
+    dlai_tuning.band_part_rows = 4;
     band_sample s = toeplitz(DLA_F64, 60, 2, 1, 2);
     CHECK(solved(s.values, s, (dla_linsolve_options){0}).method == DLA_LU);
     dla_matrix *a = place_band(dla_world(), s);
@@ -77,7 +77,7 @@ BRIEF_TEST(band, linsolve_failures) {
 BRIEF_TEST(band, public_matrices) {
     static const char *const names[] = {"collection/west0067.mtx", "collection/olm500.mtx",
                                         "collection/young1c.mtx"};
-    dlai_tuning.panel_width = 4;
+    dlai_tuning.band_part_rows = 4;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         dla_matrix *a;
         OK(dla_matrix_read_band(dla_world(), public_path(names[i]), DLA_DEFAULT_TYPE, 0, &a));

@@ -110,7 +110,7 @@ TEST(band, hard_cases) {
 TEST(band, stability) {
     SWEEP (6) {
         dla_type type = draw_type();
-        dlai_tuning.panel_width = 4;
+        dlai_tuning.band_part_rows = 4;
         band_sample s =
             sweep_case % 2 ? toeplitz(type, 2 * draw(50, 90), 1, 0, 1) : toeplitz(type, 700, 1, -0.9, -1);
         s.lower = draw(1, 2);
@@ -121,7 +121,7 @@ TEST(band, stability) {
 
 BRIEF_TEST(band, memory_and_methods) {
     band_sample s = toeplitz(DLA_F64, 100, 1, 3, 1);
-    dlai_tuning.panel_width = 4;
+    dlai_tuning.band_part_rows = 4;
     dla_matrix *a = place_band(dla_world(), s);
     dla_matrix *x = place(NULL, DLA_F64, dense_identity(100));
     dla_factors *f;

@@ -79,7 +79,7 @@ BRIEF_TEST(blas, gemm_takes_only_panels) {
     dla_matrix *a = random_matrix(900, NULL, 1);
     dla_matrix *c = random_matrix(900, NULL, 2);
     tuning usual = dlai_tuning;
-    dlai_tuning.panel_width = 32;
+    dlai_tuning.product_panel = 32;
     dlai_tuning.tile_elements = 1000;
     for (int algorithm = DLA_ALGORITHM_AUTO; algorithm <= DLA_ALGORITHM_FOX; algorithm++) {
         dlai_take_peak_bytes();

@@ -193,7 +193,7 @@ TEST(verdicts, growth_in_a_band) {
     SWEEP (6) {
         dla_type type = draw(0, 1) ? DLA_F32 : DLA_C64;
         int64_t order = draw(30, 34), n = order * draw(3, 20);
-        dlai_tuning.panel_width = 2;
+        dlai_tuning.band_part_rows = 2;
         dense a = doubling(n, order), x = dense_constant(n, 1, 0);
         EACH (x, i, j)
             AT(x, i, j) = (double)draw(1, 1000);

@@ -16,7 +16,7 @@ band_sample draw_band(void) {
     int64_t widest = draw(0, 4) ? 3 : 15;
     int64_t lower = is_tridiagonal ? 1 : draw(0, widest);
     int64_t upper = is_tridiagonal ? 1 : draw(0, widest);
-    dlai_tuning.panel_width = draw(1, 6);
+    dlai_tuning.band_part_rows = draw(1, 6);
     return random_band(draw_type(), draw(0, 3) ? draw(40, 150) : draw_size(40), lower, upper);
 }
 

@@ -120,7 +120,19 @@ static void shrink_thresholds(void) {
     dlai_tuning.message_bytes = draw(0, 3) ? default_tuning.message_bytes : 64 * draw(1, 4);
     dlai_tuning.tile_elements = draw(40, 400);
     dlai_tuning.router_bytes = draw(200, 2000);
-    dlai_tuning.panel_width = draw(2, 20);
+
+    int64_t *const widths[] = {
+        &dlai_tuning.factor_panel,    &dlai_tuning.ldl_panel,     &dlai_tuning.pivoted_qr_panel,
+        &dlai_tuning.reflector_panel, &dlai_tuning.product_panel, &dlai_tuning.trsm_panel,
+        &dlai_tuning.inverse_panel,   &dlai_tuning.merge_panel,   &dlai_tuning.mirror_panel,
+        &dlai_tuning.few_columns,     &dlai_tuning.band_part_rows};
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
+        *widths[i] = draw(2, 20);
+    dlai_tuning.reduction_panel = draw(1, 3);
+    dlai_tuning.tsqr_leaf_rows = 32 * dlai_tuning.factor_panel;
+    dlai_tuning.two_stage_order = draw(4, 40);
+    dlai_tuning.divide_leaf = draw(2, 3);
+    dlai_tuning.hegst_leaf = draw(4, 40);
     dlai_tuning.strip_width = draw(3, 20);
     dlai_tuning.permute_width = draw(1, 5);
     dlai_tuning.smallest_block = draw(1, 3);

@@ -18,7 +18,7 @@ static bool check_bandwidth(call *c, const char *name, int64_t width) {
 
 /* A part has at least as many columns of its own as it shares with a neighbour. */
 static int count_parts(const band *b) {
-    int64_t shares = b->n / max64(2 * (b->lower + b->upper), dlai_tuning.panel_width);
+    int64_t shares = b->n / max64(2 * (b->lower + b->upper), dlai_tuning.band_part_rows);
     int64_t most = max64(shares - 2 * (int64_t)(END_SHARES - 1), shares >= 2 ? 2 : 1);
     return (int)min64(most, grid_positions(b->grid));
 }

@@ -57,7 +57,7 @@ job *dlai_add_prepare(call *c, region r, dla_scalar alpha, view from, dla_scalar
     if (!s)
         return NULL;
     *s = (addition){{run}, c,    r,  alpha,
-                    beta,  from, to, .width = min64(dlai_tuning.panel_width, to.cols.length)};
+                    beta,  from, to, .width = min64(dlai_tuning.mirror_panel, to.cols.length)};
     if (r.kind != REGION_ALL && !(views_aligned(from, to) && from.transposed == to.transposed))
         s->buffer = block_scratch(c, to.type, s->width, s->width).data;
     dlai_transfer_prepare(c, to.type, to.type);

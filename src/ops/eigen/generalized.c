@@ -1,4 +1,5 @@
 /* With B = L L^H, a generalized problem is the standard one of L^-1 A L^-H or of L^H A L. */
+#include "core/settings.h"
 #include "dist/handles/operands.h"
 #include "ops/algorithms.h"
 #include "ops/cholesky/cholesky.h"
@@ -41,7 +42,7 @@ static job *prepare_congruence(call *c, job *(*apply)(call *, const triangular_s
  * twice 1.06 n^3. */
 static job *prepare_division(call *c, view l, view a, int halvings) {
     int64_t n = a.rows.length;
-    if (halvings == 0 || n < 2 * dlai_tuning.panel_width || !call_ok(c))
+    if (halvings == 0 || n < dlai_tuning.hegst_leaf || !call_ok(c))
         return prepare_congruence(c, dlai_trsm_prepare, LOWER, l, a);
     span first = {0, min64(n - 1, round_up(n / 2, dlai_tuning.smallest_block))};
     span second = {first.end, n};

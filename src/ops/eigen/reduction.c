@@ -2,6 +2,7 @@
 #include "ops/eigen/reduction.h"
 
 #include "core/kernels.h"
+#include "core/settings.h"
 #include "core/spectral.h"
 #include "ops/eigen/spectrum.h"
 
@@ -62,7 +63,7 @@ static job *prepare(call *c, const condensation *problem, job *(*distributed)(ca
  */
 static bool two_stages_pay(view a) {
     return a.cols.block <= WIDEST_BAND &&
-           a.cols.length >= 2 * dlai_tuning.panel_width * max64(4, grid_positions(a.grid));
+           a.cols.length >= dlai_tuning.two_stage_order * max64(4, grid_positions(a.grid));
 }
 
 job *dlai_tridiagonalize_prepare(call *c, const condensation *problem, bool keep_reflectors) {

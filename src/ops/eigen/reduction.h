@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/condensed.h"
-#include "core/settings.h"
 #include "ops/eigen/team.h"
 
 typedef struct condensation {
@@ -31,8 +30,3 @@ extern const reduction_algorithms dlai_reductions_distributed;
 job *dlai_tridiagonalize_distributed(call *c, const condensation *problem);
 job *dlai_tridiagonalize_in_stages(call *c, const condensation *problem);
 job *dlai_bidiagonalize_distributed(call *c, const condensation *problem);
-
-/* How many steps' updates are put off and then made by one product. */
-static inline int64_t reduction_steps(void) {
-    return max64(1, dlai_tuning.panel_width / 8);
-}

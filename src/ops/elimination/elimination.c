@@ -9,11 +9,11 @@
 /* The columns' products cost width / n of the update, and the update's loss of speed falls as 1 / width. The
  * sum is least near the square root of n. */
 static int64_t panel_width(int64_t n) {
-    enum { STEP = 16, NARROWEST = 32, WIDEST = 128 };
+    enum { STEP = 16, NARROWEST = 32 };
     int64_t width = NARROWEST;
-    while (width < WIDEST && (width + STEP / 2) * (width + STEP / 2) < n)
+    while ((width + STEP / 2) * (width + STEP / 2) < n)
         width += STEP;
-    return max64(1, min64(n, min64(dlai_tuning.panel_width, width)));
+    return max64(1, min64(n, min64(dlai_tuning.ldl_panel, width)));
 }
 
 elimination dlai_elimination_prepare(call *c, view original, bool lower, bool hermitian, int32_t *swaps) {

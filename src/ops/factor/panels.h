@@ -8,7 +8,7 @@
  */
 static inline int64_t widest_panel(view a, int64_t preferred) {
     int64_t width = a.cols.procs > 1 ? a.cols.block : preferred;
-    return max64(1, min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.panel_width))));
+    return max64(1, min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.factor_panel))));
 }
 
 static inline span panel_from(view a, int64_t start, int64_t width, int64_t stop) {

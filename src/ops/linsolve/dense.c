@@ -52,7 +52,7 @@ static survey survey_entries(const linear_system *s, double tolerance) {
     call *c = s->c;
     view a = s->a;
     block buffer =
-        block_scratch(c, a.type, axis_count(a.rows), min64(a.cols.length, dlai_tuning.panel_width));
+        block_scratch(c, a.type, axis_count(a.rows), min64(a.cols.length, dlai_tuning.mirror_panel));
     dlai_transfer_prepare(c, a.type, a.type);
     if (!dlai_call_agree(c))
         return (survey){0};

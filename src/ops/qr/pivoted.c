@@ -12,7 +12,7 @@
 #include "ops/qr/panel.h"
 #include "ops/shared/diagonal.h"
 
-enum { WIDEST_PANEL = 32, SHORT_SUM = 128, MOST_HALVINGS = 24 };
+enum { SHORT_SUM = 128, MOST_HALVINGS = 24 };
 
 typedef struct candidate {
     double norm;  /* negative if the process has no columns left; infinite if it has to be computed anew */
@@ -211,7 +211,7 @@ job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order, const h
     *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relayout_plan(c, a), .tau = tau};
     a = p->a = p->layout.working;
     int64_t cols = axis_count(a.cols);
-    int64_t width = min64(diagonal_length(a), min64(WIDEST_PANEL, dlai_tuning.panel_width));
+    int64_t width = min64(diagonal_length(a), dlai_tuning.pivoted_qr_panel);
     p->order = order;
     p->slots = dlai_call_scratch(c, a.cols.length, sizeof *p->slots);
     p->norms = dlai_norms_prepare(c, a, room, rule);

@@ -123,7 +123,7 @@ static reflection from_the_left(reflection r) {
 /* Forming T costs as much as applying the panel to a quarter of its width in columns. */
 static int64_t panel_width(const reflection *r) {
     int64_t worthwhile = round_up(r->c.cols.length / r->c.cols.procs / 12 + 1, dlai_tuning.smallest_block);
-    return max64(1, min64(r->tau.rows, min64(worthwhile, dlai_tuning.panel_width)));
+    return max64(1, min64(r->tau.rows, min64(worthwhile, dlai_tuning.reflector_panel)));
 }
 
 job *dlai_reflect_prepare(call *c, const reflection *requested) {

@@ -21,7 +21,7 @@ static const double MOST_ERROR_GROWTH = 16;
 static const triangle UPPER_TRIANGLE = {.lower = false};
 
 static int64_t leaves_of(int64_t rows) {
-    return ceil_div(rows, 32 * dlai_tuning.panel_width);
+    return ceil_div(rows, dlai_tuning.tsqr_leaf_rows);
 }
 
 panel_tree dlai_panel_tree_prepare(call *c, view a, int64_t width) {

@@ -32,7 +32,7 @@ static double cost_keeping_a(const masked_product *m) {
     if (m->of_c.kind != REGION_ALL || p->c.rows.length < p->c.cols.length)
         return INFINITY;
     double words = words_to_spread(p->b, view_transpose(p->a)) + 2 * share(p->a.rows) * n;
-    double penalty = 8 * fmin(n, (double)dlai_tuning.panel_width) > share(p->a.rows) ? MEMORY_PENALTY : 1;
+    double penalty = 8 * fmin(n, (double)dlai_tuning.product_panel) > share(p->a.rows) ? MEMORY_PENALTY : 1;
     return penalty * (share(p->a.rows) * share(p->a.cols) * n + WORD_COST * words);
 }
 

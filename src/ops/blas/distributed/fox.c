@@ -86,7 +86,7 @@ job *dlai_product_fox(call *c, const product *p) {
     fox *s = dlai_call_scratch(c, 1, sizeof *s);
     if (!s)
         return NULL;
-    int64_t pieces = round_up(ceil_div(p->a.cols.length, dlai_tuning.panel_width), p->c.rows.procs);
+    int64_t pieces = round_up(ceil_div(p->a.cols.length, dlai_tuning.product_panel), p->c.rows.procs);
     int64_t width = ceil_div(p->a.cols.length, pieces);
     *s = (fox){.job = {run}, .c = c, .p = *p, .width = width};
     s->a_in_place = dlai_spread_stays_in_rows(p->a, p->c, width);

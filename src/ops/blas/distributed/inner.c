@@ -52,7 +52,7 @@ static void run(job *self) {
 
 /* Each process's share of a stretch: about two square panels' worth of the larger operand. */
 static int64_t share_of_stretch(view c) {
-    int64_t width = dlai_tuning.panel_width;
+    int64_t width = dlai_tuning.product_panel;
     return max64(width, 2 * width * width / max64(c.rows.length, c.cols.length));
 }
 

@@ -47,7 +47,7 @@ job *dlai_product_keeping_a(call *c, const masked_product *m) {
     if (!s)
         return NULL;
     int64_t n = p->c.cols.length;
-    *s = (stationary){.job = {run}, .c = c, .m = *m, .width = min64(dlai_tuning.panel_width, n)};
+    *s = (stationary){.job = {run}, .c = c, .m = *m, .width = min64(dlai_tuning.product_panel, n)};
     for (int i = 0; i < (n > s->width ? 2 : 1); i++)
         dlai_spread_prepare(c, &s->panels[i], p->b, view_transpose(p->a), s->width);
     view model = p->a;

@@ -98,7 +98,7 @@ job *dlai_product_keeping_c(call *c, const masked_product *m) {
     summa *s = dlai_call_scratch(c, 1, sizeof *s);
     if (!s)
         return NULL;
-    *s = (summa){.job = {run}, .c = c, .m = *m, .width = min64(dlai_tuning.panel_width, p->a.cols.length)};
+    *s = (summa){.job = {run}, .c = c, .m = *m, .width = min64(dlai_tuning.product_panel, p->a.cols.length)};
     s->steps = ceil_div(p->a.cols.length, s->width);
     s->b_from_a = m->b_mirrors_a && p->c.rows.procs == 1;
     if (s->b_from_a)

@@ -68,12 +68,12 @@ static void run(job *self) {
 
 job *dlai_trsm_distributed(call *c, const triangular_system *s) {
     int64_t n = s->t.rows.length;
-    if (s->b.cols.length <= min64(dlai_tuning.panel_width, n / 4))
+    if (s->b.cols.length <= min64(dlai_tuning.few_columns, n / 4))
         return dlai_trsm_few(c, s);
     substitution *plan = dlai_call_scratch(c, 1, sizeof *plan);
     if (!plan)
         return NULL;
-    *plan = (substitution){.job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.panel_width, n)};
+    *plan = (substitution){.job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.trsm_panel, n)};
     plan->b = dlai_relayout_plan(c, s->b);
     view b = plan->s.b = plan->b.working;
     dlai_spread_prepare(c, &plan->panels[0], s->t, b, plan->width);

@@ -114,7 +114,7 @@ job *dlai_trsm_few(call *c, const triangular_system *s) {
     if (!plan)
         return NULL;
     *plan = (substitution){
-        .job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.panel_width, s->t.rows.length)};
+        .job = {run}, .c = c, .s = *s, .width = min64(dlai_tuning.trsm_panel, s->t.rows.length)};
     view model = s->t;
     model.transposed = s->b.transposed;
     plan->sums = view_scratch(c, model, s->t.rows, grid_whole_axis(s->t.grid, s->b.cols.length));

@@ -6,6 +6,7 @@
  * entries of a vector that match its rows or its columns; the owners of the diagonal pass them from the one
  * to the other. */
 #include "core/kernels.h"
+#include "core/settings.h"
 #include "core/spectral.h"
 #include "dist/move/staircase.h"
 #include "ops/eigen/reduction.h"
@@ -201,7 +202,7 @@ job *dlai_tridiagonalize_distributed(call *c, const condensation *problem) {
         return NULL;
     view a = problem->a;
     block mine = view_local(a);
-    int64_t width = 2 * reduction_steps();
+    int64_t width = 2 * dlai_tuning.reduction_panel;
     *t = (tridiagonalizer){.job = {run}, .c = c, .problem = *problem, .kernel = spectral_kernels_of(a.type)};
     t->stairs = dlai_call_scratch(c, mine.cols, sizeof *t->stairs);
     t->diagonal_rows = dlai_indices_prepare(c, a.cols);

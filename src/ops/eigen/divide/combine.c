@@ -6,8 +6,8 @@
 #include "ops/eigen/divide/merge.h"
 
 combiner dlai_combiner_prepare(call *c, dla_type type, int64_t n, int64_t rows) {
-    int64_t height = min64(rows, 2 * dlai_tuning.panel_width);
-    int64_t width = min64(n, dlai_tuning.panel_width);
+    int64_t height = min64(rows, 2 * dlai_tuning.merge_panel);
+    int64_t width = min64(n, dlai_tuning.merge_panel);
     combiner w = {.strip = block_scratch(c, type, height, n)};
     w.panel = block_scratch(c, type, n, width);
     w.product = block_scratch(c, type, height, width);

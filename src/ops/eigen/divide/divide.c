@@ -115,7 +115,7 @@ job *dlai_divide_prepare(call *c, const division *problem) {
     if (!v)
         return NULL;
     int64_t n = problem->matrix.n;
-    int64_t order = min64(n, max64(2, dlai_tuning.panel_width / 10));
+    int64_t order = min64(n, dlai_tuning.divide_leaf);
     *v = (divider){.job = {run}, .c = c, .problem = *problem, .leaf_order = order};
     v->leaves = dlai_call_scratch(c, n, sizeof *v->leaves);
     v->leaf_right = dlai_call_scratch(c, (order + 1) * (order + 1), sizeof(double));

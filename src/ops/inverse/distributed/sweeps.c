@@ -170,7 +170,7 @@ static sweep *prepare(call *c, view a, sweep kind) {
         axis x = side_of(s, side).rows;
         width = x.procs > 1 ? min64(width, x.block) : width;
     }
-    s->width = min64(dlai_tuning.panel_width, width);
+    s->width = min64(dlai_tuning.inverse_panel, width);
     for (int i = 0; i < 2 * s->sides; i++) {
         view source = side_of(s, (i / 2) != s->by_rows);
         dlai_spread_prepare(c, &s->panels[i % 2][i / 2], source, source, s->width);

@@ -5,6 +5,7 @@
  * reflector will be made from, so the column times r can be added up while it is still in cache; the
  * reflector's scaling follows afterwards (Howell and others, ACM TOMS 34, 2008). */
 #include "core/kernels.h"
+#include "core/settings.h"
 #include "core/spectral.h"
 #include "ops/eigen/reduction.h"
 #include "ops/eigen/spectrum.h"
@@ -170,7 +171,7 @@ job *dlai_bidiagonalize_distributed(call *c, const condensation *problem) {
         return NULL;
     view a = problem->a;
     block mine = view_local(a);
-    int64_t width = 2 * reduction_steps();
+    int64_t width = 2 * dlai_tuning.reduction_panel;
     *b = (bidiagonalizer){.job = {run}, .problem = *problem, .kernel = spectral_kernels_of(a.type)};
     b->col_indices = dlai_indices_prepare(c, a.cols);
     b->x = block_scratch(c, a.type, mine.rows, width);
