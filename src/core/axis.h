@@ -19,6 +19,10 @@ typedef struct span {
     int64_t start, end;
 } span;
 
+static inline int64_t span_length(span s) {
+    return s.end - s.start;
+}
+
 static inline direction other_direction(direction over) {
     return over == OVER_ROWS ? OVER_COLS : OVER_ROWS;
 }
@@ -72,6 +76,8 @@ static inline int64_t axis_largest_count(axis x) {
 }
 
 static inline int64_t axis_global(axis x, int64_t local) {
+    if (x.procs == 1)
+        return local;
     int64_t place = local + axis_template_count(x, x.offset);
     return (place / x.block * x.procs + x.me) * x.block + place % x.block - x.offset;
 }

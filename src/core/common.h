@@ -3,6 +3,7 @@
 
 #include <complex.h>
 #include <dla/dla.h>
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -75,6 +76,24 @@ static inline bool type_is_single(dla_type type) {
 
 static inline double unit_roundoff(dla_type type) {
     return type_is_single(type) ? 0x1p-24 : 0x1p-53;
+}
+
+/* The ends of the normal numbers' range. */
+static inline double type_smallest(dla_type type) {
+    return type_is_single(type) ? FLT_MIN : DBL_MIN;
+}
+
+static inline double type_largest(dla_type type) {
+    return type_is_single(type) ? FLT_MAX : DBL_MAX;
+}
+
+/* Whether 1 / value is safe to multiply by. */
+static inline bool has_safe_reciprocal(dla_type type, dla_scalar value) {
+    return scalar_size(value) >= type_smallest(type) && scalar_size(value) <= 0.5 / type_smallest(type);
+}
+
+static inline dla_type real_type_of(dla_type type) {
+    return type_is_single(type) ? DLA_F32 : DLA_F64;
 }
 
 static inline int64_t type_size(dla_type type) {

@@ -1,6 +1,6 @@
 #include "io/encoding.h"
 
-#include "core/kernels.h"
+#include "core/block/entries.h"
 #include <byteswap.h>
 
 bool dlai_encoding_is_known(encoding e) {
@@ -42,7 +42,7 @@ static double half_precision(uint64_t bits) {
 
 dla_scalar dlai_decode(encoding e, const void *number) {
     if (e.kind == 'c' || (e.kind == 'f' && e.bytes > 2))
-        return dlai_kernels(dlai_encoding_type(e))->entries->load(number);
+        return dlai_block_get(block_packed(dlai_encoding_type(e), (void *)number, 1, 1), 0, 0);
     uint64_t bits = e.bytes == 1   ? *(const uint8_t *)number
                     : e.bytes == 2 ? *(const uint16_t *)number
                     : e.bytes == 4 ? *(const uint32_t *)number

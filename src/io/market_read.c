@@ -1,5 +1,4 @@
 /* Rank 0 parses the file as a stream, and the router takes the entries to their owners. */
-#include "core/kernels.h"
 #include "core/runtime.h"
 #include "dist/handles/operands.h"
 #include "dist/move/router.h"

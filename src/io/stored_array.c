@@ -111,10 +111,10 @@ static void move_own_columns(const pass *p, span cols) {
         block mine = view_local(view_spans(s->a, rows, cols));
         block slice = block_packed(mine.type, s->slice.data, mine.rows, mine.cols);
         if (starts_from_matrix(p))
-            dlai_block_copy(mine, slice);
+            block_copy(mine, slice);
         move_slice(p, row, cols.start, slice.rows * slice.cols);
         if (p->action == ARRAY_READ && call_ok(s->c))
-            dlai_block_copy(slice, mine);
+            block_copy(slice, mine);
     }
 }
 

@@ -3,7 +3,7 @@
  * may be repeated. Triangles are as seen through the views. */
 #pragma once
 
-#include "dist/move/region.h"
+#include "dist/handles/view.h"
 
 /* C = alpha A B + beta C, with any transposition and conjugation of A and B in their views. */
 typedef struct product {

@@ -1,5 +1,4 @@
 /* Factors, solves and inverses of hard matrices, against LAPACK's errors on the same. */
-#include "core/kernels.h"
 #include "eigen/spectra.h"
 #include "support/bands.h"
 #include "support/exact.h"
@@ -17,7 +16,7 @@ static bool is_borderline(hard h) {
 
 /* Where LAPACK has a result, dla must have one too, unless it is at the very end of the range. */
 static bool succeeded(hard h, dla_status status, dense theirs) {
-    bool barely_fits = dense_norm(theirs) > dlai_kernels(h.type)->largest / 16;
+    bool barely_fits = dense_norm(theirs) > type_largest(h.type) / 16;
     bool excused = !is_finite(theirs) || (status == DLA_ERR_RANGE ? barely_fits : is_borderline(h));
     CHECK_THAT(status == DLA_OK || excused, "%s (%s, shift %d, condition %.0e)", dla_error_message(),
                type_name(h.type), h.shift, h.condition);
@@ -30,7 +29,7 @@ static dla_factors *factor(hard h, dla_matrix *a, dla_method method, dla_triangl
     keep_factors(f);
     /* Other pivots than LAPACK's may need a little more room, and its complex ones go wrong there unnoticed.
      */
-    if (status == DLA_ERR_RANGE && dense_norm(h.a) > dlai_kernels(h.type)->largest / 4)
+    if (status == DLA_ERR_RANGE && dense_norm(h.a) > type_largest(h.type) / 4)
         return NULL;
     return succeeded(h, status, theirs) ? f : NULL;
 }

@@ -1,5 +1,4 @@
 /* Entries at the very ends of the range, where the right values are known. */
-#include "core/kernels.h"
 #include "eigen/spectra.h"
 #include "support/bands.h"
 #include "support/systems.h"
@@ -20,7 +19,7 @@ TEST(range_ends, complex_pivots) {
         dla_type type = sweep_case % 2 ? DLA_C64 : DLA_C128;
         dla_method method = (dla_method[]){DLA_LU, DLA_LU, DLA_LDLT, DLA_QR}[sweep_case / 2 % 4];
         bool as_band = sweep_case / 2 % 4 == 0;
-        double s = ldexp(1.25, ilogb(dlai_kernels(type)->largest));
+        double s = ldexp(1.25, ilogb(type_largest(type)));
         int64_t n = 2 * draw(1, 20);
         dense a = dense_constant(n, n, 0), b = dense_constant(n, 1, 0);
         for (int64_t i = 0; i < n; i++) {
@@ -61,7 +60,7 @@ TEST(range_ends, complex_pivots) {
 BRIEF_TEST(range_ends, ldl_that_fits) {
     SWEEP (8) {
         dla_type type = draw_type();
-        double s = ldexp(1.25, ilogb(dlai_kernels(type)->largest));
+        double s = ldexp(1.25, ilogb(type_largest(type)));
         dla_matrix *a = place(NULL, type, (dense){2, 2, (dla_scalar[]){s, 1.5 * s, 1.5 * s, 1.5 * s}});
         factored(a, draw(0, 1) ? DLA_LDLT : DLA_LDLH, DLA_LOWER);
         CHECK(is_near(type, AT(values_of(a), 0, 0), s) && is_near(type, AT(values_of(a), 1, 1), -0.75 * s));
@@ -70,11 +69,10 @@ BRIEF_TEST(range_ends, ldl_that_fits) {
 
 /* A diagonal of 1, with a huge and a tiny entry somewhere. */
 static dense draw_both_ends(dla_type type, int64_t n, int margin) {
-    const kernels *range = dlai_kernels(type);
     dense d = dense_identity(n);
     int64_t huge = draw(0, n - 1), tiny = (huge + draw(1, n - 1)) % n;
-    AT(d, huge, huge) = ldexp(range->largest / 1.1, -margin);
-    AT(d, tiny, tiny) = ldexp(range->smallest * 4.1, margin);
+    AT(d, huge, huge) = ldexp(type_largest(type) / 1.1, -margin);
+    AT(d, tiny, tiny) = ldexp(type_smallest(type) * 4.1, margin);
     return dense_rounded(type, d);
 }
 

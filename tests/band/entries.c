@@ -1,4 +1,4 @@
-#include "core/block.h"
+#include "core/block/entries.h"
 #include "support/bands.h"
 
 static dense within_band(band_sample s, dense whole) {

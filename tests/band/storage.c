@@ -1,4 +1,4 @@
-#include "core/block.h"
+#include "core/block/entries.h"
 #include "core/settings.h"
 #include "support/bands.h"
 

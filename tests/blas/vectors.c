@@ -1,5 +1,5 @@
 #include "blas/operands.h"
-#include "core/block.h"
+#include "core/block/blas.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 /* What factors must refuse, where they could only give garbage. */
-#include "core/kernels.h"
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "support/bands.h"
 #include "support/systems.h"
 
@@ -11,7 +10,7 @@ BRIEF_TEST(factors, solutions_are_finite) {
                             : sweep_case % 2    ? DLA_LU
                                                 : DLA_CHOLESKY;
         int64_t n = draw(1, 30), row = draw(0, n - 1);
-        dense a = dense_sum(dlai_kernels(type)->smallest, dense_identity(n), 0, dense_identity(n));
+        dense a = dense_sum(type_smallest(type), dense_identity(n), 0, dense_identity(n));
         dla_factors *f = factored(sweep_case % 10 < 8 ? place(NULL, type, a)
                                                       : place_band(NULL, (band_sample){type, 1, 1, a}),
                                   method, DLA_LOWER);

@@ -1,5 +1,5 @@
 /* tests/formats checks the format against NumPy itself. */
-#include "core/block.h"
+#include "core/block/entries.h"
 #include "core/memory.h"
 #include "core/settings.h"
 #include "support/files.h"

@@ -1,4 +1,4 @@
-#include "core/block.h"
+#include "core/block/entries.h"
 #include "support/samples.h"
 
 typedef struct filler {

@@ -1,4 +1,4 @@
-#include "core/block.h"
+#include "core/block/entries.h"
 #include "support/samples.h"
 
 static block array_of(dla_type type, dense values) {

@@ -95,7 +95,7 @@ int main(void) {
     dlai_tuning.reflector_panel = dlai_tuning.product_panel = dlai_tuning.trsm_panel = BLOCK;
     dlai_tuning.inverse_panel = dlai_tuning.merge_panel = dlai_tuning.mirror_panel = BLOCK;
     dlai_tuning.few_columns = dlai_tuning.band_part_rows = BLOCK;
-    dlai_tuning.reduction_panel = BLOCK / 8;
+    dlai_tuning.reduction_panel = 1;
     dlai_tuning.two_stage_order = dlai_tuning.hegst_leaf = 2 * (int64_t)BLOCK;
     dlai_tuning.divide_leaf = 2;
     dlai_tuning.strip_width = 16;

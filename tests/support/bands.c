@@ -1,6 +1,6 @@
 #include "support/bands.h"
 
-#include "core/block.h"
+#include "core/block/entries.h"
 #include "core/settings.h"
 
 band_sample random_band(dla_type type, int64_t n, int64_t lower, int64_t upper) {

@@ -1,7 +1,5 @@
 #include "support/hard.h"
 
-#include "core/kernels.h"
-
 static bool is_mirrored(form kind) {
     return kind == SYMMETRIC || kind == HERMITIAN || kind == DEFINITE;
 }
@@ -140,7 +138,6 @@ hard with_units(hard core, grading grade, int row_spread, int col_spread) {
 }
 
 hard at_range_end(hard h, int end) {
-    const kernels *range = dlai_kernels(h.type);
     double largest = 0;
     int lowest = 0;
     EACH (h.a, i, j) {
@@ -151,8 +148,8 @@ hard at_range_end(hard h, int end) {
         return h;
     hard moved = h;
     int margin = (int)(draw(0, 1) * draw(0, 8));
-    moved.shift =
-        end > 0 ? ilogb(range->largest) - ilogb(largest) - margin : ilogb(range->smallest) - lowest + margin;
+    moved.shift = end > 0 ? ilogb(type_largest(h.type)) - ilogb(largest) - margin
+                          : ilogb(type_smallest(h.type)) - lowest + margin;
     moved.row_exponents = case_memory(h.a.rows, sizeof(int));
     for (int64_t i = 0; i < h.a.rows; i++)
         moved.row_exponents[i] = h.row_exponents[i] + moved.shift;

@@ -1,6 +1,6 @@
 #include "support/peer.h"
 
-#include "core/block.h"
+#include "core/block/entries.h"
 #include <lapacke.h>
 
 /* A routine by its four names, or by the one that follows the type's letter. Arrays go as void pointers. */

@@ -1,7 +1,7 @@
 /* Where a band matrix's entries lie. Its rows are cut into consecutive parts, one to a process. */
 #pragma once
 
-#include "core/block.h"
+#include "core/block/block.h"
 #include "dist/handles/grid.h"
 
 typedef struct band {
@@ -40,10 +40,6 @@ static inline int band_part_of_rank(const band *b, int rank) {
 
 static inline int band_owner(const band *b, int64_t row) {
     return band_rank_of_part(b, band_part_of_row(b, row));
-}
-
-static inline int64_t span_length(span s) {
-    return s.end - s.start;
 }
 
 /* How to cut `length` indices: as the rows, with each inner start and end moved by so much. */

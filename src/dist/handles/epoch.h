@@ -4,7 +4,7 @@
  * until the ranks have closed them together, and each agreement closes those that any rank has abandoned. */
 #pragma once
 
-#include "core/block.h"
+#include "core/block/block.h"
 #include "dist/handles/grid.h"
 
 struct epoch;

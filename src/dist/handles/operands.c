@@ -1,7 +1,6 @@
 #include "dist/handles/operands.h"
 
-#include "core/kernels.h"
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>

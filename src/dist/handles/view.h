@@ -1,7 +1,7 @@
 /* The one internal picture of distributed data: local storage and a map for each axis. */
 #pragma once
 
-#include "core/block.h"
+#include "core/block/backend.h"
 #include "dist/handles/call.h"
 
 /* `rows` and `cols` are as seen, through the transposition. */

@@ -1,5 +1,6 @@
 #include "dist/move/broadcast.h"
 
+#include "core/block/blas.h"
 #include "core/settings.h"
 #include <math.h>
 
@@ -155,23 +156,21 @@ static int64_t slice_end(call *c, int64_t start, int64_t length, double flops_ea
 
 /* Slices across the longest of the three dimensions repeat the smallest of the three matrices. */
 void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar beta, block product) {
-    if (product.rows > product.cols) {
-        dlai_gemm_polling(c, alpha, block_transpose(b), block_transpose(a), beta, block_transpose(product));
-        return;
-    }
-    bool is_deep = a.cols > product.cols;
-    int64_t length = max64(a.cols, product.cols);
-    double flops_each =
-        (type_is_complex(a.type) ? 8 : 2) * (double)max64(1, product.rows * min64(a.cols, product.cols));
-    for (int64_t start = 0, end; start < length && product.rows > 0; start = end) {
+
+    int64_t length = max64(a.cols, max64(product.rows, product.cols));
+    double flops = (type_is_complex(a.type) ? 8 : 2) * (double)(product.rows * product.cols) * (double)a.cols;
+    double flops_each = fmax(1, flops / (double)max64(1, length));
+    for (int64_t start = 0, end; start < length && !block_is_empty(product); start = end) {
         end = slice_end(c, start, length, flops_each);
         if (start > 0)
             push_broadcasts(c);
         else
             dlai_broadcasts_poll(c);
-        if (is_deep)
+        if (length > max64(product.rows, product.cols))
             dlai_block_gemm(alpha, block_cols(a, start, end), block_rows(b, start, end), start ? 1 : beta,
                             product);
+        else if (length > product.cols)
+            dlai_block_gemm(alpha, block_rows(a, start, end), b, beta, block_rows(product, start, end));
         else
             dlai_block_gemm(alpha, a, block_cols(b, start, end), beta, block_cols(product, start, end));
     }

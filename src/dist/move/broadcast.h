@@ -3,7 +3,7 @@
  * on anything that another member does after awaiting it. */
 #pragma once
 
-#include "core/block.h"
+#include "core/block/block.h"
 #include "dist/handles/call.h"
 
 enum { MAX_RING_SEGMENTS = 16, MAX_BROADCAST_SENDS = 32 };

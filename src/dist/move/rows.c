@@ -1,6 +1,5 @@
 #include "dist/move/rows.h"
 
-#include "core/kernels.h"
 #include <string.h>
 
 static row_list prepare_list(call *c, view a, int64_t rows, int64_t cols) {
@@ -110,9 +109,8 @@ void dlai_rows_finish(row_exchange *x, block to) {
 
 void dlai_rows_permute(row_exchange *x, block a) {
     if (x->rows.procs == 1) {
-        if (x->sent.starts[1] > 0 && a.cols > 0)
-            dlai_kernels(a.type)->loops->permute_rows(x->sent.starts[1], a, x->sent.rows, x->received.rows,
-                                                      x->sent.box);
+        dlai_block_permute_rows(a, x->sent.rows, x->received.rows,
+                                block_packed(a.type, x->sent.box, x->sent.starts[1], 1));
         return;
     }
     for (int64_t start = 0; start < a.cols; start += x->strip) {

@@ -31,8 +31,8 @@ static void broadcast_from_owners(call *c, spread *s, view source) {
     for (int64_t start = 0, end; start < source.cols.length; start = end) {
         end = axis_run_end(source.cols, start);
         if (axis_owns(source.cols, start))
-            dlai_block_copy(view_local(view_cols(source, start, end)),
-                            block_cols(view_local(s->panel), start, end));
+            block_copy(view_local(view_cols(source, start, end)),
+                       block_cols(view_local(s->panel), start, end));
         broadcast_columns(c, s, axis_owner(source.cols, start), start, end);
     }
 }

@@ -1,8 +1,7 @@
 #include "dist/move/staircase.h"
 
+#include "dist/handles/region.h"
 #include "dist/move/broadcast.h"
-
-enum { LEAF = 32, THIN = 32, STRIP = 64 };
 
 /* sum += alpha left right, where `v` is the sum or the left factor. Spans here are of its local indices. */
 typedef struct stairs {
@@ -37,8 +36,8 @@ static void descend(const stairs *s, span rows, span cols) {
         s->rectangle(s, all, cols);
     rows = lower ? (span){some.start, all.start} : (span){all.end, some.end};
     int64_t width = cols.end - cols.start;
-    if (rows.end - rows.start > LEAF || width > LEAF) {
-        int64_t middle = cols.start + (width > LEAF ? round_up(width / 2, 8) : width / 2);
+    if (rows.end - rows.start > SMALL_STAIRCASE || width > SMALL_STAIRCASE) {
+        int64_t middle = cols.start + (width > SMALL_STAIRCASE ? round_up(width / 2, 8) : width / 2);
         descend(s, rows, (span){cols.start, middle});
         descend(s, rows, (span){middle, cols.end});
     } else if (rows.start < rows.end) {
@@ -55,12 +54,11 @@ static void descend_all(const stairs *s) {
         descend(s, rows, cols);
 }
 
-/* The view's entries that local spans cover, and the region as they see it. */
-static view leaf_of(const stairs *s, span rows, span cols, region *r) {
+/* The part of the staircase that local spans cover. */
+static staircase leaf_of(const stairs *s, span rows, span cols) {
     rows = (span){axis_global(s->v.rows, rows.start), axis_global(s->v.rows, rows.end - 1) + 1};
     cols = (span){axis_global(s->v.cols, cols.start), axis_global(s->v.cols, cols.end - 1) + 1};
-    *r = region_from(s->r, rows.start, cols.start);
-    return view_spans(s->v, rows, cols);
+    return view_staircase(region_from(s->r, rows.start, cols.start), view_spans(s->v, rows, cols));
 }
 
 static void update_rectangle(const stairs *s, span rows, span cols) {
@@ -69,13 +67,8 @@ static void update_rectangle(const stairs *s, span rows, span cols) {
 }
 
 static void update_leaf(const stairs *s, span rows, span cols) {
-    dla_scalar room[LEAF * LEAF];
-    region r;
-    view leaf = leaf_of(s, rows, cols, &r);
-    block whole = view_local(view_packed(leaf, leaf.rows, leaf.cols, room));
-    dlai_block_gemm(s->alpha, block_rows(s->left, rows.start, rows.end),
-                    block_cols(s->right, cols.start, cols.end), 0, whole);
-    dlai_region_add(r, 1, whole, 1, leaf);
+    dlai_block_update_staircase(leaf_of(s, rows, cols), s->alpha, block_rows(s->left, rows.start, rows.end),
+                                block_cols(s->right, cols.start, cols.end), cut(s->sum, rows, cols));
 }
 
 void dlai_update_region(call *c, region r, dla_scalar alpha, block left, block right, view target) {
@@ -87,40 +80,15 @@ void dlai_update_lower(call *c, dla_scalar alpha, block left, block right, view 
     dlai_update_region(c, region_triangle(true), alpha, left, right, target);
 }
 
-static void multiply_by(const stairs *s, block left, span rows, span cols) {
-    dlai_gemm_polling(s->c, s->alpha, left, block_rows(s->right, cols.start, cols.end), 1,
+static void multiply_rectangle(const stairs *s, span rows, span cols) {
+    dlai_gemm_polling(s->c, s->alpha, cut(s->left, rows, cols), block_rows(s->right, cols.start, cols.end), 1,
                       block_rows(s->sum, rows.start, rows.end));
 }
 
-/* A thin product is bound by reading A, which goes faster down few columns at a time. */
-static void multiply_rectangle(const stairs *s, span rows, span cols) {
-    bool thin = s->sum.cols > 1 && s->sum.cols <= THIN && !s->left.transposed;
-    for (span strip = {.end = cols.start}; strip.end < cols.end;) {
-        strip = (span){strip.end, thin ? min64(cols.end, strip.end + STRIP) : cols.end};
-        multiply_by(s, cut(s->left, rows, strip), rows, strip);
-    }
-}
-
-static void apply_edge_rule(edge_rule edge, region r, view v) {
-    block mine = view_local(v);
-    for (int64_t j = 0; j < mine.cols && edge != EDGE_AS_STORED; j++) {
-        int64_t row = axis_global(v.cols, j) + r.shift;
-        if (row < 0 || row >= v.rows.length || !axis_owns(v.rows, row))
-            continue;
-        int64_t i = axis_local(v.rows, row);
-        dlai_block_set(mine, i, j, edge == EDGE_ONES ? 1 : creal(dlai_block_get(mine, i, j)));
-    }
-}
-
 static void multiply_leaf(const stairs *s, span rows, span cols) {
-    dla_scalar room[LEAF * LEAF];
-    region r;
-    view leaf = leaf_of(s, rows, cols, &r);
-    view padded = view_packed(leaf, leaf.rows, leaf.cols, room);
-    dlai_block_fill(view_local(padded), 0);
-    dlai_region_add(r, 1, view_local(leaf), 0, padded);
-    apply_edge_rule(s->edge, r, padded);
-    multiply_by(s, view_local(padded), rows, cols);
+    dlai_block_multiply_staircase(leaf_of(s, rows, cols), s->edge, s->alpha, cut(s->left, rows, cols),
+                                  block_rows(s->right, cols.start, cols.end),
+                                  block_rows(s->sum, rows.start, rows.end));
 }
 
 void dlai_multiply_region(call *c, region r, edge_rule edge, dla_scalar alpha, view a, block right,

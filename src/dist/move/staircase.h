@@ -1,7 +1,7 @@
 /* Local products with this process's part of a triangle, which is a staircase in its storage. */
 #pragma once
 
-#include "dist/move/region.h"
+#include "dist/handles/view.h"
 
 /* Adds alpha left right to a region of `target`, and touches no other entries. `left` has this process's rows
  * of the target and `right` its columns, as for dlai_gemm_polling(). */
@@ -9,9 +9,6 @@ void dlai_update_region(call *c, region r, dla_scalar alpha, block left, block r
 
 /* The same on and below the diagonal. */
 void dlai_update_lower(call *c, dla_scalar alpha, block left, block right, view target);
-
-/* How the diagonal that bounds a region is read. */
-typedef enum edge_rule { EDGE_AS_STORED, EDGE_ONES, EDGE_REAL_PARTS } edge_rule;
 
 /* Adds alpha A right to `sum`, where A is this process's part of `a`, with zeros outside the region. */
 void dlai_multiply_region(call *c, region r, edge_rule edge, dla_scalar alpha, view a, block right,

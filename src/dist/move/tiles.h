@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/axis.h"
-#include "core/kernels.h"
+#include "core/block/entries.h"
 
 /* What one process holds of one side of a transfer. Its axes' `me` is -1 if that is nothing. */
 typedef struct holding {

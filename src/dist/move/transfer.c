@@ -78,20 +78,20 @@ static block message_in(const transfer *t, int64_t buffer, const tiling *tile) {
 
 static void pack(const transfer *t, const tiling *tile, block message) {
     move m = {tile->rows, tile->cols, view_local(t->from.mine), message, AT_SOURCE, AT_MESSAGE, 1, 0};
-    dlai_kernels(message.type)->loops->move(&m);
+    dlai_block_move(&m);
 }
 
 static void unpack(const transfer *t, const tiling *tile, block message) {
-    const kernels *kernel = dlai_kernels(t->to.mine.type);
+
     if (message.type != t->to.mine.type) {
         block converted = message_in(t, CONVERSION_BUFFER, tile);
         converted.type = t->to.mine.type;
-        kernel->entries->convert(message.rows * message.cols, message.type, message.data, converted.data);
+        dlai_block_convert(message, converted);
         message = converted;
     }
     move m = {tile->rows, tile->cols, message,  view_local(t->to.mine),
               AT_MESSAGE, AT_TARGET,  t->alpha, t->beta};
-    kernel->loops->move(&m);
+    dlai_block_move(&m);
 }
 
 static void move_own_tiles(const transfer *t) {
@@ -104,7 +104,7 @@ static void move_own_tiles(const transfer *t) {
             move m = {
                 tile.rows, tile.cols, view_local(t->from.mine), view_local(t->to.mine), AT_SOURCE, AT_TARGET,
                 t->alpha,  t->beta};
-            dlai_kernels(tile.to.type)->loops->move(&m);
+            dlai_block_move(&m);
         } else {
             pack(t, &tile, message_in(t, LOCAL_BUFFER, &tile));
             unpack(t, &tile, message_in(t, LOCAL_BUFFER, &tile));

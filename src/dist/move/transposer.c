@@ -23,10 +23,10 @@ static void walk(transposer *x, view panel, view result, pass what) {
         block boxed = view_local(view_packed(to, to.rows, to.cols, x->box + x->starts[owner]));
         x->starts[owner] += block_bytes(boxed);
         if (what == PACKING && owner == panel.rows.me)
-            dlai_block_copy(view_local(view_rows(panel, run.start, run.end)), boxed);
+            block_copy(view_local(view_rows(panel, run.start, run.end)), boxed);
         if (what == UNPACKING)
-            dlai_block_copy(owner == panel.rows.me ? view_local(view_rows(panel, run.start, run.end)) : boxed,
-                            view_local(to));
+            block_copy(owner == panel.rows.me ? view_local(view_rows(panel, run.start, run.end)) : boxed,
+                       view_local(to));
     }
 }
 
@@ -61,7 +61,7 @@ view dlai_transpose_panel(call *c, transposer *x, view panel, axis cols) {
         return result;
     }
     for (span run = axis_next_run(cols, 0); run.start < run.end; run = axis_next_run(cols, run.end))
-        dlai_block_copy(view_local(view_rows(panel, run.start, run.end)),
-                        view_local(view_rows(result, run.start, run.end)));
+        block_copy(view_local(view_rows(panel, run.start, run.end)),
+                   view_local(view_rows(result, run.start, run.end)));
     return result;
 }

@@ -1,6 +1,6 @@
 /* Epochs whose handle is destroyed. Their pending transfers are dropped, since the program may go on to write
  * the entries or to free them. That is reported unless nobody can read the entries any more. */
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "ops/access/access.h"
 
 static access_epoch *whole(epoch *base) {

@@ -14,7 +14,7 @@ backlog dlai_backlog_prepare(call *c, view a) {
     return (backlog){.mine = view_local(a),
                      .me = c->comm.rank,
                      .ranks = c->comm.size,
-                     .kernel = updates_for(a.type),
+
                      .entry_bytes = type_size(a.type),
                      .record_bytes = (int64_t)sizeof(update_tile) + TILE_ENTRIES * type_size(a.type),
                      .tiles_down = ceil_div(axis_largest_count(a.rows), TILE_ROWS),
@@ -148,8 +148,9 @@ __attribute__((noinline)) static bool visit_tiles(const update *u, const piece *
             if (reserving)
                 continue;
             mark(b, tile, u->how, mask);
-            b->kernel->combine(u->how, rows, cols, p->data + (i + j * p->ld) * b->entry_bytes, p->ld,
-                               (char *)(tile + 1) + (top + left * TILE_ROWS) * b->entry_bytes, TILE_ROWS);
+            dlai_block_combine(b->mine.type, u->how, rows, cols, p->data + (i + j * p->ld) * b->entry_bytes,
+                               p->ld, (char *)(tile + 1) + (top + left * TILE_ROWS) * b->entry_bytes,
+                               TILE_ROWS);
         }
     }
     return true;
@@ -183,14 +184,14 @@ static inline void add_small_piece(backlog *b, const piece *p) {
     tiles[1] = values_for_sum(b, p->owner, down + 1, across, (uint32_t)lower);
     tiles[2] = values_for_sum(b, p->owner, down, across + 1, (uint32_t)(upper >> TILE_ENTRIES));
     tiles[3] = values_for_sum(b, p->owner, down + 1, across + 1, (uint32_t)(lower >> TILE_ENTRIES));
-    b->kernel->add_to_tiles(p->rows, p->cols, p->data, p->ld, top, left, tiles);
+    dlai_block_add_to_tiles(b->mine.type, p->rows, p->cols, p->data, p->ld, top, left, tiles);
 }
 
 static inline void merge_piece(const update *u, const piece *p) {
     const backlog *b = u->b;
     if (p->owner == b->me)
-        b->kernel->combine(u->how, p->rows, p->cols, p->data, p->ld, own_entry(b, p->row, p->col),
-                           b->mine.ld);
+        dlai_block_combine(b->mine.type, u->how, p->rows, p->cols, p->data, p->ld,
+                           own_entry(b, p->row, p->col), b->mine.ld);
     else if (u->how == DLA_COMBINE_SUM && p->rows <= TILE_ROWS && p->cols <= TILE_COLS)
         add_small_piece(u->b, p);
     else
@@ -241,7 +242,7 @@ __attribute__((noinline)) static void hold_back(const update *u, const piece *p)
         held->most_tiles += p->rows * p->cols;
     }
     char *copy = (char *)held->values[held->count];
-    b->kernel->combine(DLA_COMBINE_REPLACE, p->rows, p->cols, p->data, p->ld, copy, p->rows);
+    dlai_block_combine(b->mine.type, DLA_COMBINE_REPLACE, p->rows, p->cols, p->data, p->ld, copy, p->rows);
     held->pieces[held->count] = (piece){p->owner, p->row, p->col, p->rows, p->cols, copy, p->rows};
     held->hows[held->count] = u->how;
     if (++held->count == BATCH_PIECES)

@@ -3,7 +3,6 @@
  * applied in place. All of this is local. */
 #pragma once
 
-#include "core/updates.h"
 #include "ops/access/pieces.h"
 
 /* A record. The values follow it, and each is in at most one mask. */
@@ -33,7 +32,7 @@ typedef struct batch {
 typedef struct backlog {
     block mine;
     int me, ranks;
-    const update_kernels *kernel;
+
     int64_t entry_bytes, record_bytes;
     int64_t tiles_down, tiles_across; /* on the rank that has the most */
     struct tile_slot *slots;          /* a hash table of the newest tile at each place */

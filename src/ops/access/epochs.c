@@ -1,5 +1,5 @@
 /* Beginning, fencing and ending an epoch. */
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "dist/handles/world.h"
 #include "ops/access/access.h"

@@ -32,9 +32,9 @@ static void run_in_memory(const operation *op, const piece *p) {
     block mine = op->e->epoch.exposed;
     char *entries = block_at(mine, p->row, p->col);
     if (op->getting)
-        updates_for(mine.type)->combine(op->how, p->rows, p->cols, entries, mine.ld, p->data, p->ld);
+        dlai_block_combine(mine.type, op->how, p->rows, p->cols, entries, mine.ld, p->data, p->ld);
     else
-        updates_for(mine.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, entries, mine.ld);
+        dlai_block_combine(mine.type, op->how, p->rows, p->cols, p->data, p->ld, entries, mine.ld);
 }
 
 static bool combine_under_guard(void *context, const piece *p) {
@@ -47,7 +47,7 @@ static bool combine_under_guard(void *context, const piece *p) {
         piece copy = {p->owner, p->row, p->col, p->rows, p->cols, e->immediate.staging.data, p->rows};
         start_in_window(&(operation){.e = e, .getting = true}, &copy);
         dlai_window_release_buffers(e->immediate.entries);
-        updates_for(e->a.type)->combine(op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
+        dlai_block_combine(e->a.type, op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
         start_in_window(&(operation){.e = e}, &copy);
     }
     dlai_immediate_unguard(e, p->owner, DLA_LOCK_EXCLUSIVE);
@@ -117,11 +117,11 @@ static bool copy_run(void *context, const piece *run) {
     dla_type type = b->op->e->a.type;
     char *packed = b->packed.data + (run->row - b->packed.row) * type_size(type);
     if (b->op->getting)
-        updates_for(type)->combine(DLA_COMBINE_REPLACE, run->rows, run->cols, packed, b->packed.ld, run->data,
-                                   run->ld);
+        dlai_block_combine(type, DLA_COMBINE_REPLACE, run->rows, run->cols, packed, b->packed.ld, run->data,
+                           run->ld);
     else
-        updates_for(type)->combine(DLA_COMBINE_REPLACE, run->rows, run->cols, run->data, run->ld, packed,
-                                   b->packed.ld);
+        dlai_block_combine(type, DLA_COMBINE_REPLACE, run->rows, run->cols, run->data, run->ld, packed,
+                           b->packed.ld);
     return true;
 }
 

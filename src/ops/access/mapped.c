@@ -79,7 +79,7 @@ static void check_indices(call *c, const mapping *m) {
 static void run(mapping *m, bool adding) {
     block mine = view_local(m->indices);
     if (adding)
-        dlai_block_copy(view_local(m->near), m->copy);
+        block_copy(view_local(m->near), m->copy);
     for (int64_t i = 0; i < mine.rows * mine.cols; i++) {
         int64_t index = (int64_t)creal(dlai_block_get(mine, i, 0));
         *(errand *)dlai_router_add(&m->router, view_owner(m->far, index, 0)) =
@@ -88,7 +88,7 @@ static void run(mapping *m, bool adding) {
     }
     dlai_router_finish(&m->router);
     if (!adding)
-        dlai_block_copy(m->copy, view_local(m->near));
+        block_copy(m->copy, view_local(m->near));
 }
 
 static dla_status apply_map(const char *name, bool adding, const dla_vector *from, const dla_vector *map,

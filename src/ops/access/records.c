@@ -42,8 +42,8 @@ void dlai_backlog_pack_gets(const backlog *b, record_source room, void *context)
     for (int64_t i = 0; i < b->get_count; i++) {
         const piece *p = &b->gets[i];
         if (p->owner == b->me)
-            b->kernel->combine(DLA_COMBINE_REPLACE, p->rows, p->cols, own_entry(b, p->row, p->col),
-                               b->mine.ld, p->data, p->ld);
+            dlai_block_combine(b->mine.type, DLA_COMBINE_REPLACE, p->rows, p->cols,
+                               own_entry(b, p->row, p->col), b->mine.ld, p->data, p->ld);
         else
             visit_parts(p, b->mine.type, TILE_ENTRIES, pack_question, &(packer){room, context});
     }
@@ -52,7 +52,7 @@ void dlai_backlog_pack_gets(const backlog *b, record_source room, void *context)
 static void apply_tile(const backlog *b, const update_tile *tile, void *entries, int64_t ld) {
     for (dla_combination how = DLA_COMBINE_REPLACE; how <= DLA_COMBINE_MIN; how++)
         if (tile->masks[how])
-            b->kernel->combine_tile(how, tile->masks[how], tile + 1, entries, ld);
+            dlai_block_combine_tile(b->mine.type, how, tile->masks[how], tile + 1, entries, ld);
 }
 
 void dlai_backlog_apply(void *context, void *record) {
@@ -64,14 +64,14 @@ void dlai_backlog_apply(void *context, void *record) {
 void dlai_backlog_answer(void *context, void *record) {
     const backlog *b = context;
     question *q = record;
-    b->kernel->combine(DLA_COMBINE_REPLACE, q->rows, q->cols, own_entry(b, q->row, q->col), b->mine.ld, q + 1,
-                       q->rows);
+    dlai_block_combine(b->mine.type, DLA_COMBINE_REPLACE, q->rows, q->cols, own_entry(b, q->row, q->col),
+                       b->mine.ld, q + 1, q->rows);
 }
 
 void dlai_backlog_take_answer(void *context, void *record) {
     const backlog *b = context;
     const question *q = record;
-    b->kernel->combine(DLA_COMBINE_REPLACE, q->rows, q->cols, q + 1, q->rows, q->data, q->ld);
+    dlai_block_combine(b->mine.type, DLA_COMBINE_REPLACE, q->rows, q->cols, q + 1, q->rows, q->data, q->ld);
 }
 
 static int64_t place_of(int64_t row, int64_t col) {
@@ -106,9 +106,9 @@ static void update_answer(const backlog *b, const update_tile *tile, question *q
     dla_scalar room[TILE_ENTRIES] = {0};
     char *in_tile = (char *)room + (row - tile->row + (col - tile->col) * TILE_ROWS) * b->entry_bytes;
     char *in_answer = (char *)(q + 1) + (row - q->row + (col - q->col) * q->rows) * b->entry_bytes;
-    b->kernel->combine(DLA_COMBINE_REPLACE, rows, cols, in_answer, q->rows, in_tile, TILE_ROWS);
+    dlai_block_combine(b->mine.type, DLA_COMBINE_REPLACE, rows, cols, in_answer, q->rows, in_tile, TILE_ROWS);
     apply_tile(b, tile, room, TILE_ROWS);
-    b->kernel->combine(DLA_COMBINE_REPLACE, rows, cols, in_tile, TILE_ROWS, in_answer, q->rows);
+    dlai_block_combine(b->mine.type, DLA_COMBINE_REPLACE, rows, cols, in_tile, TILE_ROWS, in_answer, q->rows);
 }
 
 void dlai_backlog_update_answers(const backlog *b, const char *updates, int64_t update_count,

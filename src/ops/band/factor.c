@@ -81,7 +81,7 @@ static determinant own_share(const dla_factors *factors) {
     const band_factors *f = band_factors_of(factors);
     determinant total = {0, reorders_oddly(f) ? -1 : 1};
     for (int64_t j = 0; j < f->part.elimination.cols; j++)
-        dlai_determinant_multiply(&total, f->part.method->pivot(&f->part.elimination, j));
+        dlai_determinant_multiply(&total, dlai_block_band_pivot(&f->part.elimination, j));
     for (const band_merge *m = f->merges; m < f->merges + f->merge_count; m++)
         for (int64_t j = 0; j < separator_width(f); j++)
             dlai_determinant_multiply(&total, dlai_band_front_pivot(f, m, j));

@@ -3,12 +3,11 @@
  * later one first. Remainders are merged in pairs, up a tree, and each merge eliminates one separator. */
 #pragma once
 
-#include "core/band_kernels.h"
 #include "ops/factor/factors.h"
 
 /* A part's own work. The last of several runs backwards, so that both ends meet their separator last. */
 typedef struct band_part {
-    const band_method *method;
+
     band_elimination elimination;
     bool backwards;
     int64_t first_row, first_col; /* where the elimination starts */
@@ -94,7 +93,7 @@ void dlai_band_factor_part(band_factors *f, const band *a, bad_pivots *bad);
 /* `buffer` has room for a remainder, and lasts until this returns. */
 void dlai_band_factor_tree(band_factors *f, void *buffer, bad_pivots *bad);
 
-/* As band_method's pivot, for a column of the shared separator. */
+/* As dlai_block_band_pivot(), for a column of the shared separator. */
 dla_scalar dlai_band_front_pivot(const band_factors *f, const band_merge *m, int64_t col);
 
 /* Whether they exceed the largest part before elimination by more than is usual for that width. */

@@ -59,7 +59,7 @@ typedef struct completion {
 static void store_conjugates(void *context, block entries, block images) {
     (void)context;
     entries.conjugated = true;
-    dlai_block_copy(entries, images);
+    block_copy(entries, images);
 }
 
 /* The two may be cut differently, so the given triangle too arrives as a mirror image. */

@@ -1,7 +1,5 @@
 /* Norms of a band matrix, or of the symmetric, Hermitian or triangular one that one of its triangles defines.
  */
-#include "core/kernels.h"
-#include "core/vectors.h"
 #include "ops/band/band.h"
 
 typedef struct band_norm {
@@ -25,7 +23,7 @@ static block counted(const band_norm *p) {
 }
 
 static double largest_everywhere(call *c, block mine) {
-    double largest = block_is_empty(mine) ? 0 : dlai_kernels(mine.type)->blas->largest_magnitude(mine);
+    double largest = dlai_block_largest_magnitude(mine);
     dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
     return largest;
 }
@@ -33,9 +31,8 @@ static double largest_everywhere(call *c, block mine) {
 /* There is a sum for each of this process's columns, and those include its rows. */
 static void add_magnitudes(const band_norm *p, block entries, bool by_row, int64_t index) {
     double *sums = (double *)(void *)p->sums.data;
-    if (!block_is_empty(entries))
-        dlai_kernels(entries.type)
-            ->entries->sum_magnitudes(entries, by_row, sums + (index - band_cols(p->band).start));
+
+    dlai_block_sum_magnitudes(entries, by_row, sums + (index - band_cols(p->band).start));
 }
 
 static void sum_rows(const band_norm *p) {
@@ -81,16 +78,13 @@ static double largest_entry(const band_norm *p) {
     return isnan(off_diagonal) || off_diagonal > on_diagonal ? off_diagonal : on_diagonal;
 }
 
-static double sum_squares(block entries, double scale) {
-    return block_is_empty(entries) ? 0 : dlai_kernels(entries.type)->entries->sum_squares(entries, scale);
-}
-
 static double frobenius(const band_norm *p) {
     double largest = largest_entry(p);
     if (largest == 0 || !isfinite(largest))
         return largest;
     double scale = scale_for_squares(largest);
-    double sum = (1 + is_mirrored(p->form)) * sum_squares(counted(p), scale) + sum_squares(p->main, scale);
+    double sum = (1 + is_mirrored(p->form)) * dlai_block_sum_squares(counted(p), scale) +
+                 dlai_block_sum_squares(p->main, scale);
     dlai_comm_allreduce(p->c->comm, REDUCE_SUM, DLA_F64, &sum, 1);
     return sqrt(sum) / scale;
 }

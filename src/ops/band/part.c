@@ -1,28 +1,22 @@
 /* What each part does alone. */
-#include "core/kernels.h"
 #include "ops/band/band.h"
 #include "ops/band/factors.h"
-
-/* Right-hand sides that go through the factors together, so that their rows stay in the cache. */
-enum { GROUP = 32 };
 
 static bool is_inner(const band *shape) {
     return shape->part > 0 && shape->part < shape->parts - 1;
 }
 
+/* Returns the height of the factors. */
 static int64_t choose_method(band_factors *f) {
-    band_part *p = &f->part;
-    const band_elimination *e = &p->elimination;
-    const band_kernels *general = band_kernels_of(f->shape.stored.type);
-    const tridiagonal_kernels *tridiagonal = tridiagonal_kernels_of(f->shape.stored.type);
+    band_elimination *e = &f->part.elimination;
     if (f->definite) {
-        p->method = e->lower != 1         ? &general->definite
-                    : f->shape.parts == 1 ? &tridiagonal->definite
-                                          : &tridiagonal->definite_part;
+        e->method = e->lower != 1         ? BAND_DEFINITE
+                    : f->shape.parts == 1 ? TRIDIAGONAL_DEFINITE
+                                          : TRIDIAGONAL_DEFINITE_PART;
         return e->lower == 1 ? PTTRF_HEIGHT : e->lower + 1;
     }
     bool is_tridiagonal = e->lower == 1 && e->upper == 1 && !is_inner(&f->shape);
-    p->method = is_tridiagonal ? &tridiagonal->pivoted : &general->pivoted;
+    e->method = is_tridiagonal ? TRIDIAGONAL_PIVOTED : BAND_PIVOTED;
     return is_tridiagonal ? GTTRF_HEIGHT : 2 * e->lower + e->upper + 1;
 }
 
@@ -61,7 +55,8 @@ static band_source source_of(const band_factors *f, const band *a) {
     int64_t down = direction_of(p);
     int64_t across = down * (a->stored.ld - 1);
     bool mirrored = f->definite && p->backwards == (f->triangle == DLA_LOWER);
-    return (band_source){first.data, mirrored ? across : down, mirrored ? down : across, mirrored};
+    first.conjugated = mirrored;
+    return (band_source){first, mirrored ? across : down, mirrored ? down : across};
 }
 
 /* Zero if another part holds it. */
@@ -79,20 +74,6 @@ static int64_t remainder_col(const band_factors *f, int64_t j) {
     return separator_start(f, f->shape.part + is_later) + j % separator_width(f);
 }
 
-static void solve_lower(const band_part *p, int64_t first, block x) {
-    count_flops(x.type, 2 * (double)(x.rows * x.cols) * (double)p->elimination.lower);
-    for (int64_t k = 0; k < x.cols && x.rows > 0; k += GROUP)
-        p->method->solve_lower(&p->elimination, first, block_cols(x, k, min64(x.cols, k + GROUP)));
-}
-
-static void sweep(const band_part *p, void (*kernel)(const band_elimination *, block), block x) {
-    int64_t reach =
-        p->elimination.lower + (kernel == p->method->solve_lower_adjoint ? 0 : p->elimination.upper);
-    count_flops(x.type, (double)(x.rows * x.cols) * (double)(2 * reach + 1));
-    for (int64_t k = 0; k < x.cols && x.rows > 0; k += GROUP)
-        kernel(&p->elimination, block_cols(x, k, min64(x.cols, k + GROUP)));
-}
-
 /* `columns` becomes L^-1 times the remainder's columns from `col` on. Its rows begin at `first`. */
 static void carry_along(const band_factors *f, const band *a, int64_t first, int64_t col, block columns) {
     const band_part *p = &f->part;
@@ -103,7 +84,7 @@ static void carry_along(const band_factors *f, const band *a, int64_t first, int
             dlai_block_set(columns, i, j, own_entry(f, a, row, remainder_col(f, col + j)));
         }
     }
-    solve_lower(p, first, columns);
+    dlai_block_band_solve_lower(&p->elimination, first, columns);
 }
 
 /* Returns the first doubtful pivot, or -1. */
@@ -112,7 +93,7 @@ static int64_t eliminate(const band_factors *f, const band *a) {
     int64_t per_multiplier = (f->definite ? 1 : 2) * separator_width(f) + 1;
     count_flops(a->stored.type,
                 (double)(p->elimination.cols * p->elimination.lower) * (double)per_multiplier);
-    int64_t doubtful = p->method->factor(&p->elimination, source_of(f, a));
+    int64_t doubtful = dlai_block_band_factor(&p->elimination, source_of(f, a));
     if (doubtful < 0 || !f->definite) {
         carry_along(f, a, p->tail_start, 0, p->tail);
         carry_along(f, a, 0, p->tail.cols, p->spike);
@@ -123,17 +104,17 @@ static int64_t eliminate(const band_factors *f, const band *a) {
 /* LAPACK multiplies by each pivot's reciprocal, or divides by a formula that may overflow. */
 static bool has_unsafe_pivot(const band_part *p, int64_t doubtful) {
     for (int64_t j = doubtful; doubtful >= 0 && j < p->elimination.cols; j++) {
-        dla_scalar pivot = p->method->pivot(&p->elimination, j);
-        if (pivot != 0 && !dlai_has_safe_reciprocal(p->elimination.factors.type, pivot))
+        dla_scalar pivot = dlai_block_band_pivot(&p->elimination, j);
+        if (pivot != 0 && !has_safe_reciprocal(p->elimination.factors.type, pivot))
             return true;
     }
     return false;
 }
 
 bool dlai_band_has_grown(block entries, double largest, int64_t width) {
-    const kernels *kernel = dlai_kernels(entries.type);
-    double allowed = fmin((double)(16 + width) * largest, kernel->largest);
-    return !block_is_empty(entries) && kernel->entries->find_outlier(entries, 0, 0, allowed) < entries.cols;
+
+    double allowed = fmin((double)(16 + width) * largest, type_largest(entries.type));
+    return dlai_block_find_outlier(entries, 0, 0, allowed) < entries.cols;
 }
 
 /* Under partial pivoting U can grow exponentially with the bandwidth, and a spike with its length. */
@@ -182,8 +163,8 @@ static void form_remainder(const band_factors *f, const band *a) {
     block by_tail = block_cols(p->remainder, 0, p->tail.cols);
     block by_spike = block_cols(p->remainder, p->tail.cols, p->remainder.cols);
     if (!f->definite) {
-        dlai_block_copy(block_rows(p->tail, p->tail.rows - by_tail.rows, p->tail.rows), by_tail);
-        dlai_block_copy(block_rows(p->spike, p->elimination.cols, p->spike.rows), by_spike);
+        block_copy(block_rows(p->tail, p->tail.rows - by_tail.rows, p->tail.rows), by_tail);
+        block_copy(block_rows(p->spike, p->elimination.cols, p->spike.rows), by_spike);
         return;
     }
     for (int64_t j = 0; j < p->remainder.cols; j++)
@@ -199,11 +180,11 @@ void dlai_band_factor_part(band_factors *f, const band *a, bad_pivots *bad) {
         return;
     int64_t doubtful = eliminate(f, a);
     if (!f->definite && has_unsafe_pivot(p, doubtful)) {
-        p->method = &band_kernels_of(a->stored.type)->dividing;
+        p->elimination.method = BAND_DIVIDING;
         doubtful = eliminate(f, a);
     }
     if (!f->definite && needs_reflectors(p, a)) {
-        p->method = &band_kernels_of(a->stored.type)->reflected;
+        p->elimination.method = BAND_REFLECTED;
         doubtful = eliminate(f, a);
     }
     if (f->definite && doubtful >= 0) {
@@ -211,7 +192,7 @@ void dlai_band_factor_part(band_factors *f, const band *a, bad_pivots *bad) {
         return;
     }
     for (int64_t j = doubtful; doubtful >= 0 && j < p->elimination.cols; j++)
-        note_pivot(bad, p->first_col + direction_of(p) * j, p->method->pivot(&p->elimination, j));
+        note_pivot(bad, p->first_col + direction_of(p) * j, dlai_block_band_pivot(&p->elimination, j));
     form_remainder(f, a);
 }
 
@@ -224,7 +205,7 @@ static block shared_rows(const band_factors *f, space in, block x) {
 
 static void turn_round(const band_part *p, space in, block x) {
     if (p->backwards)
-        band_kernels_of(x.type)->reverse_rows(
+        dlai_block_reverse_rows(
             block_rows(x, 0, in == EQUATIONS ? p->elimination.rows : p->elimination.cols));
 }
 
@@ -232,12 +213,12 @@ void dlai_band_part_up(const band_factors *f, space up, block x, block border) {
     const band_part *p = &f->part;
     turn_round(p, up, x);
     if (up == EQUATIONS || f->definite)
-        solve_lower(p, 0, x);
+        dlai_block_band_solve_lower(&p->elimination, 0, x);
     else
-        sweep(p, p->method->solve_upper_adjoint, x);
+        dlai_block_band_solve(&p->elimination, BAND_U_ADJOINT, x);
     block shared = shared_rows(f, up, x);
     dlai_block_fill(border, 0);
-    dlai_block_copy(shared, block_rows(border, 0, shared.rows));
+    block_copy(shared, block_rows(border, 0, shared.rows));
     if (up == UNKNOWNS)
         subtract_from_border(p, 0, x, border);
 }
@@ -245,13 +226,13 @@ void dlai_band_part_up(const band_factors *f, space up, block x, block border) {
 void dlai_band_part_down(const band_factors *f, space down, block x, block border) {
     const band_part *p = &f->part;
     block shared = shared_rows(f, down, x);
-    dlai_block_copy(block_rows(border, 0, shared.rows), shared);
+    block_copy(block_rows(border, 0, shared.rows), shared);
     if (down == UNKNOWNS) {
         dlai_block_gemm(-1, upper_tail(p), block_rows(border, 0, p->tail.cols), 1,
                         block_rows(x, p->tail_start, p->elimination.cols));
         dlai_block_gemm(-1, upper_spike(p), block_rows(border, p->tail.cols, p->remainder.cols), 1,
                         block_rows(x, 0, p->elimination.cols));
     }
-    sweep(p, down == UNKNOWNS ? p->method->solve_upper : p->method->solve_lower_adjoint, x);
+    dlai_block_band_solve(&p->elimination, down == UNKNOWNS ? BAND_U : BAND_L_ADJOINT, x);
     turn_round(p, down, x);
 }

@@ -1,5 +1,4 @@
 /* A band matrix times a dense one. */
-#include "core/band_kernels.h"
 #include "dist/handles/operands.h"
 #include "ops/band/band.h"
 #include "ops/band/slab.h"
@@ -26,7 +25,7 @@ static void multiply(job *self) {
     int64_t local_upper = b->upper + band_rows(b).start - band_cols(b).start;
     count_flops(x.type, 2 * (double)(b->stored.rows * span_length(band_rows(b))) * (double)x.cols.length);
     if (b->part >= 0)
-        band_kernels_of(x.type)->gbmv(p->a.transposed, b->stored, local_upper, p->x_part, p->result_part);
+        dlai_block_gbmv(p->a.transposed, b->stored, local_upper, p->x_part, p->result_part);
     block result = p->result_part;
     result.conjugated = p->a.conjugated;
     dlai_slab_store(&p->output, p->alpha, result, p->beta, endpoint_on_grid(p->result));

@@ -15,7 +15,7 @@ typedef struct band_solve {
 static void conjugate_if_needed(const band_solve *plan, space in) {
     block rows = block_rows(plan->mine, 0, slab_rows(&plan->slabs[in]));
     if (plan->conjugating)
-        dlai_block_copy(block_transpose(block_adjoint(rows)), rows);
+        block_copy(block_transpose(block_adjoint(rows)), rows);
 }
 
 static void solve(job *self) {

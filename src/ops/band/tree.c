@@ -1,12 +1,7 @@
 /* The coupling system. At distance 1, 2, 4, ... a part takes over the remainder of the one so far after it.
  */
-#include "core/kernels.h"
 #include "ops/band/band.h"
 #include "ops/band/factors.h"
-#include "ops/cholesky/cholesky.h"
-#include "ops/lu/lu.h"
-
-static const triangle UPPER = {.lower = false};
 
 /* The equations that LU leaves of the parts from `first` up to `end`. */
 static int64_t remaining_rows(const band_factors *f, int64_t first, int64_t end) {
@@ -58,7 +53,7 @@ static block receive_from(const band_factors *f, int part, block message) {
 
 static block packed_copy(block from, void *buffer) {
     block copy = block_packed(from.type, buffer, from.rows, from.cols);
-    dlai_block_copy(from, copy);
+    block_copy(from, copy);
     return copy;
 }
 
@@ -70,8 +65,7 @@ static void add_rows(placement rows, block from, block front) {
 
 static block take_rows(placement rows, block front, block to) {
     for (const piece *p = rows.pieces; p < rows.pieces + 2; p++)
-        dlai_block_copy(block_rows(front, p->to, p->to + p->count),
-                        block_rows(to, p->from, p->from + p->count));
+        block_copy(block_rows(front, p->to, p->to + p->count), block_rows(to, p->from, p->from + p->count));
     return to;
 }
 
@@ -99,29 +93,26 @@ static band_elimination as_band(const band_factors *f, const band_merge *m) {
     band_elimination e = {m->front.rows, separator_width(f), m->front.rows - 1, .factors = m->front,
                           .steps = m->steps};
     e.factors.ld++;
+    e.method = f->definite ? BAND_DEFINITE : m->reflected ? BAND_REFLECTED : BAND_PIVOTED;
     return e;
 }
 
 dla_scalar dlai_band_front_pivot(const band_factors *f, const band_merge *m, int64_t col) {
     band_elimination e = as_band(f, m);
-    const band_kernels *kernel = band_kernels_of(m->front.type);
-    return (f->definite    ? kernel->definite
-            : m->reflected ? kernel->reflected
-                           : kernel->pivoted)
-        .pivot(&e, col);
+    return dlai_block_band_pivot(&e, col);
 }
 
 /* x = L^-1 P x, or Q^H x. */
 static void eliminate(const band_factors *f, const band_merge *m, block x) {
     if (m->reflected) {
         band_elimination e = as_band(f, m);
-        band_kernels_of(x.type)->reflected.solve_lower(&e, 0, x);
+        dlai_block_band_solve_lower(&e, 0, x);
         return;
     }
     quarters q = quarters_of(f, m);
     block top = block_rows(x, 0, q.pivots.rows);
-    if (x.cols > 0)
-        dlai_kernels(x.type)->blas->laswp(x, 0, top.rows, m->steps);
+
+    dlai_block_laswp(x, 0, top.rows, m->steps);
     dlai_block_trsm(UNIT_LOWER, q.pivots, top);
     dlai_block_gemm(-1, q.below, top, 1, block_rows(x, top.rows, x.rows));
 }
@@ -129,15 +120,15 @@ static void eliminate(const band_factors *f, const band_merge *m, block x) {
 static void eliminate_adjoint(const band_factors *f, const band_merge *m, block x) {
     if (m->reflected) {
         band_elimination e = as_band(f, m);
-        band_kernels_of(x.type)->reflected.solve_lower_adjoint(&e, x);
+        dlai_block_band_solve(&e, BAND_L_ADJOINT, x);
         return;
     }
     quarters q = quarters_of(f, m);
     block top = block_rows(x, 0, q.pivots.rows);
     dlai_block_gemm(-1, block_adjoint(q.below), block_rows(x, top.rows, x.rows), 1, top);
-    dlai_block_trsm((triangle){.unit = true}, block_adjoint(q.pivots), top);
+    dlai_block_trsm(UNIT_UPPER, block_adjoint(q.pivots), top);
     for (int64_t i = top.rows - 1; i >= 0; i--)
-        dlai_kernels(x.type)->blas->laswp(x, i, i + 1, m->steps);
+        dlai_block_laswp(x, i, i + 1, m->steps);
 }
 
 static void substitute(const band_factors *f, const band_merge *m, block x) {
@@ -150,7 +141,7 @@ static void substitute(const band_factors *f, const band_merge *m, block x) {
 static void substitute_adjoint(const band_factors *f, const band_merge *m, block x) {
     quarters q = quarters_of(f, m);
     block top = block_rows(x, 0, q.pivots.rows);
-    dlai_block_trsm((triangle){.lower = true}, block_adjoint(q.pivots), top);
+    dlai_block_trsm(LOWER, block_adjoint(q.pivots), top);
     dlai_block_gemm(-1, block_adjoint(q.right), top, 1, block_rows(x, top.rows, x.rows));
 }
 
@@ -161,7 +152,7 @@ static void assemble(const band_merge *m, block own, block its) {
 }
 
 static void factor_definite_front(const band_factors *f, const band_merge *m, bad_pivots *bad) {
-    int64_t failed = dlai_cholesky_block(block_transpose(quarters_of(f, m).pivots));
+    int64_t failed = dlai_block_potrf(block_transpose(quarters_of(f, m).pivots));
     if (failed >= 0)
         bad->vanishing = separator_start(f, m->partner) + failed;
     else
@@ -182,13 +173,13 @@ static void factor_general_front(const band_factors *f, band_merge *m, block own
     int64_t width = separator_width(f);
     block others = block_cols(m->front, width, m->front.cols);
     double largest = dlai_block_largest_part(m->front);
-    dlai_kernels(others.type)->blas->getrf2(block_cols(m->front, 0, width), m->steps);
+    dlai_block_getrf2(block_cols(m->front, 0, width), m->steps);
     eliminate(f, m, others);
     m->reflected = front_has_grown(m, width, largest);
     if (m->reflected) {
         band_elimination e = as_band(f, m);
         assemble(m, own, its);
-        band_kernels_of(others.type)->triangularize(&e);
+        dlai_block_band_qr(&e);
         eliminate(f, m, others);
     }
     for (int64_t j = 0; j < width; j++)
@@ -248,8 +239,8 @@ void dlai_band_solve_tree(const band_factors *f, band_route route, block border,
         send_to(f, f->parent,
                 packed_copy(passed_up(f, f->merge_count - 1, route.up, border, fronts), buffer));
         block solved = passed_up(f, f->merge_count - 1, route.down, border, fronts);
-        dlai_block_copy(
-            receive_from(f, f->parent, block_packed(solved.type, buffer, solved.rows, solved.cols)), solved);
+        block_copy(receive_from(f, f->parent, block_packed(solved.type, buffer, solved.rows, solved.cols)),
+                   solved);
     }
     for (int level = f->merge_count - 1; level >= 0; level--) {
         const band_merge *m = &f->merges[level];

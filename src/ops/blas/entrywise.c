@@ -1,6 +1,5 @@
 /* The public operations that pair each entry of a matrix or vector with the same entry of another. */
-#include "core/vectors.h"
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/blas/fronts.h"
@@ -124,7 +123,7 @@ static dla_status sum_products(call *c, bool conjugated, view a, named_view b, d
         p = prepare_partner(c, b.v, a);
     if (dlai_call_agree(c)) {
         a.conjugated = conjugated;
-        dla_scalar sum = vector_kernels_for(a.type)->dot(view_local(a), fetch(c, &p));
+        dla_scalar sum = dlai_block_dot(view_local(a), fetch(c, &p));
         dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_C128, &sum, 1);
         *result = sum;
     }

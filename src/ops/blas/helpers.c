@@ -1,4 +1,5 @@
 /* The public helpers for triangles, diagonals, rows and columns. */
+#include "dist/handles/region.h"
 #include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/blas/fronts.h"

@@ -1,7 +1,6 @@
 /* The one product that all others are built from, and the algorithms for operands on several processes. */
 #pragma once
 
-#include "dist/move/staircase.h"
 #include "ops/algorithms.h"
 
 /* A product that reads only a region of a square A, or writes only a region of C, or neither. With a region

@@ -1,6 +1,5 @@
 /* Norms of general, symmetric and triangular matrices. */
-#include "core/kernels.h"
-#include "core/vectors.h"
+#include "dist/handles/region.h"
 #include "ops/band/band.h"
 #include "ops/blas/fronts.h"
 #include <string.h>
@@ -63,20 +62,20 @@ static double everywhere(const measurement *s, reduction op, double mine) {
 
 static void keep_largest(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
     (void)row, (void)col, (void)mirrored;
-    s->total = larger(s->total, dlai_kernels(entries.type)->blas->largest_magnitude(entries));
+    s->total = larger(s->total, dlai_block_largest_magnitude(entries));
 }
 
 static void add_squares(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
     (void)row, (void)col;
-    s->total += (1 + mirrored) * dlai_kernels(entries.type)->entries->sum_squares(entries, s->scale);
+    s->total += (1 + mirrored) * dlai_block_sum_squares(entries, s->scale);
 }
 
 static void add_magnitudes(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
-    const entry_kernels *kernel = dlai_kernels(entries.type)->entries;
+
     if (s->by_col)
-        kernel->sum_magnitudes(entries, false, s->by_col + col);
+        dlai_block_sum_magnitudes(entries, false, s->by_col + col);
     if (mirrored || !s->by_col)
-        kernel->sum_magnitudes(entries, true, s->by_row + row);
+        dlai_block_sum_magnitudes(entries, true, s->by_row + row);
 }
 
 static double largest_entry(measurement *s) {

@@ -1,5 +1,6 @@
 /* Each kind of product, as a BLAS call on one process and otherwise in terms of the masked product. */
-#include "core/kernels.h"
+#include "dist/handles/region.h"
+#include "dist/move/staircase.h"
 #include "ops/blas/methods.h"
 
 typedef struct local_product {
@@ -78,11 +79,8 @@ job *dlai_trmm_prepare(call *c, const triangular_system *s) {
 static void call_symm(job *self) {
     const local_product *plan = (local_product *)self;
     const product *p = &plan->m.p;
-    if (!block_is_empty(view_local(p->c)))
-        dlai_kernels(p->c.type)->blas->symm(
-            p->c.transposed ? DLA_RIGHT : DLA_LEFT, plan->form.kind == STRUCTURE_HERMITIAN,
-            plan->form.shape.lower != p->a.transposed, p->alpha, block_stored(view_local(p->a)),
-            block_stored(view_local(p->b)), p->beta, block_stored(view_local(p->c)));
+    dlai_block_symm(plan->form.kind == STRUCTURE_HERMITIAN, plan->form.shape.lower, p->alpha,
+                    view_local(p->a), view_local(p->b), p->beta, view_local(p->c));
 }
 
 /* For one column, symm would spend most of its time packing A. */
@@ -109,9 +107,8 @@ job *dlai_structured_product_prepare(call *c, const product *p, structure of_a) 
 static void call_rank_update(const local_product *plan, const block *b) {
     const product *p = &plan->m.p;
     if (!block_is_empty(view_local(p->c)))
-        dlai_kernels(p->c.type)->blas->rank_update(plan->form.kind == STRUCTURE_HERMITIAN,
-                                                   plan->form.shape.lower, p->alpha, view_local(p->a), b,
-                                                   p->beta, view_local(p->c));
+        dlai_block_rank_update(plan->form.kind == STRUCTURE_HERMITIAN, plan->form.shape.lower, p->alpha,
+                               view_local(p->a), b, p->beta, view_local(p->c));
 }
 
 static void call_syrk(job *self) {

@@ -59,15 +59,15 @@ static block row_at(block a, int64_t i) {
 
 static void follow_cycle(const row_permutation *s, block a, int64_t first) {
     int held = 0;
-    dlai_block_copy(row_at(a, first), s->spare[held]);
+    block_copy(row_at(a, first), s->spare[held]);
     for (int64_t i = first; !s->placed[i]; i = s->order[i]) {
         int64_t next = s->order[i];
         if (s->inverse) {
-            dlai_block_copy(row_at(a, next), s->spare[!held]);
-            dlai_block_copy(s->spare[held], row_at(a, next));
+            block_copy(row_at(a, next), s->spare[!held]);
+            block_copy(s->spare[held], row_at(a, next));
             held = !held;
         } else {
-            dlai_block_copy(next == first ? s->spare[held] : row_at(a, next), row_at(a, i));
+            block_copy(next == first ? s->spare[held] : row_at(a, next), row_at(a, i));
         }
         s->placed[i] = true;
     }

@@ -1,5 +1,6 @@
 /* Adding one view to a region of another. */
 #include "core/settings.h"
+#include "dist/handles/region.h"
 #include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/shared/diagonal.h"
@@ -33,8 +34,7 @@ static void add_strip(const addition *s, span cols) {
     view square = view_spans(s->to, crossed, cols);
     view copy = view_packed(square, square.rows, square.cols, s->buffer);
     view_copy(s->c, view_spans(s->from, crossed, cols), copy);
-    dlai_region_add(region_from(s->r, crossed.start, cols.start), s->alpha, view_local(copy), s->beta,
-                    square);
+    region_add(region_from(s->r, crossed.start, cols.start), s->alpha, view_local(copy), s->beta, square);
 }
 
 static void run(job *self) {
@@ -44,7 +44,7 @@ static void run(job *self) {
     else if (s->r.kind == REGION_ALL)
         view_add(s->c, s->alpha, s->from, s->beta, s->to);
     else if (!s->buffer)
-        dlai_region_add(s->r, s->alpha, view_local(s->from), s->beta, s->to);
+        region_add(s->r, s->alpha, view_local(s->from), s->beta, s->to);
     else
         for (int64_t start = 0; start < s->to.cols.length; start += s->width)
             add_strip(s, (span){start, min64(start + s->width, s->to.cols.length)});

@@ -1,5 +1,4 @@
 /* The public measures of a vector, and of each row or column of a matrix. */
-#include "core/vectors.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/fronts.h"
 
@@ -9,7 +8,7 @@ dla_status dla_asum(const dla_vector *x, double *sum) {
         dlai_check_pointer(&c, "sum", sum);
     if (dlai_call_agree(&c)) {
         block mine = view_local(vector_column(x));
-        double total = vector_kernels_for(mine.type)->sum_sizes(mine);
+        double total = dlai_block_sum_sizes(mine);
         dlai_comm_allreduce(c.comm, REDUCE_SUM, DLA_F64, &total, 1);
         *sum = total;
     }
@@ -18,7 +17,7 @@ dla_status dla_asum(const dla_vector *x, double *sum) {
 
 static int64_t find_largest(call *c, view column) {
     block mine = view_local(column);
-    int64_t row = vector_kernels_for(mine.type)->find_largest(mine);
+    int64_t row = dlai_block_find_largest(mine);
     double size = row < 0 ? -1 : scalar_size(dlai_block_get(mine, row, 0));
     double largest = size;
     dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
@@ -40,14 +39,14 @@ dla_status dla_iamax(const dla_vector *x, int64_t *index) {
 static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scales) {
     block mine = view_local(a);
     comm peers = a.grid->peers[a.cols.over];
-    const vector_kernels *kernel = vector_kernels_for(a.type);
+
     if (kind == DLA_NORM_ONE) {
-        if (!block_is_empty(mine))
-            dlai_kernels(a.type)->entries->sum_magnitudes(block_stored(mine), !mine.transposed, norms);
+
+        dlai_block_sum_magnitudes(block_stored(mine), !mine.transposed, norms);
         dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, norms, mine.rows);
         return;
     }
-    kernel->keep_largest_in_rows(mine, norms);
+    dlai_block_keep_largest_in_rows(mine, norms);
     dlai_comm_allreduce(peers, REDUCE_MAX, DLA_F64, norms, mine.rows);
     if (kind != DLA_NORM_FROBENIUS)
         return;
@@ -55,7 +54,7 @@ static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scal
         scales[i] = scale_for_squares(norms[i]);
         norms[i] = 0;
     }
-    kernel->add_squares_in_rows(mine, scales, norms);
+    dlai_block_add_squares_in_rows(mine, scales, norms);
     dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, norms, mine.rows);
     for (int64_t i = 0; i < mine.rows; i++)
         norms[i] = sqrt(norms[i]) / scales[i];

@@ -1,7 +1,6 @@
 /* Cholesky as a method: the choice of algorithm, the one for a single process, and what follows a failure. */
 #include "ops/cholesky/cholesky.h"
 
-#include "core/direct_kernels.h"
 #include "dist/move/relayout.h"
 #include "dist/move/staircase.h"
 #include "ops/algorithms.h"
@@ -18,16 +17,8 @@ typedef struct cholesky_job {
     cholesky_stepper *distributed;
 } cholesky_job;
 
-int64_t dlai_cholesky_block(block a) {
-    int64_t order = direct_kernels_of(a.type)->potrf(!a.transposed, block_stored(a));
-    for (int64_t i = 0; i < (order ? order - 1 : a.rows); i++)
-        if (!scalar_is_finite(dlai_block_get(a, i, i)))
-            return i;
-    return order - 1;
-}
-
 void dlai_cholesky_divide(block l, block b) {
-    dlai_block_trsm((triangle){.lower = true}, block_transpose(block_adjoint(l)), block_transpose(b));
+    dlai_block_trsm(LOWER, block_transpose(block_adjoint(l)), block_transpose(b));
 }
 
 void dlai_cholesky_progress(int64_t n, int64_t done) {
@@ -39,7 +30,7 @@ static int64_t advance_locally(call *c, view a, span columns) {
     span rest = {columns.end, a.rows.length};
     block top = view_local(view_spans(a, columns, columns));
     block below = view_local(view_spans(a, rest, columns));
-    int64_t failed = dlai_cholesky_block(top);
+    int64_t failed = dlai_block_potrf(top);
     if (failed >= 0)
         return columns.start + failed;
     dlai_cholesky_divide(top, below);
@@ -56,10 +47,10 @@ static int64_t factor(const cholesky_job *plan, stint *progress) {
     int64_t failed = -1;
     for (bool pausing = dlai_cancelled(); progress->done < n && failed < 0 && !pausing;
          pausing = dlai_wants_pause(progress)) {
-        span stage = {progress->done, dlai_stage_end(progress, n)};
-        failed = advance_locally(plan->c, a, stage);
-        progress->done = stage.end;
-        dlai_cholesky_progress(n, stage.end);
+        span columns = {progress->done, dlai_stage_end(progress, n)};
+        failed = advance_locally(plan->c, a, columns);
+        progress->done = columns.end;
+        dlai_cholesky_progress(n, columns.end);
     }
     return failed;
 }
@@ -122,7 +113,7 @@ typedef struct cholesky_solve {
 
 static void conjugate_if_needed(const cholesky_solve *plan) {
     if (plan->conjugating)
-        dlai_block_copy(block_transpose(block_adjoint(plan->x)), plan->x);
+        block_copy(block_transpose(block_adjoint(plan->x)), plan->x);
 }
 
 static void solve(job *self) {

@@ -25,9 +25,6 @@ typedef struct cholesky_algorithms {
 
 extern const cholesky_algorithms dlai_cholesky_distributed;
 
-/* Factors a local block, and returns the first pivot that is not positive, or -1. */
-int64_t dlai_cholesky_block(block a);
-
 /* B = B L^-H, for blocks that are stored the same way round. */
 void dlai_cholesky_divide(block l, block b);
 

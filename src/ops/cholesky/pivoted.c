@@ -1,7 +1,5 @@
 /* Cholesky with complete pivoting, P^T A P = L L^H, on the lower triangle as seen. One process runs the same
  * algorithm as many, because LAPACK's pstrf leaves no remainder by which to tell an indefinite matrix. */
-#include "core/kernels.h"
-#include "core/ldl_kernels.h"
 #include "ops/algorithms.h"
 #include "ops/elimination/elimination.h"
 #include "ops/qr/qr.h"
@@ -54,10 +52,10 @@ static bool take_largest(elimination *e, void *context) {
     block w = dlai_elimination_column(e, pivot.index, 0);
     block l = block_cols(e->l, e->done, e->done + 1);
     dlai_block_scale(1 / sqrt(pivot.size), w);
-    dlai_block_copy(w, l);
+    block_copy(w, l);
     if (e->homes.hermitian)
-        block_conjugate(w);
-    ldl_kernels_for(l.type)->subtract_squares(l, plan->remaining);
+        conjugate_in_place(w);
+    dlai_block_subtract_squares(l, plan->remaining);
     if (diagonal_layout_holds(&e->homes, pivot.index))
         plan->remaining[dlai_diagonal_layout_row(&e->homes, pivot.index)] = 0;
     dlai_elimination_accept(e, pivot.index, sqrt(pivot.size));
@@ -83,7 +81,7 @@ static bool check_remainder(call *c, const dla_factors *f, view rest, double bou
         span rows = rest.transposed ? (span){0, axis_local(stored.rows, col + 1)}
                                     : (span){axis_local(stored.rows, col), mine.rows};
         block column = block_part(mine, rows.start, j, rows.end - rows.start, 1);
-        if (dlai_kernels(mine.type)->entries->find_outlier(column, 0, 0, bound) > 0)
+        if (dlai_block_find_outlier(column, 0, 0, bound) > 0)
             continue;
         for (int64_t i = rows.start; i < rows.end; i++) {
             int64_t row = axis_global(stored.rows, i);
@@ -110,7 +108,7 @@ static void factor(job *self) {
     view rest = view_spans(a, (span){f->rank, n}, (span){f->rank, n});
     double noise = (double)n * unit_roundoff(a.type) + sqrt(unit_roundoff(a.type));
     double bound = (plan->tolerance + noise) * plan->first_pivot;
-    check_remainder(plan->c, f, rest, fmin(bound, dlai_kernels(a.type)->largest));
+    check_remainder(plan->c, f, rest, fmin(bound, type_largest(a.type)));
     if (dlai_call_agree(plan->c))
         dlai_fill_lower(rest, 0);
     else if (f->options.restore)

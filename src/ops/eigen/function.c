@@ -1,5 +1,4 @@
 /* A function of a Hermitian matrix, as X f(Lambda) X^H. */
-#include "core/kernels.h"
 #include "dist/handles/operands.h"
 #include "ops/algorithms.h"
 #include "ops/eigen/solver.h"
@@ -42,7 +41,7 @@ static void run(job *self) {
         dlai_block_set(v->weights, i, 0, v->results[i]);
         is_real = is_real && cimag(v->results[i]) == 0;
     }
-    dlai_block_copy(view_local(v->vectors), view_local(v->weighted));
+    block_copy(view_local(v->vectors), view_local(v->weighted));
     dlai_scale_rows(v->weights, false, view_transpose(v->weighted));
     job_run(is_real ? v->hermitian_product : v->general_product);
 }

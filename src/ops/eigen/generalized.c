@@ -6,9 +6,6 @@
 #include "ops/eigen/solver.h"
 #include "ops/shared/triangles.h"
 
-static const triangle LOWER = {.lower = true};
-static const triangle UPPER = {.lower = false};
-
 typedef struct pencil {
     job job;
     call *c;

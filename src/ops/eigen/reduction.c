@@ -1,31 +1,20 @@
 /* Runs a reduction on its team, by LAPACK if that is one process, and gives every rank the result. */
 #include "ops/eigen/reduction.h"
 
-#include "core/kernels.h"
 #include "core/settings.h"
-#include "core/spectral.h"
-#include "ops/eigen/spectrum.h"
-
-enum { LAPACK_PANELS = 64 };
 
 typedef struct reducer {
     job job;
     condensation problem;
     job *distributed;
-    block diagonals, work; /* LAPACK's */
+    block work; /* LAPACK's */
 } reducer;
 
 static void reduce_locally(const reducer *r) {
     const condensation *p = &r->problem;
-    const spectral_kernels *kernel = spectral_kernels_of(p->a.type);
-    block diagonals = r->diagonals;
-    dlai_block_fill(diagonals, 0);
-    if (p->tau.cols == 1)
-        kernel->hetrd(view_local(p->a), diagonals.data, block_at(diagonals, 0, 1), p->tau, r->work);
-    else
-        kernel->gebrd(view_local(p->a), diagonals.data, block_at(diagonals, 0, 1), p->tau,
-                      block_cols(p->tau, 1, 2), r->work);
-    dlai_kernels(DLA_F64)->entries->convert(2 * p->result.n, diagonals.type, diagonals.data, p->result.d);
+    if (!block_is_empty(view_local(p->a)))
+        (p->tau.cols == 1 ? dlai_block_hetrd : dlai_block_gebrd)(view_local(p->a), p->result.d, p->tau,
+                                                                 r->work);
 }
 
 static void run(job *self) {
@@ -53,8 +42,7 @@ static job *prepare(call *c, const condensation *problem, job *(*distributed)(ca
     if (distributed) {
         r->distributed = distributed(c, problem);
     } else {
-        r->diagonals = block_scratch(c, real_type_of(a.type), a.cols.length, 2);
-        r->work = block_scratch(c, a.type, a.rows.length + a.cols.length, LAPACK_PANELS);
+        r->work = block_scratch(c, a.type, dlai_block_workspace(LAPACK_GEBRD, view_local(a)), 1);
     }
     return &r->job;
 }

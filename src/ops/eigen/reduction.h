@@ -1,7 +1,7 @@
 /* Reduction of a dense matrix to tridiagonal or bidiagonal form by reflectors, stored as LAPACK does. */
 #pragma once
 
-#include "core/condensed.h"
+#include "core/spectrum/condensed.h"
 #include "ops/eigen/team.h"
 
 typedef struct condensation {

@@ -1,7 +1,7 @@
 /* Reduce to tridiagonal form; then bisect for values alone, or divide and conquer and transform back. */
 #include "ops/eigen/solver.h"
 
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/eigen/spectrum.h"

@@ -2,20 +2,8 @@
  * every rank of the call holds. Every rank gets the same values. */
 #pragma once
 
-#include "core/condensed.h"
+#include "core/spectrum/condensed.h"
 #include "dist/handles/view.h"
-
-static inline dla_type real_type_of(dla_type type) {
-    return type_is_single(type) ? DLA_F32 : DLA_F64;
-}
-
-static inline block column_at(block b, int64_t col) {
-    return block_cols(b, col, col + 1);
-}
-
-static inline block column_of_doubles(double *numbers, int64_t count) {
-    return block_packed(DLA_F64, numbers, count, 1);
-}
 
 /* For results that the ranks compute in equal shares and then all hold. */
 static inline void *shared_out_scratch(call *c, int64_t count, int64_t size) {

@@ -1,7 +1,7 @@
 /* The working matrices of the eigensolvers and the SVD. */
 #pragma once
 
-#include "dist/move/region.h"
+#include "dist/handles/view.h"
 
 /* Uninitialized, in the layout that the library prefers. */
 view dlai_working_matrix(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols);

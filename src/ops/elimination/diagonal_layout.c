@@ -1,6 +1,5 @@
 #include "ops/elimination/diagonal_layout.h"
 
-#include "core/ldl_kernels.h"
 #include <string.h>
 
 static lane prepare_lane(call *c, view a, int64_t width) {
@@ -127,7 +126,7 @@ static void start_reading(leg g) {
         int peer = (g.holder + step) % procs;
         const int32_t *rows;
         block entries = parcel(&g, peer, &rows);
-        ldl_kernels_for(entries.type)->pick(g.stored, rows, entries);
+        dlai_block_gather_rows(g.stored, rows, 0, entries);
         post(&g, peer, true, entries);
     }
 }
@@ -146,7 +145,7 @@ static void wait_for_columns(const homes *h, int64_t count) {
 /* What is stored as a row of a Hermitian matrix is the column's conjugate. */
 static void mirror(const homes *h, const symmetric_columns *set) {
     for (int64_t j = 0; h->hermitian && j < set->entries.cols; j++)
-        block_conjugate(leg_of(h, LANE_COLS, set, j).mine);
+        conjugate_in_place(leg_of(h, LANE_COLS, set, j).mine);
 }
 
 void dlai_diagonal_layout_fetch_finish(const homes *h, const symmetric_columns *set) {
@@ -165,7 +164,7 @@ static void finish_writing(leg g) {
     for (int peer = 0; holds(&g) && peer < g.lane->a.cols.procs; peer++) {
         const int32_t *rows;
         block entries = parcel(&g, peer, &rows);
-        ldl_kernels_for(entries.type)->put(entries, rows, g.stored);
+        dlai_block_scatter_rows(entries, rows, 0, false, g.stored);
     }
 }
 
@@ -188,7 +187,7 @@ static block row_for(const homes *h, block panel, int64_t index) {
 void dlai_diagonal_layout_share_row(const homes *h, block panel, int64_t index, block row) {
     view a = h->lanes[LANE_ROWS].a;
     if (diagonal_layout_holds(h, index))
-        dlai_block_copy(row_for(h, panel, index), row);
+        block_copy(row_for(h, panel, index), row);
     if (axis_owns(a.rows, index))
         dlai_comm_broadcast(h->lanes[LANE_ROWS].peers, axis_owner(a.cols, index), row.data, block_bytes(row));
     dlai_comm_broadcast(h->lanes[LANE_COLS].peers, axis_owner(a.rows, index), row.data, block_bytes(row));
@@ -200,12 +199,12 @@ void dlai_diagonal_layout_move_rows(const homes *h, block panel, int64_t count, 
     memset(rows.data, 0, (size_t)block_bytes(rows));
     for (int64_t i = 0; i < count; i++)
         if (diagonal_layout_holds(h, from[i]))
-            dlai_block_copy(row_for(h, panel, from[i]), block_cols(rows, i, i + 1));
+            block_copy(row_for(h, panel, from[i]), block_cols(rows, i, i + 1));
     for (int i = LANE_ROWS; i <= LANE_COLS; i++)
         dlai_comm_allreduce(h->lanes[i].peers, REDUCE_OR, DLA_BYTE, rows.data, block_bytes(rows));
     for (int64_t i = 0; i < count; i++)
         if (diagonal_layout_holds(h, to[i]))
-            dlai_block_copy(block_cols(rows, i, i + 1), row_for(h, panel, to[i]));
+            block_copy(block_cols(rows, i, i + 1), row_for(h, panel, to[i]));
 }
 
 /* Where a peer's part of a panel is, or arrives. */

@@ -83,9 +83,3 @@ block dlai_diagonal_layout_spread(const homes *h, int which_lane, block panel);
 
 /* The largest candidate, or the lowest index of equals, with the one note. */
 ballot dlai_diagonal_layout_elect(const homes *h, ballot mine);
-
-static inline void block_conjugate(block b) {
-    block seen = b;
-    seen.conjugated = true;
-    dlai_block_copy(seen, b);
-}

@@ -1,6 +1,5 @@
 #include "ops/elimination/elimination.h"
 
-#include "core/ldl_kernels.h"
 #include "core/settings.h"
 #include "dist/move/staircase.h"
 #include "ops/cholesky/cholesky.h"
@@ -56,7 +55,7 @@ block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
     dlai_diagonal_layout_fetch_start(&e->homes, &original);
     dlai_block_gemm(-1, block_cols(e->l, 0, e->done), row, 0, column);
     dlai_diagonal_layout_fetch_finish(&e->homes, &original);
-    ldl_kernels_for(column.type)->accumulate(original.entries, column);
+    dlai_block_axpy(1, original.entries, column);
     for (int64_t j = 0; j < e->done; j++)
         if (e->pivot_rows[j] >= 0)
             dlai_block_set(column, e->pivot_rows[j], 0, 0);
@@ -124,8 +123,8 @@ static void store_l(const elimination *e, block l) {
     for (int64_t j = 0; j < e->done; j++) {
         int64_t col = elimination_position(e, e->start + j);
         span rows = positions_from(e, e->start + j);
-        dlai_block_copy(block_cols(narrowed(e, l, e->a.rows, rows), j, j + 1),
-                        view_local(view_spans(e->a, rows, (span){col, col + 1})));
+        block_copy(block_cols(narrowed(e, l, e->a.rows, rows), j, j + 1),
+                   view_local(view_spans(e->a, rows, (span){col, col + 1})));
     }
 }
 
@@ -161,9 +160,9 @@ static void permute_panel(elimination *e, view panel, span rest) {
     block copy = block_cols(e->homes.lanes[LANE_ROWS].spread, 0, axis_count(panel.cols));
     block moving = block_rows(copy, axis_local(panel.rows, rest.start), axis_local(panel.rows, rest.end));
     block stored = view_local(view_rows(panel, rest.start, rest.end));
-    dlai_block_copy(stored, moving);
+    block_copy(stored, moving);
     dlai_rows_permute(&e->late_swaps, copy);
-    dlai_block_copy(moving, stored);
+    block_copy(moving, stored);
 }
 
 /* Each panel of L gets all later swaps as one permutation. */

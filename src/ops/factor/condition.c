@@ -51,7 +51,7 @@ static double search(const estimator *e, dla_norm_kind kind, double norm, const 
     bool steering = c->comm.rank == 0;
     for (bool finite = true;;) {
         if (steering && finite)
-            direct_kernels_of(x.type)->lacn2(&s);
+            dlai_block_lacn2(&s);
         double state[2] = {finite ? s.wanted : 0, finite ? s.estimate : INFINITY};
         dlai_comm_broadcast(c->comm, 0, state, sizeof state);
         if (state[0] == 0)

@@ -2,7 +2,6 @@
  * entries. */
 #pragma once
 
-#include "core/direct_kernels.h"
 #include "ops/factor/factors.h"
 
 typedef struct estimator {

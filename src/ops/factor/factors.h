@@ -1,7 +1,7 @@
 /* Factors, and what each method supplies. */
 #pragma once
 
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/matrix.h"
 
 enum { FACTORS_TAG = 0x646c6146 };

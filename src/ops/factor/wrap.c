@@ -33,7 +33,7 @@ static void copy_scalars(const dla_factors *f, axis x, void *array, bool into_fa
     for (span run = axis_next_run(x, 0); run.start < run.end; run = axis_next_run(x, run.end)) {
         block own = block_rows(f->scalars, run.start, run.end);
         block other = block_rows(theirs, axis_local(x, run.start), axis_local(x, run.end));
-        dlai_block_copy(into_factors ? other : own, into_factors ? own : other);
+        block_copy(into_factors ? other : own, into_factors ? own : other);
     }
 }
 

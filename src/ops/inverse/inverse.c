@@ -36,7 +36,7 @@ static void solve_for_identity(job *self) {
     dlai_fill_diagonal(plan->solution, 1);
     job_run(plan->solve);
     if (plan->solution.data != plan->x.data)
-        dlai_block_copy(view_local(plan->solution), view_local(plan->x));
+        block_copy(view_local(plan->solution), view_local(plan->x));
 }
 
 static job *prepare_by_solving(call *c, const dla_factors *f, view x) {

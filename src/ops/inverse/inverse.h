@@ -12,11 +12,6 @@ job *dlai_lauum_prepare(call *c, view l);
 /* A = U L, for its upper triangle U and an L with a unit diagonal. */
 job *dlai_upper_times_lower_prepare(call *c, view a);
 
-/* The same on local blocks. */
-void dlai_block_trtri(block l, bool unit);
-void dlai_block_lauum(block l);
-void dlai_block_upper_times_lower(block a);
-
 /* What they turn to on more than one process. The serial library's table is empty. */
 typedef struct inverse_algorithms {
     job *(*trtri)(call *c, view l, bool unit);

@@ -1,59 +1,10 @@
 /* Inverses and products of triangles: the choice of algorithm, and the public front. */
-#include "core/direct_kernels.h"
 #include "dist/handles/operands.h"
 #include "dist/move/relayout.h"
 #include "ops/inverse/inverse.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/triangles.h"
-
-/* Halving isolates unsafe diagonal entries: X21 = -X22 L21 L11^-1, or its mirror image if U is stored. */
-void dlai_block_trtri(block l, bool unit) {
-    if (block_is_empty(l))
-        return;
-    if (unit || dlai_diagonal_is_safe(l)) {
-        direct_kernels_of(l.type)->trtri((triangle){!l.transposed, unit}, block_stored(l));
-        return;
-    }
-    if (l.rows == 1) {
-        dla_scalar entry = dlai_block_get(l, 0, 0);
-        dlai_block_set(l, 0, 0, 1);
-        dlai_block_divide(block_stored(l), entry);
-        return;
-    }
-    int64_t half = l.rows / 2;
-    block l11 = block_part(l, 0, 0, half, half);
-    block l21 = block_part(l, half, 0, l.rows - half, half);
-    block l22 = block_part(l, half, half, l21.rows, l21.rows);
-    block solving = l.transposed ? l22 : block_transpose(l11),
-          inverted = l.transposed ? block_transpose(l11) : l22;
-    block beside = l.transposed ? l21 : block_transpose(l21);
-    dlai_block_trtri(l.transposed ? l11 : l22, false);
-    dlai_block_trmm((triangle){.lower = !l.transposed}, -1, inverted, block_transpose(beside));
-    dlai_block_trsm((triangle){.lower = l.transposed}, solving, beside);
-    dlai_block_trtri(l.transposed ? l22 : l11, false);
-}
-
-void dlai_block_lauum(block l) {
-    if (!block_is_empty(l))
-        direct_kernels_of(l.type)->lauum(!l.transposed, block_stored(l));
-}
-
-void dlai_block_upper_times_lower(block a) {
-    if (a.rows < 2 || a.cols < 2)
-        return;
-    int64_t half = a.rows / 2;
-    int64_t rest = a.rows - half;
-    block first = block_part(a, 0, 0, half, half);
-    block above = block_part(a, 0, half, half, rest);
-    block below = block_part(a, half, 0, rest, half);
-    block last = block_part(a, half, half, rest, rest);
-    dlai_block_upper_times_lower(first);
-    dlai_block_gemm(1, above, below, 1, first);
-    dlai_block_trmm((triangle){.unit = true}, 1, block_transpose(last), block_transpose(above));
-    dlai_block_trmm((triangle){.unit = false}, 1, last, below);
-    dlai_block_upper_times_lower(last);
-}
 
 typedef struct local_step {
     job job;

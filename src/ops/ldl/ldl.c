@@ -1,8 +1,6 @@
 /* LDL^T and LDL^H as methods: the choice of algorithm, and the verdict on the result. */
 #include "ops/ldl/ldl.h"
 
-#include "core/kernels.h"
-#include "core/ldl_kernels.h"
 #include "core/runtime.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"
@@ -24,9 +22,7 @@ typedef struct ldl_job {
 
 static void factor_by_lapack(dla_factors *f, block work) {
     block a = view_local(f->matrix.view);
-    if (a.rows > 0)
-        ldl_kernels_for(a.type)->factor(ldl_conjugates(f), factors_are_lower(f), a, f->scalars, f->pivots,
-                                        work);
+    dlai_block_sytrf(ldl_conjugates(f), factors_are_lower(f), a, f->scalars, f->pivots, work);
     for (int64_t i = 0; i < a.rows; i++)
         f->pivots[i] -= f->pivots[i] > 0;
 }
@@ -49,17 +45,15 @@ static bool inspect(call *c, const dla_factors *f, block diagonal) {
 static const double HEADROOM = 0x1p16;
 
 static bool has_tiny_entries(region used, view a) {
-    const kernels *range = dlai_kernels(a.type);
-    return dlai_has_outlier(used, a, range->smallest * HEADROOM * HEADROOM, range->largest);
+    return has_outlier(used, a, type_smallest(a.type) * HEADROOM * HEADROOM, type_largest(a.type));
 }
 
 /* Near overflow, a multiplier times an entry may not fit although the factors do. Where there are tiny
  * entries too, only enough is taken for |re| + |im| to fit. */
 static double headroom_for(const ldl_job *plan, region used, view a) {
-    const kernels *range = dlai_kernels(a.type);
     bool look = plan->has_extreme_entries;
-    int32_t found[3] = {look && dlai_has_outlier(used, a, 0, range->largest / HEADROOM),
-                        look && dlai_has_outlier(used, a, 0, range->largest / 2),
+    int32_t found[3] = {look && has_outlier(used, a, 0, type_largest(a.type) / HEADROOM),
+                        look && has_outlier(used, a, 0, type_largest(a.type) / 2),
                         look && has_tiny_entries(used, a)};
     dlai_comm_allreduce(plan->c->comm, REDUCE_MAX, DLA_I32, found, 3);
     return found[0] && !found[2] ? HEADROOM : found[1] ? 2 : 1;
@@ -80,7 +74,7 @@ static void run(job *self) {
     double room = headroom_for(plan, used, a);
     dlai_region_scale(used, 1 / room, a);
     if (plan->by_lapack)
-        factor_by_lapack(f, block_cols(plan->work, 0, LAPACK_PANEL));
+        factor_by_lapack(f, plan->work);
     else
         dlai_eliminate(&plan->elimination, dlai_rook_rule, f);
     dlai_tell_idle_ranks(plan->c, a.grid, f->pivots, a.rows.length * (int64_t)sizeof *f->pivots);

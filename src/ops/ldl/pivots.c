@@ -1,5 +1,4 @@
 /* The block diagonal D: its blocks, their inverses, its determinant and its inertia. */
-#include "core/kernels.h"
 #include "dist/handles/operands.h"
 #include "ops/ldl/ldl.h"
 #include "ops/shared/diagonal.h"
@@ -37,8 +36,7 @@ pivot_inverse dlai_pivot_invert(dla_type type, pivot_block d) {
     double size = normalize(&d);
     if (size == 0)
         return (pivot_inverse){.divisor = 1};
-    bool safe =
-        dlai_has_safe_reciprocal(type, size / MARGIN) && dlai_has_safe_reciprocal(type, size * MARGIN);
+    bool safe = has_safe_reciprocal(type, size / MARGIN) && has_safe_reciprocal(type, size * MARGIN);
     dla_scalar factor = 1 / determinant_of(d) / (safe ? size : 1);
     return (pivot_inverse){{{d.order == 1 ? factor : factor * d.entries[1][1], -factor * d.entries[0][1]},
                             {-factor * d.entries[1][0], factor * d.entries[0][0]}},

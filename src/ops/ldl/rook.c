@@ -1,7 +1,6 @@
 /* Bounded Bunch-Kaufman pivoting. The search moves from a column to the column of its largest entry, until it
  * meets a pivot that keeps L within 1 / (1 - ALPHA). LAPACK accepts a pair only if the entry that joins it is
  * the largest of both columns. Testing the bound itself gives the same guarantees from far fewer columns. */
-#include "core/kernels.h"
 #include "ops/ldl/ldl.h"
 
 static const double ALPHA = 0.6403882032022076; /* (1 + sqrt(17)) / 8 minimizes the bound on growth */
@@ -21,7 +20,7 @@ static candidate examine(elimination *e, int64_t index, int64_t ahead) {
         dlai_block_set(column, row, 0, 0);
     }
     if (column.rows > 0) {
-        int64_t row = dlai_kernels(column.type)->blas->iamax(column);
+        int64_t row = dlai_block_iamax(column);
         mine.index = diagonal_layout_index(&e->homes, row);
         mine.value = dlai_block_get(column, row, 0);
         mine.size = isnan(scalar_size(mine.value)) ? INFINITY : scalar_size(mine.value);
@@ -54,8 +53,8 @@ static void form_multipliers(elimination *e, pivot_block d) {
     pivot_inverse inverse = dlai_pivot_invert(w.type, d);
     if (inverse.divisor != 1) {
         dividend = block_cols(e->fetched, 0, d.order);
-        dlai_block_copy(w, dividend);
-        dlai_kernels(w.type)->entries->divide(dividend, inverse.divisor);
+        block_copy(w, dividend);
+        dlai_block_divide(dividend, inverse.divisor);
     }
     block factor = block_packed(w.type, e->row.data, d.order, 1);
     for (int j = 0; j < d.order; j++) {
@@ -64,7 +63,7 @@ static void form_multipliers(elimination *e, pivot_block d) {
         dlai_block_gemm(1, dividend, factor, 0, block_cols(e->l, e->done + j, e->done + j + 1));
     }
     if (e->homes.hermitian)
-        block_conjugate(w);
+        conjugate_in_place(w);
 }
 
 static void take_pair(elimination *e, dla_factors *f, candidate x, candidate y) {
@@ -85,7 +84,7 @@ bool dlai_rook_rule(elimination *e, void *context) {
             take_pair(e, context, x, y);
             return true;
         }
-        dlai_block_copy(block_cols(e->w, e->done + 1, e->done + 2), block_cols(e->w, e->done, e->done + 1));
+        block_copy(block_cols(e->w, e->done + 1, e->done + 2), block_cols(e->w, e->done, e->done + 1));
         x = y;
     }
     form_multipliers(e, (pivot_block){1, {{x.diagonal}}});

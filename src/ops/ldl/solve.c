@@ -1,5 +1,4 @@
 /* Solving with P^T A P = L D L^T or L D L^H, where L may be upper triangular. */
-#include "core/kernels.h"
 #include "core/settings.h"
 #include "ops/algorithms.h"
 #include "ops/ldl/ldl.h"
@@ -34,7 +33,7 @@ static void weigh_row(const ldl_solve *plan, pivot_block d, int64_t start, int w
     dlai_block_set(plan->weights, row, 0, inverse.entries[within][within]);
     dlai_block_set(plan->weights, row, 1, inverse.entries[within][!within]);
     if (inverse.divisor != 1)
-        dlai_kernels(x.type)->entries->divide(block_rows(x, row, row + 1), inverse.divisor);
+        dlai_block_divide(block_rows(x, row, row + 1), inverse.divisor);
 }
 
 static void divide_by_d(ldl_solve *plan) {
@@ -54,7 +53,7 @@ static void divide_by_d(ldl_solve *plan) {
     for (int64_t col = 0; col < x.cols; col += plan->partners.cols) {
         block strip = block_cols(x, col, min64(x.cols, col + plan->partners.cols));
         block partners = block_cols(plan->partners, 0, strip.cols);
-        dlai_block_copy(strip, partners);
+        block_copy(strip, partners);
         dlai_rows_permute(&plan->exchange, partners);
         dlai_block_scale_rows(block_cols(plan->weights, 0, 1), false, strip);
         dlai_block_scale_rows(block_cols(plan->weights, 1, 2), false, partners);
@@ -65,14 +64,14 @@ static void divide_by_d(ldl_solve *plan) {
 static void run(job *self) {
     ldl_solve *plan = (ldl_solve *)self;
     if (plan->conjugated)
-        block_conjugate(view_local(plan->x));
+        conjugate_in_place(view_local(plan->x));
     permute(plan, false);
     job_run(plan->forward);
     divide_by_d(plan);
     job_run(plan->backward);
     permute(plan, true);
     if (plan->conjugated)
-        block_conjugate(view_local(plan->x));
+        conjugate_in_place(view_local(plan->x));
 }
 
 job *dlai_ldl_prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {

@@ -1,5 +1,4 @@
 /* Which methods are tried, in what order, and what every attempt begins and ends with. */
-#include "core/kernels.h"
 #include "core/runtime.h"
 #include "dist/move/relayout.h"
 #include "ops/linsolve/system.h"
@@ -82,8 +81,7 @@ static dla_status try_precision(linear_system *s, dla_method method, dla_type pr
 
 /* Returns whether that settles the matter. */
 static bool try_single_precision(linear_system *s, dla_method method) {
-    const kernels *single = dlai_kernels(DLA_F32);
-    if (s->largest > single->largest || s->largest < single->smallest / unit_roundoff(DLA_F32)) {
+    if (s->largest > type_largest(DLA_F32) || s->largest < type_smallest(DLA_F32) / unit_roundoff(DLA_F32)) {
         s->report.fallback = DLA_FALLBACK_RANGE;
         return false;
     }

@@ -1,6 +1,5 @@
 /* How dla_linsolve() reads a band matrix. */
 #include "ops/band/band.h"
-#include "core/kernels.h"
 #include "ops/band/mirror.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/weights.h"
@@ -20,9 +19,8 @@ static void tally_entries(const linear_system *s, tally kind, weighting w, doubl
         dlai_block_fill(block_packed(DLA_F64, results[k], results[k] ? b->n : 0, 1), 0);
     for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
         block column = band_column(b, cols.start, &rows);
-        weight_kernels_of(column.type)
-            ->tally[kind](column, weights_at(w, rows.start, cols.start), from(first, rows.start),
-                          from(second, kind == TALLY_ROW_SUMS ? rows.start : cols.start));
+        dlai_block_tally(kind, column, weights_at(w, rows.start, cols.start), from(first, rows.start),
+                         from(second, kind == TALLY_ROW_SUMS ? rows.start : cols.start));
     }
     for (int k = 0; k < 2; k++)
         if (results[k])
@@ -37,7 +35,7 @@ typedef struct comparison {
 static void compare(void *context, block entries, block images) {
     comparison *so_far = context;
     if (so_far->gaps[1] <= so_far->tolerance)
-        weight_kernels_of(entries.type)->compare(entries, images, so_far->gaps);
+        dlai_block_compare(entries, images, so_far->gaps);
 }
 
 /* The diagonals whose mirror images lie outside the band. */
@@ -45,7 +43,7 @@ static double largest_unpaired(const band *b) {
     int64_t paired = min64(b->lower, b->upper);
     block rest = b->lower > b->upper ? block_rows(b->stored, b->upper + paired + 1, b->stored.rows)
                                      : block_rows(b->stored, 0, b->upper - paired);
-    return block_is_empty(rest) ? 0 : dlai_kernels(rest.type)->blas->largest_magnitude(rest);
+    return block_is_empty(rest) ? 0 : dlai_block_largest_magnitude(rest);
 }
 
 /* Only Cholesky gains from structure here, so nothing else is looked for. */
@@ -76,8 +74,8 @@ static void load(const linear_system *s, weighting w, dla_type type, dla_matrix 
         return;
     for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
         block column = band_column(b, cols.start, &rows);
-        weight_kernels_of(type)->scale(column, weights_at(w, rows.start, cols.start), false,
-                                       band_column(matrix_band(copy), cols.start, &(span){0}));
+        dlai_block_weigh(column, weights_at(w, rows.start, cols.start), false,
+                         band_column(matrix_band(copy), cols.start, &(span){0}));
     }
 }
 

@@ -1,5 +1,6 @@
 /* How dla_linsolve() reads a dense matrix. */
 #include "core/settings.h"
+#include "dist/handles/region.h"
 #include "dist/move/transfer.h"
 #include "ops/algorithms.h"
 #include "ops/linsolve/system.h"
@@ -12,7 +13,7 @@ static bool is_zero_here(region r, view a) {
     for (int64_t j = 0; j < mine.cols; j++) {
         span rows = region_local_rows(r, a, j);
         block column = block_part(mine, rows.start, j, rows.end - rows.start, 1);
-        if (!block_is_empty(column) && dlai_kernels(a.type)->entries->find_outlier(column, 0, 1, 0) == 0)
+        if (!block_is_empty(column) && dlai_block_find_outlier(column, 0, 1, 0) == 0)
             return false;
     }
     return true;
@@ -37,7 +38,7 @@ static void compare_with_mirror(call *c, view a, block buffer, double tolerance,
         view strip = view_spans(a, rows, cols);
         view mirror = view_packed(strip, strip.rows, strip.cols, buffer.data);
         view_copy(c, view_spans(view_transpose(a), rows, cols), mirror);
-        weight_kernels_of(a.type)->compare(view_local(strip), view_local(mirror), gaps);
+        dlai_block_compare(view_local(strip), view_local(mirror), gaps);
         dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, gaps, 2);
     }
     found->symmetric = gaps[0] <= tolerance;

@@ -1,5 +1,4 @@
 /* Scaling by powers of two, which is exact. As in LAPACK, sizes within a factor of ten are left alone. */
-#include "core/kernels.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/weights.h"
 #include <limits.h>
@@ -8,7 +7,7 @@ enum { TOLERATED_SPREAD = 10, MOST_PASSES = 12 };
 
 static bool needs_scaling(dla_type type, const double *sizes, int64_t count, double spread) {
     double largest = dlai_largest_of(sizes, count);
-    double small = dlai_kernels(type)->smallest / unit_roundoff(type);
+    double small = type_smallest(type) / unit_roundoff(type);
     bool needed = largest > 0 && (largest < small || largest > 1 / small);
     for (int64_t i = 0; i < count && !needed; i++)
         needed = sizes[i] > 0 && sizes[i] * spread < largest;

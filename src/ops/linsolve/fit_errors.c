@@ -4,7 +4,6 @@
  * for columns of norm 1, with K = ||(R D^-1)^-1|| for R's column norms D, on the part of R within the rank.
  * To them comes what can be measured: one more correction, and for a wide matrix, the distance of x from its
  * rows' span. */
-#include "core/kernels.h"
 #include "ops/algorithms.h"
 #include "ops/linsolve/least_squares.h"
 #include "ops/shared/diagonal.h"
@@ -86,7 +85,7 @@ static void measure_distance_from_span(const judge *j) {
     for (int64_t k = 0; k < r->residual.cols.length; k++)
         r->spare[k] = power_of_two(middle + ilogb(scale_for(r->x_sizes[k])));
     dlai_weigh(r->columns.x, (weighting){NULL, r->spare}, false, r->found);
-    dlai_block_copy(view_local(r->found), view_local(j->next.columns.x));
+    block_copy(view_local(r->found), view_local(j->next.columns.x));
     job_run(j->to_multipliers);
     dlai_weigh(j->multipliers, (weighting){p->scales, NULL}, false, j->multipliers);
     job_run(j->from_multipliers);
@@ -144,7 +143,7 @@ static double forward_error(const judge *j) {
     for (int64_t i = 0; i < count; i++) {
         int64_t col = p->f->pivots[i];
         j->weights[col] = j->norms[i] / largest / fit_scale(p, col);
-        back[i] = fmin(1 / j->weights[col], dlai_kernels(DLA_F64)->largest);
+        back[i] = fmin(1 / j->weights[col], type_largest(DLA_F64));
     }
     bool deficient = p->f->rank < count;
     double reach =
@@ -186,7 +185,7 @@ void dlai_fit_judge(fit *p) {
     view packed = p->f->matrix.view;
     dlai_column_norms_of_r(s->c, view_rows(packed, 0, p->f->rank), j.norms, j.factors);
     for (int64_t i = 0; i < p->f->rank; i++)
-        j.factors[i] = j.norms[i] > 0 ? fmin(1 / j.norms[i], dlai_kernels(DLA_F64)->largest) : 1;
+        j.factors[i] = j.norms[i] > 0 ? fmin(1 / j.norms[i], type_largest(DLA_F64)) : 1;
     s->report.rcond = rcond_after_scaling(&j, (weighting){NULL, j.factors});
     if (p->f->kind == DLA_QR && needs_pivoting(p)) {
         dlai_fail(&s->c->failure, DLA_ERR_SINGULAR, "the matrix may be deficient in rank");

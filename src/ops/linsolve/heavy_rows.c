@@ -44,13 +44,12 @@ static void enter(ranked_row *ranking, int64_t count, ranked_row row) {
 static void measure_rows(heavy_rows *h) {
     view a = h->a;
     block mine = view_local(a);
-    const weight_kernels *kernel = weight_kernels_of(a.type);
-    kernel->tally[TALLY_MAXIMA](mine, (weighting){0}, h->sizes, h->units);
+    dlai_block_tally(TALLY_MAXIMA, mine, (weighting){0}, h->sizes, h->units);
     dlai_comm_allreduce(row_peers(view_transpose(a)), REDUCE_MAX, DLA_F64, h->sizes, mine.rows);
     dlai_comm_allreduce(row_peers(a), REDUCE_MAX, DLA_F64, h->units, mine.cols);
     for (int64_t j = 0; j < mine.cols; j++)
         h->units[j] = scale_for(h->units[j]);
-    kernel->tally[TALLY_MAXIMA](mine, (weighting){NULL, h->units}, h->weights, NULL);
+    dlai_block_tally(TALLY_MAXIMA, mine, (weighting){NULL, h->units}, h->weights, NULL);
     dlai_comm_allreduce(row_peers(view_transpose(a)), REDUCE_MAX, DLA_F64, h->weights, mine.rows);
     for (int64_t i = 0; i < mine.rows; i++) {
         if (h->sizes[i] > 0) {

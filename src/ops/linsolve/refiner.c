@@ -71,16 +71,17 @@ static void solve_afresh(const refiner *r) {
  * errors underflow by one above. B itself must stay well within the range. Returns whether any has changed.
  */
 static bool adjust_boosts(const refiner *r, double factor) {
-    const kernels *range = dlai_kernels(r->residual.type);
     double u = unit_roundoff(r->residual.type);
     bool changed = false;
     for (int64_t j = 0; j < r->residual.cols.length; j++) {
         double *boost = &r->columns.boosts[j];
         double b_size = r->columns.b_sizes[j] * *boost;
         bool overflowed = isinf(fmax(r->x_sizes[j], r->residual_sizes[j]));
-        bool tiny = fmin(b_size, fmin(r->first_sizes[j], r->x_sizes[j])) < range->smallest / (u * u);
-        bool wanted = factor < 1 ? overflowed && b_size * factor > range->smallest / u
-                                 : !overflowed && tiny && b_size > 0 && b_size * factor < range->largest * u;
+        bool tiny =
+            fmin(b_size, fmin(r->first_sizes[j], r->x_sizes[j])) < type_smallest(r->residual.type) / (u * u);
+        bool wanted = factor < 1 ? overflowed && b_size * factor > type_smallest(r->residual.type) / u
+                                 : !overflowed && tiny && b_size > 0 &&
+                                       b_size * factor < type_largest(r->residual.type) * u;
         if (wanted && isnormal(*boost * factor) && isnormal(1 / (*boost * factor))) {
             *boost *= factor;
             changed = true;
@@ -107,7 +108,7 @@ void dlai_refiner_start(const refiner *r) {
 
 double dlai_refiner_underflow(const refiner *r, int64_t col) {
     dla_type type = r->residual.type;
-    double spacing = dlai_kernels(type)->smallest * 2 * unit_roundoff(type);
+    double spacing = type_smallest(type) * 2 * unit_roundoff(type);
     if (r->x_sizes[col] == 0)
         return r->columns.b_sizes[col] > 0;
     return fmin(1, spacing * r->columns.boosts[col] / r->x_sizes[col]);

@@ -3,7 +3,6 @@
  * The backward error is measured row by row, against the smaller of two bounds on R |A| |x|: that from |x|,
  * and that from |C^-1 x|. Refinement and the forward error also use R |A| |x| itself, for one x that envelops
  * all columns, so that it takes one pass over A for any number of them. */
-#include "core/kernels.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/weights.h"
@@ -35,7 +34,7 @@ static double worst_ratio(const refiner *r, const double *parts, const double *w
 }
 
 static double share_of(const attempt *t, int64_t col) {
-    return fmin(1 / (t->wanted.x_sizes[col] * t->stretch), dlai_kernels(DLA_F64)->largest);
+    return fmin(1 / (t->wanted.x_sizes[col] * t->stretch), type_largest(DLA_F64));
 }
 
 /* The first solution may be off by far more than its size, in an unknown whose column is tiny. */
@@ -60,7 +59,7 @@ static double backward_error(const attempt *t, const refiner *r) {
     double worst = 0;
     for (int bound = 0; bound < (t->s->scales.cols ? 2 : 1); bound++) {
         for (int64_t i = 0; i < r->residual.rows.length; i++)
-            t->weights[i] = fmin(1 / t->sums[bound][i], dlai_kernels(DLA_F64)->largest);
+            t->weights[i] = fmin(1 / t->sums[bound][i], type_largest(DLA_F64));
         view_maxima(t->s->c, r->residual, (weighting){t->weights, NULL}, NULL, r->spare);
         worst = fmax(worst, worst_ratio(r, r->spare, bound ? r->x_sizes : r->scaled_x_sizes, 1));
     }

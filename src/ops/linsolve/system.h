@@ -2,7 +2,6 @@
  * powers of two. All numbers here are the same on every rank, so all ranks take the same turns. */
 #pragma once
 
-#include "core/weight_kernels.h"
 #include "ops/checkpoint/checkpoint.h"
 #include "ops/factor/condition.h"
 #include "ops/qr/qr.h"

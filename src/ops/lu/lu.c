@@ -1,7 +1,6 @@
 /* LU as a method: the choice of algorithm, the one for a single process, and the verdict on the result. */
 #include "ops/lu/lu.h"
 
-#include "core/kernels.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"
 #include <inttypes.h>
@@ -23,7 +22,7 @@ void dlai_lu_progress(view a, int64_t done) {
 
 /* One LAPACK call, unless someone is listening for progress or may want a pause. */
 static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_extreme_entries) {
-    const blas_kernels *blas = dlai_kernels(v.type)->blas;
+
     block a = view_local(v);
     int64_t steps = min64(a.rows, a.cols);
     for (int64_t i = 0; i < progress->done; i++)
@@ -34,14 +33,14 @@ static void factor_locally(view v, int32_t *pivots, stint *progress, bool has_ex
         int64_t end = progress->done = dlai_stage_end(progress, steps);
         int64_t last_col = end == steps ? a.cols : end;
         block columns = block_part(a, start, start, a.rows - start, last_col - start);
-        (has_extreme_entries ? blas->getrf2 : blas->getrf)(columns, pivots + start);
+        (has_extreme_entries ? dlai_block_getrf2 : dlai_block_getrf)(columns, pivots + start);
         for (int64_t i = start; i < end; i++)
             pivots[i] += (int32_t)start;
         if (start > 0)
-            blas->laswp(block_cols(a, 0, start), start, end, pivots);
+            dlai_block_laswp(block_cols(a, 0, start), start, end, pivots);
         if (end < steps) {
             block right = block_cols(a, end, a.cols);
-            blas->laswp(right, start, end, pivots);
+            dlai_block_laswp(right, start, end, pivots);
             dlai_block_trsm(UNIT_LOWER, block_rows(columns, 0, end - start), block_rows(right, start, end));
             dlai_block_gemm(-1, block_rows(columns, end - start, columns.rows), block_rows(right, start, end),
                             1, block_rows(right, end, a.rows));

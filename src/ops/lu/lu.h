@@ -4,8 +4,6 @@
 #include "core/runtime.h"
 #include "ops/factor/factors.h"
 
-static const triangle UNIT_LOWER = {.lower = true, .unit = true};
-
 /* What LU turns to on more than one process. The serial library's table is empty. */
 typedef struct lu_algorithms {
     /* Pivots count from 0, and reach every process of the grid. */

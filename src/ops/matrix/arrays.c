@@ -1,5 +1,5 @@
 /* Copying between a matrix and a whole array of the caller's. */
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
 

@@ -1,9 +1,7 @@
 /* Setting a matrix's entries, and reading one. */
-#include "core/kernels.h"
 #include "dist/handles/operands.h"
 #include "ops/band/band.h"
 #include "ops/shared/diagonal.h"
-
 #include <inttypes.h>
 
 static void fill_block(call *c, block part, int64_t row, int64_t col, dla_fill_fn fill, void *context) {
@@ -92,7 +90,7 @@ static int generate(void *context, int64_t row, int64_t col, int64_t rows, int64
                     int64_t ld) {
     const generator *g = context;
     block part = {.type = g->type, .data = data, .rows = rows, .cols = cols, .ld = ld};
-    dlai_kernels(g->type)->entries->fill_random(part, row, col, g->seed);
+    dlai_block_fill_random(part, row, col, g->seed);
     return 0;
 }
 

@@ -1,5 +1,5 @@
 /* Copying between a matrix and the rows that each rank lists. */
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "dist/move/router.h"
 #include <inttypes.h>
@@ -34,15 +34,15 @@ static block in_array(const listing *l, const segment *s) {
 
 static void store_in_matrix(void *context, void *record) {
     dlai_note_write(in_matrix(context, record));
-    dlai_block_copy(carried(context, record), in_matrix(context, record));
+    block_copy(carried(context, record), in_matrix(context, record));
 }
 
 static void load_from_matrix(void *context, void *record) {
-    dlai_block_copy(in_matrix(context, record), carried(context, record));
+    block_copy(in_matrix(context, record), carried(context, record));
 }
 
 static void store_in_array(void *context, void *record) {
-    dlai_block_copy(carried(context, record), in_array(context, record));
+    block_copy(carried(context, record), in_array(context, record));
 }
 
 static void prepare(call *c, listing *l, bool scattering) {
@@ -71,7 +71,7 @@ static void route_segments(listing *l, bool scattering) {
             *s = (segment){(int32_t)axis_local_on_owner(v.rows, l->rows[i]), local_col, (int32_t)col,
                            (int32_t)(end - col), i};
             if (scattering)
-                dlai_block_copy(in_array(l, s), carried(l, s));
+                block_copy(in_array(l, s), carried(l, s));
         }
     }
     dlai_router_finish(&l->router);

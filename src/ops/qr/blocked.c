@@ -47,9 +47,9 @@ static void factor_and_send(qr_plan *qr, panel_message *p, span cols) {
         p->mine = view_local(panel);
         dlai_panel_qr(qr->tree, panel.rows, p->mine, p->t);
     } else if (axis_owns(a.cols, cols.start)) {
-        dlai_block_copy(view_local(panel), p->mine);
+        block_copy(view_local(panel), p->mine);
         dlai_panel_qr(qr->tree, panel.rows, p->mine, p->t);
-        dlai_block_copy(p->mine, view_local(panel));
+        block_copy(p->mine, view_local(panel));
     }
     if (a.cols.procs > 1)
         dlai_broadcast_start(qr->c, &p->sending, a.grid, a.cols.over, axis_owner(a.cols, cols.start),

@@ -1,6 +1,5 @@
 #include "ops/qr/column_norms.h"
 
-#include "core/householder.h"
 #include "ops/qr/panel.h"
 #include "ops/shared/diagonal.h"
 
@@ -74,7 +73,7 @@ void dlai_combine_norms(comm peers, double *norms, double *spare, int64_t count)
 void dlai_norms_refresh(column_norms *n, int64_t step, block rest) {
     double *norms = n->norms + n->finished;
     for (int64_t j = 0; j < rest.cols; j++)
-        n->parts[j] = isinf(norms[j]) ? householder(rest.type)->nrm2(block_cols(rest, j, j + 1)) : 0;
+        n->parts[j] = isinf(norms[j]) ? dlai_block_nrm2(block_cols(rest, j, j + 1)) : 0;
     dlai_combine_norms(row_peers(n->a), n->parts, n->largest_parts, rest.cols);
     for (int64_t j = 0; j < rest.cols; j++)
         if (isinf(norms[j]))
@@ -94,7 +93,7 @@ void dlai_norms_retire(column_norms *n, int64_t pivot) {
 
 /* A column that may have become noise is left for the next refresh. */
 void dlai_norms_finish_row(column_norms *n, int64_t step, block row, block owed, double pivot_noise) {
-    householder(row.type)->finish_row(row, owed, n->norms + n->finished, n->exact + n->finished);
+    dlai_block_downdate_norms(row, owed, n->norms + n->finished, n->exact + n->finished);
     for (int64_t j = 0, col = n->finished; j < row.cols && n->rule; j++, col++) {
         if (n->norms[col] == 0)
             continue;

@@ -1,8 +1,7 @@
 /* Whether unpivoted factors can be solved with. For the columns' norms D, entry j of R^-H D e, with a random
  * e, is about the reciprocal of the least relative change to A's columns that makes column j depend on the
  * earlier ones. A wide matrix takes R's pseudo-inverse, and the same then goes for its rows. */
-#include "core/householder.h"
-#include "core/kernels.h"
+#include "dist/handles/region.h"
 #include "ops/algorithms.h"
 #include "ops/qr/column_norms.h"
 #include "ops/qr/reflectors.h"
@@ -13,12 +12,12 @@ enum { PROBES = 8 };
 
 void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare) {
     block mine = view_local(r);
-    double largest = dlai_kernels(r.type)->largest;
+    double largest = type_largest(r.type);
     int64_t n = r.cols.length;
     dlai_block_fill(block_packed(DLA_F64, norms, n, 1), 0);
     for (int64_t j = 0; j < mine.cols; j++) {
         block column = region_local_column(region_triangle(false), r, mine, j);
-        norms[axis_global(r.cols, j)] = fmin(largest, householder(r.type)->nrm2(column));
+        norms[axis_global(r.cols, j)] = fmin(largest, dlai_block_nrm2(column));
     }
     dlai_combine_norms(c->comm, norms, spare, n);
     for (int64_t j = 0; j < n; j++)
@@ -58,8 +57,7 @@ static void probe(call *c, probing *p) {
     dlai_column_norms_of_r(c, p->r, p->norms, p->sizes);
     /* R times a result that still passes must not overflow. */
     double u = unit_roundoff(p->r.type);
-    double shrink =
-        dlai_largest_of(p->norms, p->r.cols.length) > dlai_kernels(p->r.type)->largest * u * u ? u * u : 1;
+    double shrink = dlai_largest_of(p->norms, p->r.cols.length) > type_largest(p->r.type) * u * u ? u * u : 1;
     for (int64_t j = 0; j < p->r.cols.length; j++)
         p->norms[j] *= shrink;
     dlai_fill_random(p->probes, 1);

@@ -1,17 +1,16 @@
 #include "ops/qr/headroom.h"
 
-#include "core/kernels.h"
+#include "dist/handles/region.h"
 #include "ops/shared/weights.h"
 
 /* A reflector's sums stay within a few times the column's norm. Rounding errors must not be subnormal, or
  * they would exceed the unit roundoff. */
 double dlai_headroom_for(dla_type type, int64_t rows, double size) {
-    const kernels *range = dlai_kernels(type);
-    double most = range->largest / (16 * sqrt((double)rows));
+    double most = type_largest(type) / (16 * sqrt((double)rows));
     double u = unit_roundoff(type);
     if (size > most)
         return isinf(size) ? 1 : power_of_two(ilogb(most) - ilogb(size) - 1);
-    return size > 0 && size < range->smallest / u ? 1 / (u * u) : 1;
+    return size > 0 && size < type_smallest(type) / u ? 1 / (u * u) : 1;
 }
 
 headroom dlai_headroom_prepare(call *c, int64_t cols) {

@@ -2,7 +2,7 @@
  * and the nearest to 1 that will do, so that small entries beside large ones keep their digits. */
 #pragma once
 
-#include "dist/move/region.h"
+#include "dist/handles/view.h"
 
 typedef struct headroom {
     call *c;

@@ -4,7 +4,6 @@
  *
  * A pivot column is only swapped to the front of its own process's columns. One permutation at the end sends
  * all columns to their places. */
-#include "core/householder.h"
 #include "core/settings.h"
 #include "dist/move/relayout.h"
 #include "ops/algorithms.h"
@@ -53,7 +52,7 @@ static block f_of_unfinished(const pivoted_plan *p, int64_t start, int64_t end) 
 /* As a column of its own, so that a product with it is one of a matrix and a vector. */
 static block adjoint_of_row(const pivoted_plan *p, block row) {
     block column = block_rows(p->conjugates, 0, row.cols);
-    dlai_block_copy(block_adjoint(row), column);
+    block_copy(block_adjoint(row), column);
     return column;
 }
 
@@ -100,15 +99,15 @@ static void reflect_pivot(pivoted_plan *p, int64_t pivot, int64_t k, int64_t j) 
     int64_t front = p->norms.finished;
     block owed = adjoint_of_row(p, block_part(p->f, pivot, 0, 1, j));
     if (pivot != front) {
-        householder(mine.type)->swap(block_cols(mine, pivot, pivot + 1), block_cols(mine, front, front + 1));
-        dlai_block_copy(block_part(p->f, front, 0, 1, j), block_part(p->f, pivot, 0, 1, j));
+        dlai_block_swap(block_cols(mine, pivot, pivot + 1), block_cols(mine, front, front + 1));
+        block_copy(block_part(p->f, front, 0, 1, j), block_part(p->f, pivot, 0, 1, j));
     }
     block column = block_cols(unfinished(p, k), 0, 1);
     dlai_norms_retire(&p->norms, pivot);
     dlai_block_gemm(-1, v_from(p, k, 0, j), owed, 1, column);
     dlai_panel_qr(p->tree, axis_part(p->a.rows, k, p->a.rows.length - k), column,
                   block_part(p->v, mine.rows, j, 1, 1));
-    dlai_block_copy(column, v_from(p, k, j, j + 1));
+    block_copy(column, v_from(p, k, j, j + 1));
     if (axis_owns(p->a.rows, k))
         dlai_block_set(v_from(p, k, j, j + 1), 0, 0, 1);
 }
@@ -116,7 +115,7 @@ static void reflect_pivot(pivoted_plan *p, int64_t pivot, int64_t k, int64_t j) 
 static void share_reflector(pivoted_plan *p, int owner, int64_t k, int64_t j) {
     block message = block_cols(block_rows(p->v, axis_local(p->a.rows, k), p->v.rows), j, j + 1);
     dlai_comm_broadcast(row_peers(view_transpose(p->a)), owner, message.data, block_bytes(message));
-    dlai_block_copy(block_rows(message, message.rows - 1, message.rows), block_rows(p->tau, k, k + 1));
+    block_copy(block_rows(message, message.rows - 1, message.rows), block_rows(p->tau, k, k + 1));
     p->order[k] = (int32_t)p->candidates[owner].origin;
     p->slots[k] = (int32_t)p->candidates[owner].slot;
 }

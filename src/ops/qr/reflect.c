@@ -1,5 +1,4 @@
 /* Applies reflectors a panel at a time. Each panel is spread while the previous one is applied. */
-#include "core/householder.h"
 #include "core/settings.h"
 #include "dist/move/spread.h"
 #include "ops/qr/panel.h"
@@ -7,7 +6,7 @@
 
 block_reflector dlai_block_reflector(axis rows, block mine, block t, void *room) {
     block top = block_packed(mine.type, room, axis_local(rows, mine.cols), mine.cols);
-    dlai_block_copy(block_rows(mine, 0, top.rows), top);
+    block_copy(block_rows(mine, 0, top.rows), top);
     for (int64_t j = 0; j < top.cols; j++) {
         dlai_block_fill(block_part(top, 0, j, axis_local(rows, j), 1), 0);
         if (axis_owns(rows, j))
@@ -63,19 +62,18 @@ static void start_panel(reflect_plan *plan, int64_t step) {
 }
 
 static void apply_panel(reflect_plan *plan, block vectors, span cols, view target) {
-    const householder_kernels *kernel = householder(target.type);
     if (vectors.transposed || vectors.conjugated) {
         block straight = block_packed(vectors.type, plan->straightened, vectors.rows, vectors.cols);
-        dlai_block_copy(vectors, straight);
+        block_copy(vectors, straight);
         vectors = straight;
     }
     block t = block_packed(target.type, plan->t, vectors.cols, vectors.cols);
     block_reflector h = dlai_block_reflector(target.rows, vectors, t, plan->top);
     dlai_block_fill(t, 0);
-    kernel->gram(h.top, t);
-    kernel->gram(h.below, t);
+    dlai_block_rank_update(true, false, 1, block_adjoint(h.top), NULL, 1, t);
+    dlai_block_rank_update(true, false, 1, block_adjoint(h.below), NULL, 1, t);
     dlai_comm_allreduce(row_peers(target), REDUCE_SUM, t.type, t.data, t.rows * t.cols);
-    kernel->gram_to_t(block_rows(plan->r.tau, cols.start, cols.end), t);
+    dlai_block_gram_to_t(block_rows(plan->r.tau, cols.start, cols.end), t);
     dlai_block_reflect(plan->c, &h, plan->r.op != DLA_NO_TRANS, target, plan->products);
 }
 

@@ -4,7 +4,6 @@
  * in pieces that fit the cache and then across the processes. The root factors [diagonal block; S]. Since Z
  * keeps lengths and leaves the diagonal block alone, the root's R and T are the panel's, and its vectors
  * times Z are the panel's Householder vectors; the way back down the tree forms that product. */
-#include "core/householder.h"
 #include "core/settings.h"
 #include "ops/qr/panel.h"
 
@@ -18,7 +17,6 @@ typedef struct climb {
 } climb;
 
 static const double MOST_ERROR_GROWTH = 16;
-static const triangle UPPER_TRIANGLE = {.lower = false};
 
 static int64_t leaves_of(int64_t rows) {
     return ceil_div(rows, dlai_tuning.tsqr_leaf_rows);
@@ -41,26 +39,26 @@ static block take(char **room, dla_type type, int64_t rows, int64_t cols) {
 }
 
 static void compress(block leaf, block t, block s) {
-    householder(leaf.type)->geqrt3(leaf, t);
-    dlai_block_copy(block_rows(leaf, 0, s.rows), s);
+    dlai_block_geqrt3(leaf, t);
+    block_copy(block_rows(leaf, 0, s.rows), s);
     for (int64_t j = 0; j < s.cols; j++)
         dlai_block_fill(block_part(s, j + 1, j, s.rows - j - 1, 1), 0);
 }
 
 /* B = B U. */
 static void multiply_by_upper(block b, block u) {
-    dlai_block_trmm((triangle){.lower = true}, 1, block_transpose(u), block_transpose(b));
+    dlai_block_trmm(LOWER, 1, block_transpose(u), block_transpose(b));
 }
 
 /* Overwrites the leaf's reflectors with their product with [S; 0]. S is upper triangular. */
 static void expand(block leaf, block t, block s, block product) {
     block top = block_rows(leaf, 0, leaf.cols);
-    dlai_block_copy(s, product);
-    dlai_block_trmm((triangle){.unit = true}, 1, block_adjoint(top), product);
-    dlai_block_trmm(UPPER_TRIANGLE, -1, t, product);
+    block_copy(s, product);
+    dlai_block_trmm(UNIT_UPPER, 1, block_adjoint(top), product);
+    dlai_block_trmm(UPPER, -1, t, product);
     multiply_by_upper(block_rows(leaf, leaf.cols, leaf.rows), product);
-    dlai_block_trmm((triangle){.lower = true, .unit = true}, 1, top, product);
-    dlai_block_copy(s, top);
+    dlai_block_trmm(UNIT_LOWER, 1, top, product);
+    block_copy(s, top);
     dlai_block_add(1, product, 1, top);
 }
 
@@ -71,20 +69,21 @@ static void expand(block leaf, block t, block s, block product) {
 static bool compress_by_gram(const climb *up, block leaf, block inverse, block s) {
     if (leaf.rows < 8 * leaf.cols || leaf.cols == 1)
         return false;
-    const householder_kernels *kernel = householder(leaf.type);
-    double growth = kernel->gram_factor(leaf, s, inverse, up->row);
+    double growth = dlai_block_gram_factor(leaf, s, inverse, block_packed(leaf.type, up->row, 1, leaf.cols));
     if (growth <= MOST_ERROR_GROWTH || growth > (type_is_single(leaf.type) ? 0x1p17 : 0x1p46))
         return growth <= MOST_ERROR_GROWTH;
     block first = up->product;
-    dlai_block_copy(s, first);
-    dlai_block_trsm((triangle){.lower = true}, block_transpose(first), block_transpose(leaf));
-    bool orthogonal = kernel->gram_factor(leaf, s, inverse, up->row) <= MOST_ERROR_GROWTH;
+    block_copy(s, first);
+    dlai_block_trsm(LOWER, block_transpose(first), block_transpose(leaf));
+    bool orthogonal =
+        dlai_block_gram_factor(leaf, s, inverse, block_packed(leaf.type, up->row, 1, leaf.cols)) <=
+        MOST_ERROR_GROWTH;
     multiply_by_upper(orthogonal ? s : leaf, first);
     return orthogonal;
 }
 
 static void expand_by_gram(block leaf, block inverse, block s) {
-    dlai_block_trmm(UPPER_TRIANGLE, 1, inverse, s);
+    dlai_block_trmm(UPPER, 1, inverse, s);
     multiply_by_upper(leaf, s);
 }
 
@@ -126,10 +125,10 @@ static void receive_block(const climb *up, int64_t place, block b) {
 
 static void through_parent(const climb *up, block b, int64_t parent, char *room) {
     block message = take(&room, b.type, b.rows, b.cols);
-    dlai_block_copy(b, message);
+    block_copy(b, message);
     send_block(up, parent, message);
     receive_block(up, parent, message);
-    dlai_block_copy(message, b);
+    block_copy(message, b);
 }
 
 /* What the `count` processes from `place` on have compressed their rows to. */
@@ -144,14 +143,14 @@ static int64_t rows_of_branch(const climb *up, int64_t place, int64_t count) {
 
 static block stack_up(block upper, block lower, char **room) {
     block stack = take(room, upper.type, upper.rows + lower.rows, upper.cols);
-    dlai_block_copy(upper, block_rows(stack, 0, upper.rows));
-    dlai_block_copy(lower, block_rows(stack, upper.rows, stack.rows));
+    block_copy(upper, block_rows(stack, 0, upper.rows));
+    block_copy(lower, block_rows(stack, upper.rows, stack.rows));
     return stack;
 }
 
 static void unstack(block stack, block upper, block lower) {
-    dlai_block_copy(block_rows(stack, 0, upper.rows), upper);
-    dlai_block_copy(block_rows(stack, upper.rows, stack.rows), lower);
+    block_copy(block_rows(stack, 0, upper.rows), upper);
+    block_copy(block_rows(stack, upper.rows, stack.rows), lower);
 }
 
 static void with_child(const climb *up, block b, int64_t child, int64_t distance, char *room) {
@@ -165,7 +164,7 @@ static void with_child(const climb *up, block b, int64_t child, int64_t distance
 
 static void at_root(const climb *up, block b, char *room) {
     block stack = stack_up(up->top, b, &room);
-    householder(b.type)->geqrt3(stack, up->t);
+    dlai_block_geqrt3(stack, up->t);
     unstack(stack, up->top, b);
 }
 
@@ -188,7 +187,7 @@ static void copy_top(const climb *up, block mine, bool storing) {
     for (span run = axis_next_run(rows, 0); run.start < run.end; run = axis_next_run(rows, run.end)) {
         block whole = block_rows(up->top, run.start, run.end);
         block local = block_rows(mine, axis_local(rows, run.start), axis_local(rows, run.end));
-        dlai_block_copy(storing ? whole : local, storing ? local : whole);
+        block_copy(storing ? whole : local, storing ? local : whole);
     }
 }
 
@@ -196,7 +195,7 @@ void dlai_panel_qr(panel_tree tree, axis rows, block mine, block t) {
     int64_t width = mine.cols;
     dlai_block_fill(t, 0);
     if (rows.procs == 1 && (leaves_of(mine.rows) <= 2 || width == 1)) {
-        householder(mine.type)->geqrt3(mine, t);
+        dlai_block_geqrt3(mine, t);
         return;
     }
     climb up = {.peers = tree.peers, .rows = rows, .root = axis_owner(rows, 0), .t = t};

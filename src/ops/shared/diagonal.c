@@ -1,6 +1,6 @@
 #include "ops/shared/diagonal.h"
 
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
 #include <inttypes.h>
@@ -25,7 +25,7 @@ void dlai_gather_diagonal(call *c, view a, block diagonal) {
     dlai_block_fill(diagonal, 0);
     block entries;
     for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
-        dlai_block_copy(entries, block_rows(diagonal, run.start, run.end));
+        block_copy(entries, block_rows(diagonal, run.start, run.end));
     dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, diagonal.data, block_bytes(diagonal));
 }
 
@@ -56,7 +56,7 @@ dla_status dla_matrix_get_diagonal(const dla_matrix *a, dla_vector *diagonal) {
     if (dlai_agree_to_write(&c, dlai_vector_operand(diagonal))) {
         block entries;
         for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
-            dlai_block_copy(entries, block_rows(whole, run.start, run.end));
+            block_copy(entries, block_rows(whole, run.start, run.end));
         dlai_comm_allreduce(c.comm, REDUCE_OR, DLA_BYTE, whole.data, block_bytes(whole));
         dlai_transfer(&c, 1, endpoint_of_array(&c, whole, DLA_ALL_RANKS), 0,
                       endpoint_on_grid(vector_column(diagonal)));
@@ -73,7 +73,7 @@ dla_status dla_matrix_set_diagonal(dla_matrix *a, const dla_vector *diagonal) {
         block entries;
         for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);) {
             dlai_note_write(entries);
-            dlai_block_copy(block_rows(whole, run.start, run.end), entries);
+            block_copy(block_rows(whole, run.start, run.end), entries);
         }
     }
     return dlai_call_end(&c);

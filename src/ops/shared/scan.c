@@ -1,49 +1,30 @@
 #include "ops/shared/scan.h"
 
-#include "core/kernels.h"
 #include <inttypes.h>
 #include <math.h>
 
-static int64_t next_outlier(block part, int64_t col, double low, double high) {
-    return block_is_empty(part) ? part.cols
-                                : dlai_kernels(part.type)->entries->find_outlier(part, col, low, high);
-}
-
 bool dlai_find_not_finite(block part, int64_t *row, int64_t *col) {
-    *col = next_outlier(part, 0, 0, dlai_kernels(part.type)->largest);
+    *col = dlai_block_find_outlier(part, 0, 0, type_largest(part.type));
     for (*row = 0; *col < part.cols && *row < part.rows; ++*row)
         if (!scalar_is_finite(dlai_block_get(part, *row, *col)))
             return true;
     return false;
 }
 
-bool dlai_has_outlier(region r, view v, double low, double high) {
-    if (v.transposed)
-        return dlai_has_outlier(region_transpose(r), view_transpose(v), low, high);
-    block mine = view_local(v);
-    if (r.kind == REGION_ALL)
-        return next_outlier(mine, 0, low, high) < mine.cols;
-    for (int64_t j = 0; j < mine.cols; j++)
-        if (next_outlier(region_local_column(r, v, mine, j), 0, low, high) == 0)
-            return true;
-    return false;
-}
-
 bool dlai_has_extreme_entries(region r, view v) {
-    const kernels *range = dlai_kernels(v.type);
     double margin =
         type_is_single(v.type) ? 0x1p48 : 0x1p106; /* twice a mantissa, of cancellation or growth */
-    return dlai_has_outlier(r, v, range->smallest * margin, range->largest / margin);
+    return has_outlier(r, v, type_smallest(v.type) * margin, type_largest(v.type) / margin);
 }
 
 bool dlai_agree_on_range(call *c, const char *name, region r, view v) {
-    if (dlai_has_outlier(r, v, 0, dlai_kernels(v.type)->largest))
+    if (has_outlier(r, v, 0, type_largest(v.type)))
         dlai_fail(&c->failure, DLA_ERR_RANGE, "%s overflows %s", name, type_name(v.type));
     return dlai_call_agree(c);
 }
 
 bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
-    if (!dlai_has_outlier(r, v, 0, dlai_kernels(v.type)->largest))
+    if (!has_outlier(r, v, 0, type_largest(v.type)))
         return call_ok(c);
     for (int64_t j = 0;; j++) {
         span rows = region_local_rows(r, v, j);
@@ -74,7 +55,7 @@ bool dlai_check_convertible(call *c, const char *name, view v, dla_type type) {
         return call_ok(c);
     block mine = view_local(v);
     for (int64_t j = 0;
-         (j = drops_parts ? j : next_outlier(mine, j, 0, dlai_kernels(type)->largest)) < mine.cols; j++) {
+         (j = drops_parts ? j : dlai_block_find_outlier(mine, j, 0, type_largest(type))) < mine.cols; j++) {
         for (int64_t i = 0; i < mine.rows; i++) {
             const char *problem = dlai_unfit_for(type, dlai_block_get(mine, i, j));
             if (!problem)

@@ -1,13 +1,15 @@
 /* Looks through this process's entries, and fails the call at the first that will not do. */
 #pragma once
 
-#include "dist/move/region.h"
+#include "dist/handles/region.h"
 
 /* Whether an entry of `part` is NaN or infinite; if so, its place in `part`, which is untransposed. */
 bool dlai_find_not_finite(block part, int64_t *row, int64_t *col);
 
 /* Whether a part of some entry is neither zero nor within [low, high] in magnitude. */
-bool dlai_has_outlier(region r, view v, double low, double high);
+static inline bool has_outlier(region r, view v, double low, double high) {
+    return dlai_block_has_outlier(view_staircase(r, v), view_local(v), low, high);
+}
 
 /* Whether some entry of the region is not finite, or so near an end of the range that a pivot could have no
  * safe reciprocal. */

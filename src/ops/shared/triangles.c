@@ -14,7 +14,7 @@ void dlai_fill_diagonal(view v, dla_scalar value) {
 }
 
 void dlai_copy_lower(view from, view to) {
-    dlai_region_add(region_triangle(true), 1, view_local(from), 0, to);
+    region_add(region_triangle(true), 1, view_local(from), 0, to);
 }
 
 bool dlai_check_finite_lower(call *c, const char *name, view v) {

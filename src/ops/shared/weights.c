@@ -1,6 +1,5 @@
 #include "ops/shared/weights.h"
 
-#include "core/kernels.h"
 #include <string.h>
 
 /* Entries that are consecutive both in the matrix and in this process's storage. */
@@ -39,21 +38,20 @@ void dlai_tally(call *c, tally kind, view a, weighting w, double *first, double 
     clear(first, a.rows);
     clear(second, by_row ? a.rows : a.cols);
     for (patch p = {0}; next_patch(a, &p);)
-        weight_kernels_of(a.type)->tally[kind](entries_in(a, p), weights_in(w, p),
-                                               first ? first + p.rows.start : NULL,
-                                               second ? second + (by_row ? p.rows : p.cols).start : NULL);
+        dlai_block_tally(kind, entries_in(a, p), weights_in(w, p), first ? first + p.rows.start : NULL,
+                         second ? second + (by_row ? p.rows : p.cols).start : NULL);
     combine(c, reduction_of(kind), first, a.rows);
     combine(c, reduction_of(kind), second, by_row ? a.rows : a.cols);
 }
 
 void dlai_weigh(view from, weighting w, bool adding, view to) {
     for (patch p = {0}; next_patch(to, &p);)
-        weight_kernels_of(to.type)->scale(entries_in(from, p), weights_in(w, p), adding, entries_in(to, p));
+        dlai_block_weigh(entries_in(from, p), weights_in(w, p), adding, entries_in(to, p));
 }
 
 void dlai_fill_random(view a, uint64_t seed) {
     for (patch p = {0}; next_patch(a, &p);)
-        dlai_kernels(a.type)->entries->fill_random(entries_in(a, p), p.rows.start, p.cols.start, seed);
+        dlai_block_fill_random(entries_in(a, p), p.rows.start, p.cols.start, seed);
 }
 
 double dlai_largest_of(const double *numbers, int64_t count) {

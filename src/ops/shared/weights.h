@@ -2,7 +2,6 @@
  * each array. */
 #pragma once
 
-#include "core/weight_kernels.h"
 #include "dist/handles/view.h"
 
 static inline reduction reduction_of(tally kind) {

@@ -1,9 +1,7 @@
 /* What follows from the SVD. */
-#include "core/kernels.h"
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "ops/algorithms.h"
-#include "ops/eigen/spectrum.h"
 #include "ops/shared/scan.h"
 #include "ops/svd/solver.h"
 
@@ -90,7 +88,7 @@ static void invert(call *c, inversion *v, dla_matrix *x, int64_t *rank) {
     if (!dlai_call_agree(c) || !dlai_svd_run(&v->svd))
         return;
     int64_t kept = rank_of(s, v->tolerance);
-    if (kept > 0 && s->values[0] > dlai_kernels(x->view.type)->largest) {
+    if (kept > 0 && s->values[0] > type_largest(x->view.type)) {
         dlai_fail(&c->failure, DLA_ERR_RANGE, "the largest singular value overflows %s",
                   type_name(x->view.type));
         return;

@@ -1,4 +1,4 @@
-#include "core/watch.h"
+#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
 #include "ops/svd/solver.h"

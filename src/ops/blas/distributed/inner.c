@@ -1,6 +1,7 @@
 /* The inner-product form, for a long inner dimension: that is dealt over all processes, a stretch at a time.
  * Each forms a whole partial C, and these are added up at the end. */
 #include "core/settings.h"
+#include "dist/move/staircase.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/methods.h"
 

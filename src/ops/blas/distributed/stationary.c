@@ -2,6 +2,7 @@
  * products are added up into C. */
 #include "core/settings.h"
 #include "dist/move/spread.h"
+#include "dist/move/staircase.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/methods.h"
 

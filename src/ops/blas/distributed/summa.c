@@ -1,7 +1,9 @@
 /* SUMMA: C stays in place. Panels of A are spread along process rows and panels of B along process columns,
  * each while the previous pair is multiplied. */
 #include "core/settings.h"
+#include "dist/handles/region.h"
 #include "dist/move/spread.h"
+#include "dist/move/staircase.h"
 #include "ops/blas/methods.h"
 
 typedef struct summa {
@@ -37,8 +39,8 @@ static view pick_b(const summa *s, view a) {
     a.conjugated = a.conjugated != (p->a.conjugated != p->b.conjugated);
     for (span run = axis_next_run(picked.rows, 0); run.start < run.end;
          run = axis_next_run(picked.rows, run.end))
-        dlai_block_copy(view_local(view_rows(a, run.start, run.end)),
-                        view_local(view_rows(picked, run.start, run.end)));
+        block_copy(view_local(view_rows(a, run.start, run.end)),
+                   view_local(view_rows(picked, run.start, run.end)));
     return picked;
 }
 

@@ -56,7 +56,7 @@ static solved sum_block(const substitution *plan, span unknowns, struct buffer *
     solved x = {unknowns, view_local(view_packed(plan->sums, rows, plan->sums.cols, buffer->data))};
     dlai_comm_wait(&buffer->sending);
     if (axis_owns(t.rows, unknowns.start)) {
-        dlai_block_copy(local_sums(plan, unknowns), x.values);
+        block_copy(local_sums(plan, unknowns), x.values);
         dlai_block_fill(local_sums(plan, unknowns), 0);
         add_up(plan, axis_owner(t.cols, unknowns.start), x.values, &buffer->sending);
     }
@@ -68,7 +68,7 @@ static void solve_block(const substitution *plan, solved x) {
     view t = plan->s.t;
     if (axis_owns(t.rows, x.unknowns.start)) {
         dlai_block_trsm(plan->s.shape, view_local(view_spans(t, x.unknowns, x.unknowns)), x.values);
-        dlai_block_copy(x.values, local_sums(plan, x.unknowns));
+        block_copy(x.values, local_sums(plan, x.unknowns));
     }
     dlai_comm_broadcast(t.grid->peers[t.rows.over], axis_owner(t.rows, x.unknowns.start), x.values.data,
                         block_bytes(x.values));

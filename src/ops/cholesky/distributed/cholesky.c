@@ -35,7 +35,7 @@ typedef struct cholesky_plan {
 static void copy_rows(axis rows, view from, view to) {
     for (span run = axis_next_run(rows, 0); run.start < run.end; run = axis_next_run(rows, run.end)) {
         span left = {0, run.start};
-        dlai_block_copy(view_local(view_spans(from, run, left)), view_local(view_spans(to, run, left)));
+        block_copy(view_local(view_spans(from, run, left)), view_local(view_spans(to, run, left)));
         dlai_copy_lower(view_spans(from, run, run), view_spans(to, run, run));
     }
 }
@@ -44,7 +44,7 @@ static void copy_rows(axis rows, view from, view to) {
 static block factor_diagonal(const cholesky_plan *plan, span cols) {
     view part = view_spans(plan->a, cols, cols);
     if (part.rows.procs == 1) {
-        *plan->diagonal = (message){.failed = dlai_cholesky_block(view_local(part))};
+        *plan->diagonal = (message){.failed = dlai_block_potrf(view_local(part))};
         return view_local(part);
     }
     axis all = grid_whole_axis(part.grid, part.rows.length);
@@ -57,7 +57,7 @@ static block factor_diagonal(const cholesky_plan *plan, span cols) {
     if (axis_run_end(part.rows, 0) < all.length)
         dlai_comm_reduce(peers, root, REDUCE_SUM, top.type, top.data, top.rows * top.cols);
     if (part.rows.me == root)
-        *plan->diagonal = (message){.failed = dlai_cholesky_block(top)};
+        *plan->diagonal = (message){.failed = dlai_block_potrf(top)};
     dlai_comm_broadcast(peers, root, plan->diagonal, (int64_t)sizeof(message) + block_bytes(top));
     copy_rows(part.rows, whole, part);
     return top;
@@ -79,7 +79,7 @@ static void factor_and_send(cholesky_plan *plan, panel *p, span cols) {
         if (p->sent->failed < 0)
             dlai_cholesky_divide(top, view_local(below));
         if (a.cols.procs > 1)
-            dlai_block_copy(view_local(below), view_local(p->below));
+            block_copy(view_local(below), view_local(p->below));
     }
     dlai_broadcast_start(plan->c, &p->sending, a.grid, a.cols.over, axis_owner(a.cols, cols.start), p->sent,
                          (int64_t)sizeof(message) + block_bytes(view_local(p->below)));

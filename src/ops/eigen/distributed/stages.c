@@ -1,7 +1,6 @@
 /* Tridiagonalization in two stages, for eigenvalues alone. The first reduces the matrix to a band by matrix
  * products, a block column at a time. The band has O(n) entries, and the team's first rank finishes it. */
-#include "core/householder.h"
-#include "core/spectral.h"
+#include "dist/handles/region.h"
 #include "dist/move/staircase.h"
 #include "ops/eigen/reduction.h"
 
@@ -9,7 +8,6 @@ typedef struct band_reducer {
     job job;
     call *c;
     condensation problem;
-    const spectral_kernels *kernel;
     int64_t width;
     int32_t *row_indices, *col_indices;
     block x, y;           /* [V W] by local row, and [W V] by local column */
@@ -29,7 +27,7 @@ static block collect_panel(const band_reducer *b, int64_t first) {
     view mine = view_spans(a, (span){first, n}, (span){first, min64(n, first + b->width)});
     dlai_block_fill(panel, 0);
     dlai_region_fill(region_strict(false), mine, 0);
-    b->kernel->add_at(view_local(mine), b->row_indices + axis_local(a.rows, first), first, panel);
+    dlai_block_scatter_rows(view_local(mine), b->row_indices + axis_local(a.rows, first), first, true, panel);
     dlai_comm_reduce(b->problem.team->members, 0, REDUCE_SUM, a.type, panel.data, panel.rows * panel.cols);
     return panel;
 }
@@ -37,13 +35,13 @@ static block collect_panel(const band_reducer *b, int64_t first) {
 /* Leaves V below the diagonal block, with its ones and zeros written out. */
 static void factor_panel(const band_reducer *b, int64_t first, block panel) {
     block below = block_rows(panel, b->width, panel.rows);
-    householder(panel.type)->geqrt3(below, b->t);
+    dlai_block_geqrt3(below, b->t);
     for (int64_t j = 0; j < min64(b->width, b->band.cols - first); j++) {
         int64_t count = min64(b->width + 1, b->band.rows - first - j);
         block column = block_part(panel, j, j, count, 1);
-        dlai_block_copy(column, block_part(b->band, first + j, first + j, count, 1));
-        dlai_block_copy(block_adjoint(column),
-                        block_part(b->band, first + j, first + j, 1, min64(count, b->width)));
+        block_copy(column, block_part(b->band, first + j, first + j, count, 1));
+        block_copy(block_adjoint(column),
+                   block_part(b->band, first + j, first + j, 1, min64(count, b->width)));
         dlai_block_fill(block_part(below, 0, j, j, 1), 0);
         dlai_block_set(below, j, j, 1);
     }
@@ -51,9 +49,9 @@ static void factor_panel(const band_reducer *b, int64_t first, block panel) {
 
 /* A V becomes W = A V T - V T^H V^H A V T / 2, with which the reflection is A - V W^H - W V^H. */
 static void finish_product(const band_reducer *b, block v, block w) {
-    dlai_block_trmm((triangle){.lower = true}, 1, block_transpose(b->t), block_transpose(w));
+    dlai_block_trmm(LOWER, 1, block_transpose(b->t), block_transpose(w));
     dlai_block_gemm(1, block_adjoint(v), w, 0, b->small);
-    dlai_block_trmm((triangle){.lower = true}, -0.5, block_adjoint(b->t), b->small);
+    dlai_block_trmm(LOWER, -0.5, block_adjoint(b->t), b->small);
     dlai_block_gemm(1, v, b->small, 1, w);
 }
 
@@ -68,22 +66,22 @@ static void reflect(const band_reducer *b, int64_t first, block v) {
     block v_rows = block_cols(x, 0, b->width), w_rows = block_cols(x, b->width, x.cols);
     block w_cols = block_cols(y, 0, b->width), v_cols = block_cols(y, b->width, y.cols);
     block w = whole_columns(b, b->sums, v.rows);
-    b->kernel->pick(v, rows, first, v_rows);
-    b->kernel->pick(v, cols, first, v_cols);
+    dlai_block_gather_rows(v, rows, first, v_rows);
+    dlai_block_gather_rows(v, cols, first, v_cols);
     dlai_block_fill(w_rows, 0);
     dlai_block_fill(w_cols, 0);
     dlai_block_fill(w, 0);
     dlai_multiply_region(b->c, region_triangle(true), EDGE_REAL_PARTS, 1, a, v_cols, w_rows);
     dlai_multiply_region(b->c, region_strict(false), EDGE_AS_STORED, 1, view_op(DLA_CONJ_TRANS, a), v_rows,
                          w_cols);
-    b->kernel->add_at(w_rows, rows, first, w);
-    b->kernel->add_at(w_cols, cols, first, w);
+    dlai_block_scatter_rows(w_rows, rows, first, true, w);
+    dlai_block_scatter_rows(w_cols, cols, first, true, w);
     dlai_comm_reduce(members, 0, REDUCE_SUM, w.type, w.data, w.rows * w.cols);
     if (members.rank == 0)
         finish_product(b, v, w);
     dlai_comm_broadcast(members, 0, w.data, block_bytes(w));
-    b->kernel->pick(w, rows, first, w_rows);
-    b->kernel->pick(w, cols, first, w_cols);
+    dlai_block_gather_rows(w, rows, first, w_rows);
+    dlai_block_gather_rows(w, cols, first, w_cols);
     dlai_update_lower(b->c, -1, x, block_adjoint(y), a);
 }
 
@@ -102,7 +100,7 @@ static void run(job *self) {
             reflect(b, first + b->width, block_rows(panel, b->width, n - first));
     }
     if (members.rank == 0)
-        bulge_kernels_of(b->band.type)->chase(b->band, b->width, b->problem.result.d, b->problem.result.e);
+        dlai_block_chase_bulges(b->band, b->width, b->problem.result.d, b->problem.result.e);
 }
 
 /* Column j holds rows j - width to j + 2 width, for the mirror image and the bulges. */
@@ -117,7 +115,7 @@ job *dlai_tridiagonalize_in_stages(call *c, const condensation *problem) {
         return NULL;
     view a = problem->a;
     int64_t width = a.cols.block;
-    *b = (band_reducer){{run}, c, *problem, spectral_kernels_of(a.type), .width = width};
+    *b = (band_reducer){{run}, c, *problem, .width = width};
     b->row_indices = dlai_indices_prepare(c, a.rows);
     b->col_indices = dlai_indices_prepare(c, a.cols);
     b->x = block_scratch(c, a.type, axis_count(a.rows), 2 * width);

@@ -5,19 +5,15 @@
  * turns their sums into w and the next v, so all work with the same bits. A process only ever holds the
  * entries of a vector that match its rows or its columns; the owners of the diagonal pass them from the one
  * to the other. */
-#include "core/kernels.h"
 #include "core/settings.h"
-#include "core/spectral.h"
 #include "dist/move/staircase.h"
 #include "ops/eigen/reduction.h"
-#include "ops/eigen/spectrum.h"
 #include "ops/qr/panel.h"
 
 typedef struct tridiagonalizer {
     job job;
     call *c;
     condensation problem;
-    const spectral_kernels *kernel;
     stair *stairs;
     int32_t *diagonal_rows, *diagonal_cols; /* the local indices of this process's diagonal entries */
     span diagonal;                          /* those that are left */
@@ -70,10 +66,12 @@ static void find_product(const tridiagonalizer *t, const trailing *s) {
     dlai_block_gemm(1, block_adjoint(block_cols(s->y, 0, t->pending)), pass.x_cols, 0, coefficients);
     dlai_block_gemm(-1, block_cols(s->x, 0, t->pending), coefficients, 0, pass.y_rows);
     dlai_block_fill(pass.y_cols, 0);
-    fused_kernels_of(s->a.type)->hermitian(&pass);
+    dlai_block_hermitian_pass(&pass);
     sum_down(s, pass.y_cols);
-    t->kernel->pick(pass.y_cols, t->diagonal_cols + t->diagonal.start, s->left, diagonal_entries(t, 1));
-    t->kernel->add_at(diagonal_entries(t, 1), t->diagonal_rows + t->diagonal.start, s->top, s->product);
+    dlai_block_gather_rows(pass.y_cols, t->diagonal_cols + t->diagonal.start, s->left,
+                           diagonal_entries(t, 1));
+    dlai_block_scatter_rows(diagonal_entries(t, 1), t->diagonal_rows + t->diagonal.start, s->top, true,
+                            s->product);
 }
 
 static void find_column(const tridiagonalizer *t, const trailing *s) {
@@ -82,8 +80,8 @@ static void find_column(const tridiagonalizer *t, const trailing *s) {
         return;
     }
     block coefficients = block_rows(t->coefficients, 0, t->pending);
-    dlai_block_copy(block_adjoint(block_part(s->y, 0, 0, 1, t->pending)), coefficients);
-    dlai_block_copy(column_at(view_local(s->a), 0), s->column);
+    block_copy(block_adjoint(block_part(s->y, 0, 0, 1, t->pending)), coefficients);
+    block_copy(column_at(view_local(s->a), 0), s->column);
     dlai_block_gemm(-1, block_cols(s->x, 0, t->pending), coefficients, 1, s->column);
 }
 
@@ -93,25 +91,20 @@ static dla_scalar entry_or_zero(const trailing *s, block vector, int64_t index) 
     return held ? dlai_block_get(vector, axis_local(s->a.rows, index), 0) : 0;
 }
 
-static void scale_column(block column, dla_scalar factor) {
-    if (column.rows > 0)
-        dlai_kernels(column.type)->blas->scal(factor, column);
-}
-
 /* The product becomes w, and the reflector is applied to the column. */
 static void finish_reflection(const tridiagonalizer *t, const trailing *s) {
     dla_scalar tau = s->first > 0 ? dlai_block_get(t->problem.tau, s->first - 1, 0) : 0;
     block v = column_at(s->x, t->pending);
     block w = s->product;
     block dot = block_rows(t->coefficients, 0, 1);
-    scale_column(w, tau);
+    dlai_block_scal(tau, w);
     dlai_block_gemm(1, block_adjoint(w), v, 0, dot);
     dla_scalar sums[2] = {dlai_block_get(dot, 0, 0), entry_or_zero(s, w, 0)};
     sum_down(s, block_packed(DLA_C128, sums, 2, 1));
     dla_scalar shift = -0.5 * tau * sums[0];
-    t->kernel->axpy(shift, v, w);
-    t->kernel->axpy(-conj(sums[1] + shift), v, s->column);
-    t->kernel->axpy(-1, w, s->column);
+    dlai_block_axpy(shift, v, w);
+    dlai_block_axpy(-conj(sums[1] + shift), v, s->column);
+    dlai_block_axpy(-1, w, s->column);
 }
 
 /* The column below its first entry becomes the next v. It is made in double precision, as the reflector of
@@ -119,7 +112,7 @@ static void finish_reflection(const tridiagonalizer *t, const trailing *s) {
 static void make_reflector(const tridiagonalizer *t, const trailing *s) {
     const condensation *p = &t->problem;
     block rest = block_rows(s->column, axis_local(s->a.rows, min64(2, s->a.rows.length)), s->column.rows);
-    double length = t->kernel->length(rest);
+    double length = dlai_block_nrm2(rest);
     dla_scalar sums[3] = {entry_or_zero(s, s->column, 0), entry_or_zero(s, s->column, 1), length * length};
     sum_down(s, block_packed(DLA_C128, sums, 3, 1));
     p->result.d[s->first] = creal(sums[0]);
@@ -128,35 +121,36 @@ static void make_reflector(const tridiagonalizer *t, const trailing *s) {
     bool negligible = length < (type_is_single(rest.type) ? 0x1p-80 : 0x1p-480);
     sums[2] = negligible ? 0 : length;
     dla_scalar tau;
-    p->result.e[s->first] = dlai_spectral_z.reflector(block_packed(DLA_C128, sums + 1, 2, 1), &tau);
+    p->result.e[s->first] = dlai_block_larfg(block_packed(DLA_C128, sums + 1, 2, 1), &tau);
     dlai_block_set(p->tau, s->first, 0, tau);
-    scale_column(rest, negligible ? 0 : sums[2] / length);
+    dlai_block_scal(negligible ? 0 : sums[2] / length, rest);
     if (s->a.rows.length > 1 && axis_owns(s->a.rows, 1))
         dlai_block_set(s->column, axis_local(s->a.rows, 1), 0, 1);
 }
 
 static void transpose_to_columns(const tridiagonalizer *t, const trailing *s) {
     dlai_block_fill(s->by_col, 0);
-    t->kernel->pick(s->by_row, t->diagonal_rows + t->diagonal.start, s->top, diagonal_entries(t, 2));
-    t->kernel->add_at(diagonal_entries(t, 2), t->diagonal_cols + t->diagonal.start, s->left, s->by_col);
+    dlai_block_gather_rows(s->by_row, t->diagonal_rows + t->diagonal.start, s->top, diagonal_entries(t, 2));
+    dlai_block_scatter_rows(diagonal_entries(t, 2), t->diagonal_cols + t->diagonal.start, s->left, true,
+                            s->by_col);
     sum_down(s, s->by_col);
 }
 
 /* Enters w and the next v, with an update between them if the panels are full. */
 static void enter_vectors(tridiagonalizer *t, const trailing *s) {
-    dlai_block_copy(s->product, column_at(s->x, t->pending + 1));
-    dlai_block_copy(column_at(s->by_col, 0), column_at(s->y, t->pending));
+    block_copy(s->product, column_at(s->x, t->pending + 1));
+    block_copy(column_at(s->by_col, 0), column_at(s->y, t->pending));
     t->pending += 2;
     if (t->pending == t->x.cols) {
         trailing next = trailing_from(t, s->first + 1);
         dlai_update_lower(t->c, -1, next.x, block_adjoint(next.y), next.a);
         t->pending = 0;
     }
-    dlai_block_copy(s->column, column_at(s->x, t->pending));
-    dlai_block_copy(column_at(s->by_col, 1), column_at(s->y, t->pending + 1));
+    block_copy(s->column, column_at(s->x, t->pending));
+    block_copy(column_at(s->by_col, 1), column_at(s->y, t->pending + 1));
     if (!axis_owns(s->a.cols, 0))
         return;
-    dlai_block_copy(s->column, column_at(view_local(s->a), 0));
+    block_copy(s->column, column_at(view_local(s->a), 0));
     t->diagonal.start += axis_owns(s->a.rows, 0);
 }
 
@@ -203,7 +197,7 @@ job *dlai_tridiagonalize_distributed(call *c, const condensation *problem) {
     view a = problem->a;
     block mine = view_local(a);
     int64_t width = 2 * dlai_tuning.reduction_panel;
-    *t = (tridiagonalizer){.job = {run}, .c = c, .problem = *problem, .kernel = spectral_kernels_of(a.type)};
+    *t = (tridiagonalizer){.job = {run}, .c = c, .problem = *problem};
     t->stairs = dlai_call_scratch(c, mine.cols, sizeof *t->stairs);
     t->diagonal_rows = dlai_indices_prepare(c, a.cols);
     t->diagonal_cols = dlai_indices_prepare(c, a.cols);

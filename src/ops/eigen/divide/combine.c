@@ -1,8 +1,6 @@
 /* A process row collects a strip of the old vectors' rows. Then rotating, permuting and multiplying are all
  * local, and the result goes where the strip came from, so no second matrix is needed. */
-#include "core/kernels.h"
 #include "core/settings.h"
-#include "core/spectral.h"
 #include "ops/eigen/divide/merge.h"
 
 combiner dlai_combiner_prepare(call *c, dla_type type, int64_t n, int64_t rows) {
@@ -29,7 +27,7 @@ static int64_t collect(combiner *w, view q, span half, block mine, block strip) 
         span local = {axis_local(theirs, half.start), axis_local(theirs, half.end)};
         block part = block_cols(strip, taken, taken + local.end - local.start);
         if (peer == q.cols.me)
-            dlai_block_copy(block_cols(mine, local.start, local.end), part);
+            block_copy(block_cols(mine, local.start, local.end), part);
         dlai_comm_broadcast(q.grid->peers[q.cols.over], peer, part.data, block_bytes(part));
         for (int64_t j = local.start; j < local.end; j++)
             w->places[axis_global(theirs, j)] = (int32_t)taken++;
@@ -50,7 +48,7 @@ static void rotate(combiner *w, const recipe *r, block strip, int64_t *taken) {
         if (w->places[g->kept] < 0 && w->places[g->dropped] < 0)
             continue;
         block kept = placed_column(w, strip, g->kept, taken);
-        spectral_kernels_of(strip.type)->rotate(kept, placed_column(w, strip, g->dropped, taken), g->c, g->s);
+        dlai_block_rot(kept, placed_column(w, strip, g->dropped, taken), g->c, g->s);
     }
 }
 
@@ -60,7 +58,7 @@ static void store_deflated(const combiner *w, const recipe *r, axis cols, block 
         if (new.root < 0 && w->places[new.column] < 0)
             dlai_block_fill(column_at(mine, j), 0);
         else if (new.root < 0)
-            dlai_block_copy(column_at(strip, w->places[new.column]), column_at(mine, j));
+            block_copy(column_at(strip, w->places[new.column]), column_at(mine, j));
     }
 }
 
@@ -80,7 +78,7 @@ static int64_t keep_active(combiner *w, const recipe *r, block strip, int64_t ta
         if (pole < 0)
             continue;
         if (active->count < place)
-            dlai_block_copy(column_at(strip, place), column_at(strip, active->count));
+            block_copy(column_at(strip, place), column_at(strip, active->count));
         first_pole = pole == 0 ? active->count : first_pole;
         active->poles[active->count] = r->equation.poles[pole];
         active->weights[active->count++] = r->equation.weights[pole];
@@ -89,12 +87,11 @@ static int64_t keep_active(combiner *w, const recipe *r, block strip, int64_t ta
 }
 
 static void generate(const combiner *w, const recipe *r, int32_t root, int64_t first_pole, block column) {
-    double *vector = column.type == DLA_F64 ? (double *)(void *)column.data : w->vector;
+    double *vector = w->vector;
     dlai_secular_vector(&w->active, r->roots[root], r->factors[root], vector);
     if (r->left && first_pole >= 0)
         vector[first_pole] = -r->factors[root];
-    if (column.type != DLA_F64)
-        dlai_kernels(column.type)->entries->convert(column.rows, DLA_F64, vector, column.data);
+    dlai_block_convert(block_of_doubles(vector, column.rows), column);
 }
 
 static void multiply(const combiner *w, const recipe *r, axis cols, int64_t first_pole, block strip,
@@ -114,7 +111,7 @@ static void multiply(const combiner *w, const recipe *r, axis cols, int64_t firs
         dlai_block_gemm(1, strip, block_cols(panel, 0, count), 0, product);
         for (int64_t j = start, done = 0; j < end && !in_place; j++)
             if (r->outcomes[axis_global(cols, j)].root >= 0)
-                dlai_block_copy(column_at(product, done++), column_at(mine, j));
+                block_copy(column_at(product, done++), column_at(mine, j));
     }
 }
 

@@ -1,7 +1,6 @@
 /* Rank 0 deflates, all ranks share the secular equation's roots, and the combiner updates the vectors. */
 #include "ops/eigen/divide/merge.h"
 
-#include "core/spectral.h"
 #include <stdlib.h>
 
 /* A weight of zero means that the value and its column are final. */
@@ -38,7 +37,7 @@ merger dlai_merger_prepare(call *c, const division *problem) {
 
 /* Rank 0 gets the last row of the first half's vectors, followed by the first row of the second half's. */
 static void collect_border(const merger *m, view q, int64_t split, double *border) {
-    dlai_block_fill(column_of_doubles(border, q.cols.length), 0);
+    dlai_block_fill(block_of_doubles(border, q.cols.length), 0);
     for (int64_t row = split - 1; row <= split; row++) {
         block mine = view_local(view_rows(q, row, row + 1));
         for (int64_t j = 0; j < mine.cols && mine.rows > 0; j++) {
@@ -192,7 +191,7 @@ static void update_vectors(merger *m, const recipe *r, view q) {
     for (int64_t i = mine.start; i < mine.end; i++) {
         dlai_secular_vector(&r->equation, m->roots[i], 1, m->scratch);
         m->scratch[0] = r->left ? -1 : m->scratch[0];
-        m->factors[i] = 1 / dlai_spectral_d.length(column_of_doubles(m->scratch, count));
+        m->factors[i] = 1 / dlai_block_nrm2(block_of_doubles(m->scratch, count));
     }
     collect_shares(m->c, m->factors, count, sizeof *m->factors);
     dlai_combine(&m->combiner, r, q);

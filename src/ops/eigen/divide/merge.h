@@ -1,7 +1,7 @@
 /* One merge of divide and conquer: from the decompositions of two halves to that of the whole. */
 #pragma once
 
-#include "core/secular.h"
+#include "core/spectrum/secular.h"
 #include "ops/eigen/spectrum.h"
 
 /* Columns count from the merge's first. */

@@ -96,8 +96,7 @@ static void square_step(sweep *s, const view *panels, span diagonal) {
     dlai_update_lower(s->c, 1, view_local(view_rows(adjoint, 0, done.end)),
                       block_transpose(view_local(view_rows(panel, 0, done.end))),
                       view_spans(s->a, done, done));
-    dlai_block_trmm((triangle){.lower = false}, 1,
-                    view_local(view_rows(adjoint, diagonal.start, diagonal.end)),
+    dlai_block_trmm(UPPER, 1, view_local(view_rows(adjoint, diagonal.start, diagonal.end)),
                     view_local(view_spans(s->a, diagonal, done)));
     dlai_block_lauum(view_local(view_spans(s->a, diagonal, diagonal)));
 }
@@ -110,9 +109,9 @@ static void multiply_step(sweep *s, const view *panels, span diagonal) {
     dlai_gemm_polling(s->c, 1, view_local(view_rows(column, 0, done.end)),
                       block_transpose(view_local(view_rows(row, 0, done.end))), 1,
                       view_local(view_spans(s->a, done, done)));
-    dlai_block_trmm((triangle){.unit = false}, 1, view_local(view_rows(column, diagonal.start, diagonal.end)),
+    dlai_block_trmm(UPPER, 1, view_local(view_rows(column, diagonal.start, diagonal.end)),
                     view_local(view_spans(s->a, diagonal, done)));
-    dlai_block_trmm((triangle){.unit = true}, 1, view_local(view_rows(row, diagonal.start, diagonal.end)),
+    dlai_block_trmm(UNIT_UPPER, 1, view_local(view_rows(row, diagonal.start, diagonal.end)),
                     block_transpose(view_local(view_spans(s->a, done, diagonal))));
     dlai_block_upper_times_lower(view_local(view_spans(s->a, diagonal, diagonal)));
 }

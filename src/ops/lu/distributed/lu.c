@@ -40,7 +40,7 @@ static void factor_and_send(lu_plan *lu, panel *p, span cols) {
         *p->pausing = dlai_wants_pause(lu->progress);
         dlai_comm_allreduce(a.grid->peers[OVER_ROWS], REDUCE_MAX, DLA_I32, p->pausing, 1);
         if (a.cols.procs > 1)
-            dlai_block_copy(below, p->below);
+            block_copy(below, p->below);
     }
     dlai_broadcast_start(lu->c, &p->sending, a.grid, OVER_COLS, axis_owner(a.cols, cols.start), p->pivots,
                          pivot_bytes(width) + block_bytes(p->top) + block_bytes(p->below));

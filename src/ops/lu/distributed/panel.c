@@ -2,8 +2,6 @@
  * whole rows, so every process builds the diagonal block for itself and nothing else need be sent. */
 #include "ops/lu/distributed/panel.h"
 
-#include "core/kernels.h"
-#include "ops/lu/lu.h"
 #include <string.h>
 
 /* Followed by two rows: the candidate, and the one on the diagonal that it would replace. */
@@ -43,14 +41,14 @@ static void nominate(const recursion *r, int64_t col) {
     *best = (candidate){.size = -1, .has_diagonal_row = axis_owns(r->a.rows, col)};
     if (first < r->mine.rows) {
         block column = block_part(r->mine, first, col, r->mine.rows - first, 1);
-        int64_t local = first + dlai_kernels(column.type)->blas->iamax(column);
+        int64_t local = first + dlai_block_iamax(column);
         double size = scalar_size(dlai_block_get(r->mine, local, col));
         best->size = isnan(size) ? INFINITY : size; /* keeps the order total */
         best->row = (int32_t)axis_global(r->a.rows, local);
-        dlai_block_copy(block_rows(r->mine, local, local + 1), carried_row(r, best, false));
+        block_copy(block_rows(r->mine, local, local + 1), carried_row(r, best, false));
     }
     if (best->has_diagonal_row)
-        dlai_block_copy(local_row(r, col), carried_row(r, best, true));
+        block_copy(local_row(r, col), carried_row(r, best, true));
 }
 
 static void take_offer(const recursion *r) {
@@ -104,11 +102,11 @@ static void factor_column(const recursion *r, int64_t col) {
     elect(r);
     candidate *best = r->search.best;
     r->p->pivots[col] = best->row;
-    dlai_block_copy(carried_row(r, best, false), block_rows(r->p->top, col, col + 1));
+    block_copy(carried_row(r, best, false), block_rows(r->p->top, col, col + 1));
     if (best->row != col && axis_owns(r->a.rows, best->row))
-        dlai_block_copy(carried_row(r, best, true), local_row(r, best->row));
+        block_copy(carried_row(r, best, true), local_row(r, best->row));
 
-    dlai_block_divide(rows_from(r, col + 1, col, col + 1), dlai_block_get(r->p->top, col, col));
+    dlai_block_divide_by_pivot(rows_from(r, col + 1, col, col + 1), dlai_block_get(r->p->top, col, col));
 }
 
 static void factor_columns(const recursion *r, int64_t start, int64_t end) {
@@ -128,16 +126,16 @@ static void factor_columns(const recursion *r, int64_t start, int64_t end) {
 void dlai_store_top_rows(block top, view a) {
     axis rows = axis_part(a.rows, 0, top.rows);
     for (span run = axis_next_run(rows, 0); run.start < run.end; run = axis_next_run(rows, run.end))
-        dlai_block_copy(block_rows(top, run.start, run.end), view_local(view_rows(a, run.start, run.end)));
+        block_copy(block_rows(top, run.start, run.end), view_local(view_rows(a, run.start, run.end)));
 }
 
 void dlai_panel_factor(pivot_search search, view a, const panel *p) {
     block mine = view_local(a);
     if (a.rows.procs == 1) {
-        dlai_kernels(a.type)->blas->getrf2(mine, p->pivots);
+        dlai_block_getrf2(mine, p->pivots);
         for (int64_t i = 0; i < mine.cols; i++)
             p->pivots[i]--;
-        dlai_block_copy(block_rows(mine, 0, mine.cols), p->top);
+        block_copy(block_rows(mine, 0, mine.cols), p->top);
         return;
     }
     factor_columns(&(recursion){search, a, mine, p, mine.cols * type_size(a.type)}, 0, mine.cols);

@@ -4,16 +4,12 @@
  * update. Processes own whole columns. A column's product with u gives its entry r of the row that the right
  * reflector will be made from, so the column times r can be added up while it is still in cache; the
  * reflector's scaling follows afterwards (Howell and others, ACM TOMS 34, 2008). */
-#include "core/kernels.h"
 #include "core/settings.h"
-#include "core/spectral.h"
 #include "ops/eigen/reduction.h"
-#include "ops/eigen/spectrum.h"
 
 typedef struct bidiagonalizer {
     job job;
     condensation problem;
-    const spectral_kernels *kernel;
     int32_t *col_indices;
     block x, y;      /* whole, and by local column */
     int64_t pending; /* how many of their columns are yet to be subtracted */
@@ -58,27 +54,27 @@ static void add_row_and_product(const bidiagonalizer *b, const trailing *s, dla_
     block coefficients = block_rows(b->coefficients, 0, k);
     dlai_block_gemm(1, block_adjoint(block_cols(s->x, 0, k)), pass.u, 0, coefficients);
     dlai_block_gemm(-tau, block_cols(s->y, 0, k), coefficients, 0, pass.y);
-    dlai_block_copy(block_adjoint(block_part(s->x, 0, 0, 1, k)), coefficients);
-    dlai_block_copy(block_adjoint(block_rows(pass.a, 0, 1)), pass.r);
+    block_copy(block_adjoint(block_part(s->x, 0, 0, 1, k)), coefficients);
+    block_copy(block_adjoint(block_rows(pass.a, 0, 1)), pass.r);
     dlai_block_gemm(-1, block_cols(s->y, 0, k), coefficients, 1, pass.r);
-    fused_kernels_of(s->a.type)->two_sided(&pass);
+    dlai_block_two_sided_pass(&pass);
     coefficients = block_rows(b->coefficients, 0, k + 1);
     dlai_block_gemm(1, block_adjoint(block_cols(s->y, 0, k + 1)), pass.r, 0, coefficients);
     dlai_block_gemm(-1, block_cols(s->x, 0, k + 1), coefficients, 1, s->product);
-    b->kernel->add_at(pass.r, s->col_indices, s->first + 1, s->row);
+    dlai_block_scatter_rows(pass.r, s->col_indices, s->first + 1, true, s->row);
 }
 
 static void add_column(const bidiagonalizer *b, const trailing *s) {
     block coefficients = block_rows(b->coefficients, 0, b->pending + 1);
-    dlai_block_copy(block_adjoint(block_part(s->y, 0, 0, 1, coefficients.rows)), coefficients);
-    dlai_block_copy(column_at(view_local(s->a), 0), s->column);
+    block_copy(block_adjoint(block_part(s->y, 0, 0, 1, coefficients.rows)), coefficients);
+    block_copy(column_at(view_local(s->a), 0), s->column);
     dlai_block_gemm(-1, block_cols(s->x, 0, coefficients.rows), coefficients, 1, s->column);
 }
 
 /* Turns the column into u, and puts tau before it for the other ranks. */
 static void make_left_reflector(const bidiagonalizer *b, int64_t index, block tau_and_column) {
     dla_scalar tau;
-    b->problem.result.d[index] = b->kernel->reflector(below_first(tau_and_column), &tau);
+    b->problem.result.d[index] = dlai_block_larfg(below_first(tau_and_column), &tau);
     b->problem.result.e[index] = 0;
     dlai_block_set(b->problem.tau, index, 0, tau);
     dlai_block_set(tau_and_column, 0, 0, tau);
@@ -89,17 +85,17 @@ static void finish_step(const bidiagonalizer *b, const trailing *s) {
     dla_type type = s->a.type;
     dla_scalar leading = dlai_block_get(s->row, 0, 0);
     dla_scalar tau;
-    double beta = b->kernel->reflector(s->row, &tau);
+    double beta = dlai_block_larfg(s->row, &tau);
     /* Such a row is negligible, and its product has lost digits to underflow. */
-    if (fabs(beta) < dlai_kernels(type)->smallest / pow(unit_roundoff(type), 2))
+    if (fabs(beta) < type_smallest(type) / pow(unit_roundoff(type), 2))
         tau = 0;
     block unscaled = block_rows(b->spare, 0, s->product.rows);
-    dlai_block_copy(s->product, unscaled);
+    block_copy(s->product, unscaled);
     dlai_block_fill(s->product, 0);
     if (tau != 0) {
-        b->kernel->axpy(-beta, s->column, unscaled);
-        b->kernel->axpy(tau / (leading - beta), unscaled, s->product);
-        b->kernel->axpy(-1, s->product, s->column);
+        dlai_block_axpy(-beta, s->column, unscaled);
+        dlai_block_axpy(tau / (leading - beta), unscaled, s->product);
+        dlai_block_axpy(-1, s->product, s->column);
     }
     b->problem.result.e[s->first] = beta;
     dlai_block_set(b->problem.tau, s->first, 1, tau);
@@ -110,9 +106,9 @@ static void finish_step(const bidiagonalizer *b, const trailing *s) {
 static dla_scalar enter_left_reflector(const bidiagonalizer *b, int64_t index, block received) {
     view a = b->problem.a;
     block u = below_first(received);
-    dlai_block_copy(u, block_part(b->x, index, b->pending, u.rows, 1));
+    block_copy(u, block_part(b->x, index, b->pending, u.rows, 1));
     if (axis_owns(a.cols, index))
-        dlai_block_copy(u, view_local(view_part(a, index, index, u.rows, 1)));
+        block_copy(u, view_local(view_part(a, index, index, u.rows, 1)));
     return dlai_block_get(received, 0, 0);
 }
 
@@ -122,7 +118,7 @@ static dla_scalar start(const bidiagonalizer *b) {
     block message = block_packed(a.type, b->message, a.rows.length + 1, 1);
     dlai_block_fill(message, 0);
     if (axis_owns(a.cols, 0))
-        dlai_block_copy(column_at(view_local(a), 0), below_first(message));
+        block_copy(column_at(view_local(a), 0), below_first(message));
     dlai_comm_reduce(members, 0, REDUCE_SUM, a.type, message.data, message.rows);
     if (members.rank == 0)
         make_left_reflector(b, 0, message);
@@ -145,9 +141,9 @@ static dla_scalar step(bidiagonalizer *b, int64_t first, dla_scalar tau) {
     dlai_comm_broadcast(members, 0, b->message, block_bytes(s.message));
     block mine = view_local(s.a);
     block v = column_at(s.y, b->pending + 1);
-    dlai_block_copy(s.product, column_at(s.x, b->pending + 1));
-    b->kernel->pick(s.row, s.col_indices, first + 1, v);
-    dlai_block_copy(block_adjoint(v), block_rows(mine, 0, 1));
+    block_copy(s.product, column_at(s.x, b->pending + 1));
+    dlai_block_gather_rows(s.row, s.col_indices, first + 1, v);
+    block_copy(block_adjoint(v), block_rows(mine, 0, 1));
     b->pending += 2;
     if (b->pending == b->x.cols) {
         dlai_block_gemm(-1, below_first(s.x), block_adjoint(s.y), 1, below_first(mine));
@@ -172,7 +168,7 @@ job *dlai_bidiagonalize_distributed(call *c, const condensation *problem) {
     view a = problem->a;
     block mine = view_local(a);
     int64_t width = 2 * dlai_tuning.reduction_panel;
-    *b = (bidiagonalizer){.job = {run}, .problem = *problem, .kernel = spectral_kernels_of(a.type)};
+    *b = (bidiagonalizer){.job = {run}, .problem = *problem};
     b->col_indices = dlai_indices_prepare(c, a.cols);
     b->x = block_scratch(c, a.type, mine.rows, width);
     b->y = block_scratch(c, a.type, mine.cols, width);

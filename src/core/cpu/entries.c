@@ -1,0 +1,83 @@
+/* Loops that set, convert and divide entries. */
+#include "core/cpu/precision.h"
+#include <math.h>
+
+dla_scalar CPU(get)(block b, int64_t row, int64_t col) {
+    return b.conjugated ? conjugate(*entry_at(b, row, col)) : *entry_at(b, row, col);
+}
+
+void CPU(set)(block b, int64_t row, int64_t col, dla_scalar value) {
+    *entry_at(b, row, col) = to_element(value);
+}
+
+static void convert_column(int64_t count, dla_type from_type, const void *from, void *to) {
+    element *target = to;
+    for (int64_t i = 0; i < count; i++)
+        target[i] = from_type == DLA_F32   ? to_element(((const float *)from)[i])
+                    : from_type == DLA_F64 ? to_element(((const double *)from)[i])
+                    : from_type == DLA_C64 ? to_element(((const float _Complex *)from)[i])
+                                           : to_element(((const double _Complex *)from)[i]);
+}
+
+void CPU(convert)(block from, block to) {
+    for (int64_t j = 0; j < to.cols && to.rows > 0; j++)
+        convert_column(to.rows, from.type, block_at(from, 0, j), column_of(to, j));
+}
+
+void CPU(fill)(block b, dla_scalar value) {
+    element typed = to_element(value);
+    b = block_stored(b);
+    for (int64_t j = 0; j < b.cols; j++)
+        for (int64_t i = 0; i < b.rows; i++)
+            column_of(b, j)[i] = typed;
+}
+
+void CPU(make_real)(block b) {
+    b = block_stored(b);
+    for (int64_t j = 0; j < b.cols && IS_COMPLEX; j++)
+        for (int64_t i = 0; i < b.rows; i++)
+            column_of(b, j)[i] = (real)creal(column_of(b, j)[i]);
+}
+
+void CPU(scale)(dla_scalar alpha, block b) {
+    if (alpha == 0)
+        dlai_block_fill(b, 0);
+    else if (alpha != 1)
+        dlai_block_add(alpha, b, 0, b);
+}
+
+static double uniform(uint64_t bits) {
+    return (double)(int64_t)(bits >> 11) * 0x1p-52 - 1;
+}
+
+void CPU(fill_random)(block b, int64_t row, int64_t col, uint64_t seed) {
+    for (int64_t j = 0; j < b.cols; j++) {
+        uint64_t column_seed = mix_bits(mix_bits(seed) + (uint64_t)(col + j));
+        for (int64_t i = 0; i < b.rows; i++) {
+            uint64_t bits = mix_bits(column_seed + (uint64_t)(row + i));
+            column_of(b, j)[i] = to_element(make_scalar(uniform(bits), uniform(mix_bits(bits))));
+        }
+    }
+}
+
+/* The wider type keeps a complex quotient's intermediate products in range. */
+void CPU(divide)(block b, dla_scalar divisor) {
+    b = block_stored(b);
+    for (int64_t j = 0; j < b.cols && b.rows > 0; j++) {
+        element *column = column_of(b, j);
+        for (int64_t i = 0; i < b.rows; i++) {
+#if IS_COMPLEX
+            column[i] = (element)((long double _Complex)column[i] / divisor);
+#else
+            column[i] /= to_element(divisor);
+#endif
+        }
+    }
+}
+
+void CPU(divide_by_pivot)(block column, dla_scalar pivot) {
+    if (has_safe_reciprocal(column.type, pivot))
+        dlai_block_scal(1 / pivot, column);
+    else if (pivot != 0)
+        dlai_block_divide(column, pivot);
+}

@@ -1,0 +1,42 @@
+/* Arithmetic on several elements at once. The width is AVX2's: GCC passes a vector that is wider than the
+ * registers through memory, which is several times slower. */
+#pragma once
+
+#include "core/cpu/precision.h"
+#include "core/vectorized.h"
+
+enum { LANES = 32 / sizeof(real), STRIDE = LANES / PARTS };
+
+typedef real lanes __attribute__((vector_size(32), aligned(sizeof(real)), may_alias));
+
+#define LANES_AT(address) (*(lanes *)(address))
+
+/* Trades the real and imaginary parts. */
+#define PAIR(v, i) (v)[(i) + 1], (v)[i]
+#if IS_SINGLE
+#define TRADED(v)                                                                                            \
+    { PAIR(v, 0), PAIR(v, 2), PAIR(v, 4), PAIR(v, 6) }
+#define SIGNS                                                                                                \
+    { -1, 1, -1, 1, -1, 1, -1, 1 }
+#else
+#define TRADED(v)                                                                                            \
+    { PAIR(v, 0), PAIR(v, 2) }
+#define SIGNS                                                                                                \
+    { -1, 1, -1, 1 }
+#endif
+
+/* Without the operator's care for infinities, which cannot occur here. */
+INLINED element times(element x, element y) {
+    if (!IS_COMPLEX)
+        return x * y;
+    return to_element(
+        make_scalar(creal(x) * creal(y) - cimag(x) * cimag(y), creal(x) * cimag(y) + cimag(x) * creal(y)));
+}
+
+INLINED real total(const lanes *v) {
+    lanes all = *v;
+    real sum = 0;
+    for (int i = 0; i < LANES / 2; i += 2)
+        sum += (all[i] + all[i + LANES / 2]) + (all[i + 1] + all[i + 1 + LANES / 2]);
+    return sum;
+}

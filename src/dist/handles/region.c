@@ -1,0 +1,18 @@
+#include "dist/handles/region.h"
+
+void dlai_region_fill(region r, view v, dla_scalar value) {
+    if (v.transposed) {
+        dlai_region_fill(region_transpose(r), view_transpose(v), value);
+        return;
+    }
+    block mine = view_local(v);
+    for (int64_t j = 0; j < mine.cols; j++)
+        dlai_block_fill(region_local_column(r, v, mine, j), value);
+}
+
+void dlai_region_scale(region r, dla_scalar alpha, view v) {
+    if (alpha == 0)
+        dlai_region_fill(r, v, 0);
+    else if (alpha != 1)
+        region_add(r, alpha, view_local(v), 0, v);
+}
