@@ -1,11 +1,11 @@
 # A source file's path says which library it goes into:
 #   *_self.c                     libdla_serial only
-#   *_mpi.c, distributed/*.c     libdla_mpi only
+#   *_mpi.c                      libdla_mpi only
 #   core/cpu/*.c                    both, compiled once per precision
 #   any other                    both
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 set(serial_pattern "_self\\.c$")
-set(mpi_pattern "(_mpi|/distributed/[^/]*)\\.c$")
+set(mpi_pattern "_mpi\\.c$")
 set(typed_pattern "/core/cpu/[^/]*\\.c$")
 foreach(kind serial mpi typed)
   set(${kind}_sources ${sources})

@@ -6,6 +6,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, SMALLEST_SPARE = 32 << 10, ALL_SPARES = 16 << 20 };
 
 /* Sits just before the memory that is handed out. */
@@ -45,6 +49,10 @@ static void *take_spare(int64_t bytes) {
     if (found)
         *link = found->older;
     free_list(atomic_exchange(&spares, list));
+#ifdef __SANITIZE_ADDRESS__
+    if (found)
+        ASAN_UNPOISON_MEMORY_REGION(found->base, (size_t)bytes); /* it may have been an arena */
+#endif
     return found ? found->base : NULL;
 }
 
@@ -59,7 +67,7 @@ static void keep_spare(allocation *spare) {
 }
 
 static bool is_spare_size(int64_t bytes) {
-    return bytes >= SMALLEST_SPARE && bytes <= ALL_SPARES / 4;
+    return bytes >= SMALLEST_SPARE && bytes <= ALL_SPARES;
 }
 
 /* Under `ulimit -v` or `-d`, a spare may be just what the program's next allocation lacks. */

@@ -28,7 +28,7 @@ tuning dlai_tuning = {
     .divide_leaf = 25,
     .hegst_leaf = 512,
     .band_part_rows = 256,
-    .stage_width = 2048,
+
     .look_ahead = true,
 };
 

@@ -34,7 +34,6 @@ typedef struct tuning {
     int64_t hegst_leaf;      /* the order below which L^-1 A L^-H is two solves */
     int64_t band_part_rows;  /* the fewest that are worth a process */
 
-    int64_t stage_width;
     bool look_ahead; /* false only to measure what it gains */
 } tuning;
 

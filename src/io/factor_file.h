@@ -2,8 +2,8 @@
  * handle whose matrix may be any view. Failures are agreed. */
 #pragma once
 
-#include "dist/comm/file.h"
-#include "dist/handles/view.h"
+#include "dist/handles/factors.h"
+#include "io/stored_array.h"
 
 #define FACTOR_MAGIC "\211DLAF\r\n\n"
 
@@ -36,9 +36,18 @@ typedef struct factor_stamp {
  * or 0 for all. Collective. */
 uint64_t dlai_fingerprint(call *c, view a, dla_triangle part);
 
-/* Each run of the job replaces the file by the factors and the stamp as they are then. */
-job *dlai_factor_file_prepare_save(call *c, const dla_factors *f, const factor_stamp *stamp,
-                                   const char *path);
+typedef struct saving {
+    const dla_factors *factors;
+    factor_stamp stamp;
+    const char *path;
+    stored_array entries;
+    char *lists;
+} saving;
+
+saving dlai_factor_file_plan(call *c, const dla_factors *f, const char *path);
+
+/* Replaces the file by the factors and the stamp as they are now. Collective. */
+void dlai_factor_file_save(saving *s);
 
 typedef struct factor_input {
     file file;

@@ -1,8 +1,6 @@
-#include "core/runtime.h"
+#include "core/progress.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
-#include "io/stored_array.h"
-#include "ops/factor/factors.h"
 #include <inttypes.h>
 #include <string.h>
 #include <zlib.h>

@@ -1,9 +1,7 @@
-#include "core/runtime.h"
+#include "core/progress.h"
 #include "dist/handles/operands.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
-#include "io/stored_array.h"
-#include "ops/factor/factors.h"
 #include <endian.h>
 #include <string.h>
 #include <zlib.h>
@@ -41,15 +39,6 @@ uint64_t dlai_fingerprint(call *c, view a, dla_triangle part) {
     return ((uint64_t)halves[0] + ((uint64_t)halves[1] << 32)) | 1;
 }
 
-typedef struct saving {
-    job job;
-    const dla_factors *factors;
-    const factor_stamp *stamp;
-    const char *path;
-    stored_array entries;
-    char *lists;
-} saving;
-
 static factor_header header_of(const dla_factors *f) {
     view a = f->matrix.view;
     return (factor_header){FACTOR_MAGIC,
@@ -72,8 +61,8 @@ static void write_front(const saving *s, file *output, factor_header h) {
     memcpy(scalars, f->scalars.data, (size_t)block_bytes(f->scalars));
     dlai_reorder_bytes(little_endian(DLA_I32), s->lists, h.cols);
     dlai_reorder_bytes(little_endian(f->scalars.type), scalars, f->scalars.rows);
-    h.columns_done = s->stamp->columns_done;
-    h.fingerprint = s->stamp->fingerprint;
+    h.columns_done = s->stamp.columns_done;
+    h.fingerprint = s->stamp.fingerprint;
     h.lists_checksum = crc32_z(0, (const Bytef *)s->lists, (size_t)bytes);
     h.entries_checksum = s->entries.checksum;
     dlai_reorder_bytes(little_endian(DLA_I64), (uint64_t *)&h + 1, sizeof h / 8 - 1);
@@ -82,8 +71,7 @@ static void write_front(const saving *s, file *output, factor_header h) {
     dlai_file_write(output, sizeof h, s->lists, bytes);
 }
 
-static void save(job *self) {
-    saving *s = (saving *)self;
+void dlai_factor_file_save(saving *s) {
     call *c = s->entries.c;
     factor_header h = header_of(s->factors);
     shared_output output;
@@ -94,34 +82,26 @@ static void save(job *self) {
     dlai_output_close(c, &output);
 }
 
-job *dlai_factor_file_prepare_save(call *c, const dla_factors *f, const factor_stamp *stamp,
-                                   const char *path) {
-    saving *s = dlai_check_path(c, path) ? dlai_call_scratch(c, 1, sizeof *s) : NULL;
-    if (!s)
-        return NULL;
+saving dlai_factor_file_plan(call *c, const dla_factors *f, const char *path) {
     view a = f->matrix.view;
     factor_header h = header_of(f);
-    *s = (saving){{save},
-                  f,
-                  stamp,
-                  path,
-                  dlai_array_prepare(c, a, little_endian(a.type)),
-                  dlai_call_zeros(c, c->comm.rank == 0 ? factor_lists_bytes(&h) : 0, 1)};
-    s->entries.checksummed = true;
-    return &s->job;
+    saving s = {f, .path = path, .entries = dlai_array_prepare(c, a, little_endian(a.type))};
+    s.lists = dlai_call_zeros(c, c->comm.rank == 0 ? factor_lists_bytes(&h) : 0, 1);
+    s.entries.checksummed = true;
+    return s;
 }
 
 dla_status dla_factors_save(const dla_factors *factors, const char *path) {
     call c;
-    factor_stamp stamp = {0};
-    job *work = NULL;
-    if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors)) {
-        stamp.columns_done = factors->scalars.rows;
-        work = dlai_factor_file_prepare_save(&c, factors, &stamp, path);
-    }
+
+    saving s = {0};
+    if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors) &&
+        dlai_check_path(&c, path))
+        s = dlai_factor_file_plan(&c, factors, path);
     if (dlai_call_agree(&c)) {
-        ((saving *)work)->entries.task = "write";
-        job_run(work);
+        s.stamp.columns_done = factors->scalars.rows;
+        s.entries.task = "write";
+        dlai_factor_file_save(&s);
     }
     if (call_ok(&c))
         dlai_progress("write", 1);

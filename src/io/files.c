@@ -1,5 +1,5 @@
 /* The fronts that read and write a matrix's file. */
-#include "core/runtime.h"
+#include "core/progress.h"
 #include "dist/handles/operands.h"
 #include "io/factor_file.h"
 #include "io/market.h"

@@ -1,5 +1,6 @@
 #include "io/lines.h"
 
+#include "dist/handles/passes.h"
 #include "io/delivery.h"
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Rank 0 parses the file as a stream, and the router takes the entries to their owners. */
-#include "core/runtime.h"
+#include "core/progress.h"
 #include "dist/handles/operands.h"
 #include "dist/move/router.h"
 #include "io/market.h"
@@ -81,7 +81,7 @@ void dlai_market_load(call *c, const char *path, const market_header *h, market_
         l.stored = matrix_band(a) ? matrix_band(a)->stored : view_local(a->view);
     if (h->format == DLA_FORMAT_COORDINATE && h->symmetry != DLA_GENERAL)
         l.listed = dlai_call_zeros(c, ceil_div(l.stored.ld * l.stored.cols, 8), 1);
-    router r = dlai_router_prepare(c, sizeof(loose_entry), store_entry, NULL, &l);
+    router r = dlai_router_plan(c, sizeof(loose_entry), store_entry, NULL, &l);
     if (!dlai_call_agree(c)) {
         if (c->failure.status == DLA_ERR_MEMORY)
             dlai_blame_line(&c->failure, path, h->line);

@@ -1,5 +1,5 @@
 /* Rank 0 writes the matrix strip by strip, after a first pass where the header makes claims about it. */
-#include "core/runtime.h"
+#include "core/progress.h"
 #include "io/market.h"
 #include "io/numbers.h"
 #include "io/replacement.h"

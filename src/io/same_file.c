@@ -2,6 +2,7 @@
  * through by the ranks that share it, and the digests are compared. */
 #include "io/same_file.h"
 
+#include "dist/handles/passes.h"
 #include <sys/vfs.h>
 #include <zlib.h>
 

@@ -1,7 +1,6 @@
 #include "io/stored_array.h"
 
-#include "core/runtime.h"
-#include "core/settings.h"
+#include "core/progress.h"
 #include "dist/move/transfer.h"
 #include <inttypes.h>
 #include <zlib.h>

@@ -1,6 +1,5 @@
 #include "io/strips.h"
 
-#include "core/settings.h"
 #include "dist/move/transfer.h"
 
 strips dlai_strips_prepare(call *c, view a) {

@@ -1,4 +1,4 @@
-#include "ops/factor/factors.h"
+#include "dist/handles/factors.h"
 #include "support/systems.h"
 
 /* Its rank is unmistakable: the entries are exact, and some rows of the root form a triangle that dominates.

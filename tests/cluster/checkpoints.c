@@ -115,7 +115,7 @@ BRIEF_TEST(checkpoints, cancelling_stops_soon_and_pausing_keeps_the_bits) {
     enum { N = 120 };
     dla_layout layout = {.block_rows = 4, .block_cols = 4};
     dense values = dense_definite(DLA_F64, N);
-    dlai_tuning.smallest_block = dlai_tuning.stage_width = 4;
+    dlai_tuning.smallest_block = dlai_tuning.factor_panel = 4;
     for (dla_method method = DLA_LU; method <= DLA_CHOLESKY; method++) {
         dla_factors *factors;
         cancel_at(0.3); /* at 14 columns */

@@ -1,5 +1,5 @@
 /* What derives from factors, for every method. */
-#include "ops/factor/factors.h"
+#include "dist/handles/factors.h"
 #include "support/systems.h"
 #include <lapacke.h>
 

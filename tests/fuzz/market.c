@@ -1,5 +1,4 @@
 #include "io/market.h"
-#include "core/settings.h"
 #include "input.h"
 
 /* A few bytes may rightly ask for a huge matrix, so those files are parsed and not stored. */

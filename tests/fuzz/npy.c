@@ -1,5 +1,4 @@
 #include "io/npy.h"
-#include "core/settings.h"
 #include "input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,4 +1,3 @@
-#include "ops/factor/factors.h"
 #include "dist/handles/operands.h"
 #include "io/factor_file.h"
 #include "support/files.h"
@@ -132,10 +131,12 @@ BRIEF_TEST(factor_files, unfinished_factors) {
     const dla_factors *saved = factored(place(NULL, DLA_C64, values), DLA_LU, DLA_LOWER);
     call c;
     CHECK(BEGIN_WITH(&c, {"factors", &saved->matrix}));
-    job *saving = dlai_factor_file_prepare_save(&c, saved, &stamp, path);
-    job_run(saving);
-    stamp.columns_done = 9;
-    job_run(saving);
+    saving output = dlai_factor_file_plan(&c, saved, path);
+    output.stamp = stamp;
+    CHECK(dlai_call_agree(&c));
+    dlai_factor_file_save(&output);
+    output.stamp.columns_done = 9;
+    dlai_factor_file_save(&output);
     OK(dlai_call_end(&c));
     dla_factors *into;
     FAILS(dla_factors_load(dla_world(), path, NULL, &into), DLA_ERR_FORMAT, "9 of 20 columns");

@@ -91,8 +91,9 @@ TEST_ON(limits, copies_are_optional, 4) {
         int status = DLA_ERR_MEMORY;
         for (int64_t allocation = 0; status == DLA_ERR_MEMORY; allocation++)
             status = attempt(op, &o, allocation);
-        CHECK_THAT(status == (world_size() > 1 ? DLA_OK : -1), "operation %d gave %d", (int)(op - all),
-                   status);
+        /* On one process, only these LAPACK routines take more than the general algorithm. */
+        bool has_copy = world_size() > 1 || op->method == DLA_CHOLESKY_PIVOTED || op->run == decompose;
+        CHECK_THAT(status == (has_copy ? DLA_OK : -1), "operation %d gave %d", (int)(op - all), status);
         CHECK_BELOW(scaled_error(DLA_F64, values_of(o.matrix), matrix, dense_norm(matrix)), 1e6);
         CHECK_BELOW(scaled_error(DLA_F64, values_of(o.rhs), rhs, dense_norm(rhs)), 1e6);
     }

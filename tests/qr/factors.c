@@ -1,4 +1,4 @@
-#include "ops/factor/factors.h"
+#include "dist/handles/factors.h"
 #include "support/systems.h"
 #include <lapacke.h>
 

@@ -1,7 +1,7 @@
 #include "support/harness.h"
 
-#include "core/memory.h"
 #include "core/settings.h"
+#include "dist/handles/passes.h"
 #include <criterion/hooks.h>
 #include <criterion/options.h>
 #include <ftw.h>
@@ -137,7 +137,6 @@ static void shrink_thresholds(void) {
     dlai_tuning.permute_width = draw(1, 5);
     dlai_tuning.smallest_block = draw(1, 3);
     dlai_tuning.slice_flops = draw(100, 5000);
-    dlai_tuning.stage_width = draw(3, 20);
 }
 
 int first_case(void) {
@@ -146,6 +145,7 @@ int first_case(void) {
 }
 
 bool start_case(int number, int count) {
+    CHECK_THAT(dlai_arena_overruns == 0, "a step has taken scratch that it had not prepared");
     release_down_to(before_sweep);
     dlai_tuning = default_tuning;
     bool more = number < setting("DLA_TEST_CASE", count * setting("DLA_TEST_ROUNDS", 1) - 1) + 1;
@@ -193,6 +193,7 @@ void run_test(void (*body)(void)) {
     default_tuning = dlai_tuning;
     failing_rank = world_size() - 1;
     body();
+    CHECK_THAT(dlai_arena_overruns == 0, "a step has taken scratch that it had not prepared");
     release_down_to(NULL);
     OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
     CHECK(world_rank() > 0 || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);

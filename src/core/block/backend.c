@@ -75,6 +75,10 @@ void dlai_block_scatter_rows(block part, const int32_t *rows, int64_t first, boo
     backend_for(part.type)->scatter_rows(part, rows, first, adding, whole);
 }
 
+void dlai_block_gather_hermitian(block whole, const int32_t *order, block part) {
+    backend_for(whole.type)->gather_hermitian(whole, order, part);
+}
+
 void dlai_block_reverse_rows(block b) {
     backend_for(b.type)->reverse_rows(b);
 }

@@ -14,7 +14,8 @@
 #define BLOCK_OPERATIONS(X) \
     X(get) X(set) X(fill) X(fill_random) X(convert) X(add) X(scale) X(make_real) X(divide) \
     X(divide_by_pivot) X(scale_rows) X(weigh) X(move) X(move_rows) X(permute_rows) X(gather_rows) \
-    X(scatter_rows) X(reverse_rows) X(find_outlier) X(largest_part) X(largest_magnitude) \
+    X(scatter_rows) X(gather_hermitian) \
+    X(reverse_rows) X(find_outlier) X(largest_part) X(largest_magnitude) \
     X(sum_magnitudes) X(sum_squares) X(subtract_squares) X(sum_sizes) X(find_largest) \
     X(keep_largest_in_rows) X(add_squares_in_rows) X(tally) X(compare) X(add_staircase) X(has_outlier) \
     X(sample) X(update_staircase) X(multiply_staircase) X(gemm) X(trsm) X(trmm) X(symm) X(rank_update) \

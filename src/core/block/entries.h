@@ -82,5 +82,9 @@ void dlai_block_permute_rows(block a, const int32_t *from_rows, const int32_t *t
 void dlai_block_gather_rows(block whole, const int32_t *rows, int64_t first, block part);
 void dlai_block_scatter_rows(block part, const int32_t *rows, int64_t first, bool adding, block whole);
 
+/* Entry (i, j) of the lower triangle of `part` is (order[i], order[j]) of the Hermitian matrix in that of
+ * `whole`. */
+void dlai_block_gather_hermitian(block whole, const int32_t *order, block part);
+
 /* Of an untransposed block. */
 void dlai_block_reverse_rows(block b);

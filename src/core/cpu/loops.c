@@ -206,3 +206,14 @@ void CPU(scatter_rows)(block part, const int32_t *rows, int64_t first, bool addi
             to[(rows[i] - first) * step] = from[i];
     }
 }
+
+void CPU(gather_hermitian)(block whole, const int32_t *order, block part) {
+    int64_t down = step_down(whole), across = step_along_row(whole);
+    const element *all = column_of(whole, 0);
+    for (int64_t j = 0; j < part.cols; j++) {
+        element *to = entry_at(part, 0, j);
+        for (int64_t i = j, col = order[j]; i < part.rows; i++)
+            to[i * step_down(part)] = order[i] >= col ? all[order[i] * down + col * across]
+                                                      : conjugate(all[col * down + order[i] * across]);
+    }
+}

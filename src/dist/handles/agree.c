@@ -1,4 +1,5 @@
 /* One verdict on all ranks, at the price of one small reduction when all is well. */
+#include "core/progress.h"
 #include "dist/comm/window.h"
 #include "dist/handles/epoch.h"
 #include "dist/handles/sharing.h"
@@ -11,7 +12,7 @@ typedef struct range {
 } range;
 
 typedef struct ballot {
-    range function, failed, memory_tight, abandoned, lost, shared[MAX_SHARED];
+    range function, failed, memory_tight, abandoned, lost, listens, shared[MAX_SHARED];
 } ballot;
 
 static range range_of(int64_t value) {
@@ -85,7 +86,9 @@ static void vote(call *c, void (*serve)(void *), void *context) {
         votes.shared[i] = range_of(i < c->shared_count ? c->shared[i].value : 0);
     votes.abandoned = range_of(c->group && dlai_epochs_abandoned(c->group));
     votes.lost = range_of(c->group && dlai_take_losses());
+    votes.listens = range_of(c->anyone_listens);
     count_votes(c, &votes, serve, context);
+    c->anyone_listens = votes.listens.high;
 
     bool lost =
         (votes.abandoned.high && c->group && dlai_epochs_close_abandoned(c->group)) || votes.lost.high;
@@ -124,8 +127,9 @@ bool dlai_call_agree(call *c) {
 }
 
 bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *context) {
-    if (c->agreed)
-        return false;
+    if (c->agreed || c->phase == PHASE_PREPARING)
+        return call_ok(c);
+    c->anyone_listens = dlai_progress_wanted();
     dlai_failure_take_announced(&c->failure);
     dlai_comm_check(&c->failure);
     if (c->comm.size > 1)

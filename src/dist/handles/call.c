@@ -1,7 +1,8 @@
 #include "dist/handles/call.h"
 
 #include "core/callback.h"
-#include "core/runtime.h"
+#include "core/progress.h"
+#include "dist/handles/passes.h"
 #include "dist/handles/world.h"
 #include <inttypes.h>
 #include <string.h>
@@ -12,7 +13,10 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->agreed = false;
     c->comm = members;
     c->group = NULL;
+    c->anyone_listens = false;
+    c->phase = PHASE_CHECKING;
     c->workspace = (workspace){0};
+    c->arena = (arena){0};
     c->held_before = dlai_bytes_held();
     c->shared_count = 0;
     memset(c->foreign, 0, sizeof c->foreign);
@@ -84,15 +88,6 @@ int dlai_call_rank_in(const call *c, const dla_grid *grid, int rank) {
     return grid->group == c->group ? rank : foreign_ranks(c, grid->group)[rank];
 }
 
-void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes) {
-    if (grid_positions(grid) == c->comm.size)
-        return;
-    int root = 0;
-    while (grid_coordinate(grid, dlai_call_rank_in(c, grid, root), OVER_NOTHING) < 0)
-        root++;
-    dlai_comm_broadcast(c->comm, root, data, bytes);
-}
-
 /* Values beyond the table's room are folded into its last entry. */
 static void share(call *c, shared_value shared) {
     if (c->shared_count < MAX_SHARED) {
@@ -120,38 +115,6 @@ void dlai_call_share_digest(call *c, const char *name, uint64_t digest) {
     share(c, (shared_value){.name = name, .value = (int64_t)digest, .is_digest = true});
 }
 
-static void *allocate(call *c, int64_t count, int64_t size, bool zeroed) {
-    if (!call_ok(c))
-        return NULL;
-    int64_t bytes;
-    void *memory = __builtin_mul_overflow(count, size, &bytes) ? NULL : dlai_allocate(bytes, zeroed);
-    if (!memory)
-        dlai_fail(&c->failure, DLA_ERR_MEMORY,
-                  "cannot get %.0f bytes of memory; this process may use %" PRId64
-                  ", of which dla holds %" PRId64,
-                  (double)count * (double)size, dlai_host_memory(), dlai_bytes_held());
-    return memory;
-}
-
-static void *allocate_scratch(call *c, int64_t count, int64_t size, bool zeroed) {
-    void *memory = allocate(c, count, size, zeroed);
-    if (memory)
-        dlai_workspace_adopt(&c->workspace, memory);
-    return memory;
-}
-
-void *dlai_call_allocate(call *c, int64_t count, int64_t size) {
-    return allocate(c, count, size, true);
-}
-
-void *dlai_call_scratch(call *c, int64_t count, int64_t size) {
-    return allocate_scratch(c, count, size, false);
-}
-
-void *dlai_call_zeros(call *c, int64_t count, int64_t size) {
-    return allocate_scratch(c, count, size, true);
-}
-
 typedef struct visit {
     call *c;
     void (*body)(void *state);
@@ -172,12 +135,6 @@ static void end_escaped_call(void *state) {
 
 void dlai_call_back(call *c, void (*body)(void *state), void *state) {
     dlai_guard_callback(run_visit, end_escaped_call, &(visit){c, body, state});
-}
-
-void dlai_call_release_since(call *c, const call *before) {
-    dlai_workspace_rewind(&c->workspace, before->workspace);
-    c->tile_buffers = before->tile_buffers;
-    c->tile_bytes = before->tile_bytes;
 }
 
 dla_status dlai_call_end(call *c) {

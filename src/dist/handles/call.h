@@ -1,9 +1,10 @@
 /* The one shape of a public call: begin, check the arguments, prepare, agree, run, end.
  *
  * A failure sticks: later checks return false and later allocations NULL, so nothing is tested until the
- * agreement. Preparing therefore never writes to the buffers that it allocates, and never communicates. */
+ * agreement. Until then, nothing communicates or writes to the scratch that it has taken. */
 #pragma once
 
+#include "core/arena.h"
 #include "core/memory.h"
 #include "core/meter.h"
 #include "dist/handles/grid.h"
@@ -17,23 +18,37 @@ typedef struct shared_value {
     bool is_digest, is_position;
 } shared_value;
 
+typedef enum call_phase { PHASE_CHECKING, PHASE_PREPARING, PHASE_RUNNING } call_phase;
+
+/* The call's scratch at one moment. */
+typedef struct scratch_mark {
+    workspace workspace;
+    int64_t arena_used;
+    char *tile_buffers;
+    int64_t tile_bytes;
+} scratch_mark;
+
 typedef struct call {
     const char *name;
     failure failure;
     bool agreed; /* on the failure: it is the same everywhere, and nobody communicates any more */
     comm comm;
-    const group *group; /* NULL when the call is not over a whole group */
+    const group *group;  /* NULL when the call is not over a whole group */
+    bool anyone_listens; /* to progress reports, on any rank, as of the latest agreement */
+    call_phase phase;
     workspace workspace;
+    arena arena; /* during the passes */
+    scratch_mark before_passes;
     int64_t held_before; /* at the start, or at the latest agreement */
-    int shared_count;
+    int shared_count, shared_before_passes;
     shared_value shared[MAX_SHARED];
     struct {
         const group *group;
         const int *ranks; /* by rank in `comm` */
     } foreign[MAX_FOREIGN];
-    char *tile_buffers;
+    char *tile_buffers; /* the redistribution engine's */
     int64_t tile_bytes;
-    bool has_optional_copy, forgoes_copies; /* see relay.h */
+    bool has_optional_copy, forgoes_copies;
     struct broadcast *in_flight;
     int open_broadcasts;
     double overlapped_flops; /* since the slices of products were restarted */
@@ -69,26 +84,14 @@ void dlai_call_share_of(call *c, const char *name, const char *owner, int64_t va
 void dlai_call_share_position(call *c, const char *name, int64_t position);
 void dlai_call_share_digest(call *c, const char *name, uint64_t digest);
 
-/* Zeroed memory for the caller to free. */
-void *dlai_call_allocate(call *c, int64_t count, int64_t size);
-
-/* Memory that lasts until the call ends: uninitialized, or zeroed. */
-void *dlai_call_scratch(call *c, int64_t count, int64_t size);
-void *dlai_call_zeros(call *c, int64_t count, int64_t size);
-
-/* Frees the scratch that was taken since `before` was copied from the call. */
-void dlai_call_release_since(call *c, const call *before);
-
 /* Gives every rank the same verdict, and returns whether it is a success. Of several failures, the one at
- * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. */
+ * the first position wins, and then the lowest rank's. Collective, unless a failure is already agreed. A
+ * step. */
 bool dlai_call_agree(call *c);
 
 /* The same in a fence of one of the group's epochs that serves: `serve` is called until all ranks have come.
  */
 bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *context);
-
-/* Gives the ranks beyond the grid what all those on it have. Collective over the call. */
-void dlai_tell_idle_ranks(call *c, const dla_grid *grid, void *data, int64_t bytes);
 
 /* Runs code that calls the program's callback, and that an agreement follows. If an exception or a longjmp
  * leaves it, the call fails in that agreement and ends, on the way out. */
@@ -108,11 +111,8 @@ bool dlai_check_choice(call *c, const char *name, int value, int first, int last
 
 bool dlai_check_reserved(call *c, const char *name, const void *words, size_t bytes);
 
-/* An algorithm whose workspace is in place. Its plan begins with this. */
-typedef struct job {
-    void (*run)(struct job *self);
-} job;
-
-static inline void job_run(job *j) {
-    j->run(j);
+/* Ends a call whose checks have failed, in its first agreement. */
+static inline dla_status call_refuse(call *c) {
+    dlai_call_agree(c);
+    return dlai_call_end(c);
 }

@@ -3,6 +3,7 @@
 
 #include "dist/handles/epoch.h"
 #include "dist/handles/sharing.h"
+#include "dist/handles/subgrid.h"
 
 void dlai_group_connect(group *g, comm members) {
     g->all = dlai_comm_duplicate(members);
@@ -13,6 +14,7 @@ void dlai_group_connect(group *g, comm members) {
 void dlai_group_disconnect(group *g) {
     dlai_epochs_drop_all(g);
     g->epochs_begun = 0;
+    dlai_subgrids_free(g);
     dlai_comm_free(&g->host);
     dlai_comm_free(&g->all);
 }

@@ -10,6 +10,7 @@ typedef struct group {
     comm all, host;
     int64_t memory_share; /* while no rank holds more than its share, all are within their limits */
     bool from_world;      /* usable only between dla_init() and dla_finalize() */
+    struct subgrid *subgrids;
     struct epoch *epochs;
     int64_t epochs_begun;
     struct group *next_with_epochs;

@@ -1,7 +1,7 @@
 /* Making grids. */
 #include "core/settings.h"
-#include "dist/handles/call.h"
 #include "dist/handles/greeting.h"
+#include "dist/handles/passes.h"
 
 static bool choose_shape(call *c, int size, int *rows, int *cols) {
     if (*rows < 0 || *cols < 0)

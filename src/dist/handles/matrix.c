@@ -1,6 +1,5 @@
 #include "dist/handles/matrix.h"
 
-#include "core/settings.h"
 #include "dist/handles/operands.h"
 #include <inttypes.h>
 
@@ -91,7 +90,7 @@ void dlai_matrix_adopt(call *c, dla_matrix *a, view wrapped) {
 
 /* Tall columns start on cache lines, and an odd number of lines apart, so that the entries of a row do not
  * compete for a few cache sets. */
-static int64_t padded_ld(int64_t rows, int64_t cols, dla_type type) {
+int64_t dlai_padded_ld(int64_t rows, int64_t cols, dla_type type) {
     int64_t line = 64 / type_size(type);
     int64_t padded = (ceil_div(rows, line) | 1) * line;
     return rows >= 32 * line && cols > 1 && padded <= MAX_DIMENSION ? padded : max64(1, rows);
@@ -99,7 +98,7 @@ static int64_t padded_ld(int64_t rows, int64_t cols, dla_type type) {
 
 void dlai_matrix_allocate(call *c, dla_matrix *a, view shape) {
     block local = view_local(shape);
-    shape.ld = padded_ld(local.rows, local.cols, shape.type);
+    shape.ld = dlai_padded_ld(local.rows, local.cols, shape.type);
     shape.data = dlai_call_allocate(c, local.rows ? shape.ld * local.cols : 0, type_size(shape.type));
     dlai_matrix_adopt(c, a, shape);
     if (call_ok(c))

@@ -55,6 +55,22 @@ static inline int matrix_owner(const dla_matrix *a, int64_t row, int64_t col) {
     return matrix_band(a) ? band_owner(matrix_band(a), row) : view_owner(a->view, row, col);
 }
 
+/* As view_next_part(). A band matrix's parts are its columns. */
+static inline bool matrix_next_part(const dla_matrix *a, local_part *p) {
+    const band *b = matrix_band(a);
+    if (!b)
+        return view_next_part(a->view, p);
+    int64_t col = max64(p->cols.end, band_cols(b).start);
+    if (col >= band_cols(b).end)
+        return false;
+    p->cols = (span){col, col + 1};
+    p->entries = band_column(b, col, &p->rows);
+    return true;
+}
+
+/* A view, where a matrix of any storage kind is read or written. */
+#define AS_MATRIX(v) (&(const dla_matrix){.view = (v)})
+
 static inline view vector_column(const dla_vector *x) {
     return x->is_row ? view_transpose(x->matrix.view) : x->matrix.view;
 }
@@ -78,3 +94,22 @@ dla_status dlai_matrix_deliver(call *c, dla_matrix *made, dla_matrix **result);
 /* The rest of dla_matrix_wrap(), in a call that has begun. */
 dla_status dlai_matrix_wrap(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
                             const dla_layout *layout, void *data, int64_t ld, dla_matrix **a);
+
+/* The leading dimension for storage of dla's own. */
+int64_t dlai_padded_ld(int64_t rows, int64_t cols, dla_type type);
+
+/* Fills a zeroed handle, which may be NULL after a failure. It checks and shares the arguments. */
+void dlai_band_allocate(call *c, dla_matrix *a, dla_grid *grid, dla_type type, int64_t n, int64_t lower,
+                        int64_t upper);
+
+/* Makes a zeroed handle stand for a band matrix, described by a copy of `shape` at the start of `bytes`
+ * zeroed ones. Returns those, or NULL after a failure. */
+void *dlai_band_adopt(call *c, dla_matrix *a, const band *shape, int64_t bytes);
+
+/* Zeroed memory that lasts as long as the handle's storage. */
+void *dlai_band_keep(call *c, const dla_matrix *a, int64_t count, int64_t size);
+
+static inline block band_kept_block(call *c, const dla_matrix *a, int64_t rows, int64_t cols) {
+    dla_type type = a->view.type;
+    return block_packed(type, dlai_band_keep(c, a, rows * cols, type_size(type)), rows, cols);
+}

@@ -173,7 +173,7 @@ bool dlai_agree_to_write(call *c, const dla_matrix *output) {
 }
 
 bool dlai_may_write(call *c, const dla_matrix *output) {
-    if (call_ok(c) && output)
+    if (call_ok(c) && call_runs(c) && output)
         dlai_note_write(view_local(output->view));
     return call_ok(c);
 }

@@ -12,7 +12,8 @@ typedef struct operand {
  * shapes. The list ends with a NULL name. */
 bool dlai_call_begin_with(call *c, const char *name, const operand *operands);
 
-#define BEGIN_WITH(c, ...) dlai_call_begin_with(c, __func__, (const operand[]){__VA_ARGS__, {NULL, NULL}})
+#define BEGIN_AS(c, name, ...) dlai_call_begin_with(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
+#define BEGIN_WITH(c, ...) BEGIN_AS(c, __func__, __VA_ARGS__)
 
 /* The same, except that the first operand may be a band matrix. */
 bool dlai_call_begin_with_band(call *c, const char *name, const operand *operands);
@@ -60,5 +61,10 @@ bool dlai_check_apart(call *c, const char *input_name, block input, const char *
 /* dlai_call_agree(), after which factors that depend on the output are stale. */
 bool dlai_agree_to_write(call *c, const dla_matrix *output);
 
-/* Its second half, for a call that has agreed. */
+/* Its second half, for a call that has agreed. A step. */
 bool dlai_may_write(call *c, const dla_matrix *output);
+
+/* dlai_next_pass(), likewise. */
+static inline bool next_pass_writing(call *c, const dla_matrix *output) {
+    return dlai_next_pass(c) && (call_prepares(c) || dlai_may_write(c, output));
+}

@@ -1,13 +1,14 @@
 #include "dist/handles/region.h"
 
 void dlai_region_fill(region r, view v, dla_scalar value) {
-    if (v.transposed) {
-        dlai_region_fill(region_transpose(r), view_transpose(v), value);
-        return;
-    }
     block mine = view_local(v);
-    for (int64_t j = 0; j < mine.cols; j++)
-        dlai_block_fill(region_local_column(r, v, mine, j), value);
+    if (r.kind == REGION_ALL)
+        dlai_block_fill(mine, value);
+    else if (v.transposed)
+        dlai_region_fill(region_transpose(r), view_transpose(v), value);
+    else
+        for (int64_t j = 0; j < mine.cols; j++)
+            dlai_block_fill(region_local_column(r, v, mine, j), value);
 }
 
 void dlai_region_scale(region r, dla_scalar alpha, view v) {

@@ -1,7 +1,7 @@
 #include "dist/handles/spawn.h"
 
 #include "core/threads.h"
-#include "dist/handles/call.h"
+#include "dist/handles/passes.h"
 #include "dist/handles/profile.h"
 #include <dla/spawn.h>
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/block/backend.h"
-#include "dist/handles/call.h"
+#include "core/settings.h"
+#include "dist/handles/passes.h"
 
 /* `rows` and `cols` are as seen, through the transposition. */
 typedef struct view {
@@ -58,6 +59,27 @@ static inline view view_op(dla_op op, view v) {
     return op == DLA_NO_TRANS ? v : view_transpose(v);
 }
 
+static inline view view_adjoint(view v) {
+    return view_op(DLA_CONJ_TRANS, v);
+}
+
+static inline view view_conjugate(view v) {
+    return view_transpose(view_adjoint(v));
+}
+
+static inline view view_as_lower(view v, dla_triangle part) {
+    return part == DLA_UPPER ? view_transpose(v) : v;
+}
+
+static inline int64_t diagonal_length(view a) {
+    return min64(a.rows.length, a.cols.length);
+}
+
+/* The rows that come after some. */
+static inline span rows_after(view v, span rows) {
+    return (span){rows.end, v.rows.length};
+}
+
 /* Whether this process holds the entry; if so, `entry` becomes a block of it alone. */
 static inline bool view_holds(view v, int64_t row, int64_t col, block *entry) {
     if (!axis_owns(v.rows, row) || !axis_owns(v.cols, col))
@@ -90,16 +112,47 @@ static inline bool views_identical(view a, view b) {
 }
 
 /* Packed storage for these axes, of the model's type and grid, and stored the same way round. */
-static inline view view_packed(view model, axis rows, axis cols, void *data) {
+static inline view view_packed(view model, axis rows, axis cols, block room) {
     int64_t ld = max64(1, axis_count(model.transposed ? cols : rows));
-    return (view){model.type, model.grid, rows, cols, data, ld, model.transposed, false};
-}
-
-static inline view view_scratch(call *c, view model, axis rows, axis cols) {
-    int64_t elements = axis_count(rows) * axis_count(cols);
-    return view_packed(model, rows, cols, dlai_call_scratch(c, elements, type_size(model.type)));
+    return (view){model.type, model.grid, rows, cols, room.data, ld, model.transposed, false};
 }
 
 static inline block block_scratch(call *c, dla_type type, int64_t rows, int64_t cols) {
     return block_packed(type, dlai_call_scratch(c, rows * cols, type_size(type)), rows, cols);
+}
+
+static inline view view_scratch(call *c, view model, axis rows, axis cols) {
+    return view_packed(model, rows, cols, block_scratch(c, model.type, axis_count(rows), axis_count(cols)));
+}
+
+/* In the layout that suits its size. */
+static inline view view_scratch_on(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols) {
+    int procs = (int)max64(grid->procs[OVER_ROWS], grid->procs[OVER_COLS]);
+    return view_scratch(c, (view){.type = type, .grid = grid},
+                        grid_axis(grid, OVER_ROWS, rows, dlai_preferred_block(rows, procs), 0),
+                        grid_axis(grid, OVER_COLS, cols, dlai_preferred_block(cols, procs), 0));
+}
+
+/* The processes that the view's rows are dealt over. */
+static inline comm row_peers(view v) {
+    return v.rows.procs > 1 ? v.grid->peers[v.rows.over] : comm_alone();
+}
+
+static inline comm col_peers(view v) {
+    return row_peers(view_transpose(v));
+}
+
+/* Entries that are consecutive both in the matrix and in this process's storage. */
+typedef struct local_part {
+    span rows, cols;
+    block entries;
+} local_part;
+
+/* Moves a part, zeroed at first, down each run of columns in turn. Returns false when there are no more. */
+static inline bool view_next_part(view v, local_part *p) {
+    p->rows = axis_next_run(v.rows, p->rows.end);
+    if (span_length(p->rows) == 0 || span_length(p->cols) == 0)
+        *p = (local_part){axis_next_run(v.rows, 0), .cols = axis_next_run(v.cols, p->cols.end)};
+    p->entries = view_local(view_spans(v, p->rows, p->cols));
+    return span_length(p->rows) > 0 && span_length(p->cols) > 0;
 }

@@ -1,6 +1,5 @@
 #include "dist/move/relayout.h"
 
-#include "core/settings.h"
 #include "dist/move/transfer.h"
 
 enum { COARSEST = 4 }; /* times the preferred block */
@@ -20,42 +19,25 @@ static axis suitable_axis(view v, axis x) {
     return suits(v, x) ? x : grid_axis(v.grid, x.over, x.length, preferred(v, x), 0);
 }
 
-bool dlai_call_permits_copy(call *c) {
-    c->has_optional_copy = !c->forgoes_copies;
-    return c->has_optional_copy;
-}
-
-bool dlai_agree_or_prepare_again(call *c, const call *before) {
-    if (dlai_call_agree(c) || c->failure.status != DLA_ERR_MEMORY)
-        return false;
-    if (!holds_on_any_rank(c->comm, c->has_optional_copy))
-        return false;
-    dlai_call_release_since(c, before);
-    dlai_drop_spares();
-    *c = *before;
-    c->has_optional_copy = false;
-    c->forgoes_copies = true;
-    return true;
-}
-
 relayout dlai_relayout_plan(call *c, view original) {
     bool suitable = suits(original, original.rows) && suits(original, original.cols);
     relayout r = {original, original, !suitable && dlai_call_permits_copy(c)};
-    dlai_call_share(c, "DLA_BLOCK's effect", r.copied);
-    if (r.copied) {
+    if (call_prepares(c) && grid_positions(original.grid) > 1)
+        dlai_call_share(c, "DLA_BLOCK's effect", r.copied);
+    if (r.copied)
         r.working = view_scratch(c, original, suitable_axis(original, original.rows),
                                  suitable_axis(original, original.cols));
-        dlai_transfer_prepare(c, original.type, original.type);
-    }
+
     return r;
 }
 
-void dlai_relayout_load(call *c, const relayout *r) {
-    if (r->copied)
-        view_copy(c, r->original, r->working);
+relayout dlai_relayout_load(call *c, relayout r) {
+    if (r.copied)
+        view_copy(c, r.original, r.working);
+    return r;
 }
 
-void dlai_relayout_store(call *c, const relayout *r) {
-    if (r->copied)
-        view_copy(c, r->working, r->original);
+void dlai_relayout_store(call *c, relayout r) {
+    if (r.copied)
+        view_copy(c, r.working, r.original);
 }

@@ -12,13 +12,10 @@ typedef struct relayout {
  */
 relayout dlai_relayout_plan(call *c, view original);
 
-/* Whether the call may take a copy that it could do without. If so, it is taken to do it. */
-bool dlai_call_permits_copy(call *c);
+/* Into the working view, and back. Steps, collective over the call. */
+relayout dlai_relayout_load(call *c, relayout r);
+void dlai_relayout_store(call *c, relayout r);
 
-/* Agrees. If memory was lacking beside such a copy, it takes the call back to `before`, its state ahead of
- * the preparation, and returns true: the caller prepares again, and gets no copies. */
-bool dlai_agree_or_prepare_again(call *c, const call *before);
-
-/* Into the working view, and back. Collective over the call. */
-void dlai_relayout_load(call *c, const relayout *r);
-void dlai_relayout_store(call *c, const relayout *r);
+static inline relayout relayout_of(call *c, view original) {
+    return dlai_relayout_load(c, dlai_relayout_plan(c, original));
+}

@@ -1,10 +1,11 @@
 #include "dist/move/router.h"
 
 #include "core/settings.h"
+#include "dist/handles/passes.h"
 #include <string.h>
 
-router dlai_router_prepare(call *c, int64_t record_bytes, record_handler deliver, record_handler take_back,
-                           void *context) {
+router dlai_router_plan(call *c, int64_t record_bytes, record_handler deliver, record_handler take_back,
+                        void *context) {
     router r = {.comm = c->comm,
                 .record_bytes = record_bytes,
                 .capacity = max64(1, dlai_tuning.router_bytes / record_bytes),

@@ -17,8 +17,8 @@ typedef struct router {
 } router;
 
 /* `record_bytes` is a multiple of 8. */
-router dlai_router_prepare(call *c, int64_t record_bytes, record_handler deliver, record_handler take_back,
-                           void *context);
+router dlai_router_plan(call *c, int64_t record_bytes, record_handler deliver, record_handler take_back,
+                        void *context);
 
 /* Room for a record, to be filled before the next call. A full router first runs a round, which every other
  * rank joins from here or from dlai_router_finish(). One rank's records arrive in order. */
@@ -26,3 +26,13 @@ void *dlai_router_add(router *r, int rank);
 
 /* Runs rounds until no rank has anything left. Collective. */
 void dlai_router_finish(router *r);
+
+/* What the router carries between kinds of storage. */
+typedef struct moving_entry {
+    int32_t row, col;
+    dla_scalar value;
+} moving_entry;
+
+static inline void post_entry(router *r, int rank, int64_t row, int64_t col, dla_scalar value) {
+    *(moving_entry *)dlai_router_add(r, rank) = (moving_entry){(int32_t)row, (int32_t)col, value};
+}

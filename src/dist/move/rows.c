@@ -10,7 +10,7 @@ static row_list prepare_list(call *c, view a, int64_t rows, int64_t cols) {
     return list;
 }
 
-row_exchange dlai_rows_prepare(call *c, view a, int64_t most_rows, int64_t strip, bool collecting) {
+row_exchange dlai_row_exchange_plan(call *c, view a, int64_t most_rows, int64_t strip, bool collecting) {
     row_exchange x = {.peers = a.grid->peers[a.rows.over], .rows = a.rows, .collecting = collecting};
     x.strip = a.rows.procs == 1 && !collecting ? 1 : max64(1, min64(strip, axis_count(a.cols)));
     int64_t mine = min64(most_rows, axis_count(a.rows));
@@ -39,7 +39,7 @@ static void enter_move(row_exchange *x, bool counting, int64_t from, int64_t to)
         enter(&x->received, counting, sender, counting || x->collecting ? to : axis_local(rows, to));
 }
 
-void dlai_rows_plan(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to) {
+void dlai_rows_route(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to) {
     int procs = x->rows.procs;
     memset(x->sent.starts, 0, (size_t)(procs + 2) * sizeof *x->sent.starts);
     memset(x->received.starts, 0, (size_t)(procs + 2) * sizeof *x->received.starts);
@@ -118,4 +118,13 @@ void dlai_rows_permute(row_exchange *x, block a) {
         dlai_rows_start(x, strip);
         dlai_rows_finish(x, strip);
     }
+}
+
+void dlai_move_rows(call *c, int64_t count, const int32_t *from, const int32_t *to, view a) {
+    RELEASE_ON_RETURN(c);
+    row_exchange x = dlai_row_exchange_plan(c, a, count, dlai_tuning.permute_width, false);
+    if (call_prepares(c))
+        return;
+    dlai_rows_route(&x, 0, count, from, to);
+    dlai_rows_permute(&x, view_local(a));
 }

@@ -19,13 +19,13 @@ typedef struct row_exchange {
     request *requests;
 } row_exchange;
 
-/* For plans of up to `most_rows` rows of `a`, in strips of up to `strip` columns. */
-row_exchange dlai_rows_prepare(call *c, view a, int64_t most_rows, int64_t strip, bool collecting);
+/* For moves of up to `most_rows` rows of `a`, in strips of up to `strip` columns. */
+row_exchange dlai_row_exchange_plan(call *c, view a, int64_t most_rows, int64_t strip, bool collecting);
 
 /* Row from[i] is to become row to[i]; a NULL list is 0, 1, 2, ... All count from row `first` of the matrix.
  * A collecting exchange ignores `to`: each process gets from[i] as its row i, for its slice of the columns.
  */
-void dlai_rows_plan(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to);
+void dlai_rows_route(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to);
 
 /* The columns of a strip that a process gets: all, or when collecting one of equal slices, of which the last
  * ones may be cut short. */
@@ -35,5 +35,8 @@ block dlai_rows_slice(const row_exchange *x, block strip, int peer);
 void dlai_rows_start(row_exchange *x, block from);
 void dlai_rows_finish(row_exchange *x, block to);
 
-/* Carries out the plan in place, on any number of columns. */
+/* Carries out the moves in place, on any number of columns. */
 void dlai_rows_permute(row_exchange *x, block a);
+
+/* All of that for one list of moves. A step, collective over each process column. */
+void dlai_move_rows(call *c, int64_t count, const int32_t *from, const int32_t *to, view a);

@@ -15,9 +15,9 @@ bool dlai_spread_stays_in_rows(view source, view target, int64_t width) {
            (rows_in_place(source, target) && ceil_div(width, source.cols.block) < MAX_SEGMENTS);
 }
 
-void dlai_spread_prepare(call *c, spread *s, view source, view target, int64_t width) {
+void dlai_spread_plan(call *c, spread *s, view source, view target, int64_t width) {
     if (!already_spread(source, target))
-        s->buffer = block_scratch(c, source.type, axis_count(target.rows), width).data;
+        s->buffer = block_scratch(c, source.type, axis_count(target.rows), width);
     dlai_transfer_prepare(c, source.type, source.type);
 }
 

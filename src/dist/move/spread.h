@@ -9,14 +9,15 @@ enum { MAX_SEGMENTS = 8 };
 
 /* It must stay in place while it is in use. */
 typedef struct spread {
-    char *buffer;
+    block buffer;
     view panel; /* its rows lie as the target's do, and its columns everywhere */
     int segments;
     broadcast parts[MAX_SEGMENTS];
 } spread;
 
-/* For panels of up to `width` columns of `source`, and parts of `target` with the same rows. */
-void dlai_spread_prepare(call *c, spread *s, view source, view target, int64_t width);
+/* Plans a zeroed one for panels of up to `width` columns of `source`, and parts of `target` with the same
+ * rows. */
+void dlai_spread_plan(call *c, spread *s, view source, view target, int64_t width);
 
 /* Collective over the call. The panel may be the source itself, which must then stay unchanged. */
 void dlai_spread_start(call *c, spread *s, view source, view target);

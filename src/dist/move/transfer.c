@@ -2,8 +2,6 @@
  * unpacked strictly in order, so the earliest unfinished one is always posted at both ends. */
 #include "dist/move/transfer.h"
 
-#include "core/settings.h"
-
 enum { SLOTS = 4, CONVERSION_BUFFER = 2 * SLOTS, LOCAL_BUFFER, BUFFERS };
 
 typedef struct transfer {
@@ -26,11 +24,9 @@ typedef struct queue {
 } queue;
 
 void dlai_transfer_prepare(call *c, dla_type from, dla_type to) {
-    int64_t bytes = dlai_tuning.tile_elements * max64(type_size(from), type_size(to));
-    if (bytes > c->tile_bytes && (c->comm.size > 1 || from != to)) {
-        c->tile_buffers = dlai_call_scratch(c, BUFFERS, bytes);
-        c->tile_bytes = bytes;
-    }
+    if (c->comm.size > 1 || from != to)
+        dlai_call_reserve_tiles(c,
+                                BUFFERS * dlai_tuning.tile_elements * max64(type_size(from), type_size(to)));
 }
 
 static holding holding_of(const call *c, const endpoint *s, int rank) {
@@ -72,8 +68,8 @@ static void start_cursor(const transfer *t, cursor *at, bool sending) {
 }
 
 static block message_in(const transfer *t, int64_t buffer, const tiling *tile) {
-    return block_packed(tile->from.type, t->c->tile_buffers + buffer * t->c->tile_bytes, tile->rows.total,
-                        tile->cols.total);
+    return block_packed(tile->from.type, t->c->tile_buffers + buffer * (t->c->tile_bytes / BUFFERS),
+                        tile->rows.total, tile->cols.total);
 }
 
 static void pack(const transfer *t, const tiling *tile, block message) {
@@ -162,6 +158,10 @@ static void exchange_tiles(const transfer *t) {
 }
 
 void dlai_transfer(call *c, dla_scalar alpha, endpoint from, dla_scalar beta, endpoint to) {
+    if (call_prepares(c)) {
+        dlai_transfer_prepare(c, from.mine.type, to.mine.type);
+        return;
+    }
     if (to.mine.transposed) {
         from.mine = view_transpose(from.mine);
         to.mine = view_transpose(to.mine);

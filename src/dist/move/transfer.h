@@ -32,11 +32,11 @@ static inline endpoint endpoint_of_array(const call *c, block whole, int root) {
     return (endpoint){.kind = ENDPOINT_ARRAY, .mine = v, .root = root};
 }
 
-/* Reserves the buffers for all of a call's transfers between these types. */
+/* Reserves the buffers for transfers between these types that the first pass does not reach. */
 void dlai_transfer_prepare(call *c, dla_type from, dla_type to);
 
 /* to = alpha from + beta to, once for each process that holds the source entry, in a fixed order: with
- * beta = 1 that adds up partial sums. Collective over the call. */
+ * beta = 1 that adds up partial sums. A step, collective over the call. */
 void dlai_transfer(call *c, dla_scalar alpha, endpoint from, dla_scalar beta, endpoint to);
 
 static inline void view_add(call *c, dla_scalar alpha, view from, dla_scalar beta, view to) {

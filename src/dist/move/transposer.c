@@ -1,12 +1,13 @@
 #include "dist/move/transposer.h"
 
+#include "dist/move/messages.h"
 #include <string.h>
 
 typedef enum pass { MEASURING, PACKING, UNPACKING } pass;
 
 transposer dlai_transposer_plan(call *c, view target, int64_t width) {
     int64_t rows = axis_count(target.cols);
-    transposer x = {.result = block_scratch(c, target.type, rows, width).data};
+    transposer x = {.result = block_scratch(c, target.type, rows, width)};
     x.box = block_scratch(c, target.type, target.rows.procs > 1 ? rows : 0, width).data;
     x.starts = dlai_call_scratch(c, target.rows.procs + 1, sizeof *x.starts);
     x.parts = dlai_call_zeros(c, target.rows.procs, sizeof *x.parts);
@@ -20,7 +21,8 @@ static void walk(transposer *x, view panel, view result, pass what) {
         run.end = min64(run.end, axis_run_end(panel.rows, run.start));
         int owner = axis_owner(panel.rows, run.start);
         view to = view_rows(result, run.start, run.end);
-        block boxed = view_local(view_packed(to, to.rows, to.cols, x->box + x->starts[owner]));
+        block boxed = view_local(
+            view_packed(to, to.rows, to.cols, block_packed(to.type, x->box + x->starts[owner], 0, 0)));
         x->starts[owner] += block_bytes(boxed);
         if (what == PACKING && owner == panel.rows.me)
             block_copy(view_local(view_rows(panel, run.start, run.end)), boxed);
@@ -53,15 +55,12 @@ static void exchange(call *c, transposer *x, view panel, view result) {
     walk(x, panel, result, UNPACKING);
 }
 
-view dlai_transpose_panel(call *c, transposer *x, view panel, axis cols) {
-    view by_rows = {.type = panel.type, .grid = panel.grid, .transposed = true};
-    view result = view_packed(by_rows, cols, panel.cols, x->result);
-    if (panel.rows.procs > 1) {
-        exchange(c, x, panel, result);
-        return result;
-    }
-    for (span run = axis_next_run(cols, 0); run.start < run.end; run = axis_next_run(cols, run.end))
-        block_copy(view_local(view_rows(panel, run.start, run.end)),
-                   view_local(view_rows(result, run.start, run.end)));
+view dlai_transpose_panel(call *c, transposer *x, view source, axis cols) {
+    view by_rows = {.type = source.type, .grid = source.grid, .transposed = true};
+    view result = view_packed(by_rows, cols, source.cols, x->result);
+    if (source.rows.procs > 1)
+        exchange(c, x, source, result);
+    else
+        dlai_pick_owned(cols, view_local(source), view_local(result));
     return result;
 }

@@ -6,7 +6,8 @@
 #include "dist/move/broadcast.h"
 
 typedef struct transposer {
-    char *result, *box;
+    block result;
+    char *box;
     int64_t *starts;  /* in the box, by process row */
     broadcast *parts; /* likewise */
 } transposer;
@@ -16,4 +17,9 @@ transposer dlai_transposer_plan(call *c, view target, int64_t width);
 
 /* The panel's columns lie everywhere. The result's rows lie as `cols` does, and it is stored by rows, which
  * the BLAS packs fastest. Collective over the processes that the panel's rows are dealt over. */
-view dlai_transpose_panel(call *c, transposer *x, view panel, axis cols);
+view dlai_transpose_panel(call *c, transposer *x, view source, axis cols);
+
+/* The adjoint of a panel, as the right factor of a product whose columns lie as `cols` does. Likewise. */
+static inline block adjoint_along_cols(call *c, transposer *x, view source, axis cols) {
+    return block_transpose(view_local(dlai_transpose_panel(c, x, view_conjugate(source), cols)));
+}

@@ -1,6 +1,7 @@
 /* Epochs whose handle is destroyed. Their pending transfers are dropped, since the program may go on to write
  * the entries or to free them. That is reported unless nobody can read the entries any more. */
 #include "core/block/watch.h"
+#include "dist/move/messages.h"
 #include "ops/access/access.h"
 
 static access_epoch *whole(epoch *base) {
@@ -83,7 +84,7 @@ static bool close_if_abandoned(epoch *base) {
         e->dropped = give_up(e);
     }
     counts[TRANSFERS] += e->dropped;
-    dlai_comm_allreduce(e->comm, REDUCE_SUM, DLA_I64, counts, COUNTS);
+    sum_across(e->comm, block_packed(DLA_I64, counts, COUNTS, 1));
     close_together(e);
     return counts[TRANSFERS] > 0 && counts[READERS] > 0;
 }

@@ -73,7 +73,7 @@ static access_epoch *prepare(call *c, view a, dla_access_mode mode) {
     if (mode == DLA_ACCESS_IMMEDIATE)
         dlai_immediate_prepare(c, e);
     else
-        e->router = dlai_router_prepare(c, e->backlog.record_bytes, NULL, NULL, &e->backlog);
+        e->router = dlai_router_plan(c, e->backlog.record_bytes, NULL, NULL, &e->backlog);
     if (mode == DLA_ACCESS_PAIRWISE)
         dlai_pairwise_prepare(c, e);
     return e;

@@ -4,9 +4,8 @@
  * the owner enters MPI. Atomics on the words do not wait, so there a combination is a get and a put under a
  * lock of its own, the guard. Puts share the guard, lest one come between that get and that put. Elsewhere a
  * put is an accumulate that replaces, for the same reason. */
-#include "core/settings.h"
+#include "dist/move/messages.h"
 #include "ops/access/access.h"
-
 #include <sched.h>
 
 /* A lock is two words: the requests so far, and the releases. */
@@ -29,7 +28,7 @@ void dlai_immediate_open(call *c, access_epoch *e) {
     /* MPICH 4.0 over UCX rounds a window's start down to 16 bytes, and then moves the wrong entries. */
     int64_t lead = block_is_empty(mine) ? 0 : (int64_t)((uintptr_t)mine.data % 16);
     s->placements[c->comm.rank] = (placement){lead, mine.ld};
-    dlai_comm_allgather(c->comm, s->placements, sizeof *s->placements);
+    gather_shares(c->comm, RECORD(*s->placements));
     s->words = dlai_window_of_words(&c->failure, c->comm, WORDS);
     if (!dlai_call_agree(c))
         return;

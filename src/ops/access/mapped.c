@@ -54,8 +54,8 @@ static void prepare(call *c, mapping *m, dla_type map_type, bool adding) {
     model.type = DLA_F64;
     m->indices = view_scratch(c, model, model.rows, model.cols);
     dlai_transfer_prepare(c, map_type, DLA_F64);
-    m->router = adding ? dlai_router_prepare(c, sizeof(errand), add_to_far, NULL, m)
-                       : dlai_router_prepare(c, sizeof(errand), load_from_far, store_in_copy, m);
+    m->router = adding ? dlai_router_plan(c, sizeof(errand), add_to_far, NULL, m)
+                       : dlai_router_plan(c, sizeof(errand), load_from_far, store_in_copy, m);
 }
 
 static void check_indices(call *c, const mapping *m) {

@@ -1,5 +1,6 @@
 #include "ops/access/parcels.h"
 
+#include "dist/move/messages.h"
 #include <string.h>
 
 /* On the epoch's own communicator. */
@@ -28,10 +29,10 @@ static void serve_records(access_epoch *e, int origin, int64_t count, channel li
     int64_t size = e->backlog.record_bytes;
     for (int64_t done = 0; done < count; done += s->inbox_records) {
         int64_t bytes = min64(s->inbox_records, count - done) * size;
-        comm_swap(s->comm, line, origin, NULL, 0, origin, s->inbox, bytes);
+        receive_block(s->comm, origin, line, block_packed(DLA_BYTE, s->inbox, bytes, 1));
         for (int64_t at = 0; at < bytes && !e->epoch.abandoned; at += size)
             (line == GETS ? dlai_backlog_answer : dlai_backlog_apply)(&e->backlog, s->inbox + at);
-        comm_swap(s->comm, ANSWERS, origin, s->inbox, line == GETS ? bytes : 0, origin, NULL, 0);
+        send_block(s->comm, origin, ANSWERS, block_packed(DLA_BYTE, s->inbox, line == GETS ? bytes : 0, 1));
     }
 }
 
@@ -50,7 +51,7 @@ void dlai_parcel_open(access_epoch *e, int origin) {
     pairwise_state *s = &e->pairwise;
     dlai_parcel_apply(e, origin);
     label l = {0};
-    comm_swap(s->comm, LABELS, origin, NULL, 0, origin, &l, sizeof l);
+    receive_block(s->comm, origin, LABELS, RECORD(l));
     serve_records(e, origin, l.gets, GETS);
     s->held[origin] = l.updates;
     s->served[origin]++;
@@ -132,9 +133,9 @@ static void start_messages(const access_epoch *e, int owner, channel line, int64
     for (int64_t done = 0; done < count; done += s->inbox_records) {
         char *records = p->records + (first + done) * e->backlog.record_bytes;
         int64_t bytes = min64(s->inbox_records, count - done) * e->backlog.record_bytes;
-        p->requests[p->transit.count++] = line == ANSWERS
-                                              ? dlai_comm_receive(s->comm, owner, line, records, bytes)
-                                              : dlai_comm_send(s->comm, owner, line, records, bytes);
+        p->requests[p->transit.count++] =
+            line == ANSWERS ? receive_start(s->comm, owner, line, block_packed(DLA_BYTE, records, bytes, 1))
+                            : send_start(s->comm, owner, line, block_packed(DLA_BYTE, records, bytes, 1));
     }
 }
 
@@ -143,7 +144,7 @@ static void send_parcel(access_epoch *e, int owner) {
     parcel *p = s->filling[owner];
     p->owner = owner;
     p->transit.requests = p->requests;
-    p->requests[p->transit.count++] = dlai_comm_send(s->comm, owner, LABELS, &p->label, sizeof p->label);
+    p->requests[p->transit.count++] = send_start(s->comm, owner, LABELS, RECORD(p->label));
     start_messages(e, owner, UPDATES, 0, p->label.updates);
     p->update_requests = p->transit.count;
     start_messages(e, owner, GETS, p->label.updates, p->label.gets);
@@ -171,7 +172,7 @@ void dlai_pairwise_say_farewell(access_epoch *e) {
     pairwise_state *s = &e->pairwise;
     for (int rank = 0; rank < s->comm.size; rank++)
         if (rank != s->comm.rank)
-            s->farewells[rank] = dlai_comm_send(s->comm, rank, FAREWELLS, NULL, 0);
+            s->farewells[rank] = send_start(s->comm, rank, FAREWELLS, (block){0});
 }
 
 bool dlai_has_said_farewell(const access_epoch *e, int rank) {
@@ -182,7 +183,7 @@ void dlai_hear_farewells(access_epoch *e) {
     pairwise_state *s = &e->pairwise;
     for (int rank = 0; rank < s->comm.size; rank++) {
         request hearing =
-            rank != s->comm.rank ? dlai_comm_receive(s->comm, rank, FAREWELLS, NULL, 0) : (request){0};
+            rank != s->comm.rank ? receive_start(s->comm, rank, FAREWELLS, (block){0}) : (request){0};
         dlai_comm_wait(&hearing);
     }
     for (int rank = 0; rank < s->comm.size; rank++)

@@ -1,7 +1,7 @@
 /* Copying between a band matrix and the caller's arrays. */
 #include "dist/handles/operands.h"
+#include "dist/move/slab.h"
 #include "ops/band/band.h"
-#include "ops/band/slab.h"
 
 #include <inttypes.h>
 
@@ -28,7 +28,7 @@ static exchange prepare_whole(call *c, const char *name, const dla_matrix *a, in
         return (exchange){0};
     const band *b = matrix_band(a);
     block whole = {b->stored.type, (char *)data, b->stored.rows, b->n, .ld = ld};
-    return (exchange){dlai_slab_prepare(c, b, band_col_cut(b)), block_transpose(b->stored),
+    return (exchange){dlai_slab_plan(c, b, band_col_cut(b)), block_transpose(b->stored),
                       prepare_array(c, root, block_transpose(whole))};
 }
 
@@ -46,7 +46,7 @@ static exchange prepare_diagonal(call *c, const char *name, const dla_matrix *a,
     cut at = {max64(0, b->n - imaxabs(offset)), min64(0, offset), min64(0, offset)};
     span held = band_span(b, b->part, at);
     span cols = {held.start + max64(0, offset), held.end + max64(0, offset)};
-    return (exchange){dlai_slab_prepare(c, b, at), block_transpose(band_diagonal(b, offset, cols)),
+    return (exchange){dlai_slab_plan(c, b, at), block_transpose(band_diagonal(b, offset, cols)),
                       prepare_array(c, root, block_packed(b->stored.type, (void *)data, at.length, 1))};
 }
 

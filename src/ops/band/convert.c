@@ -1,5 +1,7 @@
 /* Between band and dense storage. The router takes each entry of the band to its new owner. */
 #include "dist/handles/operands.h"
+#include "dist/move/messages.h"
+#include "dist/move/router.h"
 #include "ops/band/band.h"
 
 static void store_entry(void *context, void *record) {
@@ -25,7 +27,7 @@ static void measure_widths(call *c, view v, int64_t widths[2]) {
         widths[0] = last >= below ? axis_global(v.rows, last) - col : widths[0];
         widths[1] = first < above ? col - axis_global(v.rows, first) : widths[1];
     }
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I64, widths, 2);
+    max_across(c->comm, block_packed(DLA_I64, widths, 2, 1));
 }
 
 static void post_dense(router *r, view v, const band *b) {
@@ -56,7 +58,7 @@ dla_status dla_band_from_dense(const dla_matrix *dense, int64_t lower, int64_t u
     dla_matrix *made = dlai_call_allocate(&c, 1, sizeof *made);
     dlai_band_allocate(&c, made, v.grid, v.type, v.rows.length, lower == DLA_NARROWEST ? widths[0] : lower,
                        upper == DLA_NARROWEST ? widths[1] : upper);
-    router r = dlai_router_prepare(&c, sizeof(moving_entry), store_entry, NULL, made);
+    router r = dlai_router_plan(&c, sizeof(moving_entry), store_entry, NULL, made);
     if (dlai_call_agree(&c))
         post_dense(&r, v, matrix_band(made));
     return dlai_matrix_deliver(&c, made, a);
@@ -77,7 +79,7 @@ dla_status dla_band_to_dense(const dla_matrix *a, dla_matrix *dense) {
     call c;
     if (dlai_band_begin(&c, __func__, a, "dense", dense))
         dlai_check_size(&c, "dense", dense->view, a->view.rows.length, a->view.cols.length);
-    router r = dlai_router_prepare(&c, sizeof(moving_entry), store_entry, NULL, dense);
+    router r = dlai_router_plan(&c, sizeof(moving_entry), store_entry, NULL, dense);
     if (dlai_agree_to_write(&c, dense)) {
         r.comm = dense->view.grid->group->all; /* which may number the same processes differently */
         dlai_block_fill(view_local(dense->view), 0);

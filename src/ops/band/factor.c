@@ -1,17 +1,14 @@
 /* Band LU and Cholesky as methods: the order of the work, the verdict on it, and the determinant. */
+#include "dist/move/messages.h"
 #include "ops/band/band.h"
 #include "ops/band/factors.h"
 #include "ops/shared/scan.h"
+#include "ops/shared/storage.h"
 #include <inttypes.h>
 
-typedef struct band_job {
-    job job;
-    call *c;
-    band_factors *factors;
-    void *buffer;
-} band_job;
-
-bool dlai_band_check_finite(call *c, const char *name, const band *b, int64_t below, int64_t above) {
+bool dlai_band_check_finite(call *c, const char *name, region r, const dla_matrix *a) {
+    const band *b = matrix_band(a);
+    int64_t below = r.kind == REGION_UPPER ? 0 : b->lower, above = r.kind == REGION_LOWER ? 0 : b->upper;
     block read = block_rows(b->stored, b->upper - above, b->upper + below + 1);
     int64_t i, j;
     if (!dlai_find_not_finite(read, &i, &j))
@@ -25,12 +22,13 @@ bool dlai_band_check_finite(call *c, const char *name, const band *b, int64_t be
 }
 
 /* NaN and infinity always spoil a pivot of Cholesky's, so only a failure calls for a search. */
-static void report(call *c, const band_factors *f, bad_pivots bad) {
+static void report(call *c, const factoring *work, bad_pivots bad) {
+    const band_factors *f = band_factors_of(work->f);
     int64_t col = min64(bad.vanishing, bad.overflowing);
     if (col == INT64_MAX)
         return;
     if (f->definite) {
-        dlai_band_check_finite(c, "the matrix", f->from, f->before, f->after);
+        dlai_band_check_finite(c, "the matrix", factors_region(work->f), work->original);
         if (dlai_call_agree(c))
             dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, col, col,
                          "the matrix is not positive definite: pivot %" PRI_INDEX " is not positive", col);
@@ -43,27 +41,17 @@ static void report(call *c, const band_factors *f, bad_pivots bad) {
     }
 }
 
-static void factor(job *self) {
-    const band_job *plan = (band_job *)self;
-    band_factors *f = plan->factors;
-    bad_pivots bad = {INT64_MAX, INT64_MAX};
-    dlai_band_factor_part(f, f->from, &bad);
-    dlai_band_factor_tree(f, plan->buffer, &bad);
-    dlai_comm_allreduce(plan->c->comm, REDUCE_MIN, DLA_I64, &bad, sizeof bad / sizeof(int64_t));
-    report(plan->c, f, bad);
-    f->from = NULL;
-}
-
-static job *prepare_factor(call *c, dla_factors *factors) {
-    band_factors *f = band_factors_of(factors);
+static void factor(call *c, factoring *work) {
+    RELEASE_ON_RETURN(c);
+    band_factors *f = band_factors_of(work->f);
     block message = block_scratch(c, f->shape.stored.type, border_size(f), border_size(f));
-    band_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
-    *plan = (band_job){{factor}, c, f, message.data};
-    if (!f->definite)
-        dlai_band_check_finite(c, "the matrix", f->from, f->before, f->after);
-    return &plan->job;
+    if (call_prepares(c))
+        return;
+    bad_pivots bad = {INT64_MAX, INT64_MAX};
+    dlai_band_factor_part(f, matrix_band(work->original), &bad);
+    dlai_band_factor_tree(f, message, &bad);
+    min_across(c->comm, block_packed(DLA_I64, &bad, 2, 1));
+    report(c, work, bad);
 }
 
 /* Pivot rows lie `after` places before their columns, except at the matrix's two ends; and the last part
@@ -77,7 +65,9 @@ static bool reorders_oddly(const band_factors *f) {
     return f->after * (p->elimination.cols + f->merge_count * separator_width(f)) % 2;
 }
 
-static determinant own_share(const dla_factors *factors) {
+static determinant find_determinant(call *c, const dla_factors *factors) {
+    if (call_prepares(c))
+        return dlai_multiply_shares(c, (determinant){0});
     const band_factors *f = band_factors_of(factors);
     determinant total = {0, reorders_oddly(f) ? -1 : 1};
     for (int64_t j = 0; j < f->part.elimination.cols; j++)
@@ -86,23 +76,18 @@ static determinant own_share(const dla_factors *factors) {
         for (int64_t j = 0; j < separator_width(f); j++)
             dlai_determinant_multiply(&total, dlai_band_front_pivot(f, m, j));
     total.log_magnitude *= f->definite ? 2 : 1;
-    return total;
+    return dlai_multiply_shares(c, total);
 }
 
-static job *prepare_determinant(call *c, const dla_factors *factors, determinant *result) {
-    return dlai_determinant_from_shares(c, factors, own_share, result);
-}
-
-static const factorization band_factorization = {.prepare_factor = prepare_factor,
-                                                 .prepare_solve = dlai_band_prepare_solve,
-                                                 .prepare_determinant = prepare_determinant};
+const factorization dlai_band_method = {
+    .factor = factor, .solve = dlai_band_solve, .determinant = find_determinant};
 
 static void plan_factors(call *c, dla_factors *factors, const band *a) {
     band_factors *f = dlai_band_adopt(c, &factors->matrix, a, sizeof *f);
     if (!f)
         return;
     f->shape.stored = (block){.type = a->stored.type};
-    f->from = a;
+
     f->definite = factors->kind == DLA_CHOLESKY;
     f->triangle = factors->options.triangle;
     f->before = f->definite && f->triangle == DLA_UPPER ? 0 : a->lower;
@@ -112,21 +97,15 @@ static void plan_factors(call *c, dla_factors *factors, const band *a) {
     dlai_band_plan_tree(c, &factors->matrix, f);
 }
 
-bool dlai_band_check_method(call *c, dla_method kind) {
-    if (kind != DLA_LU && kind != DLA_CHOLESKY)
-        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
-                         "a band matrix takes only DLA_LU and DLA_CHOLESKY");
-    return call_ok(c);
-}
-
 dla_factors *dlai_band_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
                                         const dla_factor_options *options) {
-    dlai_band_check_method(c, kind);
+    dla_factor_options chosen;
+    if (dlai_check_method(c, a->view, kind, options, &chosen))
+        check_storage_takes(c, a, kind);
     dla_factors *f = dlai_call_allocate(c, 1, sizeof *f);
     if (!f)
         return NULL;
-    *f = (dla_factors){
-        FACTORS_TAG, kind, &band_factorization, *options, .zero_pivot = -1, .rank = a->view.rows.length};
+    *f = (dla_factors){FACTORS_TAG, kind, chosen, .zero_pivot = -1, .rank = a->view.rows.length};
     plan_factors(c, f, matrix_band(a));
     f->matrix.lent = true;
     if (call_ok(c))

@@ -3,7 +3,7 @@
  * later one first. Remainders are merged in pairs, up a tree, and each merge eliminates one separator. */
 #pragma once
 
-#include "ops/factor/factors.h"
+#include "dist/handles/factors.h"
 
 /* A part's own work. The last of several runs backwards, so that both ends meet their separator last. */
 typedef struct band_part {
@@ -44,8 +44,8 @@ enum { MAX_MERGES = 31 };
 enum { HARMLESS_WIDTH = 10 };
 
 typedef struct band_factors {
-    band shape;       /* without entries */
-    const band *from; /* the matrix, during dla_factor() */
+    band shape; /* without entries */
+
     bool definite;
     dla_triangle triangle;
     int64_t before, after; /* a separator's columns on each side of the boundary between its parts */
@@ -91,7 +91,7 @@ void dlai_band_plan_tree(call *c, const dla_matrix *handle, band_factors *f);
 void dlai_band_factor_part(band_factors *f, const band *a, bad_pivots *bad);
 
 /* `buffer` has room for a remainder, and lasts until this returns. */
-void dlai_band_factor_tree(band_factors *f, void *buffer, bad_pivots *bad);
+void dlai_band_factor_tree(band_factors *f, block buffer, bad_pivots *bad);
 
 /* As dlai_block_band_pivot(), for a column of the shared separator. */
 dla_scalar dlai_band_front_pivot(const band_factors *f, const band_merge *m, int64_t col);
@@ -111,11 +111,11 @@ void dlai_band_part_down(const band_factors *f, space down, block x, block borde
 
 /* Replaces `border` by the solution's. `fronts` has three separators' rows for each merge, and `buffer` room
  * for a border. */
-void dlai_band_solve_tree(const band_factors *f, band_route route, block border, block fronts, void *buffer);
+void dlai_band_solve_tree(const band_factors *f, band_route route, block border, block fronts, block buffer);
 
 /* The most rows or columns of a remainder that this process meets. */
 static inline int64_t border_size(const band_factors *f) {
     return f->shape.part < 0 ? 0 : min64(2, f->shape.parts - 1) * separator_width(f);
 }
 
-job *dlai_band_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
+void dlai_band_solve(call *c, const dla_factors *f, dla_op op, view x);

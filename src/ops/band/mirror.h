@@ -1,7 +1,7 @@
 /* Brings the entries of one triangle of a band matrix together with their mirror images. */
 #pragma once
 
-#include "dist/handles/matrix.h"
+#include "dist/handles/band.h"
 #include "dist/move/router.h"
 
 /* Both are one row, with a column for each pair. */
@@ -12,12 +12,11 @@ typedef struct mirror {
     const band *to; /* where the images are */
     pair_handler meet;
     void *context;
+    block arrival;
 } mirror;
 
-mirror *dlai_mirror_walk_prepare(call *c, const band *to, pair_handler meet, void *context);
+/* It must stay in place. */
+void dlai_mirror_plan(call *c, mirror *m, const band *to, pair_handler meet, void *context);
 
 /* Pairs the main diagonal of `from`, and as many on that side as `to` has on the other. Collective. */
 void dlai_mirror_walk(mirror *m, const band *from, bool lower);
-
-/* Fills a zeroed handle with the Hermitian matrix that one triangle stands for, once the job has run. */
-job *dlai_band_completion_prepare(call *c, const band *from, bool lower, dla_matrix *whole);

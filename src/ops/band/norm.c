@@ -1,38 +1,34 @@
 /* Norms of a band matrix, or of the symmetric, Hermitian or triangular one that one of its triangles defines.
  */
+#include "dist/move/messages.h"
 #include "ops/band/band.h"
 
 typedef struct band_norm {
-    job job;
     call *c;
     dla_norm_kind kind;
     structure form;
     const band *band;
     span diagonals; /* the rows of the storage that count, apart from `main` */
     block main;     /* a row of this process's diagonal entries, unless the matrix is general */
-    block sums, received;
-    double *result;
+    double *sums;   /* one for each of this process's columns, which include its rows */
+    block received;
 } band_norm;
-
-static bool is_mirrored(structure form) {
-    return form.kind == STRUCTURE_SYMMETRIC || form.kind == STRUCTURE_HERMITIAN;
-}
 
 static block counted(const band_norm *p) {
     return block_rows(p->band->stored, p->diagonals.start, p->diagonals.end);
 }
 
 static double largest_everywhere(call *c, block mine) {
-    double largest = dlai_block_largest_magnitude(mine);
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
-    return largest;
+    return largest_of_all(c->comm, dlai_block_largest_magnitude(mine));
 }
 
-/* There is a sum for each of this process's columns, and those include its rows. */
-static void add_magnitudes(const band_norm *p, block entries, bool by_row, int64_t index) {
-    double *sums = (double *)(void *)p->sums.data;
+static block sums_of(const band_norm *p) {
+    return block_of_doubles(p->sums, p->band->stored.cols);
+}
 
-    dlai_block_sum_magnitudes(entries, by_row, sums + (index - band_cols(p->band).start));
+static void add_magnitudes(const band_norm *p, block entries, bool by_row, int64_t index) {
+
+    dlai_block_sum_magnitudes(entries, by_row, p->sums + (index - band_cols(p->band).start));
 }
 
 static void sum_rows(const band_norm *p) {
@@ -52,15 +48,16 @@ static void pass_shared_sums(const band_norm *p) {
     const band *b = p->band;
     int next = b->part + 1 < b->parts ? b->part + 1 : b->part;
     int previous = b->part > 0 ? b->part - 1 : b->part;
-    block sent = block_rows(p->sums, p->sums.rows - (next > b->part ? p->received.rows : 0), p->sums.rows);
+    block sent =
+        block_rows(sums_of(p), sums_of(p).rows - (next > b->part ? p->received.rows : 0), sums_of(p).rows);
     block received = block_rows(p->received, 0, previous < b->part ? p->received.rows : 0);
-    comm_swap(b->grid->group->all, CHANNEL_ROWS, band_rank_of_part(b, next), sent.data, block_bytes(sent),
-              band_rank_of_part(b, previous), received.data, block_bytes(received));
-    dlai_block_add(1, received, 1, block_rows(p->sums, 0, received.rows));
+    swap_blocks(b->grid->group->all, CHANNEL_ROWS, band_rank_of_part(b, next), sent,
+                band_rank_of_part(b, previous), received);
+    dlai_block_add(1, received, 1, block_rows(sums_of(p), 0, received.rows));
 }
 
 static double largest_sum(const band_norm *p) {
-    dlai_block_fill(p->sums, 0);
+
     if (p->band->part >= 0) {
         if (p->kind == DLA_NORM_ONE || is_mirrored(p->form))
             add_magnitudes(p, counted(p), false, band_cols(p->band).start);
@@ -69,7 +66,7 @@ static double largest_sum(const band_norm *p) {
         add_magnitudes(p, p->main, false, band_rows(p->band).start);
         pass_shared_sums(p);
     }
-    return largest_everywhere(p->c, p->sums);
+    return largest_everywhere(p->c, sums_of(p));
 }
 
 static double largest_entry(const band_norm *p) {
@@ -85,40 +82,38 @@ static double frobenius(const band_norm *p) {
     double scale = scale_for_squares(largest);
     double sum = (1 + is_mirrored(p->form)) * dlai_block_sum_squares(counted(p), scale) +
                  dlai_block_sum_squares(p->main, scale);
-    dlai_comm_allreduce(p->c->comm, REDUCE_SUM, DLA_F64, &sum, 1);
+    sum_across(p->c->comm, block_of_doubles(&sum, 1));
     return sqrt(sum) / scale;
 }
 
-static void measure(job *self) {
-    const band_norm *p = (band_norm *)self;
-    *p->result = p->kind == DLA_NORM_MAX         ? largest_entry(p)
-                 : p->kind == DLA_NORM_FROBENIUS ? frobenius(p)
-                                                 : largest_sum(p);
-}
-
-/* Ones are a single one over and over, and real parts are every other real number. */
-static block main_diagonal(const band *b, structure form) {
-    static double one = 1;
+/* A copy, where the diagonal does not count as it is stored. A step. */
+static block main_diagonal(call *c, const band *b, structure form) {
     block row = band_diagonal(b, 0, band_rows(b));
-    if (form.shape.unit)
-        return (block){DLA_F64, (char *)&one, 1, row.cols, .ld = 0};
-    if (form.kind == STRUCTURE_HERMITIAN && type_is_complex(row.type))
-        return (block){type_is_single(row.type) ? DLA_F32 : DLA_F64, row.data, 1, row.cols, .ld = 2 * row.ld};
-    return row;
+    if (!form.shape.unit && !(form.kind == STRUCTURE_HERMITIAN && type_is_complex(row.type)))
+        return row;
+    block copy = block_scratch(c, row.type, 1, row.cols);
+    if (call_runs(c) && form.shape.unit) {
+        dlai_block_fill(copy, 1);
+    } else if (call_runs(c)) {
+        block_copy(row, copy);
+        dlai_block_make_real(copy);
+    }
+    return copy;
 }
 
-job *dlai_band_norm_prepare(call *c, dla_norm_kind kind, structure of_b, const band *b, double *norm) {
-    band_norm *p = dlai_call_scratch(c, 1, sizeof *p);
-    if (!p)
-        return NULL;
-    *p = (band_norm){{measure}, c, kind, of_b, b, {0, b->stored.rows}, .result = norm};
-    if (of_b.kind != STRUCTURE_GENERAL) {
-        p->diagonals = of_b.shape.lower ? (span){b->upper + 1, b->stored.rows} : (span){0, b->upper};
-        p->main = main_diagonal(b, of_b);
+double dlai_band_norm(call *c, dla_norm_kind kind, structure of_a, const dla_matrix *a) {
+    RELEASE_ON_RETURN(c);
+    const band *b = matrix_band(a);
+    band_norm p = {c, kind, of_a, b, {0, b->stored.rows}, .main = block_cols(b->stored, 0, 0)};
+    if (of_a.kind != STRUCTURE_GENERAL) {
+        p.diagonals = of_a.shape.lower ? (span){b->upper + 1, b->stored.rows} : (span){0, b->upper};
+        p.main = main_diagonal(c, b, of_a);
     }
-    if (kind == DLA_NORM_ONE || kind == DLA_NORM_INF) {
-        p->sums = block_scratch(c, DLA_F64, b->stored.cols, 1);
-        p->received = block_scratch(c, DLA_F64, b->lower + b->upper, 1);
-    }
-    return &p->job;
+    bool sums = kind == DLA_NORM_ONE || kind == DLA_NORM_INF;
+    p.sums = dlai_call_zeros(c, sums ? b->stored.cols : 0, sizeof *p.sums);
+    p.received = block_scratch(c, DLA_F64, b->lower + b->upper, 1);
+    return call_prepares(c)       ? 0
+           : sums                 ? largest_sum(&p)
+           : kind == DLA_NORM_MAX ? largest_entry(&p)
+                                  : frobenius(&p);
 }

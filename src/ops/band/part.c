@@ -1,5 +1,4 @@
 /* What each part does alone. */
-#include "ops/band/band.h"
 #include "ops/band/factors.h"
 
 static bool is_inner(const band *shape) {

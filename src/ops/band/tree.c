@@ -1,6 +1,6 @@
 /* The coupling system. At distance 1, 2, 4, ... a part takes over the remainder of the one so far after it.
  */
-#include "ops/band/band.h"
+#include "dist/move/messages.h"
 #include "ops/band/factors.h"
 
 /* The equations that LU leaves of the parts from `first` up to `end`. */
@@ -41,18 +41,16 @@ void dlai_band_plan_tree(call *c, const dla_matrix *handle, band_factors *f) {
 }
 
 static void send_to(const band_factors *f, int part, block message) {
-    comm_swap(f->shape.grid->group->all, CHANNEL_PANELS, band_rank_of_part(&f->shape, part), message.data,
-              block_bytes(message), 0, NULL, 0);
+    send_block(f->shape.grid->group->all, band_rank_of_part(&f->shape, part), CHANNEL_PANELS, message);
 }
 
 static block receive_from(const band_factors *f, int part, block message) {
-    comm_swap(f->shape.grid->group->all, CHANNEL_PANELS, 0, NULL, 0, band_rank_of_part(&f->shape, part),
-              message.data, block_bytes(message));
-    return message;
+    return receive_block(f->shape.grid->group->all, band_rank_of_part(&f->shape, part), CHANNEL_PANELS,
+                         message);
 }
 
-static block packed_copy(block from, void *buffer) {
-    block copy = block_packed(from.type, buffer, from.rows, from.cols);
+static block packed_copy(block from, block buffer) {
+    block copy = block_reshape(buffer, from.rows, from.cols);
     block_copy(from, copy);
     return copy;
 }
@@ -187,14 +185,14 @@ static void factor_general_front(const band_factors *f, band_merge *m, block own
 }
 
 /* A Cholesky that has failed passes that on, so that nobody blames a pivot that follows from it. */
-void dlai_band_factor_tree(band_factors *f, void *buffer, bad_pivots *bad) {
+void dlai_band_factor_tree(band_factors *f, block buffer, bad_pivots *bad) {
     block remainder = f->part.remainder;
     int64_t failed_there = INT64_MAX;
     for (band_merge *m = f->merges; m < f->merges + f->merge_count; m++) {
-        block its = block_packed(remainder.type, buffer, placement_size(m->its[EQUATIONS]),
-                                 placement_size(m->its[UNKNOWNS]));
+        block its =
+            block_reshape(buffer, placement_size(m->its[EQUATIONS]), placement_size(m->its[UNKNOWNS]));
         assemble(m, remainder, receive_from(f, m->partner, its));
-        receive_from(f, m->partner, block_packed(DLA_I64, &failed_there, 1, 1));
+        receive_from(f, m->partner, RECORD(failed_there));
         bad->vanishing = min64(bad->vanishing, failed_there);
         if (!f->definite)
             factor_general_front(f, m, remainder, its, bad);
@@ -204,7 +202,7 @@ void dlai_band_factor_tree(band_factors *f, void *buffer, bad_pivots *bad) {
     }
     if (f->parent >= 0) {
         send_to(f, f->parent, packed_copy(remainder, buffer));
-        send_to(f, f->parent, block_packed(DLA_I64, &bad->vanishing, 1, 1));
+        send_to(f, f->parent, RECORD(bad->vanishing));
     }
 }
 
@@ -225,11 +223,11 @@ static block passed_up(const band_factors *f, int level, space in, block border,
     return block_rows(x, separator_width(f), x.rows);
 }
 
-void dlai_band_solve_tree(const band_factors *f, band_route route, block border, block fronts, void *buffer) {
+void dlai_band_solve_tree(const band_factors *f, band_route route, block border, block fronts, block buffer) {
     for (int level = 0; level < f->merge_count; level++) {
         const band_merge *m = &f->merges[level];
         block x = level_rows(f, level, route.up, fronts);
-        block its = block_packed(x.type, buffer, placement_size(m->its[route.up]), x.cols);
+        block its = block_reshape(buffer, placement_size(m->its[route.up]), x.cols);
         dlai_block_fill(x, 0);
         add_rows(m->own[route.up], passed_up(f, level - 1, route.up, border, fronts), x);
         add_rows(m->its[route.up], receive_from(f, m->partner, its), x);
@@ -239,13 +237,12 @@ void dlai_band_solve_tree(const band_factors *f, band_route route, block border,
         send_to(f, f->parent,
                 packed_copy(passed_up(f, f->merge_count - 1, route.up, border, fronts), buffer));
         block solved = passed_up(f, f->merge_count - 1, route.down, border, fronts);
-        block_copy(receive_from(f, f->parent, block_packed(solved.type, buffer, solved.rows, solved.cols)),
-                   solved);
+        block_copy(receive_from(f, f->parent, block_reshape(buffer, solved.rows, solved.cols)), solved);
     }
     for (int level = f->merge_count - 1; level >= 0; level--) {
         const band_merge *m = &f->merges[level];
         block x = level_rows(f, level, route.down, fronts);
-        block its = block_packed(x.type, buffer, placement_size(m->its[route.down]), x.cols);
+        block its = block_reshape(buffer, placement_size(m->its[route.down]), x.cols);
         (route.down == UNKNOWNS ? substitute : eliminate_adjoint)(f, m, x);
         send_to(f, m->partner, take_rows(m->its[route.down], x, its));
         take_rows(m->own[route.down], x, passed_up(f, level - 1, route.down, border, fronts));

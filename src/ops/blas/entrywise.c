@@ -1,26 +1,27 @@
 /* The public operations that pair each entry of a matrix or vector with the same entry of another. */
 #include "core/block/watch.h"
+#include "dist/move/messages.h"
 #include "dist/move/transfer.h"
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
 
-static job *prepare_sum(call *c, region r, dla_scalar alpha, named_view a, dla_scalar beta, named_view b) {
-    if (!dlai_check_scalar(c, "alpha", alpha, b.v.type) || !dlai_check_scalar(c, "beta", beta, b.v.type) ||
-        !check_matching(c, a, b))
-        return NULL;
-    return dlai_add_prepare(c, r, alpha, a.v, beta, b.v);
+static bool check_sum(call *c, dla_scalar alpha, named_view a, dla_scalar beta, named_view b) {
+    return dlai_check_scalar(c, "alpha", alpha, b.v.type) && dlai_check_scalar(c, "beta", beta, b.v.type) &&
+           check_matching(c, a, b);
 }
 
 /* `used_triangle` is NULL for all of B. */
 static dla_status add_matrices(const char *name, const dla_triangle *used_triangle, dla_op op,
                                dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
     call c;
-    job *work = NULL;
+
     if (BEGIN_AS(&c, name, {"a", a}, {"b", b}) && (!used_triangle || check_triangle(&c, *used_triangle)) &&
         dlai_check_op(&c, "op", op))
-        work = prepare_sum(&c, used_triangle ? region_triangle(*used_triangle == DLA_LOWER) : region_all(),
-                           alpha, (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
-    return finish_call(&c, work, b);
+        check_sum(&c, alpha, (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
+    region r = used_triangle ? region_triangle(*used_triangle == DLA_LOWER) : region_all();
+    while (next_pass_writing(&c, b))
+        dlai_add(&c, r, alpha, view_op(op, a->view), beta, b->view);
+    return dlai_call_end(&c);
 }
 
 dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
@@ -35,10 +36,12 @@ dla_status dla_add_triangle(dla_triangle used_triangle, dla_op op, dla_scalar al
 static dla_status add_vectors(const char *name, dla_scalar alpha, const dla_vector *x, dla_scalar beta,
                               dla_vector *y) {
     call c;
-    job *work = NULL;
+
     if (BEGIN_AS(&c, name, VECTOR(x), VECTOR(y)))
-        work = prepare_sum(&c, region_all(), alpha, NAMED_COLUMN(x), beta, NAMED_COLUMN(y));
-    return finish_call(&c, work, dlai_vector_operand(y));
+        check_sum(&c, alpha, NAMED_COLUMN(x), beta, NAMED_COLUMN(y));
+    while (next_pass_writing(&c, dlai_vector_operand(y)))
+        dlai_add(&c, region_all(), alpha, vector_column(x), beta, vector_column(y));
+    return dlai_call_end(&c);
 }
 
 dla_status dla_copy(const dla_vector *x, dla_vector *y) {
@@ -124,8 +127,7 @@ static dla_status sum_products(call *c, bool conjugated, view a, named_view b, d
     if (dlai_call_agree(c)) {
         a.conjugated = conjugated;
         dla_scalar sum = dlai_block_dot(view_local(a), fetch(c, &p));
-        dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_C128, &sum, 1);
-        *result = sum;
+        *result = sum_of_all(c->comm, sum);
     }
     return dlai_call_end(c);
 }
@@ -133,7 +135,7 @@ static dla_status sum_products(call *c, bool conjugated, view a, named_view b, d
 dla_status dla_inner_product(const dla_matrix *a, const dla_matrix *b, dla_scalar *result) {
     call c;
     if (!BEGIN_WITH(&c, {"a", a}, {"b", b}))
-        return finish_call(&c, NULL, NULL);
+        return call_refuse(&c);
     return sum_products(&c, true, a->view, NAMED(b), result);
 }
 
@@ -141,7 +143,7 @@ static dla_status dot(const char *name, bool conjugated, const dla_vector *x, co
                       dla_scalar *result) {
     call c;
     if (!BEGIN_AS(&c, name, VECTOR(x), VECTOR(y)))
-        return finish_call(&c, NULL, NULL);
+        return call_refuse(&c);
     return sum_products(&c, conjugated, vector_column(x), NAMED_COLUMN(y), result);
 }
 

@@ -4,7 +4,6 @@
 
 #include "dist/handles/operands.h"
 
-#define BEGIN_AS(c, name, ...) dlai_call_begin_with(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
 #define VECTOR(x)                                                                                            \
     { #x, dlai_vector_operand(x) }
 
@@ -57,13 +56,6 @@ static inline bool check_apart(call *c, named_view input, named_view output) {
 static inline bool check_matching(call *c, named_view input, named_view output) {
     return check_same_size(c, input.v, output) &&
            (views_identical(input.v, output.v) || check_apart(c, input, output));
-}
-
-/* Agrees, runs the job if all is well, and ends the call. The output may be NULL. */
-static inline dla_status finish_call(call *c, job *work, const dla_matrix *output) {
-    if (dlai_agree_to_write(c, output))
-        job_run(work);
-    return dlai_call_end(c);
 }
 
 /* Begins a call on a matrix and a vector apart from it, which has its type or the real one of its precision.

@@ -1,79 +1,89 @@
 /* The public products of general matrices and vectors. */
-#include "ops/band/band.h"
+#include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
 #include "ops/blas/methods.h"
+#include "ops/shared/storage.h"
 
-/* `m` holds all but the operands. */
-static job *prepare(call *c, masked_product m, named_view a, named_view b, named_view sum) {
-    m.p = (product){m.p.alpha, m.p.beta, a.v, b.v, sum.v};
-    if (!dlai_check_scalar(c, "alpha", m.p.alpha, a.v.type) ||
-        !dlai_check_scalar(c, "beta", m.p.beta, a.v.type) ||
-        !dlai_check_size(c, b.name, b.v, a.v.cols.length, b.v.cols.length) ||
-        !dlai_check_size(c, sum.name, sum.v, a.v.rows.length, b.v.cols.length) || !check_apart(c, a, sum) ||
-        !check_apart(c, b, sum))
-        return NULL;
-    return dlai_masked_product_prepare(c, &m);
+static bool check_product(call *c, dla_scalar alpha, named_view a, named_view b, dla_scalar beta,
+                          named_view sum) {
+    return dlai_check_scalar(c, "alpha", alpha, a.v.type) && dlai_check_scalar(c, "beta", beta, a.v.type) &&
+           dlai_check_size(c, b.name, b.v, a.v.cols.length, b.v.cols.length) &&
+           dlai_check_size(c, sum.name, sum.v, a.v.rows.length, b.v.cols.length) && check_apart(c, a, sum) &&
+           check_apart(c, b, sum);
 }
 
-/* `used_triangle` is NULL for all of C. */
-static dla_status multiply(const char *name, masked_product m, const dla_triangle *used_triangle, dla_op op_a,
-                           dla_op op_b, const dla_matrix *a, const dla_matrix *b, dla_matrix *c) {
-    call this;
-    job *work = NULL;
-    if (BEGIN_AS(&this, name, {"a", a}, {"b", b}, {"c", c}) &&
-        dlai_check_choice(&this, "algorithm", (int)m.algorithm, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_FOX) &&
-        dlai_check_op(&this, "op_a", op_a) && dlai_check_op(&this, "op_b", op_b) &&
-        (!used_triangle ||
-         (check_triangle(&this, *used_triangle) && dlai_check_square(&this, "c", c->view)))) {
-        m.of_c = used_triangle ? region_triangle(*used_triangle == DLA_LOWER) : region_all();
-        work = prepare(&this, m, (named_view){"a", view_op(op_a, a->view)},
-                       (named_view){op_b == DLA_NO_TRANS ? "b" : "op(b)", view_op(op_b, b->view)}, NAMED(c));
-    }
-    return finish_call(&this, work, c);
+/* The rest of the checks, after those of the operands. */
+static product matrix_product(call *this, dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a,
+                              const dla_matrix *b, dla_scalar beta, const dla_matrix *c) {
+    if (!dlai_check_op(this, "op_a", op_a) || !dlai_check_op(this, "op_b", op_b))
+        return (product){0};
+    product p = {alpha, beta, view_op(op_a, a->view), view_op(op_b, b->view), c->view};
+    check_product(this, alpha, (named_view){"a", p.a},
+                  (named_view){op_b == DLA_NO_TRANS ? "b" : "op(b)", p.b}, beta, NAMED(c));
+    return p;
 }
 
-static masked_product with_scalars(dla_algorithm algorithm, dla_scalar alpha, dla_scalar beta) {
-    return (masked_product){.p = {.alpha = alpha, .beta = beta}, .algorithm = algorithm};
-}
-
+/* Either factor may be a band matrix. With one on the right, the product is transposed. */
 dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
                     dla_scalar beta, dla_matrix *c) {
-    if (matrix_band(a) || matrix_band(b))
-        return dlai_band_gemm(op_a, op_b, alpha, a, b, beta, c);
-    return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), NULL, op_a, op_b, a, b, c);
+    call this;
+    bool turned = matrix_is_dense(a) && !matrix_is_dense(b);
+    const operand factors[] = {{"a", a}, {"b", b}};
+    const dla_matrix *first = factors[turned].matrix;
+    BEGIN_WITH_BAND(&this, factors[turned], factors[!turned], {"c", c});
+    dlai_call_share(&this, "the band matrix's side", turned);
+    masked_product m = {.p = matrix_product(&this, op_a, op_b, alpha, a, b, beta, c)};
+    m = turned ? masked_product_transpose(&m) : m;
+    while (next_pass_writing(&this, c))
+        storage_of(first)->multiply(&this, first, &m.p);
+    return dlai_call_end(&this);
 }
 
 dla_status dla_gemm_using(dla_algorithm algorithm, dla_op op_a, dla_op op_b, dla_scalar alpha,
                           const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
-    return multiply(__func__, with_scalars(algorithm, alpha, beta), NULL, op_a, op_b, a, b, c);
+    call this;
+    if (BEGIN_WITH(&this, {"a", a}, {"b", b}, {"c", c}))
+        dlai_check_choice(&this, "algorithm", (int)algorithm, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_FOX);
+    masked_product m = {matrix_product(&this, op_a, op_b, alpha, a, b, beta, c), .algorithm = algorithm};
+    while (next_pass_writing(&this, c))
+        dlai_masked_product(&this, &m);
+    return dlai_call_end(&this);
 }
 
 dla_status dla_gemmt(dla_triangle used_triangle, dla_op op_a, dla_op op_b, dla_scalar alpha,
                      const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
-    return multiply(__func__, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta), &used_triangle, op_a, op_b, a, b,
-                    c);
+    call this;
+    if (BEGIN_WITH(&this, {"a", a}, {"b", b}, {"c", c}) && check_triangle(&this, used_triangle))
+        dlai_check_square(&this, "c", c->view);
+    product p = matrix_product(&this, op_a, op_b, alpha, a, b, beta, c);
+    while (next_pass_writing(&this, c))
+        dlai_gemmt(&this, used_triangle == DLA_LOWER, alpha, p.a, p.b, beta, p.c);
+    return dlai_call_end(&this);
 }
 
 dla_status dla_gemv(dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_vector *x, dla_scalar beta,
                     dla_vector *y) {
-    if (matrix_band(a))
-        return dlai_band_gemv(op, alpha, a, x, beta, y);
     call c;
-    job *work = NULL;
-    if (BEGIN_WITH(&c, {"a", a}, VECTOR(x), VECTOR(y)) && dlai_check_op(&c, "op", op))
-        work = prepare(&c, with_scalars(DLA_ALGORITHM_AUTO, alpha, beta),
-                       (named_view){"a", view_op(op, a->view)}, NAMED_COLUMN(x), NAMED_COLUMN(y));
-    return finish_call(&c, work, dlai_vector_operand(y));
+    if (BEGIN_WITH_BAND(&c, {"a", a}, VECTOR(x), VECTOR(y)) && dlai_check_op(&c, "op", op))
+        check_product(&c, alpha, (named_view){"a", view_op(op, a->view)}, NAMED_COLUMN(x), beta,
+                      NAMED_COLUMN(y));
+    while (next_pass_writing(&c, dlai_vector_operand(y)))
+        storage_of(a)->multiply(
+            &c, a, &(product){alpha, beta, view_op(op, a->view), vector_column(x), vector_column(y)});
+    return dlai_call_end(&c);
 }
 
 static dla_status add_outer_product(const char *name, dla_op op, dla_scalar alpha, const dla_vector *x,
                                     const dla_vector *y, dla_matrix *a) {
     call c;
-    job *work = NULL;
     if (BEGIN_AS(&c, name, VECTOR(x), VECTOR(y), {"a", a}))
-        work = prepare(&c, with_scalars(DLA_ALGORITHM_SUMMA, alpha, 1), NAMED_COLUMN(x),
-                       (named_view){"y", view_op(op, vector_column(y))}, NAMED(a));
-    return finish_call(&c, work, a);
+        check_product(&c, alpha, NAMED_COLUMN(x), (named_view){"y", view_op(op, vector_column(y))}, 1,
+                      NAMED(a));
+    while (next_pass_writing(&c, a))
+        dlai_masked_product(
+            &c, &(masked_product){{alpha, 1, vector_column(x), view_op(op, vector_column(y)), a->view},
+                                  .algorithm = DLA_ALGORITHM_SUMMA});
+    return dlai_call_end(&c);
 }
 
 dla_status dla_ger(dla_scalar alpha, const dla_vector *x, const dla_vector *y, dla_matrix *a) {

@@ -1,21 +1,22 @@
 /* The public helpers for triangles, diagonals, rows and columns. */
-#include "dist/handles/region.h"
+#include "dist/move/messages.h"
 #include "dist/move/transfer.h"
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
 #include "ops/shared/diagonal.h"
 #include <inttypes.h>
 
 dla_status dla_mirror_triangle(dla_triangle used_triangle, dla_op op, dla_matrix *a) {
     call c;
-    job *work = NULL;
+
     structure form = {op == DLA_CONJ_TRANS ? STRUCTURE_HERMITIAN : STRUCTURE_SYMMETRIC,
                       {.lower = used_triangle == DLA_LOWER}};
     if (BEGIN_WITH(&c, {"a", a}) && check_triangle(&c, used_triangle) &&
-        dlai_check_choice(&c, "op", (int)op, DLA_TRANS, DLA_CONJ_TRANS) &&
-        dlai_check_square(&c, "a", a->view))
-        work = dlai_mirror_prepare(&c, form, a->view);
-    return finish_call(&c, work, a);
+        dlai_check_choice(&c, "op", (int)op, DLA_TRANS, DLA_CONJ_TRANS))
+        dlai_check_square(&c, "a", a->view);
+    while (next_pass_writing(&c, a))
+        dlai_mirror(&c, form, a->view);
+    return dlai_call_end(&c);
 }
 
 dla_status dla_keep_triangle(dla_triangle used_triangle, dla_matrix *a) {
@@ -69,19 +70,24 @@ dla_status dla_trace(const dla_matrix *a, dla_scalar *result) {
         for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
             for (int64_t i = 0; i < entries.rows; i++)
                 sum += dlai_block_get(entries, i, 0);
-        dlai_comm_allreduce(c.comm, REDUCE_SUM, DLA_C128, &sum, 1);
-        *result = sum;
+        *result = sum_of_all(c.comm, sum);
     }
     return dlai_call_end(&c);
 }
 
 static dla_status scale_lines(const char *name, dla_side side, const dla_vector *x, dla_matrix *a) {
     call c;
-    job *work = NULL;
-    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(x)) &&
-        dlai_check_size(&c, "x", vector_column(x), on_side(side, a->view).rows.length, 1))
-        work = dlai_scale_rows_prepare(&c, vector_column(x), false, on_side(side, a->view));
-    return finish_call(&c, work, a);
+
+    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(x)))
+        dlai_check_size(&c, "x", vector_column(x), on_side(side, a->view).rows.length, 1);
+    while (next_pass_writing(&c, a)) {
+        view v = on_side(side, a->view), model = {.type = vector_column(x).type, .grid = v.grid};
+        view nearby = view_scratch(&c, model, v.rows, grid_whole_axis(v.grid, 1));
+        view_copy(&c, vector_column(x), nearby);
+        if (call_runs(&c))
+            dlai_block_scale_rows(view_local(nearby), false, view_local(v));
+    }
+    return dlai_call_end(&c);
 }
 
 dla_status dla_scale_rows(const dla_vector *x, dla_matrix *a) {
@@ -110,12 +116,13 @@ static const int32_t *check_order(call *c, const int64_t *order, int64_t count) 
 
 static dla_status permute(const char *name, dla_side side, dla_op op, const int64_t *order, dla_matrix *a) {
     call c;
-    job *work = NULL;
-    if (BEGIN_AS(&c, name, {"a", a}) && dlai_check_op(&c, "op", op)) {
-        view v = on_side(side, a->view);
-        work = dlai_permute_rows_prepare(&c, check_order(&c, order, v.rows.length), op == DLA_NO_TRANS, v);
-    }
-    return finish_call(&c, work, a);
+
+    const int32_t *inverse = NULL;
+    if (BEGIN_AS(&c, name, {"a", a}) && dlai_check_op(&c, "op", op))
+        inverse = check_order(&c, order, on_side(side, a->view).rows.length);
+    while (next_pass_writing(&c, a))
+        dlai_permute_rows(&c, inverse, op == DLA_NO_TRANS, on_side(side, a->view));
+    return dlai_call_end(&c);
 }
 
 dla_status dla_permute_rows(dla_op op, const int64_t *order, dla_matrix *a) {

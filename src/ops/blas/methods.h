@@ -1,7 +1,7 @@
 /* The one product that all others are built from, and the algorithms for operands on several processes. */
 #pragma once
 
-#include "ops/algorithms.h"
+#include "ops/shared/algebra.h"
 
 /* A product that reads only a region of a square A, or writes only a region of C, or neither. With a region
  * of A, C may be B. */
@@ -13,7 +13,7 @@ typedef struct masked_product {
     bool b_mirrors_a; /* B is A transposed, and perhaps conjugated */
 } masked_product;
 
-job *dlai_masked_product_prepare(call *c, const masked_product *m);
+void dlai_masked_product(call *c, const masked_product *m);
 
 /* The transpose of a product without a region of A. */
 static inline masked_product masked_product_transpose(const masked_product *m) {
@@ -24,28 +24,20 @@ static inline masked_product masked_product_transpose(const masked_product *m) {
         .b_mirrors_a = m->b_mirrors_a};
 }
 
-/* Empty in the serial library, whose operands are always on one process. */
-typedef struct blas_methods {
-    job *(*product)(call *c, const masked_product *m);
-    job *(*trsm)(call *c, const triangular_system *s);
-} blas_methods;
-
-extern const blas_methods dlai_blas_distributed;
-
-job *dlai_product_distributed(call *c, const masked_product *m);
-job *dlai_trsm_distributed(call *c, const triangular_system *s);
+/* These are steps. The first picks one of the others. */
+void dlai_product_distributed(call *c, const masked_product *m);
 
 /* Any product. */
-job *dlai_product_keeping_c(call *c, const masked_product *m);
+void dlai_product_keeping_c(call *c, const masked_product *m);
 
 /* Without a region of C. */
-job *dlai_product_keeping_a(call *c, const masked_product *m);
+void dlai_product_keeping_a(call *c, const masked_product *m);
 
 /* Without a region of A. */
-job *dlai_product_inner(call *c, const masked_product *m);
+void dlai_product_inner(call *c, const masked_product *m);
 
 /* Without regions. */
-job *dlai_product_fox(call *c, const product *p);
+void dlai_product_fox(call *c, const product *p);
 
 /* Whether each process holds whole columns of the view, and no two the same. */
 static inline bool columns_are_whole(view v) {

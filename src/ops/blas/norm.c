@@ -1,16 +1,14 @@
 /* Norms of general, symmetric and triangular matrices. */
-#include "dist/handles/region.h"
-#include "ops/band/band.h"
+#include "dist/move/messages.h"
+#include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
-#include <string.h>
+#include "ops/shared/storage.h"
 
 typedef struct measurement {
-    job job;
     call *c;
-    dla_norm_kind kind;
     structure form;
-    view a; /* untransposed */
-    double *norm;
+    view a;      /* untransposed */
+    block entry; /* a diagonal one, as it counts */
     double total, scale;
     double *by_row, *by_col; /* local sums; either may be NULL */
     double *by_index;        /* a symmetric matrix's, whole */
@@ -19,19 +17,14 @@ typedef struct measurement {
 /* Takes entries from local (row, col) on, which `mirrored` says stand for the other triangle's too. */
 typedef void visitor(measurement *s, block entries, int64_t row, int64_t col, bool mirrored);
 
-static bool is_mirrored(structure form) {
-    return form.kind == STRUCTURE_SYMMETRIC || form.kind == STRUCTURE_HERMITIAN;
-}
-
 static void visit_diagonal_entry(measurement *s, visitor *visit, int64_t local_col) {
     int64_t index = axis_global(s->a.cols, local_col);
     block stored;
     if (index >= s->a.rows.length || !view_holds(s->a, index, index, &stored))
         return;
     dla_scalar value = s->form.shape.unit ? 1 : dlai_block_get(stored, 0, 0);
-    block entry = block_packed(stored.type, &(dla_scalar){0}, 1, 1);
-    dlai_block_set(entry, 0, 0, s->form.kind == STRUCTURE_HERMITIAN ? creal(value) : value);
-    visit(s, entry, axis_local(s->a.rows, index), local_col, false);
+    dlai_block_set(s->entry, 0, 0, s->form.kind == STRUCTURE_HERMITIAN ? creal(value) : value);
+    visit(s, s->entry, axis_local(s->a.rows, index), local_col, false);
 }
 
 static void visit_entries(measurement *s, visitor *visit) {
@@ -55,11 +48,6 @@ static double larger(double x, double y) {
     return x > y || isnan(x) ? x : y;
 }
 
-static double everywhere(const measurement *s, reduction op, double mine) {
-    dlai_comm_allreduce(s->c->comm, op, DLA_F64, &mine, 1);
-    return mine;
-}
-
 static void keep_largest(measurement *s, block entries, int64_t row, int64_t col, bool mirrored) {
     (void)row, (void)col, (void)mirrored;
     s->total = larger(s->total, dlai_block_largest_magnitude(entries));
@@ -81,7 +69,7 @@ static void add_magnitudes(measurement *s, block entries, int64_t row, int64_t c
 static double largest_entry(measurement *s) {
     s->total = 0;
     visit_entries(s, keep_largest);
-    return everywhere(s, REDUCE_MAX, s->total);
+    return largest_of_all(s->c->comm, s->total);
 }
 
 static double frobenius(measurement *s) {
@@ -91,20 +79,15 @@ static double frobenius(measurement *s) {
     s->scale = scale_for_squares(largest);
     s->total = 0;
     visit_entries(s, add_squares);
-    return sqrt(everywhere(s, REDUCE_SUM, s->total)) / s->scale;
-}
-
-static void clear(double *sums, int64_t count) {
-    if (sums)
-        memset(sums, 0, (size_t)count * sizeof *sums);
+    return sqrt(creal(sum_of_all(s->c->comm, s->total))) / s->scale;
 }
 
 static double largest_total(const measurement *s, comm peers, double *sums, int64_t count) {
-    dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, sums, count);
+    sum_to(peers, 0, block_of_doubles(sums, count));
     double largest = 0;
     for (int64_t i = 0; i < count && peers.rank == 0; i++)
         largest = larger(largest, sums[i]);
-    return everywhere(s, REDUCE_MAX, largest);
+    return largest_of_all(s->c->comm, largest);
 }
 
 static void add_by_index(double *by_index, axis x, const double *sums) {
@@ -114,9 +97,6 @@ static void add_by_index(double *by_index, axis x, const double *sums) {
 
 static double largest_sum(measurement *s) {
     view a = s->a;
-    clear(s->by_row, axis_count(a.rows));
-    clear(s->by_col, axis_count(a.cols));
-    clear(s->by_index, a.rows.length);
     visit_entries(s, add_magnitudes);
     if (!s->by_col)
         return largest_total(s, a.grid->peers[a.cols.over], s->by_row, axis_count(a.rows));
@@ -127,43 +107,39 @@ static double largest_sum(measurement *s) {
     return largest_total(s, s->c->comm, s->by_index, a.rows.length);
 }
 
-static void run(job *self) {
-    measurement *s = (measurement *)self;
-    *s->norm = s->kind == DLA_NORM_MAX         ? largest_entry(s)
-               : s->kind == DLA_NORM_FROBENIUS ? frobenius(s)
-                                               : largest_sum(s);
-}
-
-job *dlai_norm_prepare(call *c, dla_norm_kind kind, structure of_a, view a, double *norm) {
-    measurement *s = dlai_call_scratch(c, 1, sizeof *s);
-    if (!s)
-        return NULL;
-    *s = (measurement){{run}, c, kind, of_a, a.transposed ? view_transpose(a) : a, .norm = norm};
-    s->form.shape.lower = of_a.shape.lower != a.transposed;
-    if (kind != DLA_NORM_ONE && kind != DLA_NORM_INF)
-        return &s->job;
-    bool by_col = (kind == DLA_NORM_ONE) != a.transposed;
-    if (by_col || is_mirrored(of_a))
-        s->by_col = dlai_call_scratch(c, axis_count(s->a.cols), sizeof(double));
-    if (!by_col || is_mirrored(of_a))
-        s->by_row = dlai_call_scratch(c, axis_count(s->a.rows), sizeof(double));
-    if (is_mirrored(of_a))
-        s->by_index = dlai_call_scratch(c, a.rows.length, sizeof(double));
-    return &s->job;
+double dlai_norm(call *c, dla_norm_kind kind, structure of_a, view a) {
+    RELEASE_ON_RETURN(c);
+    measurement s = {c, of_a, a.transposed ? view_transpose(a) : a, .entry = block_scratch(c, a.type, 1, 1)};
+    s.form.shape.lower = of_a.shape.lower != a.transposed;
+    bool sums = kind == DLA_NORM_ONE || kind == DLA_NORM_INF, by_col = (kind == DLA_NORM_ONE) != a.transposed;
+    if (sums && (by_col || is_mirrored(of_a)))
+        s.by_col = dlai_call_zeros(c, axis_count(s.a.cols), sizeof(double));
+    if (sums && (!by_col || is_mirrored(of_a)))
+        s.by_row = dlai_call_zeros(c, axis_count(s.a.rows), sizeof(double));
+    if (sums && is_mirrored(of_a))
+        s.by_index = dlai_call_zeros(c, a.rows.length, sizeof(double));
+    return call_prepares(c)       ? 0
+           : sums                 ? largest_sum(&s)
+           : kind == DLA_NORM_MAX ? largest_entry(&s)
+                                  : frobenius(&s);
 }
 
 static dla_status measure(const char *name, dla_norm_kind kind, structure_kind form,
                           dla_triangle used_triangle, dla_diagonal diagonal, const dla_matrix *a,
                           double *norm) {
     call c;
-    job *work = NULL;
+
     structure of_a = {form, {used_triangle == DLA_LOWER, diagonal == DLA_UNIT}};
     if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {NULL, NULL}}) &&
         check_norm_kind(&c, kind) && check_triangle(&c, used_triangle) && check_diagonal(&c, diagonal) &&
-        dlai_check_pointer(&c, "norm", norm) && (!is_mirrored(of_a) || dlai_check_square(&c, "a", a->view)))
-        work = matrix_band(a) ? dlai_band_norm_prepare(&c, kind, of_a, matrix_band(a), norm)
-                              : dlai_norm_prepare(&c, kind, of_a, a->view, norm);
-    return finish_call(&c, work, NULL);
+        dlai_check_pointer(&c, "norm", norm) && is_mirrored(of_a))
+        dlai_check_square(&c, "a", a->view);
+    double found = 0;
+    while (dlai_next_pass(&c))
+        found = storage_of(a)->norm(&c, kind, of_a, a);
+    if (call_ok(&c))
+        *norm = found;
+    return dlai_call_end(&c);
 }
 
 dla_status dla_norm(dla_norm_kind kind, const dla_matrix *a, double *norm) {
@@ -187,8 +163,13 @@ dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle used_triangle, d
 
 dla_status dla_nrm2(const dla_vector *x, double *norm) {
     call c;
-    job *work = NULL;
-    if (BEGIN_WITH(&c, VECTOR(x)) && dlai_check_pointer(&c, "norm", norm))
-        work = dlai_norm_prepare(&c, DLA_NORM_FROBENIUS, (structure){0}, vector_column(x), norm);
-    return finish_call(&c, work, NULL);
+
+    if (BEGIN_WITH(&c, VECTOR(x)))
+        dlai_check_pointer(&c, "norm", norm);
+    double found = 0;
+    while (dlai_next_pass(&c))
+        found = dlai_norm(&c, DLA_NORM_FROBENIUS, GENERAL, vector_column(x));
+    if (call_ok(&c))
+        *norm = found;
+    return dlai_call_end(&c);
 }

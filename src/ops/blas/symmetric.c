@@ -1,5 +1,5 @@
 /* The public products with, and updates of, symmetric and Hermitian matrices. */
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
 
 typedef struct symmetric_request {
@@ -16,30 +16,35 @@ static bool check_request(call *c, symmetric_request r, dla_type type) {
            dlai_check_scalar(c, "beta", r.beta, type);
 }
 
-static job *prepare_product(call *c, symmetric_request r, dla_side side, named_view a, named_view b,
-                            named_view sum) {
-    if (!check_side(c, side) || !check_request(c, r, a.v.type) || !check_square_beside(c, side, a.v, b) ||
-        !check_same_size(c, b.v, sum) || !check_apart(c, a, sum) || !check_apart(c, b, sum))
-        return NULL;
-    product p = {r.alpha, r.beta, on_side(side, a.v), on_side(side, b.v), on_side(side, sum.v)};
-    return dlai_structured_product_prepare(
-        c, &p, (structure){r.kind, {.lower = (r.triangle == DLA_LOWER) != p.a.transposed}});
+static product checked_product(call *c, symmetric_request r, dla_side side, named_view a, named_view b,
+                               named_view sum) {
+    if (check_side(c, side) && check_request(c, r, a.v.type) && check_square_beside(c, side, a.v, b) &&
+        check_same_size(c, b.v, sum) && check_apart(c, a, sum))
+        check_apart(c, b, sum);
+    return (product){r.alpha, r.beta, on_side(side, a.v), on_side(side, b.v), on_side(side, sum.v)};
+}
+
+static dla_status finish_product(call *c, symmetric_request r, product p, const dla_matrix *output) {
+    while (next_pass_writing(c, output))
+        dlai_symm(c, &p, (structure){r.kind, {.lower = (r.triangle == DLA_LOWER) != p.a.transposed}});
+    return dlai_call_end(c);
 }
 
 static dla_status times_matrix(symmetric_request r, dla_side side, const dla_matrix *a, const dla_matrix *b,
                                dla_matrix *c) {
     call this;
-    bool begun = BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c});
-    return finish_call(&this, begun ? prepare_product(&this, r, side, NAMED(a), NAMED(b), NAMED(c)) : NULL,
-                       c);
+    product p = {0};
+    if (BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c}))
+        p = checked_product(&this, r, side, NAMED(a), NAMED(b), NAMED(c));
+    return finish_product(&this, r, p, c);
 }
 
 static dla_status times_vector(symmetric_request r, const dla_matrix *a, const dla_vector *x, dla_vector *y) {
     call c;
-    job *work = NULL;
+    product p = {0};
     if (BEGIN_AS(&c, r.name, {"a", a}, VECTOR(x), VECTOR(y)))
-        work = prepare_product(&c, r, DLA_LEFT, NAMED(a), NAMED_COLUMN(x), NAMED_COLUMN(y));
-    return finish_call(&c, work, dlai_vector_operand(y));
+        p = checked_product(&c, r, DLA_LEFT, NAMED(a), NAMED_COLUMN(x), NAMED_COLUMN(y));
+    return finish_product(&c, r, p, dlai_vector_operand(y));
 }
 
 dla_status dla_symm(dla_side side, dla_triangle used_triangle, dla_scalar alpha, const dla_matrix *a,
@@ -62,15 +67,20 @@ dla_status dla_hemv(dla_triangle used_triangle, dla_scalar alpha, const dla_matr
     return times_vector(REQUEST(STRUCTURE_HERMITIAN, beta), a, x, y);
 }
 
-/* Unless `twice`, B is A. */
-static job *prepare_update(call *c, symmetric_request r, bool twice, named_view a, named_view b,
-                           named_view sum) {
+/* In an update of rank k, B is A. */
+static product checked_update(call *c, symmetric_request r, named_view a, named_view b, named_view sum) {
     int64_t n = a.v.rows.length;
-    if (!check_request(c, r, a.v.type) || !check_same_size(c, a.v, b) ||
-        !dlai_check_size(c, sum.name, sum.v, n, n) || !check_apart(c, a, sum) || !check_apart(c, b, sum))
-        return NULL;
-    return dlai_rank_update_prepare(c, &(product){r.alpha, r.beta, a.v, b.v, sum.v},
-                                    (structure){r.kind, {.lower = r.triangle == DLA_LOWER}}, twice);
+    if (check_request(c, r, a.v.type) && check_same_size(c, a.v, b) &&
+        dlai_check_size(c, sum.name, sum.v, n, n) && check_apart(c, a, sum))
+        check_apart(c, b, sum);
+    return (product){r.alpha, r.beta, a.v, b.v, sum.v};
+}
+
+static dla_status finish_update(call *c, symmetric_request r, bool twice, product p,
+                                const dla_matrix *output) {
+    while (next_pass_writing(c, output))
+        dlai_rank_update(c, &p, (structure){r.kind, {.lower = r.triangle == DLA_LOWER}}, twice);
+    return dlai_call_end(c);
 }
 
 static bool check_update_op(call *c, structure_kind kind, dla_op op, dla_type type) {
@@ -84,21 +94,21 @@ static bool check_update_op(call *c, structure_kind kind, dla_op op, dla_type ty
 static dla_status update_by_matrices(symmetric_request r, bool twice, dla_op op, const dla_matrix *a,
                                      const dla_matrix *b, dla_matrix *c) {
     call this;
-    job *work = NULL;
+    product p = {0};
     if (BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c}) &&
         check_update_op(&this, r.kind, op, a->view.type))
-        work =
-            prepare_update(&this, r, twice, (named_view){"a", view_op(op, a->view)},
+        p = checked_update(&this, r, (named_view){"a", view_op(op, a->view)},
                            (named_view){op == DLA_NO_TRANS ? "b" : "op(b)", view_op(op, b->view)}, NAMED(c));
-    return finish_call(&this, work, c);
+    return finish_update(&this, r, twice, p, c);
 }
 
 static dla_status update_by_vectors(symmetric_request r, bool twice, const dla_vector *x, const dla_vector *y,
                                     dla_matrix *a) {
     call c;
-    bool begun = BEGIN_AS(&c, r.name, VECTOR(x), VECTOR(y), {"a", a});
-    return finish_call(
-        &c, begun ? prepare_update(&c, r, twice, NAMED_COLUMN(x), NAMED_COLUMN(y), NAMED(a)) : NULL, a);
+    product p = {0};
+    if (BEGIN_AS(&c, r.name, VECTOR(x), VECTOR(y), {"a", a}))
+        p = checked_update(&c, r, NAMED_COLUMN(x), NAMED_COLUMN(y), NAMED(a));
+    return finish_update(&c, r, twice, p, a);
 }
 
 dla_status dla_syrk(dla_triangle used_triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,

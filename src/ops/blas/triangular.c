@@ -1,29 +1,7 @@
 /* Solving and multiplying with a triangular matrix. */
-#include "dist/move/relayout.h"
+#include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
-#include "ops/blas/methods.h"
 #include "ops/shared/diagonal.h"
-
-typedef struct local_system {
-    job job;
-    triangular_system s;
-} local_system;
-
-static void solve_locally(job *self) {
-    const triangular_system *s = &((local_system *)self)->s;
-    dlai_block_scale(s->alpha, view_local(s->b));
-    if (s->alpha != 0)
-        dlai_block_trsm(s->shape, view_local(s->t), view_local(s->b));
-}
-
-job *dlai_trsm_prepare(call *c, const triangular_system *s) {
-    if (s->alpha != 0 && !view_is_empty(s->b) && !views_on_one_process(s->t, s->b))
-        return dlai_blas_distributed.trsm(c, s);
-    local_system *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (plan)
-        *plan = (local_system){{solve_locally}, *s};
-    return (job *)plan;
-}
 
 typedef struct triangular_request {
     bool solving;
@@ -34,39 +12,38 @@ typedef struct triangular_request {
     dla_scalar alpha;
 } triangular_request;
 
-/* The rest of a call whose operands have passed. */
-static job *prepare(call *c, triangular_request r, view a, named_view b) {
-    triangular_system s = {
-        .alpha = r.alpha, .t = on_side(r.side, view_op(r.op, a)), .b = on_side(r.side, b.v)};
-    s.shape = (triangle){(r.triangle == DLA_LOWER) != s.t.transposed, r.diagonal == DLA_UNIT};
-    if (!check_side(c, r.side) || !check_triangle(c, r.triangle) || !dlai_check_op(c, "op", r.op) ||
-        !check_diagonal(c, r.diagonal) || !dlai_check_scalar(c, "alpha", r.alpha, a.type) ||
-        !check_square_beside(c, r.side, a, b) || !check_apart(c, (named_view){"a", a}, b))
-        return NULL;
-    if (!r.solving)
-        return dlai_trmm_prepare(c, &s);
-    if (!s.shape.unit && r.alpha != 0)
-        dlai_check_diagonal_nonzero(c, "a", s.t);
-    return dlai_trsm_prepare(c, &s);
-}
-
-static dla_status on_matrix(const char *name, triangular_request r, const dla_matrix *a, dla_matrix *b) {
+/* B = alpha T^-1 B or alpha T B, for a matrix or for a vector as a column. */
+static dla_status apply(const char *name, triangular_request r, const dla_matrix *a, operand b, bool is_row) {
     call c;
-    bool begun = BEGIN_AS(&c, name, {"a", a}, {"b", b});
-    job *work;
-    call checked = c;
-    do
-        work = begun ? prepare(&c, r, a->view, NAMED(b)) : NULL;
-    while (dlai_agree_or_prepare_again(&c, &checked));
-    if (dlai_may_write(&c, b))
-        job_run(work);
+    view t = {0}, x = {0};
+    if (BEGIN_AS(&c, name, {"a", a}, b) && check_side(&c, r.side) && check_triangle(&c, r.triangle) &&
+        dlai_check_op(&c, "op", r.op) && check_diagonal(&c, r.diagonal) &&
+        dlai_check_scalar(&c, "alpha", r.alpha, a->view.type)) {
+        named_view given = {b.name, is_row ? view_transpose(b.matrix->view) : b.matrix->view};
+        t = on_side(r.side, view_op(r.op, a->view));
+        x = on_side(r.side, given.v);
+        if (check_square_beside(&c, r.side, a->view, given) && check_apart(&c, NAMED(a), given) &&
+            r.solving && r.diagonal != DLA_UNIT && r.alpha != 0)
+            dlai_check_diagonal_nonzero(&c, "a", t);
+    }
+    triangle shape = {(r.triangle == DLA_LOWER) != t.transposed, r.diagonal == DLA_UNIT};
+    while (next_pass_writing(&c, b.matrix)) {
+        if (r.solving)
+            view_scale(&c, region_all(), r.alpha, x);
+        else
+            dlai_trmm(&c, shape, r.alpha, t, x);
+        if (r.solving && r.alpha != 0)
+            dlai_trsm(&c, shape, t, x);
+    }
     return dlai_call_end(&c);
 }
 
+static dla_status on_matrix(const char *name, triangular_request r, const dla_matrix *a, dla_matrix *b) {
+    return apply(name, r, a, (operand){"b", b}, false);
+}
+
 static dla_status on_vector(const char *name, triangular_request r, const dla_matrix *a, dla_vector *x) {
-    call c;
-    bool begun = BEGIN_AS(&c, name, {"a", a}, VECTOR(x));
-    return finish_call(&c, begun ? prepare(&c, r, a->view, NAMED_COLUMN(x)) : NULL, dlai_vector_operand(x));
+    return apply(name, r, a, (operand)VECTOR(x), matrix_is_valid(dlai_vector_operand(x)) && x->is_row);
 }
 
 dla_status dla_trsm(dla_side side, dla_triangle used_triangle, dla_op op, dla_diagonal diagonal,

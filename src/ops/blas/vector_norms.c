@@ -1,4 +1,6 @@
 /* The public measures of a vector, and of each row or column of a matrix. */
+#include "dist/move/election.h"
+#include "dist/move/messages.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/fronts.h"
 
@@ -9,29 +11,25 @@ dla_status dla_asum(const dla_vector *x, double *sum) {
     if (dlai_call_agree(&c)) {
         block mine = view_local(vector_column(x));
         double total = dlai_block_sum_sizes(mine);
-        dlai_comm_allreduce(c.comm, REDUCE_SUM, DLA_F64, &total, 1);
+        sum_across(c.comm, block_of_doubles(&total, 1));
         *sum = total;
     }
     return dlai_call_end(&c);
-}
-
-static int64_t find_largest(call *c, view column) {
-    block mine = view_local(column);
-    int64_t row = dlai_block_find_largest(mine);
-    double size = row < 0 ? -1 : scalar_size(dlai_block_get(mine, row, 0));
-    double largest = size;
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
-    int64_t index = row >= 0 && scalars_same(size, largest) ? axis_global(column.rows, row) : INT64_MAX;
-    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_I64, &index, 1);
-    return index == INT64_MAX ? -1 : index;
 }
 
 dla_status dla_iamax(const dla_vector *x, int64_t *index) {
     call c;
     if (BEGIN_WITH(&c, VECTOR(x)))
         dlai_check_pointer(&c, "index", index);
-    if (dlai_call_agree(&c))
-        *index = find_largest(&c, vector_column(x));
+    election among_ranks = dlai_election_plan(&c, DLA_F64, 0);
+    if (dlai_call_agree(&c)) {
+        block mine = view_local(vector_column(x));
+        int64_t row = dlai_block_find_largest(mine);
+        candidate largest = row < 0 ? NO_CANDIDATE
+                                    : (candidate){scalar_size(dlai_block_get(mine, row, 0)),
+                                                  .index = axis_global(vector_column(x).rows, row)};
+        *index = dlai_elect(&among_ranks, c.comm, largest).index;
+    }
     return dlai_call_end(&c);
 }
 
@@ -43,11 +41,11 @@ static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scal
     if (kind == DLA_NORM_ONE) {
 
         dlai_block_sum_magnitudes(block_stored(mine), !mine.transposed, norms);
-        dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, norms, mine.rows);
+        sum_to(peers, 0, block_of_doubles(norms, mine.rows));
         return;
     }
     dlai_block_keep_largest_in_rows(mine, norms);
-    dlai_comm_allreduce(peers, REDUCE_MAX, DLA_F64, norms, mine.rows);
+    max_across(peers, block_of_doubles(norms, mine.rows));
     if (kind != DLA_NORM_FROBENIUS)
         return;
     for (int64_t i = 0; i < mine.rows; i++) {
@@ -55,7 +53,7 @@ static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scal
         norms[i] = 0;
     }
     dlai_block_add_squares_in_rows(mine, scales, norms);
-    dlai_comm_reduce(peers, 0, REDUCE_SUM, DLA_F64, norms, mine.rows);
+    sum_to(peers, 0, block_of_doubles(norms, mine.rows));
     for (int64_t i = 0; i < mine.rows; i++)
         norms[i] = sqrt(norms[i]) / scales[i];
 }
@@ -74,7 +72,9 @@ static dla_status line_norms(const char *name, dla_op op, dla_norm_kind kind, co
     if (dlai_agree_to_write(&c, dlai_vector_operand(norms))) {
         measure_rows(kind, v, found, found + axis_count(v.rows));
         view model = {.type = DLA_F64, .grid = v.grid};
-        view_copy(&c, view_packed(model, v.rows, grid_axis_at(v.grid, v.cols.over, 1, 0), found),
+        view_copy(&c,
+                  view_packed(model, v.rows, grid_axis_at(v.grid, v.cols.over, 1, 0),
+                              block_of_doubles(found, axis_count(v.rows))),
                   vector_column(norms));
     }
     return dlai_call_end(&c);

@@ -1,22 +1,19 @@
 #include "ops/checkpoint/checkpoint.h"
 
 #include "dist/handles/operands.h"
-#include "dist/move/relayout.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
 #include "io/warning.h"
-#include "ops/cholesky/cholesky.h"
-#include "ops/lu/lu.h"
+#include "ops/factor/fronts.h"
+#include "ops/shared/storage.h"
 #include <inttypes.h>
 
 typedef struct resumable {
-    job job;
     call *c;
+    factoring *work;
     dla_factors *f;
     checkpoints *wanted;
-    stint progress;
-    factor_stamp stamp;
-    job *advance, *save;
+    saving file;
 } resumable;
 
 /* The triangle that the method reads, or 0 for all. */
@@ -34,7 +31,7 @@ static bool check_match(const resumable *r, const factor_header *h) {
                       path, h->rows, h->cols, type_name((dla_type)h->type));
     if (h->method != r->f->kind || (part_used(r->f) && h->triangle != part_used(r->f)))
         return REFUSE(r->c, "%s is a checkpoint of another matrix, method or triangle", path);
-    if (h->fingerprint != r->stamp.fingerprint)
+    if (h->fingerprint != r->file.stamp.fingerprint)
         return REFUSE(
             r->c, "%s is a checkpoint of another matrix of the same size; remove it to start afresh", path);
     return true;
@@ -51,9 +48,9 @@ static void resume(resumable *r) {
     dlai_file_close(&input.file);
     if (!dlai_call_agree(r->c))
         return;
-    r->progress.done = input.header.columns_done;
+    r->work->progress.done = input.header.columns_done;
     if (r->wanted->resumed_from)
-        *r->wanted->resumed_from = r->progress.done;
+        *r->wanted->resumed_from = r->work->progress.done;
     dlai_progress("resume", 1);
 }
 
@@ -68,58 +65,67 @@ static bool has_file(call *c, const char *path) {
 
 /* The work is worth more than one checkpoint, and the next may succeed. */
 static bool save(resumable *r) {
-    job_run(r->save);
+    dlai_factor_file_save(&r->file);
     if (r->c->failure.status != DLA_ERR_IO)
         return call_ok(r->c);
-    dlai_warn("the checkpoint at column %" PRId64 " was not saved: %s", r->stamp.columns_done,
+    dlai_warn("the checkpoint at column %" PRId64 " was not saved: %s", r->file.stamp.columns_done,
               r->c->failure.message);
     call_forget_failure(r->c);
     dlai_progress("warning", 1);
     return false;
 }
 
-/* A pause fails the call as a cancellation does. Returns whether there is another stint to run. */
-static bool run_stint(resumable *r) {
+/* A path that cannot be written should not come to light only after hours. */
+static void claim_file(resumable *r) {
     call *c = r->c;
-    r->progress.deadline = dla_seconds() + fmin(r->wanted->seconds, 1e18);
-    job_run(r->advance);
-    if (dlai_call_agree(c) || c->failure.status != DLA_ERR_CANCELLED)
-        return false;
-    failure pause = c->failure;
-    call_forget_failure(c);
-    r->stamp.columns_done = r->progress.done = pause.col;
-    bool saved = save(r);
-    if (!call_ok(c) || !holds_on_any_rank(c->comm, dlai_cancelled()))
-        return call_ok(c);
-    return dlai_fail_at(&c->failure, DLA_ERR_CANCELLED, pause.row, pause.col, "%s, which %s saved in %s",
-                        pause.message, saved ? "are" : "could not be", r->wanted->path);
-}
-
-static void run(job *self) {
-    resumable *r = (resumable *)self;
-    call *c = r->c;
-    const char *path = r->wanted->path;
-    r->stamp.fingerprint = dlai_fingerprint(c, r->f->matrix.view, part_used(r->f));
-    /* A path that cannot be written should not come to light only after hours. */
+    r->file.stamp.fingerprint = dlai_fingerprint(c, r->f->matrix.view, part_used(r->f));
     if (!r->wanted->claimed) {
-        bool resumes = has_file(c, path);
-        if (dlai_output_try(c, path) && resumes)
+        bool resumes = has_file(c, r->wanted->path);
+        if (dlai_output_try(c, r->wanted->path) && resumes)
             resume(r);
     }
     r->wanted->claimed = call_ok(c);
-    for (bool more = call_ok(c); more;)
-        more = run_stint(r);
 }
 
-job *dlai_resumable_prepare(call *c, dla_factors *f, checkpoints *wanted) {
-    resumable *r = dlai_call_scratch(c, 1, sizeof *r);
-    if (!r)
-        return NULL;
-    *r = (resumable){.job = {run}, .c = c, .f = f, .wanted = wanted};
-    r->advance =
-        (f->kind == DLA_LU ? dlai_lu_prepare_stints : dlai_cholesky_prepare_stints)(c, f, &r->progress);
-    r->save = dlai_factor_file_prepare_save(c, f, &r->stamp, wanted->path);
-    return &r->job;
+/* Factors until the interval is over, and saves unless that is the end. Returns whether there is more to do.
+ */
+static bool advance(resumable *r) {
+    call *c = r->c;
+    progress_state *so_far = &r->work->progress;
+    so_far->deadline = dla_seconds() + fmin(r->wanted->seconds, 1e18);
+    method_of(r->f)->factor(c, r->work);
+    if (call_prepares(c) || !dlai_call_agree(c))
+        return false;
+    bool cancelled = holds_on_any_rank(c->comm, dlai_cancelled());
+    if (!so_far->paused && !cancelled)
+        return false;
+    r->file.stamp.columns_done = so_far->done;
+    bool saved = save(r);
+    if (!cancelled || !call_ok(c))
+        return call_ok(c);
+    failure why = {0};
+    dlai_fail_cancelled(&why, so_far->done, r->f->scalars.rows);
+    return dlai_fail_at(&c->failure, why.status, why.row, why.col, "%s, which %s saved in %s", why.message,
+                        saved ? "are" : "could not be", r->wanted->path);
+}
+
+bool dlai_factor_resumably(call *c, factoring *work, checkpoints *wanted) {
+    resumable r = {c, work, work->f, .wanted = wanted};
+    if (r.f)
+        r.file = dlai_factor_file_plan(c, r.f, wanted->path);
+    while (next_pass_writing(c, work->original)) {
+        if (call_runs(c)) {
+            dlai_progress("factor", 0);
+            /* Resuming overwrites the matrix, so the arena comes first. Files take their memory as they go.
+             */
+            c->phase = PHASE_CHECKING;
+            claim_file(&r);
+            c->phase = PHASE_RUNNING;
+        }
+        for (bool more = call_ok(c); more;)
+            more = advance(&r);
+    }
+    return dlai_factor_ended(c);
 }
 
 bool dlai_check_checkpoints(call *c, const checkpoints *wanted, dla_method method) {
@@ -144,10 +150,6 @@ dla_status dla_factor_resumable(dla_matrix *a, dla_method method, const dla_fact
         dlai_check_checkpoints(&c, &wanted, method) &&
         (!options || !options->restore || REFUSE(&c, "restore does not go with checkpoints")))
         made = dlai_factors_allocate(&c, a, method, options);
-    job *work;
-    call checked = c;
-    do
-        work = made ? dlai_resumable_prepare(&c, made, &wanted) : NULL;
-    while (dlai_agree_or_prepare_again(&c, &checked));
-    return dlai_factors_deliver(&c, made, dlai_factor_run(&c, a, work), factors);
+    factoring work = dlai_factoring(&c, made, a);
+    return dlai_factors_deliver(&c, made, dlai_factor_resumably(&c, &work, &wanted), factors);
 }

@@ -1,7 +1,7 @@
-/* LU or Cholesky in stints, with a checkpoint after each. */
+/* LU or Cholesky with a checkpoint at every pause. */
 #pragma once
 
-#include "ops/factor/factors.h"
+#include "ops/shared/method.h"
 
 typedef struct checkpoints {
     const char *path;
@@ -18,5 +18,5 @@ static inline bool method_can_resume(dla_method method) {
 /* A method of 0 is yet to be chosen. */
 bool dlai_check_checkpoints(call *c, const checkpoints *wanted, dla_method method);
 
-/* In place of the method's prepare_factor. Unlike that one's, this job agrees as it goes. */
-job *dlai_resumable_prepare(call *c, dla_factors *f, checkpoints *wanted);
+/* In place of dlai_factor(). */
+bool dlai_factor_resumably(call *c, factoring *work, checkpoints *wanted);

@@ -1,63 +1,60 @@
-/* Cholesky with complete pivoting, P^T A P = L L^H, on the lower triangle as seen. One process runs the same
- * algorithm as many, because LAPACK's pstrf leaves no remainder by which to tell an indefinite matrix. */
-#include "ops/algorithms.h"
+/* Cholesky with complete pivoting, P^T A P = L L^H, on the lower triangle as seen. */
+#include "dist/move/messages.h"
+#include "dist/move/staircase.h"
+#include "ops/blas/blas.h"
 #include "ops/elimination/elimination.h"
 #include "ops/qr/qr.h"
 #include "ops/qr/reflectors.h"
-#include "ops/shared/triangles.h"
-#include <inttypes.h>
+#include "ops/shared/diagonal.h"
+#include "ops/shared/method.h"
+#include "ops/shared/one_process.h"
 
-typedef struct pivoted_job {
-    job job;
-    call *c;
-    dla_factors *factors;
-    view a, saved;
-    elimination elimination;
-    double *remaining; /* the Schur complement's diagonal, on the homes */
-    double tolerance, first_pivot;
-} pivoted_job;
+typedef struct pivot_choice {
+    double *remaining; /* the Schur complement's diagonal, on its owners */
+    double least;      /* a pivot must exceed this */
+} pivot_choice;
 
 static void load_diagonal(const elimination *e, double *remaining) {
     block entry;
-    for (int64_t row = 0; row < e->homes.count; row++) {
-        int64_t index = diagonal_layout_index(&e->homes, row);
+    for (int64_t row = 0; row < e->diagonal.count; row++) {
+        int64_t index = diagonal_layout_index(&e->diagonal, row);
         if (view_holds(e->a, index, index, &entry))
             remaining[row] = creal(dlai_block_get(entry, 0, 0));
     }
 }
 
-static ballot elect_pivot(const elimination *e, const double *remaining) {
+static candidate elect_pivot(const elimination *e, const double *remaining) {
     int64_t best = -1;
     double largest = 0;
-    for (int64_t row = 0; row < e->homes.count; row++) {
+    for (int64_t row = 0; row < e->diagonal.count; row++) {
         if (remaining[row] > largest) {
             largest = remaining[row];
             best = row;
         }
     }
     return dlai_diagonal_layout_elect(
-        &e->homes,
-        (ballot){.index = best < 0 ? -1 : diagonal_layout_index(&e->homes, best), .size = largest});
+        &e->diagonal,
+        best < 0 ? NO_CANDIDATE : (candidate){largest, .index = diagonal_layout_index(&e->diagonal, best)});
 }
 
+/* l = a / sqrt(pivot), for the column a of the largest diagonal entry. */
 static bool take_largest(elimination *e, void *context) {
-    pivoted_job *plan = context;
+    pivot_choice *plan = context;
     if (e->done == 0)
         load_diagonal(e, plan->remaining);
-    ballot pivot = elect_pivot(e, plan->remaining);
-    if (e->start + e->done == 0)
-        plan->first_pivot = pivot.size;
-    if (pivot.index < 0 || pivot.size <= plan->tolerance * plan->first_pivot)
+    candidate pivot = elect_pivot(e, plan->remaining);
+
+    if (pivot.index < 0 || pivot.size <= plan->least)
         return false;
     block w = dlai_elimination_column(e, pivot.index, 0);
     block l = block_cols(e->l, e->done, e->done + 1);
     dlai_block_scale(1 / sqrt(pivot.size), w);
     block_copy(w, l);
-    if (e->homes.hermitian)
+    if (e->diagonal.hermitian)
         conjugate_in_place(w);
     dlai_block_subtract_squares(l, plan->remaining);
-    if (diagonal_layout_holds(&e->homes, pivot.index))
-        plan->remaining[dlai_diagonal_layout_row(&e->homes, pivot.index)] = 0;
+    if (diagonal_layout_holds(&e->diagonal, pivot.index))
+        plan->remaining[dlai_diagonal_layout_row(&e->diagonal, pivot.index)] = 0;
     dlai_elimination_accept(e, pivot.index, sqrt(pivot.size));
     return true;
 }
@@ -93,96 +90,85 @@ static bool check_remainder(call *c, const dla_factors *f, view rest, double bou
     return true;
 }
 
-static void factor(job *self) {
-    pivoted_job *plan = (pivoted_job *)self;
-    dla_factors *f = plan->factors;
-    view a = plan->a;
+static int64_t by_elimination(call *c, dla_factors *f, view a, double least) {
+    RELEASE_ON_RETURN(c);
     int64_t n = a.rows.length;
-    if (f->options.restore)
-        dlai_copy_lower(a, plan->saved);
-    f->rank = dlai_eliminate(&plan->elimination, take_largest, plan);
-    dlai_order_after_swaps(true, n, f->rank, plan->elimination.swaps, f->pivots);
-    dlai_tell_idle_ranks(plan->c, a.grid, &f->rank, sizeof f->rank);
-    dlai_tell_idle_ranks(plan->c, a.grid, f->pivots, n * (int64_t)sizeof *f->pivots);
-
-    view rest = view_spans(a, (span){f->rank, n}, (span){f->rank, n});
-    double noise = (double)n * unit_roundoff(a.type) + sqrt(unit_roundoff(a.type));
-    double bound = (plan->tolerance + noise) * plan->first_pivot;
-    check_remainder(plan->c, f, rest, fmin(bound, type_largest(a.type)));
-    if (dlai_call_agree(plan->c))
-        dlai_fill_lower(rest, 0);
-    else if (f->options.restore)
-        dlai_copy_lower(plan->saved, a);
+    int32_t *swaps = dlai_call_scratch(c, n, sizeof *swaps);
+    elimination e = dlai_elimination_plan(c, a, true, type_is_complex(a.type), swaps);
+    pivot_choice choice = {dlai_call_scratch(c, diagonal_layout_capacity(e.a), sizeof(double)), least};
+    int64_t rank = dlai_eliminate(&e, take_largest, &choice);
+    if (call_runs(c))
+        order_after_swaps(true, n, rank, swaps, f->pivots);
+    return rank;
 }
 
-static job *prepare_factor(call *c, dla_factors *f) {
+/* LAPACK leaves no remainder by which to tell an indefinite matrix, so A22 - L21 L21^H is made from a copy.
+ */
+static int64_t by_lapack(call *c, dla_factors *f, view a, double least) {
+    RELEASE_ON_RETURN(c);
+    int64_t n = a.rows.length;
+    view copy = view_scratch(c, a, a.rows, a.cols);
+    block work = workspace_scratch(c, LAPACK_PSTRF, a);
+    dlai_add(c, region_triangle(true), 1, a, 0, copy);
+    if (call_prepares(c) || a.rows.me < 0)
+        return 0;
+    int64_t rank = dlai_block_pstrf(view_local(a), f->pivots, least, work);
+    count_from_zero(f->pivots, n);
+    span rest = {rank, n};
+    view a22 = view_spans(a, rest, rest), l21 = view_spans(a, rest, (span){0, rank});
+    dlai_block_gather_hermitian(view_local(copy), f->pivots + rank, view_local(a22));
+    dlai_update_lower(c, -1, view_local(l21), view_local(view_adjoint(l21)), a22);
+    return rank;
+}
+
+static double largest_diagonal_entry(call *c, view a) {
+    double largest = 0;
+    block entries;
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
+        for (int64_t i = 0; i < entries.rows; i++)
+            largest = fmax(largest, creal(dlai_block_get(entries, i, 0)));
+    return largest_of_all(c->comm, largest);
+}
+
+/* LAPACK takes the first pivot whatever the tolerance. */
+static void factor(call *c, factoring *work) {
+    dla_factors *f = work->f;
     view a = view_as_lower(f->matrix.view, f->options.triangle);
-    pivoted_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
-    *plan = (pivoted_job){.job = {factor}, .c = c, .factors = f, .a = a};
-    plan->tolerance = f->options.has_tolerance ? fmin(f->options.tolerance, 1)
-                                               : (double)a.rows.length * unit_roundoff(a.type);
-    if (f->options.restore)
-        plan->saved = view_scratch(c, a, a.rows, a.cols);
-    int32_t *swaps = dlai_call_scratch(c, a.rows.length, sizeof *swaps);
-    plan->elimination = dlai_elimination_prepare(c, a, true, type_is_complex(a.type), swaps);
-    plan->remaining =
-        dlai_call_scratch(c, diagonal_layout_capacity(plan->elimination.a), sizeof *plan->remaining);
-    dlai_check_finite_lower(c, "the matrix", a);
-    return &plan->job;
+    int64_t n = a.rows.length;
+    double u = unit_roundoff(a.type), largest = call_runs(c) ? largest_diagonal_entry(c, a) : 0;
+    double tolerance = f->options.has_tolerance ? fmin(f->options.tolerance, 1) : (double)n * u;
+    demands needs = {&work->progress, work->extreme, .own_rule = tolerance == 1, .copies = true};
+    int64_t rank = (lapack_serves(c, a, needs) ? by_lapack : by_elimination)(c, f, a, tolerance * largest);
+    if (call_prepares(c))
+        return;
+    f->rank = rank;
+    dlai_share_factors(c, f);
+    view rest = view_spans(a, (span){f->rank, n}, (span){f->rank, n});
+    check_remainder(c, f, rest, fmin((tolerance + (double)n * u + sqrt(u)) * largest, type_largest(a.type)));
+    if (dlai_call_agree(c))
+        dlai_region_fill(region_triangle(true), rest, 0);
 }
 
 /* The least-squares solution of least norm. For the first `rank` columns L = Z U, (L L^H)^+ = Z U^-H U^-1
- * Z^H. */
-typedef struct deficient_solve {
-    job job;
-    call *c;
-    row_factors z; /* its job is NULL once it has run */
-    block beyond_rank;
-    job *into_range, *out_of_range;
-} deficient_solve;
-
-/* L's entries are square roots, so they need no headroom. */
-static void solve_deficient(job *self) {
-    deficient_solve *plan = (deficient_solve *)self;
-    if (plan->z.factor)
-        dlai_row_factors_run(plan->c, &plan->z);
-    plan->z.factor = NULL;
-    job_run(plan->into_range);
-    dlai_block_fill(plan->beyond_rank, 0);
-    job_run(plan->out_of_range);
-}
-
-static job *prepare_deficient(call *c, const dla_factors *f, dla_op op, view x) {
-    deficient_solve *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
+ * Z^H. L's entries are square roots, so they need no headroom. */
+static void solve_deficient(call *c, const dla_factors *f, dla_op op, view x) {
+    RELEASE_ON_RETURN(c);
     view l = view_cols(view_as_lower(f->matrix.view, f->options.triangle), 0, f->rank);
     l.conjugated = type_is_complex(l.type) && (f->options.triangle == DLA_UPPER) != (op == DLA_TRANS);
-    row_factors z = dlai_row_factors_prepare(c, l);
-    *plan = (deficient_solve){
-        {solve_deficient}, c, z, .beyond_rank = view_local(view_rows(x, f->rank, x.rows.length))};
-    view u = view_rows(z.packed, 0, f->rank);
-    view top = view_rows(x, 0, f->rank);
-    job *steps = dlai_reflect_prepare(c, &(reflection){z.packed, z.tau, DLA_LEFT, DLA_CONJ_TRANS, x, false});
-    steps = dlai_sequence_prepare(c, steps,
-                                  dlai_trsm_prepare(c, &(triangular_system){1, {.lower = false}, u, top}));
-    plan->into_range = dlai_sequence_prepare(
-        c, steps,
-        dlai_trsm_prepare(c, &(triangular_system){1, {.lower = true}, view_op(DLA_CONJ_TRANS, u), top}));
-    plan->out_of_range =
-        dlai_reflect_prepare(c, &(reflection){z.packed, z.tau, DLA_LEFT, DLA_NO_TRANS, x, false});
-    return &plan->job;
+    row_factors z = dlai_row_factors(c, l);
+    view u = view_rows(z.packed, 0, f->rank), top = view_rows(x, 0, f->rank);
+    dlai_reflect(c, DLA_CONJ_TRANS, z.packed, z.tau, x);
+    dlai_trsm(c, UPPER, u, top);
+    dlai_trsm(c, LOWER, view_adjoint(u), top);
+    view_fill(c, region_all(), view_rows(x, f->rank, x.rows.length), 0);
+    dlai_reflect(c, DLA_NO_TRANS, z.packed, z.tau, x);
 }
 
-static job *prepare_solve(call *c, const dla_factors *f, dla_op op, view x) {
-    dlai_call_share(c, "the factors' rank", f->rank);
-    job *steps = dlai_permute_rows_prepare(c, f->pivots, false, x);
-    steps = dlai_sequence_prepare(
-        c, steps, (f->rank < x.rows.length ? prepare_deficient : dlai_cholesky.prepare_solve)(c, f, op, x));
-    return dlai_sequence_prepare(c, steps, dlai_permute_rows_prepare(c, f->pivots, true, x));
+static void solve(call *c, const dla_factors *f, dla_op op, view x) {
+    dlai_permute_rows(c, f->pivots, false, x);
+    (f->rank < x.rows.length ? solve_deficient : dlai_cholesky.solve)(c, f, op, x);
+    dlai_permute_rows(c, f->pivots, true, x);
 }
 
-const factorization dlai_cholesky_pivoted = {.prepare_factor = prepare_factor,
-                                             .prepare_solve = prepare_solve};
+const factorization dlai_cholesky_pivoted = {
+    .factor = factor, .solve = solve, .determinant = dlai_diagonal_determinant};

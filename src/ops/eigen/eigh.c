@@ -1,7 +1,8 @@
 /* The standard problem, and the checks that the others share with it. */
 #include "dist/handles/operands.h"
 #include "ops/eigen/solver.h"
-#include "ops/shared/triangles.h"
+#include "ops/shared/algebra.h"
+#include "ops/shared/scan.h"
 #include <inttypes.h>
 
 static bool check_subset(call *c, const dla_eigh_options *o, int64_t n) {
@@ -31,7 +32,7 @@ bool dlai_eigen_take_matrix(eigensolver *e, const dla_matrix *a, const dla_eigh_
     return dlai_check_reserved(c, "the options", o->reserved, sizeof o->reserved) &&
            dlai_check_choice(c, "the triangle", (int)o->triangle, DLA_LOWER, DLA_UPPER) &&
            dlai_check_square(c, "a", a->view) && check_subset(c, o, a->view.rows.length) &&
-           dlai_check_finite_lower(c, "a", view_as_lower(a->view, o->triangle));
+           dlai_check_finite_in(c, "a", region_triangle(o->triangle == DLA_LOWER), a->view);
 }
 
 bool dlai_eigen_take_outputs(eigensolver *e, const double *values, const dla_matrix *vectors) {

@@ -1,94 +1,74 @@
 /* With B = L L^H, a generalized problem is the standard one of L^-1 A L^-H or of L^H A L. */
-#include "core/settings.h"
 #include "dist/handles/operands.h"
-#include "ops/algorithms.h"
+#include "dist/move/transfer.h"
+#include "ops/blas/blas.h"
 #include "ops/cholesky/cholesky.h"
 #include "ops/eigen/solver.h"
-#include "ops/shared/triangles.h"
-
-typedef struct pencil {
-    job job;
-    call *c;
-    dla_eigh_form form;
-    view l;
-    job *factor, *transform;
-} pencil;
-
-static view adjoint(view v) {
-    return view_op(DLA_CONJ_TRANS, v);
-}
-
-static view conjugated(view v) {
-    return view_transpose(adjoint(v));
-}
-
-static job *prepare_mirror(call *c, view a) {
-    return dlai_mirror_prepare(c, (structure){STRUCTURE_HERMITIAN, LOWER}, a);
-}
-
-/* A = T A T^H, or with T's inverse if `apply` solves. */
-static job *prepare_congruence(call *c, job *(*apply)(call *, const triangular_system *), triangle shape,
-                               view t, view a) {
-    job *work = prepare_mirror(c, a);
-    work = dlai_sequence_prepare(c, work, apply(c, &(triangular_system){1, shape, t, a}));
-    return dlai_sequence_prepare(c, work,
-                                 apply(c, &(triangular_system){1, shape, conjugated(t), view_transpose(a)}));
-}
+#include "ops/shared/diagonal.h"
+#include "ops/shared/one_process.h"
+#include "ops/shared/scan.h"
 
 /* The lower triangle of A = L^-1 A L^-H. Two solves take 2 n^3 operations; halving once leaves 1.25 n^3, and
  * twice 1.06 n^3. */
-static job *prepare_division(call *c, view l, view a, int halvings) {
+static void divide_both_sides(call *c, view l, view a, int halvings) {
+    RELEASE_ON_RETURN(c);
     int64_t n = a.rows.length;
-    if (halvings == 0 || n < dlai_tuning.hegst_leaf || !call_ok(c))
-        return prepare_congruence(c, dlai_trsm_prepare, LOWER, l, a);
-    span first = {0, min64(n - 1, round_up(n / 2, dlai_tuning.smallest_block))};
-    span second = {first.end, n};
+    if (halvings == 0 || n < dlai_tuning.hegst_leaf) {
+        dlai_mirror(c, HERMITIAN_LOWER, a);
+        dlai_trsm(c, LOWER, l, a);
+        dlai_trsm(c, LOWER, view_conjugate(l), view_transpose(a));
+        return;
+    }
+    span first = {0, min64(n - 1, round_up(n / 2, dlai_tuning.smallest_block))}, second = {first.end, n};
     view l11 = view_spans(l, first, first), l21 = view_spans(l, second, first),
          l22 = view_spans(l, second, second);
     view a11 = view_spans(a, first, first), a21 = view_spans(a, second, first),
          a22 = view_spans(a, second, second);
+    divide_both_sides(c, l11, a11, halvings - 1);
+    dlai_mirror(c, HERMITIAN_LOWER, a11);
+
+    /* With Y = -L21 A11 / 2: A21 = A21 L11^-H + Y, A22 -= A21 L21^H + L21 A21^H, and A21 = L22^-1 (A21 + Y).
+     */
     view y = view_scratch(c, a21, a21.rows, a21.cols);
-    job *steps[9];
-    steps[0] = prepare_division(c, l11, a11, halvings - 1);
-    steps[1] = prepare_mirror(c, a11);
-    steps[2] = dlai_trsm_prepare(c, &(triangular_system){1, LOWER, conjugated(l11), view_transpose(a21)});
-    steps[3] = dlai_gemm_prepare(c, &(product){-0.5, 0, l21, a11, y});
-    steps[4] = steps[6] = dlai_add_prepare(c, region_all(), 1, y, 1, a21);
-    steps[5] = dlai_rank_update_prepare(c, &(product){-1, 1, a21, l21, a22},
-                                        (structure){STRUCTURE_HERMITIAN, LOWER}, true);
-    steps[7] = dlai_trsm_prepare(c, &(triangular_system){1, LOWER, l22, a21});
-    steps[8] = prepare_division(c, l22, a22, halvings - 1);
-    for (size_t i = 1; i < sizeof steps / sizeof steps[0]; i++)
-        steps[0] = dlai_sequence_prepare(c, steps[0], steps[i]);
-    return steps[0];
+    dlai_trsm(c, LOWER, view_conjugate(l11), view_transpose(a21));
+    dlai_gemm(c, -0.5, l21, a11, 0, y);
+    view_add(c, 1, y, 1, a21);
+    dlai_rank_update(c, &(product){-1, 1, a21, l21, a22}, HERMITIAN_LOWER, true);
+    view_add(c, 1, y, 1, a21);
+    dlai_trsm(c, LOWER, l22, a21);
+    divide_both_sides(c, l22, a22, halvings - 1);
 }
 
-static job *prepare_transform(const pencil *p, view a, view standard) {
-    call *c = p->c;
-    job *copy = dlai_add_prepare(c, region_triangle(true), 1, a, 0, standard);
-    return dlai_sequence_prepare(c, copy,
-                                 p->form == DLA_FORM_AX_LBX ? prepare_division(c, p->l, standard, 2)
-                                                            : prepare_congruence(c, dlai_trmm_prepare, UPPER,
-                                                                                 adjoint(p->l), standard));
-}
-
-static job *prepare_back_transform(eigensolver *e, view found) {
-    const pencil *p = e->context;
-    if (p->form == DLA_FORM_BAX_LX)
-        return dlai_trmm_prepare(&e->c, &(triangular_system){1, LOWER, p->l, found});
-    return dlai_trsm_prepare(&e->c, &(triangular_system){1, UPPER, adjoint(p->l), found});
-}
-
-static void run(job *self) {
-    const pencil *p = (pencil *)self;
-    if (p->factor) {
-        job_run(p->factor);
-        if (!dlai_call_agree(p->c)) {
-            dlai_failure_prefix(&p->c->failure, "b: ");
-            return;
+bool dlai_pencil_to_standard(call *c, const pencil *p, view standard) {
+    if (p->b.grid) {
+        dlai_add(c, region_triangle(true), 1, p->b, 0, p->l);
+        dlai_potrf(c, p->l, &(progress_state){.task = "factor"});
+        if (!dlai_call_agree(c)) {
+            dlai_failure_prefix(&c->failure, "b: ");
+            return false;
         }
     }
-    job_run(p->transform);
+    dlai_add(c, region_triangle(true), 1, p->a, 0, standard);
+    if (lapack_serves(c, standard, (demands){.own_rule = p->l.transposed || p->l.grid != standard.grid})) {
+        dlai_make_diagonal_real(c, standard);
+        if (call_runs(c))
+            dlai_block_hegst(p->form, view_local(standard), view_local(p->l));
+    } else if (p->form == DLA_FORM_AX_LBX) {
+        divide_both_sides(c, p->l, standard, 2);
+    } else {
+        dlai_mirror(c, HERMITIAN_LOWER, standard);
+        dlai_trmm(c, UPPER, 1, view_adjoint(p->l), standard);
+        dlai_trmm(c, UPPER, 1, view_transpose(p->l), view_transpose(standard));
+    }
+    return true;
+}
+
+/* X = L Y, or L^-H Y. */
+void dlai_pencil_vectors(call *c, const pencil *p, view vectors) {
+    if (p->form == DLA_FORM_BAX_LX)
+        dlai_trmm(c, LOWER, 1, p->l, vectors);
+    else
+        dlai_trsm(c, UPPER, view_adjoint(p->l), vectors);
 }
 
 static bool check_pencil(eigensolver *e, dla_eigh_form form, view b) {
@@ -97,27 +77,22 @@ static bool check_pencil(eigensolver *e, dla_eigh_form form, view b) {
 }
 
 static void pose(eigensolver *e, pencil *p) {
-    view standard = dlai_working_matrix(&e->c, e->a.grid, e->a.type, e->a.rows.length, e->a.rows.length);
-    p->transform = prepare_transform(p, e->a, standard);
-    e->a = standard;
-    e->prelude = &p->job;
-    e->prepare_sequel = prepare_back_transform;
-    e->context = p;
+    p->a = e->a;
+    e->a = view_scratch_on(&e->c, p->a.grid, p->a.type, p->a.rows.length, p->a.rows.length);
+    e->pencil = p;
 }
 
 dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a, const dla_matrix *b, double *values,
                                 dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
     eigensolver e = {0};
     call *c = &e.c;
-    pencil p = {.job = {run}, .c = c, .form = form};
+    pencil p = {.form = form};
     if (BEGIN_WITH(c, {"a", a}, {"b", b}, {vectors ? "vectors" : NULL, vectors}) &&
         dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
         check_pencil(&e, form, b->view) &&
-        dlai_check_finite_lower(c, "b", view_as_lower(b->view, e.options.triangle))) {
-        p.l = dlai_working_matrix(c, e.a.grid, e.a.type, e.a.rows.length, e.a.rows.length);
-        job *copy = dlai_add_prepare(c, region_triangle(true), 1,
-                                     hermitian_as_lower(b->view, e.options.triangle), 0, p.l);
-        p.factor = dlai_sequence_prepare(c, copy, dlai_cholesky_prepare(c, p.l, false));
+        dlai_check_finite_in(c, "b", region_triangle(e.options.triangle == DLA_LOWER), b->view)) {
+        p.l = view_scratch_on(c, e.a.grid, e.a.type, e.a.rows.length, e.a.rows.length);
+        p.b = hermitian_as_lower(b->view, e.options.triangle);
         pose(&e, &p);
     }
     return dlai_eigen_finish(&e, values, found);
@@ -134,7 +109,7 @@ static bool check_factors(call *c, const dla_factors *b, const dla_matrix *vecto
 dla_status dla_eigh_factored(dla_eigh_form form, const dla_matrix *a, const dla_factors *b, double *values,
                              dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
     eigensolver e = {0};
-    pencil p = {.job = {run}, .c = &e.c, .form = form};
+    pencil p = {.form = form};
     if (BEGIN_WITH(&e.c, {"a", a}, {"b", dlai_factors_operand(b)}, {vectors ? "vectors" : NULL, vectors}) &&
         dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
         check_pencil(&e, form, b->matrix.view) && check_factors(&e.c, b, vectors)) {

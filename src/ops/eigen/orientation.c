@@ -1,18 +1,7 @@
 #include "ops/eigen/orientation.h"
 
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
 #include "ops/shared/diagonal.h"
-
-orientation dlai_orientation_prepare(call *c, view a) {
-    int64_t n = a.rows.length;
-    orientation o = {a, .diagonal = block_scratch(c, a.type, n, 1)};
-    o.order = dlai_call_scratch(c, n, sizeof *o.order);
-    o.reverse = dlai_mirror_prepare(c, (structure){STRUCTURE_HERMITIAN, {.lower = true}}, a);
-    o.reverse = dlai_sequence_prepare(c, o.reverse, dlai_permute_rows_prepare(c, o.order, false, a));
-    o.reverse =
-        dlai_sequence_prepare(c, o.reverse, dlai_permute_rows_prepare(c, o.order, false, view_transpose(a)));
-    return o;
-}
 
 /* By how much a straight line through the exponents rises, or 0 if it explains less than half of their
  * variance. Only correctly rounded operations, so all ranks find the same. */
@@ -34,14 +23,21 @@ static double trend(block diagonal) {
     return count > 1 && 2 * covariance * covariance > spread * (count * yy - y * y) ? covariance / spread : 0;
 }
 
-void dlai_orient(call *c, orientation *o, dla_triangle given) {
+bool dlai_should_reverse(call *c, view a, dla_triangle given) {
+    RELEASE_ON_RETURN(c);
     enum { CLEAR_RISE = 4 };
-    dlai_gather_diagonal(c, o->a, o->diagonal);
-    double rise = trend(o->diagonal);
-    o->reversed = fabs(rise) >= CLEAR_RISE ? rise > 0 : given == DLA_UPPER;
-    if (!o->reversed)
-        return;
-    for (int64_t i = 0; i < o->diagonal.rows; i++)
-        o->order[i] = (int32_t)(o->diagonal.rows - 1 - i);
-    job_run(o->reverse);
+    block diagonal = block_scratch(c, a.type, a.rows.length, 1);
+    if (call_prepares(c))
+        return true; /* which needs the more */
+    dlai_gather_diagonal(c, a, diagonal);
+    double rise = trend(diagonal);
+    return fabs(rise) >= CLEAR_RISE ? rise > 0 : given == DLA_UPPER;
+}
+
+void dlai_reverse_rows(call *c, view a) {
+    RELEASE_ON_RETURN(c);
+    int32_t *order = dlai_call_scratch(c, a.rows.length, sizeof *order);
+    for (int64_t i = 0; i < a.rows.length && call_runs(c); i++)
+        order[i] = (int32_t)(a.rows.length - 1 - i);
+    dlai_permute_rows(c, order, false, a);
 }

@@ -4,17 +4,9 @@
 
 #include "dist/handles/view.h"
 
-typedef struct orientation {
-    view a;
-    bool reversed;
-    block diagonal;
-    int32_t *order; /* J */
-    job *reverse;
-} orientation;
+/* These are steps. The first is for a Hermitian matrix in its lower triangle. Unless the diagonal shows a
+ * trend, it follows LAPACK, which takes an upper triangle from its last column. */
+bool dlai_should_reverse(call *c, view a, dla_triangle given);
 
-/* For a Hermitian matrix in its lower triangle, whose upper one is free. */
-orientation dlai_orientation_prepare(call *c, view a);
-
-/* Unless the diagonal shows a trend, it follows LAPACK, which takes an upper triangle from its last column.
- */
-void dlai_orient(call *c, orientation *o, dla_triangle given);
+/* A = J A. */
+void dlai_reverse_rows(call *c, view a);

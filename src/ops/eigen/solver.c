@@ -1,130 +1,154 @@
 /* Reduce to tridiagonal form; then bisect for values alone, or divide and conquer and transform back. */
 #include "ops/eigen/solver.h"
 
-#include "core/block/watch.h"
+#include "dist/handles/operands.h"
+#include "dist/handles/subgrid.h"
+#include "dist/move/relayout.h"
 #include "dist/move/transfer.h"
-#include "ops/algorithms.h"
-#include "ops/eigen/spectrum.h"
+#include "ops/blas/blas.h"
+#include "ops/condensed/spectrum.h"
+#include "ops/condensed/working.h"
+#include "ops/eigen/orientation.h"
 #include "ops/qr/reflectors.h"
-#include <inttypes.h>
+#include "ops/shared/one_process.h"
 #include <string.h>
 
 static int64_t count_of(const eigensolver *e) {
     return e->wanted.end - e->wanted.start;
 }
 
-static void prepare_reduction(eigensolver *e) {
+/* A step that returns whether LAPACK has done the work. If it has tried in vain, the working copy is made
+ * anew. */
+static bool try_lapack(eigensolver *e) {
     call *c = &e->c;
-    int64_t n = e->a.rows.length;
-    dlai_team_choose(&e->team, e->a.grid, n, false);
-    e->reduced = (condensation){&e->team, dlai_team_matrix(c, &e->team, e->a.type, n, n),
-                                condensed_scratch(c, n), block_scratch(c, e->a.type, n, 1)};
-    e->values = shared_out_scratch(c, n, sizeof *e->values);
-    dlai_scaled_copy_prepare(c, &e->copy, true, e->a, e->reduced.a);
-    e->orientation = dlai_orientation_prepare(c, e->reduced.a);
-    e->reduce = dlai_tridiagonalize_prepare(c, &e->reduced, e->vectors.grid != NULL);
+    RELEASE_ON_RETURN(c);
+    view a = e->reduced.a;
+    lapack_routine routine = e->vectors.grid ? LAPACK_HEEVD_VECTORS : LAPACK_HEEVD;
+    demands needs = {.own_rule = e->options.subset != DLA_SUBSET_ALL,
+                     .indexed = workspace_for(routine, a),
+                     .copies = e->vectors.grid != NULL};
+    if (!lapack_serves(c, a, needs))
+        return false;
+    block work = workspace_scratch(c, routine, a);
+    int32_t converged =
+        call_runs(c) && a.rows.me >= 0 && !dlai_has_small_line(true, view_local(a)) &&
+        dlai_block_heevd(!e->reversed, e->vectors.grid != NULL, view_local(a), e->values, work);
+    if (call_runs(c))
+        dlai_tell_idle_ranks(c, a.grid, RECORD(converged));
+    if (converged)
+        dlai_tell_idle_ranks(c, a.grid, block_of_doubles(e->values, a.rows.length));
+    else if (dlai_copy_scaled(c, true, e->a, a, &e->exponent) && e->reversed)
+        dlai_mirror(c, HERMITIAN_LOWER, a);
+    return converged;
 }
 
-static void prepare_vectors(eigensolver *e) {
+/* A step that writes only to the solver's own storage. */
+static bool reduce(eigensolver *e) {
     call *c = &e->c;
-    int64_t n = e->a.rows.length;
-    if (!e->vectors.grid)
-        return;
-    if (count_of(e) > e->vectors.cols.length) {
-        REFUSE(c, "vectors has %" PRId64 " columns, and %" PRId64 " eigenvalues are chosen",
-               e->vectors.cols.length, count_of(e));
-        return;
+    view a = e->reduced.a;
+    dlai_subgrid_connect(c, a.grid);
+    if ((e->pencil && !dlai_pencil_to_standard(c, e->pencil, e->a)) ||
+        !dlai_copy_scaled(c, true, e->a, a, &e->exponent))
+        return false;
+    e->reversed = dlai_should_reverse(c, a, e->options.triangle);
+    if (e->reversed)
+        dlai_mirror(c, HERMITIAN_LOWER, a);
+    e->by_lapack = try_lapack(e);
+    if (!e->by_lapack && e->reversed) {
+        dlai_reverse_rows(c, a);
+        dlai_reverse_rows(c, view_transpose(a));
     }
-    e->layout = dlai_relayout_plan(c, view_cols(e->vectors, 0, count_of(e)));
-    view z = e->layout.working;
-    if (count_of(e) > 0) {
-        bool in_place = count_of(e) == n && !type_is_complex(z.type);
-        e->real_vectors = in_place ? z : dlai_working_matrix(c, z.grid, real_type_of(z.type), n, n);
-        dlai_transfer_prepare(c, e->real_vectors.type, z.type);
-        e->divide = dlai_divide_prepare(
-            c, &(division){e->reduced.result, false, e->wanted, .right = e->real_vectors});
-        e->reflect = dlai_reflect_prepare(c, &(reflection){view_rows(e->reduced.a, 1, n),
-                                                           block_rows(e->reduced.tau, 0, n - 1), DLA_LEFT,
-                                                           DLA_NO_TRANS, view_rows(z, 1, n), false});
-        e->reverse = dlai_permute_rows_prepare(c, e->orientation.order, false, z);
-    }
-    if (e->prepare_sequel)
-        e->sequel = e->prepare_sequel(e, z);
+    if (!e->by_lapack)
+        dlai_tridiagonalize(c, &e->reduced, e->vectors.grid != NULL);
+    return true;
 }
 
-static bool agree_on_vectors(eigensolver *e, bool count_is_known) {
-    call checked = e->c;
-    do {
-        if (call_ok(&e->c) && count_is_known)
-            prepare_vectors(e);
-    } while (dlai_agree_or_prepare_again(&e->c, &checked));
-    return call_ok(&e->c);
-}
-
-/* Only now is the number of vectors known. Nothing has been written yet, so the call may still be refused. */
-static bool select_interval(eigensolver *e) {
-    if (e->c.comm.rank == 0) {
-        condensed t = e->reduced.result;
-        e->wanted.start = dlai_count_eigenvalues(t, ldexp(e->options.lower, -e->copy.exponent));
-        e->wanted.end =
-            max64(e->wanted.start, dlai_count_eigenvalues(t, ldexp(e->options.upper, -e->copy.exponent)));
-    }
-    dlai_comm_broadcast(e->c.comm, 0, &e->wanted, sizeof e->wanted);
-    return agree_on_vectors(e, true);
-}
-
-static void find_vectors(eigensolver *e, bool with_values) {
-    job_run(e->divide);
-    if (with_values)
-        memcpy(e->values, e->reduced.result.d + e->wanted.start, (size_t)count_of(e) * sizeof *e->values);
-    view_copy(&e->c, view_cols(e->real_vectors, e->wanted.start, e->wanted.end), e->layout.working);
-    job_run(e->reflect);
-    if (e->orientation.reversed)
-        job_run(e->reverse);
-}
-
-static void run(eigensolver *e) {
+/* A step: Z = Q S, for the eigenvectors S of the tridiagonal matrix. */
+static void find_vectors(eigensolver *e, view z) {
     call *c = &e->c;
-    if (e->prelude)
-        job_run(e->prelude);
-    if (c->agreed || !dlai_scaled_copy_run(c, &e->copy))
-        return;
-    dlai_orient(c, &e->orientation, e->options.triangle);
-    if (e->a.rows.length > 0)
-        job_run(e->reduce);
-    if (e->options.subset == DLA_SUBSET_INTERVAL && !select_interval(e))
-        return;
-    if (e->output)
-        dlai_note_write(view_local(e->output->view));
-    bool bisecting = !e->divide || is_graded(e->reduced.result);
+    RELEASE_ON_RETURN(c);
+    int64_t n = z.rows.length;
+    bool in_place = count_of(e) == n && !type_is_complex(z.type);
+    view s = in_place ? z : view_scratch_on(c, z.grid, real_type_of(z.type), n, n);
+    dlai_divide_and_conquer(c, &(division){e->reduced.result, false, e->wanted, .right = s});
+    view_copy(c, view_cols(s, e->wanted.start, e->wanted.end), z);
+    dlai_reflect(c, DLA_NO_TRANS, view_rows(e->reduced.a, 1, n), block_rows(e->reduced.tau, 0, n - 1),
+                 view_rows(z, 1, n));
+    if (e->reversed)
+        dlai_reverse_rows(c, z);
+}
+
+/* A step, from the reduced matrix to the results. */
+static void finish(eigensolver *e) {
+    call *c = &e->c;
+    view z = e->vectors.grid ? view_cols(e->vectors, 0, count_of(e)) : e->vectors;
+    relayout layout = z.grid ? dlai_relayout_plan(c, z) : (relayout){0};
+    bool has_vectors = z.grid && count_of(e) > 0;
+    bool dividing = has_vectors && !e->by_lapack;
+    bool bisecting = call_runs(c) && !e->by_lapack && (!dividing || is_graded(e->reduced.result));
+    dlai_may_write(c, e->output);
     if (bisecting)
         bisect_in_shares(c, e->reduced.result, e->wanted, e->values);
-    if (e->divide)
-        find_vectors(e, !bisecting);
-    dlai_unscale(c, &e->copy, count_of(e), e->values);
-    if (!dlai_call_agree(c))
+    if (dividing)
+        find_vectors(e, layout.working);
+    if (has_vectors && (call_prepares(c) || e->by_lapack))
+        view_copy(c, view_cols(e->reduced.a, 0, count_of(e)), layout.working);
+    if (call_runs(c) && dividing && !bisecting)
+        memcpy(e->values, e->reduced.result.d + e->wanted.start, (size_t)count_of(e) * sizeof *e->values);
+    if (call_runs(c))
+        dlai_unscale(c, e->exponent, count_of(e), e->values);
+    if (!dlai_call_agree(c) || !z.grid)
         return;
-    if (e->sequel)
-        job_run(e->sequel);
-    if (!c->agreed)
-        dlai_relayout_store(c, &e->layout);
+    if (e->pencil)
+        dlai_pencil_vectors(c, e->pencil, layout.working);
+    if (e->function)
+        dlai_apply_function(c, e->function, e->values, layout.working);
+    else
+        dlai_relayout_store(c, layout);
+}
+
+static void select_interval(eigensolver *e) {
+    if (e->c.comm.rank == 0) {
+        condensed t = e->reduced.result;
+        e->wanted.start = dlai_count_eigenvalues(t, ldexp(e->options.lower, -e->exponent));
+        e->wanted.end =
+            max64(e->wanted.start, dlai_count_eigenvalues(t, ldexp(e->options.upper, -e->exponent)));
+    }
+    replicate(e->c.comm, 0, RECORD(e->wanted));
+}
+
+static void check_room_for_vectors(eigensolver *e) {
+    if (e->vectors.grid && count_of(e) > e->vectors.cols.length)
+        REFUSE(&e->c, "vectors has %" PRId64 " columns, and %" PRId64 " eigenvalues are chosen",
+               e->vectors.cols.length, count_of(e));
 }
 
 int64_t dlai_eigen_most_wanted(const eigensolver *e) {
     return e->options.subset == DLA_SUBSET_INDEX ? e->options.count : e->a.rows.length;
 }
 
+/* An interval's number of vectors is known only after the reduction. Nothing has been written by then, so the
+ * call may still be refused. */
 dla_status dlai_eigen_finish(eigensolver *e, double *values, int64_t *found) {
     call *c = &e->c;
-    if (call_ok(c))
-        prepare_reduction(e);
-    bool count_is_known = e->options.subset != DLA_SUBSET_INTERVAL;
-    if (call_ok(c) && count_is_known) {
-        int64_t first = e->options.subset == DLA_SUBSET_INDEX ? e->options.first : 0;
-        e->wanted = (span){first, first + dlai_eigen_most_wanted(e)};
+    bool by_interval = e->options.subset == DLA_SUBSET_INTERVAL;
+    int64_t n = e->a.rows.length;
+    if (call_ok(c)) {
+        e->reduced = dlai_condensation_plan(c, e->a.grid, e->a.type, n, n, false);
+        e->values = shared_out_scratch(c, n, sizeof *e->values);
+        e->wanted =
+            (span){e->options.first, e->options.first + (by_interval ? 0 : dlai_eigen_most_wanted(e))};
+        check_room_for_vectors(e);
     }
-    if (agree_on_vectors(e, count_is_known))
-        run(e);
+    while (dlai_next_pass(c))
+        if (reduce(e) && !by_interval)
+            finish(e);
+    if (by_interval && call_ok(c)) {
+        select_interval(e);
+        check_room_for_vectors(e);
+        while (dlai_next_pass(c))
+            finish(e);
+    }
     if (call_ok(c) && values && count_of(e) > 0)
         memcpy(values, e->values, (size_t)count_of(e) * sizeof *values);
     if (found)

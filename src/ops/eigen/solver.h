@@ -2,33 +2,43 @@
 #pragma once
 
 #include "dist/handles/matrix.h"
-#include "dist/move/relayout.h"
-#include "ops/eigen/orientation.h"
-#include "ops/eigen/reduction.h"
-#include "ops/eigen/working.h"
+#include "ops/condensed/reduction.h"
+
+/* A generalized problem, with B = L L^H. */
+typedef struct pencil {
+    dla_eigh_form form;
+    view a, b; /* in their lower triangles; B is without a grid if L is given */
+    view l;
+} pencil;
+
+typedef struct spectral_function {
+    dla_spectrum_fn function;
+    void *context;
+    const dla_matrix *result;
+} spectral_function;
 
 /* A front zeroes it, begins the call and fills in the first fields. */
 typedef struct eigensolver {
     call c;
-    dla_eigh_options options; /* with the triangle filled in */
-    view a;                   /* in its lower triangle as seen */
-    view vectors;             /* without a grid if none are wanted */
-    const dla_matrix *output; /* if any */
-    job *prelude;             /* if any: makes `a`, and agrees if it can fail */
-    /* If any: prepares what is done with the vectors once they are found. */
-    job *(*prepare_sequel)(struct eigensolver *e, view found);
-    void *context;
+    dla_eigh_options options;          /* with the triangle filled in */
+    view a;                            /* in its lower triangle as seen */
+    view vectors;                      /* without a grid if none are wanted */
+    const dla_matrix *output;          /* if any */
+    const pencil *pencil;              /* if any; then `a` is room for the standard problem */
+    const spectral_function *function; /* if any */
 
     span wanted;
     double *values; /* the wanted ones */
-    team team;
-    scaled_copy copy;
-    orientation orientation;
     condensation reduced;
-    relayout layout;
-    view real_vectors;
-    job *reduce, *divide, *reflect, *reverse, *sequel;
+    int exponent; /* by which it is scaled */
+    bool reversed;
+    bool by_lapack; /* which has left all values, and the vectors in the matrix */
 } eigensolver;
+
+/* The steps before and after the standard problem. The first agrees. */
+bool dlai_pencil_to_standard(call *c, const pencil *p, view standard);
+void dlai_pencil_vectors(call *c, const pencil *p, view vectors);
+void dlai_apply_function(call *c, const spectral_function *f, const double *values, view vectors);
 
 /* Checks and shares the options, which may be NULL, and checks the matrix and its entries. */
 bool dlai_eigen_take_matrix(eigensolver *e, const dla_matrix *a, const dla_eigh_options *options);
@@ -41,8 +51,3 @@ int64_t dlai_eigen_most_wanted(const eigensolver *e);
 
 /* Prepares, agrees, runs and ends the call. Either output may be NULL. */
 dla_status dlai_eigen_finish(eigensolver *e, double *values, int64_t *found);
-
-/* A Hermitian matrix's given triangle as the lower one. */
-static inline view hermitian_as_lower(view a, dla_triangle part) {
-    return part == DLA_UPPER ? view_op(DLA_CONJ_TRANS, a) : a;
-}

@@ -1,9 +1,7 @@
 #include "ops/elimination/elimination.h"
 
-#include "core/settings.h"
+#include "core/progress.h"
 #include "dist/move/staircase.h"
-#include "ops/cholesky/cholesky.h"
-#include "ops/lu/lu.h"
 
 /* The columns' products cost width / n of the update, and the update's loss of speed falls as 1 / width. The
  * sum is least near the square root of n. */
@@ -15,13 +13,13 @@ static int64_t panel_width(int64_t n) {
     return max64(1, min64(n, min64(dlai_tuning.ldl_panel, width)));
 }
 
-elimination dlai_elimination_prepare(call *c, view original, bool lower, bool hermitian, int32_t *swaps) {
-    elimination e = {.c = c, .layout = dlai_relayout_plan(c, original), .swaps = swaps};
+elimination dlai_elimination_plan(call *c, view original, bool lower, bool hermitian, int32_t *swaps) {
+    elimination e = {.c = c, .layout = relayout_of(c, original), .swaps = swaps};
     view a = e.a = e.layout.working;
     e.width = panel_width(a.rows.length);
     int64_t widest = e.width + 1; /* a panel may end with a pair */
-    e.homes = dlai_diagonal_layout_prepare(c, a, lower, hermitian, widest);
-    e.room = block_scratch(c, a.type, max64(1, diagonal_layout_capacity(a)), 3 * widest).data;
+    e.diagonal = dlai_diagonal_layout_plan(c, a, lower, hermitian, widest);
+    e.room = block_scratch(c, a.type, max64(1, diagonal_layout_capacity(a)), 3 * widest);
     e.row = block_scratch(c, a.type, widest, 1);
     e.order = dlai_call_scratch(c, a.rows.length, sizeof *e.order);
     e.where = dlai_call_scratch(c, a.rows.length, sizeof *e.where);
@@ -29,13 +27,13 @@ elimination dlai_elimination_prepare(call *c, view original, bool lower, bool he
     e.pivot_rows = dlai_call_scratch(c, widest, sizeof *e.pivot_rows);
     e.from = dlai_call_scratch(c, 2 * widest, sizeof *e.from);
     e.to = dlai_call_scratch(c, 2 * widest, sizeof *e.to);
-    e.late_swaps = dlai_rows_prepare(c, a, a.rows.length, dlai_tuning.permute_width, false);
+    e.late_swaps = dlai_row_exchange_plan(c, a, a.rows.length, dlai_tuning.permute_width, false);
     return e;
 }
 
 static span positions_of(const elimination *e, int64_t first_step, int64_t end_step) {
     int64_t n = e->a.rows.length;
-    return e->homes.lower ? (span){first_step, end_step} : (span){n - end_step, n - first_step};
+    return e->diagonal.lower ? (span){first_step, end_step} : (span){n - end_step, n - first_step};
 }
 
 static span positions_from(const elimination *e, int64_t step) {
@@ -43,18 +41,20 @@ static span positions_from(const elimination *e, int64_t step) {
 }
 
 void dlai_elimination_set(const elimination *e, block column, int64_t index, dla_scalar value) {
-    if (diagonal_layout_holds(&e->homes, index))
-        dlai_block_set(column, dlai_diagonal_layout_row(&e->homes, index), 0, value);
+    if (diagonal_layout_holds(&e->diagonal, index))
+        dlai_block_set(column, dlai_diagonal_layout_row(&e->diagonal, index), 0, value);
 }
 
+/* w = a - L W(index, :)^T. */
 block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
     block column = block_cols(e->w, e->done + ahead, e->done + ahead + 1);
-    symmetric_columns original = {&(int32_t){(int32_t)index}, e->homes.active, block_cols(e->fetched, 0, 1)};
+    symmetric_columns original = {&(int32_t){(int32_t)index}, e->diagonal.active,
+                                  block_cols(e->fetched, 0, 1)};
     block row = block_rows(e->row, 0, e->done);
-    dlai_diagonal_layout_share_row(&e->homes, block_cols(e->w, 0, e->done), index, row);
-    dlai_diagonal_layout_fetch_start(&e->homes, &original);
+    dlai_diagonal_layout_share_row(&e->diagonal, block_cols(e->w, 0, e->done), index, row);
+    dlai_diagonal_layout_fetch_start(&e->diagonal, &original);
     dlai_block_gemm(-1, block_cols(e->l, 0, e->done), row, 0, column);
-    dlai_diagonal_layout_fetch_finish(&e->homes, &original);
+    dlai_diagonal_layout_fetch_finish(&e->diagonal, &original);
     dlai_block_axpy(1, original.entries, column);
     for (int64_t j = 0; j < e->done; j++)
         if (e->pivot_rows[j] >= 0)
@@ -65,8 +65,9 @@ block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
 int64_t dlai_elimination_accept(elimination *e, int64_t index, dla_scalar diagonal) {
     int64_t position = elimination_position(e, e->start + e->done);
     dlai_elimination_set(e, block_cols(e->l, e->done, e->done + 1), index, diagonal);
-    e->pivot_rows[e->done++] =
-        diagonal_layout_holds(&e->homes, index) ? (int32_t)dlai_diagonal_layout_row(&e->homes, index) : -1;
+    e->pivot_rows[e->done++] = diagonal_layout_holds(&e->diagonal, index)
+                                   ? (int32_t)dlai_diagonal_layout_row(&e->diagonal, index)
+                                   : -1;
     e->swaps[position] = e->where[index];
     order_swap(e->where, index, e->order[position]);
     order_swap(e->order, position, e->swaps[position]);
@@ -74,9 +75,9 @@ int64_t dlai_elimination_accept(elimination *e, int64_t index, dla_scalar diagon
 }
 
 static void begin_panel(elimination *e) {
-    dlai_diagonal_layout_activate(&e->homes, positions_from(e, e->start));
+    dlai_diagonal_layout_activate(&e->diagonal, positions_from(e, e->start));
     int64_t widest = e->width + 1;
-    block all = block_packed(e->a.type, e->room, e->homes.count, 3 * widest);
+    block all = block_reshape(e->room, e->diagonal.count, 3 * widest);
     e->l = block_cols(all, 0, widest);
     e->w = block_cols(all, widest, 2 * widest);
     e->fetched = block_cols(all, 2 * widest, 3 * widest);
@@ -93,7 +94,7 @@ static int64_t list_move(elimination *e, int64_t count, int32_t position) {
 
 /* The pivots need no moving in the matrix, since L overwrites them. What they displace takes their places. */
 static void apply_swaps(elimination *e, span front, span rest) {
-    homes *h = &e->homes;
+    diagonal_layout *h = &e->diagonal;
     int64_t displaced = 0;
     for (int64_t p = front.start; p < front.end; p++)
         if (e->order[p] < front.start || e->order[p] >= front.end)
@@ -115,7 +116,7 @@ static void apply_swaps(elimination *e, span front, span rest) {
 
 /* Narrows a spread panel from the active indices to some of them. */
 static block narrowed(const elimination *e, block panel, axis along, span part) {
-    int64_t first = axis_local(along, e->homes.active.start);
+    int64_t first = axis_local(along, e->diagonal.active.start);
     return block_rows(panel, axis_local(along, part.start) - first, axis_local(along, part.end) - first);
 }
 
@@ -128,17 +129,18 @@ static void store_l(const elimination *e, block l) {
     }
 }
 
+/* A22 -= L21 W21^T, where W = L D. */
 static void finish_panel(elimination *e) {
     int64_t end = e->start + e->done;
     span rest = positions_from(e, end);
     apply_swaps(e, positions_of(e, e->start, end), rest);
-    block l = dlai_diagonal_layout_spread(&e->homes, LANE_ROWS, block_cols(e->l, 0, e->done));
-    block w = dlai_diagonal_layout_spread(&e->homes, LANE_COLS, block_cols(e->w, 0, e->done));
+    block l = dlai_diagonal_layout_spread(&e->diagonal, LANE_ROWS, block_cols(e->l, 0, e->done));
+    block w = dlai_diagonal_layout_spread(&e->diagonal, LANE_COLS, block_cols(e->w, 0, e->done));
     store_l(e, l);
     l = narrowed(e, l, e->a.rows, rest);
     w = narrowed(e, w, e->a.cols, rest);
     view trailing = view_spans(e->a, rest, rest);
-    if (e->homes.lower)
+    if (e->diagonal.lower)
         dlai_update_lower(e->c, -1, l, block_transpose(w), trailing);
     else
         dlai_update_lower(e->c, -1, w, block_transpose(l), view_transpose(trailing));
@@ -157,7 +159,7 @@ static void permute_panel(elimination *e, view panel, span rest) {
         dlai_rows_permute(&e->late_swaps, view_local(panel));
         return;
     }
-    block copy = block_cols(e->homes.lanes[LANE_ROWS].spread, 0, axis_count(panel.cols));
+    block copy = block_cols(e->diagonal.lanes[LANE_ROWS].spread, 0, axis_count(panel.cols));
     block moving = block_rows(copy, axis_local(panel.rows, rest.start), axis_local(panel.rows, rest.end));
     block stored = view_local(view_rows(panel, rest.start, rest.end));
     block_copy(stored, moving);
@@ -176,7 +178,7 @@ static void swap_rows_of_l(elimination *e) {
         span cols = positions_of(e, start, end);
         view panel = view_cols(e->a, cols.start, cols.end);
         if (axis_count(panel.cols) > 0) {
-            dlai_rows_plan(&e->late_swaps, 0, e->a.rows.length, NULL, e->order);
+            dlai_rows_route(&e->late_swaps, 0, e->a.rows.length, NULL, e->order);
             permute_panel(e, panel, positions_from(e, end));
         }
     }
@@ -184,7 +186,7 @@ static void swap_rows_of_l(elimination *e) {
 
 static void eliminate(elimination *e, pivot_rule *rule, void *context) {
     int64_t n = e->a.rows.length;
-    dlai_diagonal_layout_start(&e->homes);
+    dlai_diagonal_layout_start(&e->diagonal);
     order_reset(e->order, n);
     order_reset(e->where, n);
     for (bool going = true; going && e->start < n;) {
@@ -193,23 +195,14 @@ static void eliminate(elimination *e, pivot_rule *rule, void *context) {
             going = rule(e, context);
         if (e->done > 0)
             finish_panel(e);
-        dlai_cholesky_progress(n, e->start);
+        dlai_report_columns("factor", n, n, e->start);
     }
     swap_rows_of_l(e);
 }
 
 int64_t dlai_eliminate(elimination *e, pivot_rule *rule, void *context) {
-    dlai_relayout_load(e->c, &e->layout);
-    if (e->a.rows.me >= 0)
+    if (call_runs(e->c) && e->a.rows.me >= 0)
         eliminate(e, rule, context);
-    dlai_relayout_store(e->c, &e->layout);
+    dlai_relayout_store(e->c, e->layout);
     return e->start;
-}
-
-void dlai_order_after_swaps(bool lower, int64_t n, int64_t steps, const int32_t *swaps, int32_t *order) {
-    order_reset(order, n);
-    for (int64_t step = 0; step < steps; step++) {
-        int64_t position = position_of_step(lower, n, step);
-        order_swap(order, position, swap_partner(swaps[position]));
-    }
 }

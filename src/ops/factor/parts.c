@@ -1,9 +1,8 @@
 /* What factors consist of: their properties, their permutation and the factors themselves as matrices. */
+#include "dist/handles/factors.h"
 #include "dist/handles/operands.h"
-#include "ops/algorithms.h"
-#include "ops/factor/factors.h"
+#include "ops/blas/blas.h"
 #include "ops/shared/diagonal.h"
-#include "ops/shared/triangles.h"
 
 dla_method dla_factors_method(const dla_factors *factors) {
     return factors_are_valid(factors) ? factors->kind : 0;
@@ -76,7 +75,7 @@ static recipe recipe_for(const dla_factors *f, dla_part part) {
         return triangle_of(left ? a : view_op(f->kind == DLA_LDLH ? DLA_CONJ_TRANS : DLA_TRANS, a),
                            left == lower, true);
     if (f->kind != DLA_LU && !method_is_qr(f->kind))
-        return triangle_of(left == lower ? a : view_op(DLA_CONJ_TRANS, a), left, false);
+        return triangle_of(left == lower ? a : view_adjoint(a), left, false);
     return triangle_of(left ? view_cols(a, 0, diagonal_length(a)) : view_rows(a, 0, diagonal_length(a)), left,
                        left);
 }
@@ -120,7 +119,7 @@ dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matri
     call c;
     dla_matrix *made = NULL;
     recipe how = {0};
-    job *copy = NULL;
+
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors) &&
         dlai_check_choice(&c, "part", (int)part, DLA_PART_LEFT, DLA_PART_RIGHT) &&
         dlai_check_pointer(&c, "factor", factor)) {
@@ -130,11 +129,10 @@ dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matri
         made = dlai_call_allocate(&c, 1, sizeof *made);
         dlai_matrix_allocate(
             &c, made, view_part(factors->matrix.view, 0, 0, how.source.rows.length, how.source.cols.length));
-        copy = call_ok(&c) ? dlai_add_prepare(&c, how.taken, 1, how.source, 0, made->view) : NULL;
     }
-    if (dlai_call_agree(&c)) {
-        job_run(copy);
+    while (dlai_next_pass(&c))
+        dlai_add(&c, how.taken, 1, how.source, 0, made->view);
+    if (call_ok(&c))
         finish_part(factors, part, how.unit, made->view);
-    }
     return dlai_matrix_deliver(&c, made, factor);
 }

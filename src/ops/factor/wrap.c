@@ -1,6 +1,7 @@
 /* Pivots and scalars to and from the arrays of LAPACK and ScaLAPACK. */
+#include "dist/handles/factors.h"
 #include "dist/handles/operands.h"
-#include "ops/factor/factors.h"
+#include "dist/move/messages.h"
 #include "ops/shared/diagonal.h"
 #include <inttypes.h>
 
@@ -30,11 +31,10 @@ static axis scalar_axis(const dla_factors *f, dla_convention convention) {
 
 static void copy_scalars(const dla_factors *f, axis x, void *array, bool into_factors) {
     block theirs = block_packed(f->scalars.type, array, axis_count(x), 1);
-    for (span run = axis_next_run(x, 0); run.start < run.end; run = axis_next_run(x, run.end)) {
-        block own = block_rows(f->scalars, run.start, run.end);
-        block other = block_rows(theirs, axis_local(x, run.start), axis_local(x, run.end));
-        block_copy(into_factors ? other : own, into_factors ? own : other);
-    }
+    if (into_factors)
+        dlai_place_owned(x, theirs, f->scalars);
+    else
+        dlai_pick_owned(x, f->scalars, theirs);
 }
 
 dla_status dla_factors_pivots(const dla_factors *factors, int64_t *pivots) {
@@ -78,8 +78,8 @@ static void take_pivots(call *c, dla_factors *f, axis x, const int *pivots) {
 
 /* Ranks that share entries have the same bits there, and the others zeros. */
 static void assemble(call *c, dla_factors *f) {
-    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, f->pivots, pivot_count(f) * (int64_t)sizeof *f->pivots);
-    dlai_comm_allreduce(c->comm, REDUCE_OR, DLA_BYTE, f->scalars.data, block_bytes(f->scalars));
+    merge_across(c->comm, block_of_indices(f->pivots, pivot_count(f)));
+    merge_across(c->comm, f->scalars);
 }
 
 static void check_unanimous(call *c, const dla_factors *f, axis x, const int *pivots) {

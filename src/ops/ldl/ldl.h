@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/elimination/elimination.h"
-#include "ops/factor/factors.h"
+#include "ops/shared/method.h"
 
 static inline bool factors_are_lower(const dla_factors *f) {
     return f->options.triangle == DLA_LOWER;
@@ -34,5 +34,5 @@ pivot_block dlai_pivot_at(const dla_factors *f, block diagonal, int64_t index);
 /* Bounded Bunch-Kaufman pivoting. Its context is the factors. */
 pivot_rule dlai_rook_rule;
 
-job *dlai_ldl_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
-job *dlai_ldl_prepare_determinant(call *c, const dla_factors *f, determinant *result);
+void dlai_ldl_solve(call *c, const dla_factors *f, dla_op op, view x);
+determinant dlai_ldl_determinant(call *c, const dla_factors *f);

@@ -43,42 +43,25 @@ pivot_inverse dlai_pivot_invert(dla_type type, pivot_block d) {
                            safe ? 1 : size};
 }
 
-typedef struct determinant_job {
-    job job;
-    call *c;
-    const dla_factors *factors;
-    block diagonal;
-    determinant *result;
-} determinant_job;
-
 /* The permutation is applied on both sides, so its sign cancels. */
-static void multiply_pivots(job *self) {
-    determinant_job *plan = (determinant_job *)self;
-    dlai_gather_diagonal(plan->c, plan->factors->matrix.view, plan->diagonal);
+determinant dlai_ldl_determinant(call *c, const dla_factors *f) {
+    RELEASE_ON_RETURN(c);
+    block diagonal = block_scratch(c, f->scalars.type, f->scalars.rows, 1);
     determinant total = {0, 1};
+    if (call_prepares(c))
+        return total;
+    dlai_gather_diagonal(c, f->matrix.view, diagonal);
     pivot_block d;
-    for (int64_t i = 0; i < plan->diagonal.rows; i += d.order) {
-        d = dlai_pivot_at(plan->factors, plan->diagonal, i);
+    for (int64_t i = 0; i < diagonal.rows; i += d.order) {
+        d = dlai_pivot_at(f, diagonal, i);
         double size = normalize(&d);
-        if (size == 0) {
-            total = (determinant){-INFINITY, 0};
-            break;
-        }
+        if (size == 0)
+            return (determinant){-INFINITY, 0};
         dla_scalar product = total.phase * determinant_of(d);
         total.log_magnitude += d.order * log(size) + log(cabs(product));
         total.phase = product / cabs(product);
     }
-    dlai_comm_broadcast(plan->c->comm, 0, &total, sizeof total);
-    *plan->result = total;
-}
-
-job *dlai_ldl_prepare_determinant(call *c, const dla_factors *f, determinant *result) {
-    determinant_job *plan = dlai_call_scratch(c, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
-    view a = f->matrix.view;
-    *plan = (determinant_job){{multiply_pivots}, c, f, block_scratch(c, a.type, a.rows.length, 1), result};
-    return &plan->job;
+    return total;
 }
 
 static bool check_has_inertia(call *c, const dla_factors *f) {

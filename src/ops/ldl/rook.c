@@ -5,38 +5,43 @@
 
 static const double ALPHA = 0.6403882032022076; /* (1 + sqrt(17)) / 8 minimizes the bound on growth */
 
-typedef struct candidate {
+typedef struct examined {
     int64_t index;
     dla_scalar diagonal;
-    ballot largest; /* off the diagonal */
-} candidate;
+    candidate largest; /* off the diagonal */
+    dla_scalar value;  /* that entry */
+} examined;
 
-static candidate examine(elimination *e, int64_t index, int64_t ahead) {
+static examined examine(elimination *e, int64_t index, int64_t ahead) {
     block column = dlai_elimination_column(e, index, ahead);
-    ballot mine = {.index = -1};
-    if (diagonal_layout_holds(&e->homes, index)) {
-        int64_t row = dlai_diagonal_layout_row(&e->homes, index);
-        mine.note = dlai_block_get(column, row, 0);
-        dlai_block_set(column, row, 0, 0);
+    const election *among = &e->diagonal.election;
+    candidate mine = {.index = -1, .has_note = diagonal_layout_holds(&e->diagonal, index)};
+    if (mine.has_note) {
+        block diagonal = block_part(column, dlai_diagonal_layout_row(&e->diagonal, index), 0, 1, 1);
+        block_copy(diagonal, among->note);
+        dlai_block_fill(diagonal, 0);
     }
     if (column.rows > 0) {
         int64_t row = dlai_block_iamax(column);
-        mine.index = diagonal_layout_index(&e->homes, row);
-        mine.value = dlai_block_get(column, row, 0);
-        mine.size = isnan(scalar_size(mine.value)) ? INFINITY : scalar_size(mine.value);
+        block_copy(block_rows(column, row, row + 1), among->entries);
+        double size = scalar_size(dlai_block_get(column, row, 0));
+        mine.index = diagonal_layout_index(&e->diagonal, row);
+        mine.size = isnan(size) ? INFINITY : size;
     }
-    ballot winner = dlai_diagonal_layout_elect(&e->homes, mine);
-    return (candidate){index, e->homes.hermitian ? creal(winner.note) : winner.note, winner};
+    candidate winner = dlai_diagonal_layout_elect(&e->diagonal, mine);
+    dla_scalar diagonal = dlai_block_get(among->note, 0, 0);
+    return (examined){index, e->diagonal.hermitian ? creal(diagonal) : diagonal, winner,
+                      dlai_block_get(among->entries, 0, 0)};
 }
 
 /* The two tests use only correctly rounded operations on shared numbers, so all hosts decide alike. The
  * first accepts NaN, which ends the search. */
-static bool stands_alone(candidate x) {
+static bool stands_alone(examined x) {
     return !(scalar_size(x.diagonal) < ALPHA * x.largest.size);
 }
 
 /* LAPACK's rule, or else the two things that it ensures: the pair is far from singular, and L is bounded. */
-static bool pair_is_stable(candidate x, candidate y) {
+static bool pair_is_stable(examined x, examined y) {
     if (!stands_alone(y) && !(y.largest.size > x.largest.size))
         return true;
     double first = scalar_size(x.diagonal) / x.largest.size;
@@ -56,30 +61,30 @@ static void form_multipliers(elimination *e, pivot_block d) {
         block_copy(w, dividend);
         dlai_block_divide(dividend, inverse.divisor);
     }
-    block factor = block_packed(w.type, e->row.data, d.order, 1);
+    block factor = block_rows(e->row, 0, d.order);
     for (int j = 0; j < d.order; j++) {
         for (int i = 0; i < d.order; i++)
             dlai_block_set(factor, i, 0, inverse.entries[i][j]);
         dlai_block_gemm(1, dividend, factor, 0, block_cols(e->l, e->done + j, e->done + j + 1));
     }
-    if (e->homes.hermitian)
+    if (e->diagonal.hermitian)
         conjugate_in_place(w);
 }
 
-static void take_pair(elimination *e, dla_factors *f, candidate x, candidate y) {
-    form_multipliers(e, dlai_pivot_pair(x.diagonal, x.largest.value, y.diagonal, e->homes.hermitian));
+static void take_pair(elimination *e, dla_factors *f, examined x, examined y) {
+    form_multipliers(e, dlai_pivot_pair(x.diagonal, x.value, y.diagonal, e->diagonal.hermitian));
     dlai_elimination_set(e, block_cols(e->l, e->done, e->done + 1), y.index, 0);
     int64_t first = dlai_elimination_accept(e, x.index, x.diagonal);
     int64_t second = dlai_elimination_accept(e, y.index, y.diagonal);
     f->pivots[first] = ~f->pivots[first];
     f->pivots[second] = ~f->pivots[second];
-    dlai_block_set(f->scalars, first, 0, x.largest.value);
+    dlai_block_set(f->scalars, first, 0, x.value);
 }
 
 bool dlai_rook_rule(elimination *e, void *context) {
-    candidate x = examine(e, e->order[elimination_position(e, e->start + e->done)], 0);
+    examined x = examine(e, e->order[elimination_position(e, e->start + e->done)], 0);
     while (!stands_alone(x)) {
-        candidate y = examine(e, x.largest.index, 1);
+        examined y = examine(e, x.largest.index, 1);
         if (pair_is_stable(x, y)) {
             take_pair(e, context, x, y);
             return true;

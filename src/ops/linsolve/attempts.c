@@ -1,14 +1,6 @@
 /* Which methods are tried, in what order, and what every attempt begins and ends with. */
-#include "core/runtime.h"
-#include "dist/move/relayout.h"
+#include "ops/factor/fronts.h"
 #include "ops/linsolve/system.h"
-
-static job *prepare_factor(const linear_system *s, dla_factors *f, deflation *rule) {
-    if (rule)
-        return dlai_qr_prepare_factor(s->c, f, rule);
-    return s->checkpoints && method_can_resume(f->kind) ? dlai_resumable_prepare(s->c, f, s->checkpoints)
-                                                        : f->method->prepare_factor(s->c, f);
-}
 
 dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_method method, deflation *rule) {
     call *c = s->c;
@@ -16,21 +8,17 @@ dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_meth
                                   .tolerance = s->options.tolerance,
                                   .has_tolerance = s->options.has_tolerance || rule};
     s->report.equilibrated = s->scales.rows || s->scales.cols;
-    dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, copy, method, &options) : NULL;
-    job *work;
-    call loaded = *c;
-    do
-        work = f ? prepare_factor(s, f, rule) : NULL;
-    while (dlai_agree_or_prepare_again(c, &loaded));
-    if (call_ok(c)) {
-        dlai_progress("factor", 0);
-        job_run(work);
-    }
-    if (!dlai_call_agree(c)) {
+    dla_factors *f = call_ok(c) ? storage_of(copy)->allocate_factors(c, copy, method, &options) : NULL;
+    factoring work = dlai_factoring(c, f, copy);
+    work.rule = rule;
+    if (s->checkpoints && method_can_resume(method))
+        dlai_factor_resumably(c, &work, s->checkpoints);
+    else
+        dlai_factor(c, &work);
+    if (!call_ok(c)) {
         dla_factors_destroy(f);
         return NULL;
     }
-    dlai_progress("factor", 1);
     s->report.rank = f->rank;
     return f;
 }
@@ -47,7 +35,7 @@ typedef void solver(linear_system *s, dla_method method, dla_type precision);
 /* Forgets the previous attempt's failure, and gives this one a workspace of its own. Returns its status. */
 static dla_status attempt(linear_system *s, solver *solve, dla_method method, dla_type precision) {
     call *c = s->c;
-    call outer = *c;
+    RELEASE_ON_RETURN(c);
     call_forget_failure(c);
     s->solved = s->unstable = s->unsettled = false;
     s->report = (dla_report){method,
@@ -60,7 +48,7 @@ static dla_status attempt(linear_system *s, solver *solve, dla_method method, dl
     solve(s, method, precision);
     if (c->failure.status == DLA_ERR_SINGULAR && !s->solved)
         s->report.rcond = 0;
-    dlai_call_release_since(c, &outer);
+
     return c->failure.status;
 }
 
@@ -96,7 +84,7 @@ static bool try_single_precision(linear_system *s, dla_method method) {
 /* Band factors turn to reflectors by themselves. */
 static dla_status try_working_precision(linear_system *s, dla_method method) {
     dla_status status = try_precision(s, method, s->a.type);
-    if (s->options.method || s->band ||
+    if (s->options.method || !storage_of(s->matrix)->methods[DLA_QR] ||
         !(s->unstable || status == DLA_ERR_NO_CONVERGENCE || status == DLA_ERR_RANGE))
         return status;
     s->report.fallback = DLA_FALLBACK_GROWTH;
@@ -131,7 +119,7 @@ static void try_other_scales(linear_system *s, rescaling *rescale, dla_method me
     double to_beat = call_ok(c) ? s->report.forward_error : 1;
     call_forget_failure(c);
     if (rescale(s, keeps_symmetry(method))) {
-        s->wanted = dlai_columns_prepare(s, s->wanted.b);
+        s->wanted = dlai_columns_plan(s, s->wanted.b);
         s->checkpoints = NULL; /* a run that resumes begins with the first scales */
         s->report.fallback = so_far;
         if (dlai_call_agree(c) && try_working_precision(s, method) == DLA_OK &&

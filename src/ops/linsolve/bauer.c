@@ -1,6 +1,7 @@
 /* No scaling has a condition number below the spectral radius of |A^-1| |A|, and its Perron vector w attains
  * that with C = w and R = 1 / (|A| w) (Bauer, Numer. Math. 5, 1963). A few steps of the power method come
  * near enough. Solves with random signs stand in for |A^-1|. */
+#include "ops/factor/fronts.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/weights.h"
 
@@ -13,19 +14,20 @@ static void normalize(double *numbers, int64_t n, double *scale) {
 }
 
 /* Raises C by one step, and returns the most that an entry rose by. */
-static double step(const linear_system *s, const estimator *e, uint64_t seed, double *cols, double *room[2]) {
+static double step(const linear_system *s, const dla_factors *f, view column, uint64_t seed, double *cols,
+                   double *room[2]) {
     int64_t n = s->a.rows.length;
     double *terms = room[0], *sizes = room[1], *raised = s->suggestion;
     double scale, rise = 1;
-    s->storage->tally(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, cols}, terms, sizes);
+    dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, (weighting){s->scales.rows, cols}, terms, sizes);
     normalize(terms, n, &scale);
     for (int64_t i = 0; i < n; i++)
         raised[i] = cols[i];
     for (uint64_t probe = 0; probe < PROBES; probe++) {
-        dlai_fill_random(e->column, seed * PROBES + probe);
-        dlai_weigh(e->column, (weighting){terms, NULL}, false, e->column);
-        job_run(e->solves[0]);
-        view_maxima(s->c, e->column, (weighting){s->scales.cols, NULL}, sizes, NULL);
+        dlai_fill_random(AS_MATRIX(column), seed * PROBES + probe);
+        weigh(column, (weighting){terms, NULL}, false, column);
+        dlai_solve(s->c, f, DLA_NO_TRANS, column, column);
+        view_maxima(s->c, column, (weighting){s->scales.cols, NULL}, sizes, NULL);
         for (int64_t i = 0; i < n; i++)
             raised[i] = fmax(raised[i], sizes[i] * scale);
     }
@@ -39,21 +41,27 @@ static double step(const linear_system *s, const estimator *e, uint64_t seed, do
     return rise;
 }
 
-void dlai_suggest_scales(const linear_system *s, const estimator *e, double *room[2]) {
+void dlai_suggest_scales(const linear_system *s, const dla_factors *f, double *room[2]) {
+    RELEASE_ON_RETURN(s->c);
     int64_t n = s->a.rows.length;
+    view column = view_scratch_on(s->c, s->a.grid, s->a.type, n, 1);
+    if (call_prepares(s->c)) {
+        dlai_solve(s->c, f, DLA_NO_TRANS, column, column);
+        return;
+    }
     double *rows = s->suggestion, *cols = s->suggestion + n;
     for (int64_t i = 0; i < n; i++)
         cols[i] = s->scales.cols ? s->scales.cols[i] : 1;
     double radius = 1;
     for (uint64_t k = 0; k < STEPS && isfinite(radius); k++)
-        radius = step(s, e, k, cols, room);
+        radius = step(s, f, column, k, cols, room);
     if (!(radius * rounding_level(s->a.type, n) < 1)) {
         rows[0] = 0;
         return;
     }
     for (int64_t i = 0; i < n; i++)
         cols[i] = 1 / scale_for(cols[i]);
-    s->storage->tally(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, cols}, room[0], room[1]);
+    dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, (weighting){s->scales.rows, cols}, room[0], room[1]);
     for (int64_t i = 0; i < n; i++)
         rows[i] =
             power_of_two((s->scales.rows ? ilogb(s->scales.rows[i]) : 0) + ilogb(scale_for(room[0][i])));

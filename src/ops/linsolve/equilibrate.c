@@ -31,8 +31,8 @@ static void iterate(const linear_system *s, double *const scales[2], double *con
         for (int side = 0; side < sides; side++)
             for (int64_t i = 0; i < n; i++)
                 scales[side][i] = power_of_two(ilogb(scales[side][i]) + ilogb(scale_for(sizes[side][i])) / 2);
-        s->storage->tally(s, TALLY_MAXIMA, (weighting){scales[0], scales[1]}, sizes[0],
-                          sides == 2 ? sizes[1] : NULL);
+        dlai_tally(s->c, TALLY_MAXIMA, s->matrix, (weighting){scales[0], scales[1]}, sizes[0],
+                   sides == 2 ? sizes[1] : NULL);
         if (!needs_scaling(s->a.type, sizes[0], n, TOLERATED_SPREAD) &&
             !needs_scaling(s->a.type, sizes[1], n, TOLERATED_SPREAD))
             return;
@@ -56,7 +56,7 @@ static weighting scale_in_turn(const linear_system *s, bool rows_first, const do
         return (weighting){0};
     double *left = room + 2 * n;
     weighting w = {rows_first ? first : NULL, rows_first ? NULL : first};
-    s->storage->tally(s, TALLY_MAXIMA, w, rows_first ? NULL : left, rows_first ? left : NULL);
+    dlai_tally(s->c, TALLY_MAXIMA, s->matrix, w, rows_first ? NULL : left, rows_first ? left : NULL);
     *(rows_first ? &w.cols : &w.rows) = dlai_scales_if_needed(s->a.type, left, n, room + n);
     return w;
 }
@@ -124,7 +124,7 @@ bool dlai_rescale_as_suggested(linear_system *s, bool symmetrically) {
 bool dlai_rescale_by_fit(linear_system *s, bool symmetrically) {
     int64_t n = s->a.rows.length;
     double *rows = dlai_call_scratch(s->c, 2 * n, sizeof *rows);
-    call before = *s->c;
+    RELEASE_ON_RETURN(s->c);
     double *room = dlai_call_scratch(s->c, 8 * n, sizeof *room);
     if (!dlai_call_agree(s->c))
         return false;
@@ -134,8 +134,8 @@ bool dlai_rescale_by_fit(linear_system *s, bool symmetrically) {
         rows[i] = (rows[i] + rows[n + i]) / 2;
     for (int64_t i = 0; i < 2 * n; i++)
         rows[i] = power_of_two(llround(rows[i]));
-    s->storage->tally(s, TALLY_MAXIMA, (weighting){rows, cols}, room, room + n);
+    dlai_tally(s->c, TALLY_MAXIMA, s->matrix, (weighting){rows, cols}, room, room + n);
     iterate(s, (double *const[]){rows, cols}, (double *const[]){room, symmetrically ? room : room + n});
-    dlai_call_release_since(s->c, &before);
+
     return adopt(s, (weighting){rows, cols});
 }

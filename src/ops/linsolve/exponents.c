@@ -2,12 +2,13 @@
  * (log2 |a(i, j)| + r(i) + c(j))^2 over the nonzero entries, by conjugate gradients. A full matrix takes two
  * steps. A narrow band would take n, but what is left after a few hundred varies too slowly to matter. */
 #include "ops/linsolve/system.h"
+#include "ops/shared/weights.h"
 
 enum { MOST_STEPS = 300 };
 
 static void apply(const linear_system *s, tally kind, const double *x, double *y) {
     int64_t n = s->a.rows.length;
-    s->storage->tally(s, kind, (weighting){x, x + n}, y, y + n);
+    dlai_tally(s->c, kind, s->matrix, (weighting){x, x + n}, y, y + n);
 }
 
 void dlai_fit_exponents(const linear_system *s, double *exponents, double *room) {

@@ -4,57 +4,46 @@
  * for columns of norm 1, with K = ||(R D^-1)^-1|| for R's column norms D, on the part of R within the rank.
  * To them comes what can be measured: one more correction, and for a wide matrix, the distance of x from its
  * rows' span. */
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
+#include "ops/factor/condition.h"
 #include "ops/linsolve/least_squares.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/weights.h"
 
 typedef struct judge {
     fit *p;
-    refiner next; /* the fit's, with another X */
-    view multipliers;
-    job *to_multipliers, *from_multipliers; /* of a wide matrix */
+    refiner next;     /* the fit's, with another X */
+    view multipliers; /* of a wide matrix */
     view r;
-    dla_factors *triangle;
-    estimator estimator;
-    job *norm_of_r;
+    const dla_factors *triangle; /* R as its own factor */
     double norm;
     block diagonal;
     double *norms, *factors, *weights; /* by column of R, of R again, and of T */
     double *changes, *weighted_sizes;  /* by column of X */
 } judge;
 
-static void prepare(judge *j) {
-    const fit *p = j->p;
-    linear_system *s = p->s;
-    call *c = s->c;
-    view x = s->wanted.x, packed = p->f->matrix.view;
+static judge plan(fit *p) {
+    call *c = p->s->c;
+    view x = p->s->wanted.x, packed = p->f->matrix.view;
     int64_t count = packed.cols.length;
-    j->next = p->refiner;
-    j->next.columns.x = view_scratch(c, x, x.rows, x.cols);
-    j->next.subtraction = s->storage->prepare_subtraction(s, j->next.columns.x, j->next.residual);
-    if (p->wide) {
-        j->multipliers = p->refiner.given;
-        job *solve = dlai_solve_prepare(c, p->f, DLA_NO_TRANS, p->refiner.found, j->multipliers);
-        j->to_multipliers = dlai_fit_in_order(p, solve, DLA_NO_TRANS, p->refiner.found);
-        j->from_multipliers = dlai_gemm_prepare(
-            c, &(product){-1, 1, view_op(DLA_CONJ_TRANS, s->a), j->multipliers, j->next.columns.x});
-    }
-    j->r = view_part(packed, 0, 0, p->f->rank, p->f->rank);
-    j->triangle = dlai_call_scratch(c, 1, sizeof *j->triangle);
-    if (j->triangle) {
-        *j->triangle =
-            (dla_factors){.kind = DLA_TRIANGULAR, .method = &dlai_triangular, .options.triangle = DLA_UPPER};
-        j->triangle->matrix.view = j->r;
-        j->estimator = dlai_estimator_prepare(c, j->triangle);
-    }
-    j->norm_of_r = dlai_norm_prepare(c, DLA_NORM_INF, (structure){STRUCTURE_TRIANGULAR, {0}}, j->r, &j->norm);
-    j->diagonal = block_scratch(c, x.type, p->f->rank, 1);
-    j->norms = dlai_call_scratch(c, count, sizeof(double));
-    j->factors = dlai_call_scratch(c, count, sizeof(double));
-    j->weights = dlai_call_scratch(c, count, sizeof(double));
-    j->changes = dlai_call_zeros(c, x.cols.length, sizeof(double));
-    j->weighted_sizes = dlai_call_scratch(c, x.cols.length, sizeof(double));
+    judge j = {p, p->refiner, p->refiner.given, .r = view_part(packed, 0, 0, p->f->rank, p->f->rank)};
+    j.next.columns.x = view_scratch(c, x, x.rows, x.cols);
+    j.diagonal = block_scratch(c, x.type, p->f->rank, 1);
+    j.norms = dlai_call_scratch(c, count, sizeof(double));
+    j.factors = dlai_call_scratch(c, count, sizeof(double));
+    j.weights = dlai_call_scratch(c, count, sizeof(double));
+    j.changes = dlai_call_zeros(c, x.cols.length, sizeof(double));
+    j.weighted_sizes = dlai_call_scratch(c, x.cols.length, sizeof(double));
+    return j;
+}
+
+/* A step: x -= A^H y, for the best y. It is given x in the refiner's `found` too. */
+static void subtract_projection(const judge *j) {
+    const fit *p = j->p;
+    dlai_fit_solve(p, DLA_NO_TRANS, p->refiner.found, j->multipliers);
+    if (call_runs(p->s->c))
+        weigh(j->multipliers, (weighting){p->scales, NULL}, false, j->multipliers);
+    dlai_gemm(p->s->c, -1, view_adjoint(p->s->a), j->multipliers, 1, j->next.columns.x);
 }
 
 /* X is exact for a B that differs by the residual's part in the range of A, which is the change to A X that
@@ -66,7 +55,7 @@ static void measure_correction(const judge *j) {
     dlai_refiner_correct(&j->next);
     view_maxima(s->c, j->next.columns.x, (weighting){0}, NULL, j->changes);
     dlai_block_fill(view_local(j->next.residual), 0);
-    job_run(j->next.subtraction);
+    subtract_product(s, j->next.columns.x, j->next.residual);
     view_maxima(s->c, j->next.residual, (weighting){s->scales.rows, NULL}, NULL, r->spare);
     s->report.backward_error = 0;
     for (int64_t k = 0; k < r->residual.cols.length; k++) {
@@ -84,20 +73,21 @@ static void measure_distance_from_span(const judge *j) {
     int middle = (ilogb(scale_for(largest_scale)) - ilogb(scale_for(p->s->norm))) / 2;
     for (int64_t k = 0; k < r->residual.cols.length; k++)
         r->spare[k] = power_of_two(middle + ilogb(scale_for(r->x_sizes[k])));
-    dlai_weigh(r->columns.x, (weighting){NULL, r->spare}, false, r->found);
+    weigh(r->columns.x, (weighting){NULL, r->spare}, false, r->found);
     block_copy(view_local(r->found), view_local(j->next.columns.x));
-    job_run(j->to_multipliers);
-    dlai_weigh(j->multipliers, (weighting){p->scales, NULL}, false, j->multipliers);
-    job_run(j->from_multipliers);
+    subtract_projection(j);
     view_maxima(p->s->c, j->next.columns.x, (weighting){0}, NULL, j->weighted_sizes);
     for (int64_t k = 0; k < r->residual.cols.length; k++)
         j->changes[k] += ratio(j->weighted_sizes[k], r->x_sizes[k] * r->spare[k]);
 }
 
+/* A step. */
 static double rcond_after_scaling(judge *j, weighting w) {
-    dlai_weigh(j->r, w, false, j->r);
-    job_run(j->norm_of_r);
-    return dlai_estimate_rcond(&j->estimator, DLA_NORM_INF, j->norm);
+    call *c = j->p->s->c;
+    if (call_runs(c))
+        weigh(j->r, w, false, j->r);
+    j->norm = dlai_norm(c, DLA_NORM_INF, (structure){STRUCTURE_TRIANGULAR, UPPER}, j->r);
+    return dlai_estimate_rcond(c, j->triangle, DLA_NORM_INF, call_runs(c) ? j->norm : 1);
 }
 
 /* Rows of very unlike weights make R's columns nearly parallel, and yet the rank is sure if R has no more
@@ -106,7 +96,7 @@ static bool rows_explain_condition(judge *j) {
     int64_t rank = j->diagonal.rows;
     for (int64_t i = 0; i < rank; i++)
         j->factors[i] = 1 / j->factors[i];
-    dlai_weigh(j->r, (weighting){NULL, j->factors}, false, j->r);
+    weigh(j->r, (weighting){NULL, j->factors}, false, j->r);
     dlai_gather_diagonal(j->p->s->c, j->r, j->diagonal);
     for (int64_t i = 0; i < rank; i++)
         j->factors[i] = scale_for(scalar_size(dlai_block_get(j->diagonal, i, 0)));
@@ -146,8 +136,9 @@ static double forward_error(const judge *j) {
         back[i] = fmin(1 / j->weights[col], type_largest(DLA_F64));
     }
     bool deficient = p->f->rank < count;
-    double reach =
-        p->wide && !deficient ? 0 : dlai_estimate_inverse(&j->estimator, DLA_NORM_INF, j->norm, back, NULL);
+    double reach = p->wide && !deficient
+                       ? 0
+                       : dlai_estimate_inverse(s->c, j->triangle, DLA_NORM_INF, j->norm, back, NULL);
     if (!p->wide)
         view_maxima(s->c, r->columns.x, (weighting){j->weights, NULL}, NULL, j->weighted_sizes);
     double k = 1 / (s->report.rcond * j->norm);
@@ -175,10 +166,16 @@ static double forward_error(const judge *j) {
 
 void dlai_fit_judge(fit *p) {
     linear_system *s = p->s;
-    judge j = {.p = p};
-    prepare(&j);
-    if (!dlai_call_agree(s->c))
+    judge j = plan(p);
+    j.triangle =
+        &(const dla_factors){.kind = DLA_TRIANGULAR, .options.triangle = DLA_UPPER, .matrix.view = j.r};
+    if (call_prepares(s->c)) {
+        dlai_refiner_prepare(&j.next);
+        if (p->wide)
+            subtract_projection(&j);
+        rcond_after_scaling(&j, (weighting){0});
         return;
+    }
     measure_correction(&j);
     if (p->wide)
         measure_distance_from_span(&j);

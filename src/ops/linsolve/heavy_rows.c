@@ -1,8 +1,7 @@
 #include "ops/linsolve/heavy_rows.h"
 
-#include "core/settings.h"
+#include "dist/move/messages.h"
 #include "dist/move/rows.h"
-#include "ops/qr/panel.h"
 #include "ops/shared/weights.h"
 #include <float.h>
 #include <string.h>
@@ -14,7 +13,7 @@ typedef struct ranked_row {
 
 enum { ZERO_ROW = -2000, NO_ROW = -3000 };
 
-heavy_rows dlai_heavy_rows_prepare(call *c, view a) {
+heavy_rows dlai_heavy_rows_plan(call *c, view a) {
     int64_t count = a.cols.length;
     heavy_rows h = {a, .sizes = dlai_call_zeros(c, axis_count(a.rows), sizeof(double))};
     h.weights = dlai_call_zeros(c, axis_count(a.rows), sizeof(double));
@@ -45,12 +44,12 @@ static void measure_rows(heavy_rows *h) {
     view a = h->a;
     block mine = view_local(a);
     dlai_block_tally(TALLY_MAXIMA, mine, (weighting){0}, h->sizes, h->units);
-    dlai_comm_allreduce(row_peers(view_transpose(a)), REDUCE_MAX, DLA_F64, h->sizes, mine.rows);
-    dlai_comm_allreduce(row_peers(a), REDUCE_MAX, DLA_F64, h->units, mine.cols);
+    max_across(col_peers(a), block_of_doubles(h->sizes, mine.rows));
+    max_across(row_peers(a), block_of_doubles(h->units, mine.cols));
     for (int64_t j = 0; j < mine.cols; j++)
         h->units[j] = scale_for(h->units[j]);
     dlai_block_tally(TALLY_MAXIMA, mine, (weighting){NULL, h->units}, h->weights, NULL);
-    dlai_comm_allreduce(row_peers(view_transpose(a)), REDUCE_MAX, DLA_F64, h->weights, mine.rows);
+    max_across(col_peers(a), block_of_doubles(h->weights, mine.rows));
     for (int64_t i = 0; i < mine.rows; i++) {
         if (h->sizes[i] > 0) {
             h->least_size = fmin(h->least_size, h->sizes[i]);
@@ -72,7 +71,7 @@ static void rank_rows(heavy_rows *h) {
         own[k] = (ranked_row){NO_ROW, 0};
     for (int64_t i = 0, rows = axis_count(a.rows); i < rows; i++)
         enter(own, count, ranked(h, i));
-    dlai_comm_allgather(row_peers(a), h->ranking, count * (int64_t)sizeof *h->ranking);
+    gather_shares(row_peers(a), block_of_records(h->ranking, count, sizeof *h->ranking));
     for (int64_t k = count; k < count * a.rows.procs; k++)
         enter(h->ranking, count, h->ranking[k]);
 }
@@ -91,7 +90,7 @@ static void find_ceilings(heavy_rows *h) {
         h->shares[k] = fmin(1, fmax(2 * root * heaviest, DBL_MIN));
         h->ceilings[k] = ldexp(root, h->ranking[k].exponent + 1);
     }
-    dlai_comm_allreduce(row_peers(h->a), REDUCE_MAX, DLA_F64, h->shares, last + 1);
+    max_across(row_peers(h->a), block_of_doubles(h->shares, last + 1));
     h->evenness = ldexp(1, h->ranking[last].exponent - h->ranking[0].exponent);
 }
 
@@ -126,31 +125,13 @@ void dlai_heavy_rows_find(call *c, heavy_rows *h) {
         find_ceilings(h);
     }
     double least[] = {h->least_size, h->least_weight, h->evenness};
-    dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_F64, least, 3);
+    min_across(c->comm, block_of_doubles(least, 3));
     h->least_size = least[0];
     h->least_weight = least[1];
     h->evenness = least[2];
 }
 
-typedef struct row_move {
-    job job;
-    const heavy_rows *rows;
-    bool back;
-    block b;
-    row_exchange exchange;
-} row_move;
-
-static void move_rows(job *self) {
-    row_move *m = (row_move *)self;
-    const heavy_rows *h = m->rows;
-    dlai_rows_plan(&m->exchange, 0, h->moves, m->back ? h->to : h->from, m->back ? h->from : h->to);
-    dlai_rows_permute(&m->exchange, m->b);
-}
-
-job *dlai_heavy_rows_prepare_move(call *c, const heavy_rows *h, bool back, view b) {
-    row_exchange exchange = dlai_rows_prepare(c, b, 2 * h->a.cols.length, dlai_tuning.permute_width, false);
-    row_move *m = dlai_call_scratch(c, 1, sizeof *m);
-    if (m)
-        *m = (row_move){{move_rows}, h, back, view_local(b), exchange};
-    return (job *)m;
+void dlai_heavy_rows_move(call *c, const heavy_rows *h, bool back, view b) {
+    dlai_move_rows(c, call_runs(c) ? h->moves : 2 * h->a.cols.length, back ? h->to : h->from,
+                   back ? h->from : h->to, b);
 }

@@ -19,10 +19,10 @@ typedef struct heavy_rows {
 } heavy_rows;
 
 /* For an untransposed matrix that is no wider than tall. */
-heavy_rows dlai_heavy_rows_prepare(call *c, view a);
+heavy_rows dlai_heavy_rows_plan(call *c, view a);
 
 /* Collective over the call. */
 void dlai_heavy_rows_find(call *c, heavy_rows *h);
 
-/* The job brings those rows of `b` to the top, or takes them back. `h` must stay in place. */
-job *dlai_heavy_rows_prepare_move(call *c, const heavy_rows *h, bool back, view b);
+/* A step that brings those rows of `b` to the top, or takes them back. */
+void dlai_heavy_rows_move(call *c, const heavy_rows *h, bool back, view b);

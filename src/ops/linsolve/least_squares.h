@@ -14,6 +14,7 @@ typedef struct fit {
     deflation rule;
     const double *scales; /* S, or NULL */
     dla_factors *f;
+    qr_solver solver;
     refiner refiner;
 } fit;
 
@@ -21,10 +22,9 @@ static inline double fit_scale(const fit *p, int64_t col) {
     return p->scales ? p->scales[col] : 1;
 }
 
-/* Makes a job that solves with the factors one that solves with T S, whose rows may be in another order. `b`
- * is what it takes for DLA_NO_TRANS, and spoils; or else what it gives. */
-job *dlai_fit_in_order(const fit *p, job *solve, dla_op op, view b);
+/* A step that solves with op(T S), whose rows are in another order in the factors. It may spoil b. */
+void dlai_fit_solve(const fit *p, dla_op op, view b, view x);
 
-/* Fills in the report for the measured solution, and fails if it is singular to working precision. It scales
- * R, which spoils the factors. */
+/* A step that fills in the report for the measured solution, and fails if it is singular to working
+ * precision. It scales R, which spoils the factors. */
 void dlai_fit_judge(fit *p);

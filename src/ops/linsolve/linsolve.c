@@ -2,11 +2,9 @@
  * steps before it found, so each prepares and agrees for itself, and x is written only at the end. */
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
-#include "ops/band/band.h"
-#include "ops/band/mirror.h"
+#include "ops/factor/fronts.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/scan.h"
-#include "ops/shared/triangles.h"
 #include "ops/shared/weights.h"
 
 static bool check_options(call *c, view a, const dla_linsolve_options *o) {
@@ -24,28 +22,16 @@ static bool check_options(call *c, view a, const dla_linsolve_options *o) {
            (!o->method || method_is_qr(o->method) || dlai_check_square(c, "a", a));
 }
 
-/* Replaces A by the whole matrix that its one triangle stands for. */
-static job *prepare_completion(linear_system *s) {
-    call *c = s->c;
-    view given = s->a;
-    bool lower = s->options.triangle == DLA_LOWER;
-    structure form = {s->options.method == DLA_LDLT ? STRUCTURE_SYMMETRIC : STRUCTURE_HERMITIAN,
-                      {.lower = lower}};
-    dlai_check_finite_lower(c, "a", view_as_lower(given, s->options.triangle));
-    s->a = view_scratch(c, given, given.rows, given.cols);
-    job *copy = dlai_add_prepare(c, region_triangle(lower), 1, given, 0, s->a);
-    job *rest = s->options.method == DLA_TRIANGULAR
-                    ? dlai_add_prepare(c, region_strict(!lower), 0, s->a, 0, s->a)
-                    : dlai_mirror_prepare(c, form, s->a);
-    return dlai_sequence_prepare(c, copy, rest);
-}
-
-static job *prepare_band_completion(linear_system *s, dla_matrix *whole) {
-    const band *given = matrix_band(s->band);
-    bool lower = s->options.triangle == DLA_LOWER;
-    dlai_band_check_finite(s->c, "a", given, lower ? given->lower : 0, lower ? 0 : given->upper);
-    s->band = whole;
-    return dlai_band_completion_prepare(s->c, given, lower, whole);
+/* Replaces A by the whole matrix that its one triangle stands for, in the zeroed handle. */
+static void complete(linear_system *s, dla_matrix *whole) {
+    dla_method method = s->options.method;
+    structure form = {method == DLA_TRIANGULAR ? STRUCTURE_TRIANGULAR
+                      : method == DLA_LDLT     ? STRUCTURE_SYMMETRIC
+                                               : STRUCTURE_HERMITIAN,
+                      {.lower = s->options.triangle == DLA_LOWER}};
+    storage_of(s->matrix)->complete(s->c, s->matrix, form, whole);
+    s->matrix = whole;
+    s->a = whole->view;
 }
 
 static dla_method method_for(const linear_system *s, survey found) {
@@ -61,8 +47,10 @@ static dla_method choose_method(linear_system *s) {
     dla_method asked = s->options.method;
     if (asked == DLA_LU)
         return asked;
-    survey found =
-        s->storage->survey(s, asked ? s->largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
+    survey found = {0};
+    while (dlai_next_pass(s->c))
+        found = storage_of(s->matrix)->survey(
+            s->c, s->matrix, asked ? s->largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
     s->triangle = found.upper && !found.lower ? DLA_UPPER : DLA_LOWER;
     if (asked == DLA_TRIANGULAR && !found.lower && !found.upper)
         REFUSE(s->c, "the matrix is not triangular");
@@ -82,13 +70,10 @@ static void solve_square(linear_system *s) {
     s->suggestion = numbers + 8 * n;
     double *by_row = numbers;
     double *by_col = numbers + n;
-    s->storage->tally(s, TALLY_MAXIMA, (weighting){0}, by_row, by_col);
+    dlai_tally(s->c, TALLY_MAXIMA, s->matrix, (weighting){0}, by_row, by_col);
     s->largest = dlai_largest_of(by_col, n);
-    if (isinf(s->largest) && s->band)
-        dlai_band_check_finite(c, "a", matrix_band(s->band), dla_band_lower(s->band),
-                               dla_band_upper(s->band));
-    else if (isinf(s->largest))
-        check_finite(c, "a", s->a);
+    if (isinf(s->largest))
+        storage_of(s->matrix)->check_finite(c, "a", region_all(), s->matrix);
     if (!dlai_call_agree(c))
         return;
     dla_method method = choose_method(s);
@@ -103,7 +88,7 @@ static void deliver(linear_system *s, dla_matrix *x) {
     columns wanted = s->wanted;
     for (int64_t j = 0; j < wanted.x.cols.length; j++)
         wanted.boosts[j] = 1 / wanted.boosts[j];
-    dlai_weigh(wanted.x, (weighting){NULL, wanted.boosts}, false, wanted.x);
+    weigh(wanted.x, (weighting){NULL, wanted.boosts}, false, wanted.x);
     view_maxima(s->c, wanted.x, (weighting){0}, NULL, wanted.boosts);
     if (isinf(dlai_largest_of(wanted.boosts, wanted.x.cols.length))) {
         if (s->c->failure.status == DLA_ERR_NO_CONVERGENCE)
@@ -119,23 +104,17 @@ static bool takes_qr(const linear_system *s) {
     return s->a.rows.length != s->a.cols.length || method_is_qr(s->options.method);
 }
 
-/* Returns the job that completes A, if it needs one. A completed band matrix takes the zeroed handle. */
-static job *prepare(linear_system *s, view b, dla_matrix *whole_band) {
+static void check_entries(linear_system *s, view b) {
     call *c = s->c;
-    job *completion = !s->options.triangle ? NULL
-                      : s->band            ? prepare_band_completion(s, whole_band)
-                                           : prepare_completion(s);
-    s->wanted = dlai_columns_prepare(s, b);
-    dlai_transfer_prepare(c, b.type, b.type);
-    if (takes_qr(s))
-        check_finite(c, "a", s->a);
+    dla_triangle given = s->options.triangle;
+    if (given || takes_qr(s))
+        storage_of(s->matrix)->check_finite(
+            c, "a", given ? region_triangle(given == DLA_LOWER) : region_all(), s->matrix);
     check_finite(c, "b", b);
-    s->report = (dla_report){.precision = b.type, .rcond = NAN, .backward_error = NAN, .forward_error = NAN};
-    return completion;
 }
 
 static bool check_resumable(linear_system *s, view a) {
-    if (s->band)
+    if (!storage_of(s->matrix)->factors_in_place)
         return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED, "a band matrix takes no checkpoints");
     if (s->options.mixed_precision || a.rows.length != a.cols.length)
         return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED,
@@ -143,38 +122,40 @@ static bool check_resumable(linear_system *s, view a) {
     return dlai_check_checkpoints(s->c, s->checkpoints, s->options.method);
 }
 
-static void run(linear_system *s, job *completion, dla_matrix *x, dla_report *report) {
-    if (completion)
-        job_run(completion);
-    if (takes_qr(s))
+static void run(linear_system *s, dla_matrix *x, dla_report *report) {
+    dla_matrix whole = {0};
+    if (s->options.triangle)
+        complete(s, &whole);
+    if (call_ok(s->c) && takes_qr(s))
         dlai_try_least_squares(s);
-    else
+    else if (call_ok(s->c))
         solve_square(s);
     if (s->solved)
         deliver(s, x);
     if (report)
         *report = s->report;
+    dlai_matrix_clear(&whole);
 }
 
 static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                            const dla_linsolve_options *options, checkpoints *wanted, dla_report *report) {
     call c;
-    linear_system s = {
-        .c = &c, .band = matrix_band(a) ? a : NULL, .checkpoints = wanted, .triangle = DLA_LOWER};
-    s.storage = s.band ? &dlai_band_storage : &dlai_dense_storage;
-    dla_matrix whole_band = {0};
-    job *completion = NULL;
+    linear_system s = {.c = &c, .matrix = a, .checkpoints = wanted, .triangle = DLA_LOWER};
+
     s.options = options ? *options : s.options;
     if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {"b", b}, {"x", x}, {NULL, NULL}}) &&
         check_options(&c, a->view, &s.options) && (!wanted || check_resumable(&s, a->view)) &&
-        (!s.band || !s.options.method || dlai_band_check_method(&c, s.options.method)) &&
+        (!s.options.method || check_storage_takes(&c, a, s.options.method)) &&
         dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {
         s.a = a->view;
-        completion = prepare(&s, b->view, &whole_band);
+        s.wanted = dlai_columns_plan(&s, b->view);
+        s.report =
+            (dla_report){.precision = s.a.type, .rcond = NAN, .backward_error = NAN, .forward_error = NAN};
+        dlai_transfer_prepare(&c, s.a.type, s.a.type);
+        check_entries(&s, b->view);
     }
     if (dlai_call_agree(&c))
-        run(&s, completion, x, report);
-    dlai_matrix_clear(&whole_band);
+        run(&s, x, report);
     return dlai_call_end(&c);
 }
 

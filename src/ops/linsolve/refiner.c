@@ -1,46 +1,58 @@
 #include "dist/move/transfer.h"
-#include "ops/linsolve/system.h"
+#include "ops/factor/fronts.h"
+#include "ops/linsolve/least_squares.h"
 #include "ops/shared/weights.h"
 #include <string.h>
 
-columns dlai_columns_prepare(const linear_system *s, view b) {
+columns dlai_columns_plan(const linear_system *s, view b) {
     int64_t count = b.cols.length;
-    columns wanted = {.b = b, .x = dlai_default_scratch(s->c, s->a.grid, b.type, s->a.cols.length, count)};
+    columns wanted = {.b = b, .x = view_scratch_on(s->c, s->a.grid, b.type, s->a.cols.length, count)};
     wanted.b_sizes = dlai_call_scratch(s->c, count, sizeof(double));
     wanted.boosts = dlai_call_scratch(s->c, count, sizeof(double));
     return wanted;
 }
 
-refiner dlai_refiner_prepare(const linear_system *s, columns which, const dla_factors *f, dla_op op) {
+refiner dlai_refiner_plan(const linear_system *s, columns which, const dla_factors *f,
+                          const fit *least_squares) {
     call *c = s->c;
     view x = which.x;
     int64_t count = x.cols.length;
     dla_type precision = f->matrix.view.type;
-    refiner r = {.s = s, .columns = which};
-    r.residual = dlai_default_scratch(c, x.grid, x.type, s->a.rows.length, count);
-    r.given = dlai_default_scratch(c, x.grid, precision, s->a.rows.length, count);
-    r.found = s->a.rows.length == x.rows.length
-                  ? r.given
-                  : dlai_default_scratch(c, x.grid, precision, x.rows.length, count);
-    r.subtraction = s->storage->prepare_subtraction(s, x, r.residual);
-    r.solve = dlai_solve_prepare(c, f, op, r.given, r.found);
+    refiner r = {.s = s, .columns = which, .f = f, .fit = least_squares};
+    r.residual = view_scratch_on(c, x.grid, x.type, s->a.rows.length, count);
+    r.given = view_scratch_on(c, x.grid, precision, s->a.rows.length, count);
+    r.found = s->a.rows.length == x.rows.length ? r.given
+                                                : view_scratch_on(c, x.grid, precision, x.rows.length, count);
+
     r.residual_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.x_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.scaled_x_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.first_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.spare = dlai_call_scratch(c, count, sizeof(double));
     r.reciprocals = s->scales.cols ? dlai_call_scratch(c, x.rows.length, sizeof(double)) : NULL;
-    dlai_transfer_prepare(c, x.type, x.type);
     return r;
+}
+
+static void solve(const refiner *r) {
+    if (r->fit)
+        dlai_fit_solve(r->fit, r->fit->wide ? DLA_CONJ_TRANS : DLA_NO_TRANS, r->given, r->found);
+    else
+        dlai_solve(r->s->c, r->f, DLA_NO_TRANS, r->given, r->found);
+}
+
+void dlai_refiner_prepare(const refiner *r) {
+    view_copy(r->s->c, r->columns.b, r->residual);
+    subtract_product(r->s, r->columns.x, r->residual);
+    solve(r);
 }
 
 static void find_residual(const refiner *r, bool x_is_zero) {
     const linear_system *s = r->s;
     view_copy(s->c, r->columns.b, r->residual);
-    dlai_weigh(r->residual, (weighting){NULL, r->columns.boosts}, false, r->residual);
+    weigh(r->residual, (weighting){NULL, r->columns.boosts}, false, r->residual);
     if (!x_is_zero)
-        job_run(r->subtraction);
-    dlai_weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
+        subtract_product(s, r->columns.x, r->residual);
+    weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
     view_maxima(s->c, r->residual, (weighting){0}, NULL, r->residual_sizes);
 }
 
@@ -52,11 +64,11 @@ void dlai_refiner_correct(const refiner *r) {
     bool mixed = r->given.type != r->residual.type;
     for (int64_t j = 0; j < count; j++)
         r->spare[j] = mixed ? power_of_two(middle + ilogb(scale_for(r->residual_sizes[j]))) : 1;
-    dlai_weigh(r->residual, (weighting){NULL, r->spare}, false, r->given);
-    job_run(r->solve);
+    weigh(r->residual, (weighting){NULL, r->spare}, false, r->given);
+    solve(r);
     for (int64_t j = 0; j < count; j++)
         r->spare[j] = 1 / r->spare[j];
-    dlai_weigh(r->found, (weighting){r->s->scales.cols, r->spare}, true, r->columns.x);
+    weigh(r->found, (weighting){r->s->scales.cols, r->spare}, true, r->columns.x);
 }
 
 static void solve_afresh(const refiner *r) {

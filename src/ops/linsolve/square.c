@@ -3,6 +3,7 @@
  * The backward error is measured row by row, against the smaller of two bounds on R |A| |x|: that from |x|,
  * and that from |C^-1 x|. Refinement and the forward error also use R |A| |x| itself, for one x that envelops
  * all columns, so that it takes one pass over A for any number of them. */
+#include "ops/factor/condition.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/weights.h"
@@ -13,7 +14,7 @@ typedef struct attempt {
     linear_system *s;
     bool mixed;
     refiner wanted, probe;
-    estimator estimator;
+    const dla_factors *f;
     double *sums[2];         /* of the rows of R |A| C and of R |A| */
     double *terms;           /* R |A| times the envelope */
     double *weights, *spare; /* by row */
@@ -52,7 +53,8 @@ static void find_terms(attempt *t) {
     for (int64_t j = 0; j < r->residual.cols.length; j++)
         t->shares[j] = share_of(t, j);
     view_maxima(s->c, r->columns.x, (weighting){NULL, t->shares}, t->weights, NULL);
-    s->storage->tally(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, t->weights}, t->terms, t->sums[1]);
+    dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, (weighting){s->scales.rows, t->weights}, t->terms,
+               t->sums[1]);
 }
 
 static double backward_error(const attempt *t, const refiner *r) {
@@ -106,7 +108,7 @@ static bool converges_for_any(const attempt *t, double rcond) {
     double goal = rounding_level(r->residual.type, r->residual.rows.length);
     if (rcond < PROBE_MARGIN * goal)
         return false;
-    dlai_fill_random(r->columns.b, 1);
+    dlai_fill_random(AS_MATRIX(r->columns.b), 1);
     dlai_refiner_start(r);
     for (double previous = 1;;) {
         double error = backward_error(t, r);
@@ -134,7 +136,7 @@ static double forward_error(const attempt *t) {
     double *left = t->sums[1];
     for (int64_t i = 0; i < s->a.rows.length; i++)
         left[i] = (s->scales.cols ? s->scales.cols[i] : 1) * t->stretch;
-    return underflow + dlai_estimate_inverse(&t->estimator, DLA_NORM_INF, s->norm, left, t->weights);
+    return underflow + dlai_estimate_inverse(s->c, t->f, DLA_NORM_INF, s->norm, left, t->weights);
 }
 
 /* Single precision flushes the entries of B that lie too far below its largest, and the backward error does
@@ -166,7 +168,7 @@ static void solve(attempt *t) {
     dla_report *report = &s->report;
     dlai_refiner_start(&t->wanted);
     if (s->scales.cols)
-        s->storage->tally(s, TALLY_ROW_SUMS, s->scales, t->sums[0], t->sums[1]);
+        dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, s->scales, t->sums[0], t->sums[1]);
     find_terms(t);
     s->norm = dlai_largest_of(t->sums[0], s->a.rows.length);
     errors e = refine(t);
@@ -175,7 +177,7 @@ static void solve(attempt *t) {
     s->solved = !t->mixed;
     bool acceptable = is_acceptable(t);
     if (!s->options.no_estimates && (acceptable || !t->mixed)) {
-        report->rcond = dlai_estimate_rcond(&t->estimator, DLA_NORM_INF, s->norm);
+        report->rcond = dlai_estimate_rcond(s->c, t->f, DLA_NORM_INF, s->norm);
         if (t->mixed && report->rcond < sqrt(unit_roundoff(report->precision)))
             acceptable = converges_for_any(t, report->rcond);
         report->forward_error = forward_error(t);
@@ -186,19 +188,17 @@ static void solve(attempt *t) {
                   report->backward_error);
     dlai_judge_condition(s);
     if (!t->mixed && may_rescale(s) && (s->unsettled || !call_ok(s->c)))
-        dlai_suggest_scales(s, &t->estimator, (double *[]){t->terms, t->weights});
+        dlai_suggest_scales(s, t->f, (double *[]){t->terms, t->weights});
 }
 
-static attempt prepare(linear_system *s, const dla_factors *f) {
+static attempt plan(linear_system *s, const dla_factors *f) {
     call *c = s->c;
     int64_t n = s->a.rows.length;
-    attempt t = {.s = s, .mixed = f->matrix.view.type != s->a.type};
-    t.wanted = dlai_refiner_prepare(s, s->wanted, f, DLA_NO_TRANS);
-    if (!s->options.no_estimates)
-        t.estimator = dlai_estimator_prepare(c, f);
+    attempt t = {.s = s, .mixed = f->matrix.view.type != s->a.type, .f = f};
+    t.wanted = dlai_refiner_plan(s, s->wanted, f, NULL);
     if (!s->options.no_estimates && t.mixed) {
-        columns probe = dlai_columns_prepare(s, dlai_default_scratch(c, s->a.grid, s->a.type, n, 1));
-        t.probe = dlai_refiner_prepare(s, probe, f, DLA_NO_TRANS);
+        columns probe = dlai_columns_plan(s, view_scratch_on(c, s->a.grid, s->a.type, n, 1));
+        t.probe = dlai_refiner_plan(s, probe, f, NULL);
     }
     t.sums[1] = dlai_call_scratch(c, n, sizeof(double));
     t.sums[0] = s->scales.cols ? dlai_call_scratch(c, n, sizeof(double)) : t.sums[1];
@@ -207,6 +207,31 @@ static attempt prepare(linear_system *s, const dla_factors *f) {
     t.spare = dlai_call_scratch(c, t.mixed ? n : 0, sizeof(double));
     t.shares = dlai_call_scratch(c, s->wanted.b.cols.length, sizeof(double));
     return t;
+}
+
+/* The steps that solve() may take. */
+static void prepare(const attempt *t) {
+    const linear_system *s = t->s;
+    dlai_refiner_prepare(&t->wanted);
+    if (s->options.no_estimates)
+        return;
+    dlai_estimate_rcond(s->c, t->f, DLA_NORM_INF, 1);
+    if (t->mixed)
+        dlai_refiner_prepare(&t->probe);
+    else
+        dlai_suggest_scales(s, t->f, NULL);
+}
+
+/* Factors with storage of their own need no copy of a matrix that needs no change. Agrees. */
+static void load(const linear_system *s, dla_type type, dla_matrix *copy) {
+    const storage_kind *kind = storage_of(s->matrix);
+    if (!kind->factors_in_place && !s->scales.rows && !s->scales.cols && type == s->a.type) {
+        dlai_matrix_share(copy, s->matrix, s->a);
+        return;
+    }
+    kind->allocate_like(s->c, copy, s->matrix, type);
+    if (dlai_call_agree(s->c))
+        dlai_weigh_matrix(s->matrix, s->scales, false, copy);
 }
 
 /* LU's factors are those of a matrix that is off by u times the growth. If that rivals rcond, they say
@@ -230,14 +255,17 @@ void dlai_solve_square(linear_system *s, dla_method method, dla_type precision) 
     dla_matrix copy = {0};
     double largest = s->scales.rows || s->scales.cols ? 1 : s->largest;
     s->norm = largest; /* near enough for the first solve */
-    s->storage->load(s, s->scales, precision, &copy);
+    load(s, precision, &copy);
     dla_factors *f = dlai_factor_copy(s, &copy, method, NULL);
-    if (f && dlai_check_full_rank(s->c, f)) {
-        attempt t = prepare(s, f);
-        if (dlai_call_agree(s->c))
+    bool has_full_rank = f && dlai_check_full_rank(s->c, f);
+    while (has_full_rank && dlai_next_pass(s->c)) {
+        attempt t = plan(s, f);
+        if (call_prepares(s->c))
+            prepare(&t);
+        else
             solve(&t);
     }
-    if (method == DLA_LU && !s->band)
+    if (method == DLA_LU && storage_of(s->matrix)->factors_in_place)
         judge_growth(s, copy.view, largest);
     dla_factors_destroy(f);
     dlai_matrix_clear(&copy);

@@ -3,31 +3,9 @@
 #pragma once
 
 #include "ops/checkpoint/checkpoint.h"
-#include "ops/factor/condition.h"
 #include "ops/qr/qr.h"
+#include "ops/shared/storage.h"
 #include <dla/linsolve.h>
-
-/* What a square matrix is found to be. */
-typedef struct survey {
-    bool lower, upper; /* triangular */
-    bool symmetric, hermitian, positive_diagonal;
-} survey;
-
-typedef struct linear_system linear_system;
-
-/* Everything that reads the entries of a square A, which may be dense or a band. */
-typedef struct storage_kind {
-    /* As dlai_tally(). */
-    void (*tally)(const linear_system *s, tally kind, weighting w, double *first, double *second);
-    /* Mirrored entries may differ by the tolerance. It agrees, and may fail the call. */
-    survey (*survey)(const linear_system *s, double tolerance);
-    /* Fills a zeroed handle with the weighted matrix, ready to be factored. It agrees likewise. */
-    void (*load)(const linear_system *s, weighting w, dla_type type, dla_matrix *copy);
-    /* Y -= A X. */
-    job *(*prepare_subtraction)(const linear_system *s, view x, view y);
-} storage_kind;
-
-extern const storage_kind dlai_dense_storage, dlai_band_storage;
 
 /* Right-hand sides and their solutions. */
 typedef struct columns {
@@ -36,11 +14,10 @@ typedef struct columns {
     double *boosts;  /* what each column of both is multiplied by, to stay clear of the range's ends */
 } columns;
 
-struct linear_system {
+typedef struct linear_system {
     call *c;
-    const storage_kind *storage;
-    view a;
-    const dla_matrix *band; /* A if it is a band matrix, whose view has no entries; else NULL */
+    const dla_matrix *matrix; /* A, of any storage kind */
+    view a;                   /* its view */
     columns wanted;
     dla_linsolve_options options;
     checkpoints *checkpoints; /* or NULL */
@@ -53,7 +30,7 @@ struct linear_system {
     bool unsettled;        /* refinement left some equation with an error far above its own terms' rounding */
     double norm;           /* the infinity norm of R A C */
     bool solved;           /* there is a result, even if the call fails */
-};
+} linear_system;
 
 /* What rounding errors in a sum of n terms come to, unless they conspire. */
 static inline double rounding_level(dla_type type, int64_t n) {
@@ -71,7 +48,9 @@ static inline bool keeps_symmetry(dla_method method) {
 
 /* For a Hermitian matrix that is not definite. */
 static inline dla_method indefinite_method(const linear_system *s) {
-    return s->band || s->checkpoints ? DLA_LU : type_is_complex(s->a.type) ? DLA_LDLH : DLA_LDLT;
+    return !storage_of(s->matrix)->methods[DLA_LDLT] || s->checkpoints ? DLA_LU
+           : type_is_complex(s->a.type)                                ? DLA_LDLH
+                                                                       : DLA_LDLT;
 }
 
 /* Other scales count only if the estimates bear them out. */
@@ -81,7 +60,7 @@ static inline bool may_rescale(const linear_system *s) {
 
 /* The most terms in a row of A X. */
 static inline int64_t row_terms(const linear_system *s) {
-    return min64(s->a.cols.length, s->band ? matrix_band(s->band)->stored.rows : INT64_MAX);
+    return storage_of(s->matrix)->row_length(s->matrix);
 }
 
 /* Chooses R and C, from the largest magnitudes of A's rows, which it may overwrite, and columns. `room` holds
@@ -94,8 +73,8 @@ void dlai_equilibrate(linear_system *s, bool symmetrically, double *by_row, cons
 typedef bool rescaling(linear_system *s, bool symmetrically);
 rescaling dlai_rescale_as_suggested, dlai_rescale_by_fit;
 
-/* Sets the suggestion, from factors with the present scales and through two arrays of n numbers. */
-void dlai_suggest_scales(const linear_system *s, const estimator *e, double *room[2]);
+/* Sets the suggestion, from factors with the present scales and through two arrays of n numbers. A step. */
+void dlai_suggest_scales(const linear_system *s, const dla_factors *f, double *room[2]);
 
 /* Sets the logarithms of R and C, one after the other, that bring those of A's nonzero entries nearest to 0.
  * `room` holds 8 n numbers. */
@@ -119,7 +98,9 @@ void dlai_solve_least_squares(linear_system *s, dla_method method, dla_type prec
 void dlai_judge_condition(linear_system *s);
 
 /* Room for the solutions of these right-hand sides. */
-columns dlai_columns_prepare(const linear_system *s, view b);
+columns dlai_columns_plan(const linear_system *s, view b);
+
+struct fit;
 
 /* Improves solutions step by step with approximate factors. */
 typedef struct refiner {
@@ -127,12 +108,21 @@ typedef struct refiner {
     columns columns;
     view residual;     /* R (B - A X) */
     view given, found; /* before and after a solve, in the factors' precision */
-    job *subtraction, *solve;
+    const dla_factors *f;
+    const struct fit *fit;                                                   /* for least squares, or NULL */
     double *residual_sizes, *x_sizes, *scaled_x_sizes, *first_sizes, *spare; /* by column */
     double *reciprocals;                                                     /* of C, or NULL */
 } refiner;
 
-refiner dlai_refiner_prepare(const linear_system *s, columns which, const dla_factors *f, dla_op op);
+/* Takes its scratch. The second is the step that stands for all of its work in the first pass. */
+refiner dlai_refiner_plan(const linear_system *s, columns which, const dla_factors *f,
+                          const struct fit *least_squares);
+void dlai_refiner_prepare(const refiner *r);
+
+/* A step: Y -= A X. */
+static inline void subtract_product(const linear_system *s, view x, view y) {
+    storage_of(s->matrix)->multiply(s->c, s->matrix, &(product){-1, 1, s->a, x, y});
+}
 
 /* Chooses the boosts, and finds and measures the first solution. */
 void dlai_refiner_start(const refiner *r);

@@ -1,35 +1,9 @@
 /* Setting a matrix's entries, and reading one. */
 #include "dist/handles/operands.h"
-#include "ops/band/band.h"
-#include "ops/shared/diagonal.h"
+#include "dist/move/messages.h"
+#include "ops/shared/storage.h"
+#include "ops/shared/weights.h"
 #include <inttypes.h>
-
-static void fill_block(call *c, block part, int64_t row, int64_t col, dla_fill_fn fill, void *context) {
-    int result = call_ok(c) ? fill(context, row, col, part.rows, part.cols, part.data, part.ld) : 0;
-    if (result != 0)
-        dlai_fail_at(&c->failure, DLA_ERR_CALLBACK, row, col,
-                     "the callback returned %d for the block at (%" PRI_INDEX ", %" PRI_INDEX ")", result,
-                     row, col);
-}
-
-static void fill_band_columns(call *c, const band *b, dla_fill_fn fill, void *context) {
-    for (span cols = band_cols(b), rows; cols.start < cols.end; cols.start++) {
-        block column = band_column(b, cols.start, &rows);
-        fill_block(c, column, rows.start, cols.start, fill, context);
-    }
-}
-
-static void fill_blocks(call *c, const dla_matrix *a, dla_fill_fn fill, void *context) {
-    if (matrix_band(a)) {
-        fill_band_columns(c, matrix_band(a), fill, context);
-        return;
-    }
-    view v = a->view;
-    for (span cols = axis_next_run(v.cols, 0); cols.start < cols.end; cols = axis_next_run(v.cols, cols.end))
-        for (span rows = axis_next_run(v.rows, 0); rows.start < rows.end;
-             rows = axis_next_run(v.rows, rows.end))
-            fill_block(c, view_local(view_spans(v, rows, cols)), rows.start, cols.start, fill, context);
-}
 
 typedef struct filling {
     call *c;
@@ -40,7 +14,14 @@ typedef struct filling {
 
 static void run_filling(void *state) {
     const filling *f = state;
-    fill_blocks(f->c, f->a, f->fill, f->context);
+    for (local_part p = {0}; call_ok(f->c) && matrix_next_part(f->a, &p);) {
+        int result = f->fill(f->context, p.rows.start, p.cols.start, p.entries.rows, p.entries.cols,
+                             block_at(p.entries, 0, 0), p.entries.ld);
+        if (result != 0)
+            dlai_fail_at(&f->c->failure, DLA_ERR_CALLBACK, p.rows.start, p.cols.start,
+                         "the callback returned %d for the block at (%" PRI_INDEX ", %" PRI_INDEX ")", result,
+                         p.rows.start, p.cols.start);
+    }
 }
 
 dla_status dla_matrix_fill(dla_matrix *a, dla_fill_fn fill, void *context) {
@@ -58,40 +39,17 @@ dla_status dla_matrix_fill_constant(dla_matrix *a, dla_scalar value) {
     call c;
     if (BEGIN_WITH_BAND(&c, {"a", a}))
         dlai_check_scalar(&c, "value", value, a->view.type);
-    if (dlai_agree_to_write(&c, a)) {
-        if (matrix_band(a))
-            dlai_band_fill(matrix_band(a), value, value);
-        else
-            dlai_block_fill(view_local(a->view), value);
-    }
+    if (dlai_agree_to_write(&c, a))
+        storage_of(a)->fill(a, value, value);
     return dlai_call_end(&c);
 }
 
 dla_status dla_matrix_fill_identity(dla_matrix *a) {
     call c;
     BEGIN_WITH_BAND(&c, {"a", a});
-    if (dlai_agree_to_write(&c, a) && matrix_band(a)) {
-        dlai_band_fill(matrix_band(a), 0, 1);
-    } else if (call_ok(&c)) {
-        dlai_block_fill(view_local(a->view), 0);
-        block entries;
-        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
-            dlai_block_fill(entries, 1);
-    }
+    if (dlai_agree_to_write(&c, a))
+        storage_of(a)->fill(a, 0, 1);
     return dlai_call_end(&c);
-}
-
-typedef struct generator {
-    dla_type type;
-    uint64_t seed;
-} generator;
-
-static int generate(void *context, int64_t row, int64_t col, int64_t rows, int64_t cols, void *data,
-                    int64_t ld) {
-    const generator *g = context;
-    block part = {.type = g->type, .data = data, .rows = rows, .cols = cols, .ld = ld};
-    dlai_block_fill_random(part, row, col, g->seed);
-    return 0;
 }
 
 dla_status dla_matrix_fill_random(dla_matrix *a, uint64_t seed) {
@@ -99,7 +57,7 @@ dla_status dla_matrix_fill_random(dla_matrix *a, uint64_t seed) {
     BEGIN_WITH_BAND(&c, {"a", a});
     dlai_call_share_digest(&c, "seed", seed);
     if (dlai_agree_to_write(&c, a))
-        fill_blocks(&c, a, generate, &(generator){a->view.type, seed});
+        dlai_fill_random(a, seed);
     return dlai_call_end(&c);
 }
 
@@ -119,7 +77,7 @@ dla_status dla_matrix_get(const dla_matrix *a, int64_t row, int64_t col, dla_sca
         *value = 0; /* outside a band */
         if (matrix_holds(a, row, col, &entry))
             *value = dlai_block_get(entry, 0, 0);
-        dlai_comm_broadcast(c.comm, matrix_owner(a, row, col), value, sizeof *value);
+        replicate(c.comm, matrix_owner(a, row, col), RECORD(*value));
     }
     return dlai_call_end(&c);
 }

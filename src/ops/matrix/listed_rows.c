@@ -57,8 +57,8 @@ static void prepare(call *c, listing *l, bool scattering) {
         dlai_check_apart(c, "the matrix", view_local(v), "the array", l->array);
     l->width = min64(WIDEST_SEGMENT, min64(v.cols.length, v.cols.procs == 1 ? INT64_MAX : v.cols.block));
     int64_t bytes = round_up((int64_t)sizeof(segment) + l->width * type_size(v.type), 8);
-    l->router = scattering ? dlai_router_prepare(c, bytes, store_in_matrix, NULL, l)
-                           : dlai_router_prepare(c, bytes, load_from_matrix, store_in_array, l);
+    l->router = scattering ? dlai_router_plan(c, bytes, store_in_matrix, NULL, l)
+                           : dlai_router_plan(c, bytes, load_from_matrix, store_in_array, l);
 }
 
 static void route_segments(listing *l, bool scattering) {
@@ -81,7 +81,7 @@ static dla_status copy_rows(const char *name, bool scattering, const dla_matrix 
                             int64_t count, const void *data, int64_t ld) {
     call c;
     listing l = {.rows = row_list};
-    if (dlai_call_begin_with(&c, name, (const operand[]){{"a", a}, {NULL, NULL}})) {
+    if (BEGIN_AS(&c, name, {"a", a})) {
         l.matrix = a->view;
         l.array = (block){
             .type = a->view.type, .data = (char *)data, .rows = count, .cols = a->view.cols.length, .ld = ld};

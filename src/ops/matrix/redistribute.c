@@ -1,9 +1,9 @@
 /* Copying between matrices on any grids. A rank knows only the matrices of its own sub-group, so the ranks
  * first tell each other what they hold. */
 #include "dist/handles/operands.h"
+#include "dist/move/messages.h"
 #include "dist/move/transfer.h"
 #include "ops/shared/scan.h"
-
 #include <inttypes.h>
 
 /* The sub-group whose matrix a rank passed: its lowest rank, or -1, and its size. */
@@ -38,8 +38,8 @@ static void take_census(call *c, census *s, dla_op op) {
         mine.leader++;
     s->groups[c->comm.rank] = mine;
     s->holdings[c->comm.rank] = (holding){v.type, v.transposed, v.rows, v.cols};
-    dlai_comm_allgather(c->comm, s->groups, sizeof *s->groups);
-    dlai_comm_allgather(c->comm, s->holdings, sizeof *s->holdings);
+    gather_shares(c->comm, RECORD(*s->groups));
+    gather_shares(c->comm, RECORD(*s->holdings));
     s->endpoint = (endpoint){.kind = ENDPOINT_LISTED, .mine = v, .holdings = s->holdings};
 }
 

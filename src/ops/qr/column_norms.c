@@ -1,9 +1,8 @@
 #include "ops/qr/column_norms.h"
 
-#include "ops/qr/panel.h"
-#include "ops/shared/diagonal.h"
+#include "dist/move/messages.h"
 
-column_norms dlai_norms_prepare(call *c, view a, const headroom *room, deflation *rule) {
+column_norms dlai_norms_plan(call *c, view a, const headroom *room, deflation *rule) {
     int64_t cols = axis_count(a.cols);
     column_norms n = {a, room, rule, .origins = dlai_call_scratch(c, cols, sizeof(int32_t))};
     double **arrays[] = {&n.norms, &n.exact, &n.noise, &n.full_noise, &n.parts, &n.largest_parts};
@@ -60,12 +59,12 @@ void dlai_combine_norms(comm peers, double *norms, double *spare, int64_t count)
     double *largest = spare;
     for (int64_t j = 0; j < count; j++)
         largest[j] = norms[j];
-    dlai_comm_allreduce(peers, REDUCE_MAX, DLA_F64, largest, count);
+    max_across(peers, block_of_doubles(largest, count));
     for (int64_t j = 0; j < count; j++) {
         double share = norms[j] > 0 ? norms[j] / largest[j] : 0;
         norms[j] = share * share;
     }
-    dlai_comm_allreduce(peers, REDUCE_SUM, DLA_F64, norms, count);
+    sum_across(peers, block_of_doubles(norms, count));
     for (int64_t j = 0; j < count; j++)
         norms[j] = largest[j] * sqrt(norms[j]);
 }
@@ -106,10 +105,8 @@ void dlai_norms_finish_row(column_norms *n, int64_t step, block row, block owed,
 }
 
 void dlai_norms_share(column_norms *n, int owner) {
-    int64_t bytes = (axis_count(n->a.cols) - n->finished) * (int64_t)sizeof(double);
-    dlai_comm_broadcast(row_peers(n->a), owner, n->norms + n->finished, bytes);
-    if (n->rule) {
-        dlai_comm_broadcast(row_peers(n->a), owner, n->noise + n->finished, bytes);
-        dlai_comm_broadcast(row_peers(n->a), owner, n->full_noise + n->finished, bytes);
-    }
+    double *const arrays[] = {n->norms, n->noise, n->full_noise};
+    for (int i = 0; i < (n->rule ? 3 : 1); i++)
+        replicate(row_peers(n->a), owner,
+                  block_of_doubles(arrays[i] + n->finished, axis_count(n->a.cols) - n->finished));
 }

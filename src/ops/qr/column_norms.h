@@ -18,7 +18,7 @@ typedef struct column_norms {
     double *parts, *largest_parts;
 } column_norms;
 
-column_norms dlai_norms_prepare(call *c, view a, const headroom *room, deflation *rule);
+column_norms dlai_norms_plan(call *c, view a, const headroom *room, deflation *rule);
 void dlai_norms_start(column_norms *n);
 
 /* Turns each rank's two-norms of its parts into those of the wholes, with no square that could overflow. */

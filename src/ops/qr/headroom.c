@@ -1,6 +1,6 @@
 #include "ops/qr/headroom.h"
 
-#include "dist/handles/region.h"
+#include "ops/shared/scan.h"
 #include "ops/shared/weights.h"
 
 /* A reflector's sums stay within a few times the column's norm. Rounding errors must not be subnormal, or
@@ -13,10 +13,6 @@ double dlai_headroom_for(dla_type type, int64_t rows, double size) {
     return size > 0 && size < type_smallest(type) / u ? 1 / (u * u) : 1;
 }
 
-headroom dlai_headroom_prepare(call *c, int64_t cols) {
-    return (headroom){.c = c, .scales = dlai_call_scratch(c, cols, sizeof(double))};
-}
-
 static void scale_columns(const headroom *h, bool dividing, region r, view v, const int32_t *order) {
     block mine = view_local(v);
     for (int64_t j = 0; j < mine.cols && h->needed; j++) {
@@ -26,19 +22,21 @@ static void scale_columns(const headroom *h, bool dividing, region r, view v, co
     }
 }
 
-void dlai_headroom_make(headroom *h, view v, bool extreme) {
-    h->needed = false;
-    if (!holds_on_any_rank(h->c->comm, extreme))
-        return;
+headroom dlai_make_headroom(call *c, view v, const bool *extreme) {
+    headroom h = {.scales = dlai_call_scratch(c, v.cols.length, sizeof(double))};
+    if (call_prepares(c) ||
+        !holds_on_any_rank(c->comm, extreme ? *extreme : dlai_has_extreme_entries(region_all(), v)))
+        return h;
     if (v.transposed)
-        view_maxima(h->c, view_transpose(v), (weighting){0}, h->scales, NULL);
+        view_maxima(c, view_transpose(v), (weighting){0}, h.scales, NULL);
     else
-        view_maxima(h->c, v, (weighting){0}, NULL, h->scales);
+        view_maxima(c, v, (weighting){0}, NULL, h.scales);
     for (int64_t j = 0; j < v.cols.length; j++) {
-        h->scales[j] = dlai_headroom_for(v.type, v.rows.length, h->scales[j]);
-        h->needed = h->needed || h->scales[j] != 1;
+        h.scales[j] = dlai_headroom_for(v.type, v.rows.length, h.scales[j]);
+        h.needed = h.needed || h.scales[j] != 1;
     }
-    scale_columns(h, false, region_all(), v, NULL);
+    scale_columns(&h, false, region_all(), v, NULL);
+    return h;
 }
 
 void dlai_headroom_undo(const headroom *h, region r, view v, const int32_t *order) {

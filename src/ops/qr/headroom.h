@@ -5,7 +5,6 @@
 #include "dist/handles/view.h"
 
 typedef struct headroom {
-    call *c;
     bool needed;    /* if not, all scales are 1 and the array is not set */
     double *scales; /* by column, on every rank */
 } headroom;
@@ -13,10 +12,9 @@ typedef struct headroom {
 /* For a column of that many rows, whose largest magnitude is `size`. */
 double dlai_headroom_for(dla_type type, int64_t rows, double size);
 
-headroom dlai_headroom_prepare(call *c, int64_t cols);
-
-/* Scales the columns as seen. `extreme` is what dlai_has_extreme_entries() says. Collective over the call. */
-void dlai_headroom_make(headroom *h, view v, bool extreme);
+/* Scales the columns as seen. `extreme` is what dlai_has_extreme_entries() says, where that is known. A step,
+ * collective over the call, whose scratch lasts. */
+headroom dlai_make_headroom(call *c, view v, const bool *extreme);
 
 /* Divides the region of column j by the scale of column order[j], or of j if `order` is NULL. Local. */
 void dlai_headroom_undo(const headroom *h, region r, view v, const int32_t *order);

@@ -3,11 +3,6 @@
 
 #include "dist/handles/view.h"
 
-/* The processes that the view's rows are dealt over. */
-static inline comm row_peers(view v) {
-    return v.rows.procs > 1 ? v.grid->peers[v.rows.over] : comm_alone();
-}
-
 /* I - V T V^H, with this process's rows of V. */
 typedef struct block_reflector {
     block top;   /* those of the diagonal block, with its ones and zeros written out */
@@ -16,20 +11,20 @@ typedef struct block_reflector {
 } block_reflector;
 
 /* Shows `mine`, this process's `rows` of a factored panel, as a reflector. `room` holds a diagonal block. */
-block_reflector dlai_block_reflector(axis rows, block mine, block t, void *room);
+block_reflector dlai_block_reflector(axis rows, block mine, block t, block room);
 
 /* Multiplies by the reflector or its adjoint, through room for t.rows of the target's local rows. Collective
  * over the target's process column. */
-void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, void *room);
+void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, block room);
 
-typedef struct panel_tree {
-    comm peers;
-    char *room;
-} panel_tree;
+/* Whether a panel with these rows is factored by a tree. */
+static inline bool takes_tsqr(axis rows) {
+    return rows.procs > 1 || rows.length > 2 * dlai_tuning.tsqr_leaf_rows;
+}
 
 /* For panels of `a` of up to `width` columns. */
-panel_tree dlai_panel_tree_prepare(call *c, view a, int64_t width);
+block dlai_panel_tree_scratch(call *c, view a, int64_t width);
 
-/* Factors a panel in place, from this process's `rows` of it, and gives all the same T, which is packed. The
- * panel is no wider than tall. Collective over the process column. */
-void dlai_panel_qr(panel_tree tree, axis rows, block mine, block t);
+/* Factors a panel in place, and gives all the same T, which is packed. The panel is no wider than tall.
+ * Collective over the process column that holds it. */
+void dlai_panel_qr(block room, view a, block t);

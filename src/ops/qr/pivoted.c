@@ -4,26 +4,17 @@
  *
  * A pivot column is only swapped to the front of its own process's columns. One permutation at the end sends
  * all columns to their places. */
-#include "core/settings.h"
+#include "core/progress.h"
+#include "dist/move/election.h"
+#include "dist/move/messages.h"
 #include "dist/move/relayout.h"
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
 #include "ops/qr/column_norms.h"
 #include "ops/qr/panel.h"
-#include "ops/shared/diagonal.h"
 
 enum { SHORT_SUM = 128, MOST_HALVINGS = 24 };
 
-typedef struct candidate {
-    double norm;  /* negative if the process has no columns left; infinite if it has to be computed anew */
-    double noise; /* relative to the norm */
-    int64_t origin;
-    int64_t slot; /* the process's first unfinished column, where the pivot is kept until the end */
-} candidate;
-
 typedef struct pivoted_plan {
-    job job;
-    call *c;
-    relayout layout;
     view a;
     block tau;
     int32_t *order, *slots; /* by final column */
@@ -31,9 +22,9 @@ typedef struct pivoted_plan {
     block v; /* by local row, and then tau */
     block f; /* by local column, and then V^H v */
     block conjugates, owed, halves;
-    candidate *candidates;
-    panel_tree tree;
-    job *homecoming;
+    election election;
+    int64_t *finished_on; /* by process column */
+    block tree;
 } pivoted_plan;
 
 static block unfinished(const pivoted_plan *p, int64_t row) {
@@ -56,10 +47,6 @@ static block adjoint_of_row(const pivoted_plan *p, block row) {
     return column;
 }
 
-static bool beats(double norm, int64_t origin, const candidate *best) {
-    return norm > best->norm || (norm == best->norm && origin < best->origin);
-}
-
 /* out = tau A^H v. For deflation the rows are halved, so that rounding errors do not grow with their number.
  */
 static void project(const pivoted_plan *p, dla_scalar tau, block a, block v, block out, int depth) {
@@ -74,23 +61,29 @@ static void project(const pivoted_plan *p, dla_scalar tau, block a, block v, blo
     dlai_block_add(1, second, 1, out);
 }
 
-/* Returns the process column with the largest norm, and this one's own best column. */
-static int elect(pivoted_plan *p, int64_t *nominee) {
-    candidate *mine = &p->candidates[p->a.cols.me];
-    *mine = (candidate){.norm = -1, .slot = axis_global(p->a.cols, p->norms.finished)};
+/* A candidate's size is its norm, which is infinite if it has to be computed anew, and its index is its
+ * column in the original. It carries its noise over its norm, and where it is kept until the end: in its
+ * process's first unfinished column. */
+enum { NOISE, SLOT, CARRIED };
+
+static double carried(const pivoted_plan *p, int which) {
+    return creal(dlai_block_get(p->election.entries, which, 0));
+}
+
+/* Also finds this process's own best column. */
+static candidate elect(pivoted_plan *p, int64_t *nominee) {
+    candidate mine = NO_CANDIDATE;
     for (int64_t j = p->norms.finished, count = axis_count(p->a.cols); j < count; j++) {
-        double norm = dlai_comparable_norm(&p->norms, j);
-        if (beats(norm, p->norms.origins[j], mine)) {
-            *mine = (candidate){norm, dlai_relative_noise(&p->norms, j), p->norms.origins[j], mine->slot};
+        candidate next = {dlai_comparable_norm(&p->norms, j), .index = p->norms.origins[j]};
+        if (candidate_beats(next, mine)) {
+            mine = next;
             *nominee = j;
         }
     }
-    dlai_comm_allgather(row_peers(view_transpose(p->a)), p->candidates, sizeof *mine);
-    int winner = 0;
-    for (int i = 1; i < p->a.cols.procs; i++)
-        if (beats(p->candidates[i].norm, p->candidates[i].origin, &p->candidates[winner]))
-            winner = i;
-    return winner;
+    dlai_block_set(p->election.entries, NOISE, 0,
+                   mine.index < 0 ? 0 : dlai_relative_noise(&p->norms, *nominee));
+    dlai_block_set(p->election.entries, SLOT, 0, (double)axis_global(p->a.cols, p->norms.finished));
+    return dlai_elect(&p->election, col_peers(p->a), mine);
 }
 
 /* Makes the local column `pivot` into reflector k, the panel's j-th. */
@@ -105,22 +98,23 @@ static void reflect_pivot(pivoted_plan *p, int64_t pivot, int64_t k, int64_t j) 
     block column = block_cols(unfinished(p, k), 0, 1);
     dlai_norms_retire(&p->norms, pivot);
     dlai_block_gemm(-1, v_from(p, k, 0, j), owed, 1, column);
-    dlai_panel_qr(p->tree, axis_part(p->a.rows, k, p->a.rows.length - k), column,
+    dlai_panel_qr(p->tree, view_part(p->a, k, axis_global(p->a.cols, front), p->a.rows.length - k, 1),
                   block_part(p->v, mine.rows, j, 1, 1));
     block_copy(column, v_from(p, k, j, j + 1));
     if (axis_owns(p->a.rows, k))
         dlai_block_set(v_from(p, k, j, j + 1), 0, 0, 1);
 }
 
-static void share_reflector(pivoted_plan *p, int owner, int64_t k, int64_t j) {
+static void share_reflector(pivoted_plan *p, candidate winner, int64_t k, int64_t j) {
     block message = block_cols(block_rows(p->v, axis_local(p->a.rows, k), p->v.rows), j, j + 1);
-    dlai_comm_broadcast(row_peers(view_transpose(p->a)), owner, message.data, block_bytes(message));
+    replicate(col_peers(p->a), winner.rank, message);
     block_copy(block_rows(message, message.rows - 1, message.rows), block_rows(p->tau, k, k + 1));
-    p->order[k] = (int32_t)p->candidates[owner].origin;
-    p->slots[k] = (int32_t)p->candidates[owner].slot;
+    p->order[k] = (int32_t)winner.index;
+    p->slots[k] = (int32_t)carried(p, SLOT);
 }
 
-/* Adds column j to F. The owner of row k finishes that row, and tells the others the norms that remain. */
+/* Adds the column f = tau (A^H v - F V^H v) to F. The owner of row k finishes that row, and tells the others
+ * the norms that remain. */
 static void account_for_reflector(pivoted_plan *p, int64_t k, int64_t j, double pivot_noise) {
     block rest = unfinished(p, k);
     if (rest.cols == 0)
@@ -132,7 +126,7 @@ static void account_for_reflector(pivoted_plan *p, int64_t k, int64_t j, double 
     dla_scalar tau = dlai_block_get(p->tau, k, 0);
     project(p, tau, rest, v_from(p, k, j, j + 1), f, 0);
     project(p, tau, v_from(p, k, 0, j), v_from(p, k, j, j + 1), overlaps, 0);
-    dlai_comm_reduce(peers, owner, REDUCE_SUM, f.type, f.data, f.rows + j);
+    sum_to(peers, owner, block_part(p->f, p->norms.finished, j, f.rows + j, 1));
     if (owner == p->a.rows.me) {
         block owed = block_rows(p->owed, 0, rest.cols);
         dlai_block_gemm(-1, f_of_unfinished(p, 0, j), overlaps, 1, f);
@@ -140,7 +134,7 @@ static void account_for_reflector(pivoted_plan *p, int64_t k, int64_t j, double 
                         adjoint_of_row(p, block_rows(v_from(p, k, 0, j + 1), 0, 1)), 0, owed);
         dlai_norms_finish_row(&p->norms, k, block_rows(rest, 0, 1), owed, pivot_noise);
     }
-    dlai_comm_broadcast(peers, owner, f.data, block_bytes(f));
+    replicate(peers, owner, f);
     dlai_norms_share(&p->norms, owner);
 }
 
@@ -149,13 +143,13 @@ static int64_t factor_panel(pivoted_plan *p, int64_t start) {
     int64_t k = start;
     for (; k < min64(start + p->v.cols, p->tau.rows); k++) {
         int64_t nominee = 0;
-        int winner = elect(p, &nominee);
-        if (isinf(p->candidates[winner].norm) && k > start)
+        candidate winner = elect(p, &nominee);
+        if (isinf(winner.size) && k > start)
             break;
-        if (winner == p->a.cols.me)
+        if (winner.rank == p->a.cols.me)
             reflect_pivot(p, nominee, k, k - start);
         share_reflector(p, winner, k, k - start);
-        account_for_reflector(p, k, k - start, p->candidates[winner].noise);
+        account_for_reflector(p, k, k - start, carried(p, NOISE));
     }
     return k;
 }
@@ -163,17 +157,16 @@ static int64_t factor_panel(pivoted_plan *p, int64_t start) {
 /* The columns of a wide matrix that were never pivots follow those that were. */
 static void list_leftovers(pivoted_plan *p) {
     axis cols = p->a.cols;
-    comm peers = row_peers(view_transpose(p->a));
     int64_t next = p->tau.rows;
-    p->candidates[cols.me].slot = axis_global(cols, p->norms.finished);
-    dlai_comm_allgather(peers, p->candidates, sizeof *p->candidates);
+    for (int64_t k = 0; k < p->tau.rows; k++)
+        p->finished_on[axis_owner(cols, p->slots[k])]++;
     for (int64_t slot = 0; slot < cols.length; slot++) {
-        if (slot >= p->candidates[axis_owner(cols, slot)].slot) {
+        if (axis_local_on_owner(cols, slot) >= p->finished_on[axis_owner(cols, slot)]) {
             p->order[next] = axis_owns(cols, slot) ? p->norms.origins[axis_local(cols, slot)] : 0;
             p->slots[next++] = (int32_t)slot;
         }
     }
-    dlai_comm_allreduce(peers, REDUCE_SUM, DLA_I32, p->order + p->tau.rows, cols.length - p->tau.rows);
+    sum_across(col_peers(p->a), block_of_indices(p->order + p->tau.rows, cols.length - p->tau.rows));
 }
 
 static void triangularize(pivoted_plan *p) {
@@ -183,44 +176,32 @@ static void triangularize(pivoted_plan *p) {
         end = factor_panel(p, start);
         dlai_block_gemm(-1, v_from(p, end, 0, end - start), block_adjoint(f_of_unfinished(p, 0, end - start)),
                         1, unfinished(p, end));
-        dlai_qr_progress("factor", p->a, end);
+        dlai_report_columns("factor", p->a.rows.length, p->a.cols.length, end);
     }
     list_leftovers(p);
 }
 
-static void run(job *self) {
-    pivoted_plan *p = (pivoted_plan *)self;
-    dlai_relayout_load(p->c, &p->layout);
-    if (p->a.rows.me >= 0)
-        triangularize(p);
-    dlai_tell_idle_ranks(p->c, p->a.grid, p->slots, p->a.cols.length * (int64_t)sizeof *p->slots);
-    if (p->norms.rule)
-        dlai_comm_allreduce(p->c->comm, REDUCE_MAX, DLA_F64, &p->norms.rule->noise, 1);
-    job_run(p->homecoming);
-    dlai_relayout_store(p->c, &p->layout);
-    dlai_tell_idle_ranks(p->c, p->a.grid, p->tau.data, block_bytes(p->tau));
-    dlai_tell_idle_ranks(p->c, p->a.grid, p->order, p->a.cols.length * (int64_t)sizeof *p->order);
-}
-
-job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order, const headroom *room,
-                             deflation *rule) {
-    pivoted_plan *p = dlai_call_scratch(c, 1, sizeof *p);
-    if (!p)
-        return NULL;
-    *p = (pivoted_plan){.job = {run}, .c = c, .layout = dlai_relayout_plan(c, a), .tau = tau};
-    a = p->a = p->layout.working;
+void dlai_geqp3(call *c, view original, block tau, int32_t *order, const headroom *room, deflation *rule) {
+    RELEASE_ON_RETURN(c);
+    relayout layout = relayout_of(c, original);
+    view a = layout.working;
     int64_t cols = axis_count(a.cols);
     int64_t width = min64(diagonal_length(a), dlai_tuning.pivoted_qr_panel);
-    p->order = order;
-    p->slots = dlai_call_scratch(c, a.cols.length, sizeof *p->slots);
-    p->norms = dlai_norms_prepare(c, a, room, rule);
-    p->halves = block_scratch(c, a.type, max64(cols, width), rule ? MOST_HALVINGS : 0);
-    p->v = block_scratch(c, a.type, axis_count(a.rows) + 1, width);
-    p->f = block_scratch(c, a.type, cols + width, width);
-    p->conjugates = block_scratch(c, a.type, width, 1);
-    p->owed = block_scratch(c, a.type, cols, 1);
-    p->candidates = dlai_call_scratch(c, a.cols.procs, sizeof *p->candidates);
-    p->tree = dlai_panel_tree_prepare(c, a, 1);
-    p->homecoming = dlai_permute_rows_prepare(c, p->slots, false, view_transpose(a));
-    return &p->job;
+    pivoted_plan p = {a, tau, .norms = dlai_norms_plan(c, a, room, rule)};
+    p.order = order;
+    p.slots = dlai_call_scratch(c, a.cols.length, sizeof *p.slots);
+    p.finished_on = dlai_call_zeros(c, a.cols.procs, sizeof *p.finished_on);
+    p.halves = block_scratch(c, a.type, max64(cols, width), rule ? MOST_HALVINGS : 0);
+    p.v = block_scratch(c, a.type, axis_count(a.rows) + 1, width);
+    p.f = block_scratch(c, a.type, cols + width, width);
+    p.conjugates = block_scratch(c, a.type, width, 1);
+    p.owed = block_scratch(c, a.type, cols, 1);
+    p.election = dlai_election_plan(c, DLA_F64, CARRIED);
+    p.tree = dlai_panel_tree_scratch(c, a, 1);
+    if (call_runs(c) && a.rows.me >= 0)
+        triangularize(&p);
+    if (call_runs(c) && rule)
+        rule->noise = largest_of_all(c->comm, rule->noise);
+    dlai_permute_rows(c, p.slots, false, view_transpose(a));
+    dlai_relayout_store(c, layout);
 }

@@ -1,7 +1,7 @@
 /* What the parts of QR share. */
 #pragma once
 
-#include "ops/factor/factors.h"
+#include "dist/handles/factors.h"
 #include "ops/qr/headroom.h"
 
 /* A rank that depends neither on the columns' units nor on the number of rows. A column's noise is the
@@ -16,28 +16,35 @@ typedef struct deflation {
 } deflation;
 
 /* A P = Q R in place, as by geqp3: column j of A P is column order[j] of A. The view is untransposed, and its
- * columns have been scaled by `room`, which the choice of pivots makes up for. `rule` may be NULL. */
-job *dlai_pivoted_qr_prepare(call *c, view a, block tau, int32_t *order, const headroom *room,
-                             deflation *rule);
+ * columns have been scaled by `room`, which the choice of pivots makes up for. `rule` may be NULL. A step,
+ * whose results the ranks beyond the grid lack. */
+void dlai_geqp3(call *c, view original, block tau, int32_t *order, const headroom *room, deflation *rule);
 
-/* As the methods' prepare_factor. `rule` is for DLA_QR_PIVOTED, and may be NULL. */
-job *dlai_qr_prepare_factor(call *c, dla_factors *f, deflation *rule);
-
-job *dlai_qr_prepare_solve(call *c, const dla_factors *f, dla_op op, view x);
-job *dlai_qr_prepare_least_squares(call *c, const dla_factors *f, dla_op op, view b, view x);
 void dlai_qr_check_independent(call *c, const dla_factors *f);
 
 /* R's rows as the columns of a tall matrix, with its own QR: R^H S = Z U, or R^T S for the transposed view.
  * S is the headroom's. */
 typedef struct row_factors {
-    view rows, packed;
+    view packed;
     block tau;
     headroom room;
-    job *factor;
+
 } row_factors;
 
-row_factors dlai_row_factors_prepare(call *c, view rows);
-void dlai_row_factors_run(call *c, row_factors *z);
+/* A step, whose scratch lasts. */
+row_factors dlai_row_factors(call *c, view rows);
+
+/* The plan of any number of solves. If R is wider than its rank, it holds the factors of R's rows. */
+typedef struct qr_solver {
+    const dla_factors *f;
+    row_factors z;
+} qr_solver;
+
+/* A step, whose scratch lasts. It agrees. A plan is for DLA_TRANS, or for the other two. */
+qr_solver dlai_qr_solver(call *c, const dla_factors *f, dla_op op);
+
+/* A step: the least-squares solution of least norm. x may be identical to b. */
+void dlai_qr_solve(call *c, const qr_solver *s, dla_op op, view b, view x);
 
 /* Scratch whose rows lie as those of `a`, so that reflectors only travel along process rows. */
 view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols);
@@ -50,6 +57,3 @@ void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare);
 static inline double qr_noise(dla_type type, int64_t rows) {
     return (10 + (double)min64(rows, 600) / 3 + (double)rows / 8192) * unit_roundoff(type);
 }
-
-/* Reports that the first `done` columns are factored, unless the task is NULL. */
-void dlai_qr_progress(const char *task, view a, int64_t done);

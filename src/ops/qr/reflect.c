@@ -1,11 +1,12 @@
 /* Applies reflectors a panel at a time. Each panel is spread while the previous one is applied. */
-#include "core/settings.h"
+#include "dist/move/messages.h"
 #include "dist/move/spread.h"
 #include "ops/qr/panel.h"
 #include "ops/qr/reflectors.h"
+#include "ops/shared/diagonal.h"
 
-block_reflector dlai_block_reflector(axis rows, block mine, block t, void *room) {
-    block top = block_packed(mine.type, room, axis_local(rows, mine.cols), mine.cols);
+block_reflector dlai_block_reflector(axis rows, block mine, block t, block room) {
+    block top = block_reshape(room, axis_local(rows, mine.cols), mine.cols);
     block_copy(block_rows(mine, 0, top.rows), top);
     for (int64_t j = 0; j < top.cols; j++) {
         dlai_block_fill(block_part(top, 0, j, axis_local(rows, j), 1), 0);
@@ -15,88 +16,81 @@ block_reflector dlai_block_reflector(axis rows, block mine, block t, void *room)
     return (block_reflector){top, block_rows(mine, top.rows, mine.rows), t};
 }
 
-void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, void *room) {
+/* W = V^H C, W = op(T) W, and C -= V W. */
+void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, block room) {
     block mine = view_local(target);
     if (mine.cols == 0)
         return;
     block top = block_rows(mine, 0, h->top.rows);
     block below = block_rows(mine, h->top.rows, mine.rows);
     /* The BLAS is faster when W's long side runs down memory, but has no conjugate that is not transposed. */
-    block w = type_is_complex(mine.type)
-                  ? block_packed(mine.type, room, h->t.rows, mine.cols)
-                  : block_transpose(block_packed(mine.type, room, mine.cols, h->t.rows));
+    block w = type_is_complex(mine.type) ? block_reshape(room, h->t.rows, mine.cols)
+                                         : block_transpose(block_reshape(room, mine.cols, h->t.rows));
     dlai_block_gemm(1, block_adjoint(h->top), top, 0, w);
     dlai_gemm_polling(c, 1, block_adjoint(h->below), below, 1, w);
-    dlai_comm_allreduce(row_peers(target), REDUCE_SUM, w.type, w.data, w.rows * w.cols);
+    sum_across(row_peers(target), w);
     dlai_block_trmm((triangle){.lower = adjoint}, 1, adjoint ? block_adjoint(h->t) : h->t, w);
     dlai_block_gemm(-1, h->top, w, 1, top);
     dlai_gemm_polling(c, -1, h->below, w, 1, below);
 }
 
 typedef struct reflect_plan {
-    job job;
     call *c;
-    reflection r; /* from the left, and by Q or Q^H */
+    view v, target;
+    block tau;
+    bool adjoint;
+    bool forms_q; /* the target is the identity, whose zeros are skipped */
     int64_t width;
     spread panels[2];
-    char *straightened; /* for a panel that is transposed or conjugated */
-    char *top, *t, *products;
+    block straightened; /* for a panel that is transposed or conjugated */
+    block top, t, products;
 } reflect_plan;
 
 static int64_t step_count(const reflect_plan *plan) {
-    return view_is_empty(plan->r.c) ? 0 : ceil_div(plan->r.tau.rows, plan->width);
+    return view_is_empty(plan->target) ? 0 : ceil_div(plan->tau.rows, plan->width);
 }
 
 static span columns_at(const reflect_plan *plan, int64_t step) {
-    int64_t start = plan->width * (plan->r.op == DLA_NO_TRANS ? step_count(plan) - 1 - step : step);
-    return (span){start, min64(start + plan->width, plan->r.tau.rows)};
+    int64_t start = plan->width * (!plan->adjoint ? step_count(plan) - 1 - step : step);
+    return (span){start, min64(start + plan->width, plan->tau.rows)};
 }
 
 static void start_panel(reflect_plan *plan, int64_t step) {
     if (step >= step_count(plan))
         return;
     span cols = columns_at(plan, step);
-    span rows = {cols.start, plan->r.v.rows.length};
-    dlai_spread_start(plan->c, &plan->panels[step % 2], view_spans(plan->r.v, rows, cols),
-                      view_rows(plan->r.c, rows.start, rows.end));
+    span rows = {cols.start, plan->v.rows.length};
+    dlai_spread_start(plan->c, &plan->panels[step % 2], view_spans(plan->v, rows, cols),
+                      view_rows(plan->target, rows.start, rows.end));
 }
 
+/* T follows from V^H V and tau. */
 static void apply_panel(reflect_plan *plan, block vectors, span cols, view target) {
     if (vectors.transposed || vectors.conjugated) {
-        block straight = block_packed(vectors.type, plan->straightened, vectors.rows, vectors.cols);
+        block straight = block_reshape(plan->straightened, vectors.rows, vectors.cols);
         block_copy(vectors, straight);
         vectors = straight;
     }
-    block t = block_packed(target.type, plan->t, vectors.cols, vectors.cols);
+    block t = block_reshape(plan->t, vectors.cols, vectors.cols);
     block_reflector h = dlai_block_reflector(target.rows, vectors, t, plan->top);
     dlai_block_fill(t, 0);
     dlai_block_rank_update(true, false, 1, block_adjoint(h.top), NULL, 1, t);
     dlai_block_rank_update(true, false, 1, block_adjoint(h.below), NULL, 1, t);
-    dlai_comm_allreduce(row_peers(target), REDUCE_SUM, t.type, t.data, t.rows * t.cols);
-    dlai_block_gram_to_t(block_rows(plan->r.tau, cols.start, cols.end), t);
-    dlai_block_reflect(plan->c, &h, plan->r.op != DLA_NO_TRANS, target, plan->products);
+    sum_across(row_peers(target), t);
+    dlai_block_gram_to_t(block_rows(plan->tau, cols.start, cols.end), t);
+    dlai_block_reflect(plan->c, &h, plan->adjoint, target, plan->products);
 }
 
-static void set_identity(view a) {
-    dlai_block_fill(view_local(a), 0);
-    block entry;
-    for (int64_t i = 0; i < min64(a.rows.length, a.cols.length); i++)
-        if (view_holds(a, i, i, &entry))
-            dlai_block_set(entry, 0, 0, 1);
-}
+static void run(reflect_plan *plan) {
+    view c = plan->target;
 
-static void run(job *self) {
-    reflect_plan *plan = (reflect_plan *)self;
-    view c = plan->r.c;
-    if (plan->r.forms_q)
-        set_identity(c);
     start_panel(plan, 0);
     for (int64_t step = 0; step < step_count(plan); step++) {
         block vectors = view_local(dlai_spread_await(plan->c, &plan->panels[step % 2]));
         start_panel(plan, step + 1);
         span cols = columns_at(plan, step);
         view target = view_spans(c, (span){cols.start, c.rows.length},
-                                 (span){plan->r.forms_q ? cols.start : 0, c.cols.length});
+                                 (span){plan->forms_q ? cols.start : 0, c.cols.length});
         if (axis_count(target.cols) > 0)
             apply_panel(plan, vectors, cols, target);
     }
@@ -104,39 +98,34 @@ static void run(job *self) {
         dlai_spread_finish(plan->c, &plan->panels[i]);
 }
 
-/* C op(Q) is the transpose of op(Q)^T C^T, and Q^T is the adjoint of conj(Q). */
-static reflection from_the_left(reflection r) {
-    bool right = r.side == DLA_RIGHT;
-    if (type_is_complex(r.c.type) && (r.op == DLA_TRANS) != right) {
-        r.v.conjugated = !r.v.conjugated;
-        r.tau.conjugated = !r.tau.conjugated;
-    }
-    r.op = (r.op == DLA_NO_TRANS) != right ? DLA_NO_TRANS : DLA_CONJ_TRANS;
-    r.c = right ? view_transpose(r.c) : r.c;
-    if (r.forms_q) /* later reflectors change none of these columns */
-        r.tau.rows = min64(r.tau.rows, r.c.cols.length);
-    return r;
-}
-
 /* Forming T costs as much as applying the panel to a quarter of its width in columns. */
-static int64_t panel_width(const reflection *r) {
-    int64_t worthwhile = round_up(r->c.cols.length / r->c.cols.procs / 12 + 1, dlai_tuning.smallest_block);
-    return max64(1, min64(r->tau.rows, min64(worthwhile, dlai_tuning.reflector_panel)));
+static void apply(reflect_plan plan) {
+    call *c = plan.c;
+    RELEASE_ON_RETURN(c);
+    view target = plan.target;
+    int64_t worthwhile =
+        round_up(target.cols.length / target.cols.procs / 12 + 1, dlai_tuning.smallest_block);
+    int64_t width = plan.width =
+        max64(1, min64(plan.tau.rows, min64(worthwhile, dlai_tuning.reflector_panel)));
+    for (int i = 0; i < 2; i++)
+        dlai_spread_plan(c, &plan.panels[i], plan.v, target, width);
+    if (plan.v.transposed || plan.v.conjugated)
+        plan.straightened = block_scratch(c, target.type, axis_count(target.rows), width);
+    plan.top = block_scratch(c, target.type, width, width);
+    plan.t = block_scratch(c, target.type, width, width);
+    plan.products = block_scratch(c, target.type, width, axis_count(target.cols));
+    if (call_runs(c))
+        run(&plan);
 }
 
-job *dlai_reflect_prepare(call *c, const reflection *requested) {
-    reflect_plan *plan = dlai_call_zeros(c, 1, sizeof *plan);
-    if (!plan)
-        return NULL;
-    reflection r = from_the_left(*requested);
-    int64_t width = panel_width(&r);
-    *plan = (reflect_plan){.job = {run}, .c = c, .r = r, .width = width};
-    for (int i = 0; i < 2; i++)
-        dlai_spread_prepare(c, &plan->panels[i], r.v, r.c, width);
-    if (r.v.transposed || r.v.conjugated)
-        plan->straightened = block_scratch(c, r.c.type, axis_count(r.c.rows), width).data;
-    plan->top = block_scratch(c, r.c.type, width, width).data;
-    plan->t = block_scratch(c, r.c.type, width, width).data;
-    plan->products = block_scratch(c, r.c.type, width, axis_count(r.c.cols)).data;
-    return &plan->job;
+/* Q^T is the adjoint of conj(Q). */
+void dlai_reflect(call *c, dla_op op, view v, block tau, view target) {
+    apply((reflect_plan){c, op == DLA_TRANS ? view_conjugate(v) : v, target,
+                         op == DLA_TRANS ? block_conjugate(tau) : tau, .adjoint = op != DLA_NO_TRANS});
+}
+
+/* Later reflectors change none of these columns. */
+void dlai_form_q(call *c, view v, block tau, view q) {
+    dlai_set_identity(c, q);
+    apply((reflect_plan){c, v, q, block_rows(tau, 0, min64(tau.rows, q.cols.length)), .forms_q = true});
 }

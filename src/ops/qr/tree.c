@@ -4,7 +4,7 @@
  * in pieces that fit the cache and then across the processes. The root factors [diagonal block; S]. Since Z
  * keeps lengths and leaves the diagonal block alone, the root's R and T are the panel's, and its vectors
  * times Z are the panel's Householder vectors; the way back down the tree forms that product. */
-#include "core/settings.h"
+#include "dist/move/messages.h"
 #include "ops/qr/panel.h"
 
 typedef struct climb {
@@ -13,7 +13,7 @@ typedef struct climb {
     int root;
     block top, t;
     block product; /* scratch of the same size */
-    char *row;     /* and of one row */
+    block row;     /* and of one row */
 } climb;
 
 static const double MOST_ERROR_GROWTH = 16;
@@ -22,20 +22,14 @@ static int64_t leaves_of(int64_t rows) {
     return ceil_div(rows, dlai_tuning.tsqr_leaf_rows);
 }
 
-panel_tree dlai_panel_tree_prepare(call *c, view a, int64_t width) {
+block dlai_panel_tree_scratch(call *c, view a, int64_t width) {
     int64_t squares = 6; /* the diagonal block, the scratch and the root's stack */
     for (int64_t rows = axis_count(a.rows); rows > 1;
          rows = leaves_of(rows) > 1 ? leaves_of(rows) * width : 0)
         squares += 2 * leaves_of(rows);
     for (int64_t distance = 1; distance < a.rows.procs; distance *= 2)
         squares += 5;
-    return (panel_tree){row_peers(a), block_scratch(c, a.type, width, squares * width).data};
-}
-
-static block take(char **room, dla_type type, int64_t rows, int64_t cols) {
-    block taken = block_packed(type, *room, rows, cols);
-    *room += block_bytes(taken);
-    return taken;
+    return block_scratch(c, a.type, width, squares * width);
 }
 
 static void compress(block leaf, block t, block s) {
@@ -45,18 +39,13 @@ static void compress(block leaf, block t, block s) {
         dlai_block_fill(block_part(s, j + 1, j, s.rows - j - 1, 1), 0);
 }
 
-/* B = B U. */
-static void multiply_by_upper(block b, block u) {
-    dlai_block_trmm(LOWER, 1, block_transpose(u), block_transpose(b));
-}
-
 /* Overwrites the leaf's reflectors with their product with [S; 0]. S is upper triangular. */
 static void expand(block leaf, block t, block s, block product) {
     block top = block_rows(leaf, 0, leaf.cols);
     block_copy(s, product);
     dlai_block_trmm(UNIT_UPPER, 1, block_adjoint(top), product);
     dlai_block_trmm(UPPER, -1, t, product);
-    multiply_by_upper(block_rows(leaf, leaf.cols, leaf.rows), product);
+    block_trmm_right(UPPER, 1, product, block_rows(leaf, leaf.cols, leaf.rows));
     dlai_block_trmm(UNIT_LOWER, 1, top, product);
     block_copy(s, top);
     dlai_block_add(1, product, 1, top);
@@ -69,34 +58,32 @@ static void expand(block leaf, block t, block s, block product) {
 static bool compress_by_gram(const climb *up, block leaf, block inverse, block s) {
     if (leaf.rows < 8 * leaf.cols || leaf.cols == 1)
         return false;
-    double growth = dlai_block_gram_factor(leaf, s, inverse, block_packed(leaf.type, up->row, 1, leaf.cols));
+    double growth = dlai_block_gram_factor(leaf, s, inverse, up->row);
     if (growth <= MOST_ERROR_GROWTH || growth > (type_is_single(leaf.type) ? 0x1p17 : 0x1p46))
         return growth <= MOST_ERROR_GROWTH;
     block first = up->product;
     block_copy(s, first);
     dlai_block_trsm(LOWER, block_transpose(first), block_transpose(leaf));
-    bool orthogonal =
-        dlai_block_gram_factor(leaf, s, inverse, block_packed(leaf.type, up->row, 1, leaf.cols)) <=
-        MOST_ERROR_GROWTH;
-    multiply_by_upper(orthogonal ? s : leaf, first);
+    bool orthogonal = dlai_block_gram_factor(leaf, s, inverse, up->row) <= MOST_ERROR_GROWTH;
+    block_trmm_right(UPPER, 1, first, orthogonal ? s : leaf);
     return orthogonal;
 }
 
 static void expand_by_gram(block leaf, block inverse, block s) {
     dlai_block_trmm(UPPER, 1, inverse, s);
-    multiply_by_upper(leaf, s);
+    block_trmm_right(UPPER, 1, s, leaf);
 }
 
-static void to_vectors(const climb *up, block b, int64_t distance, char *room);
+static void to_vectors(const climb *up, block b, int64_t distance, block room);
 
 static block leaf_of(block b, int64_t leaf, int64_t leaves) {
     return block_rows(b, b.rows * leaf / leaves, b.rows * (leaf + 1) / leaves);
 }
 
-static void through_leaves(const climb *up, block b, int64_t distance, char *room) {
+static void through_leaves(const climb *up, block b, int64_t distance, block room) {
     int64_t leaves = leaves_of(b.rows);
-    block stack = take(&room, b.type, leaves * b.cols, b.cols);
-    block ts = take(&room, b.type, leaves * b.cols, b.cols);
+    block stack = block_take(&room, leaves * b.cols, b.cols);
+    block ts = block_take(&room, leaves * b.cols, b.cols);
     int64_t easy = 0;
     while (easy < leaves && compress_by_gram(up, leaf_of(b, easy, leaves), leaf_of(ts, easy, leaves),
                                              leaf_of(stack, easy, leaves)))
@@ -115,19 +102,11 @@ static int process_at(const climb *up, int64_t place) {
     return (int)((up->root + place) % up->peers.size);
 }
 
-static void send_block(const climb *up, int64_t place, block b) {
-    comm_swap(up->peers, CHANNEL_PIVOTS, process_at(up, place), b.data, block_bytes(b), 0, NULL, 0);
-}
-
-static void receive_block(const climb *up, int64_t place, block b) {
-    comm_swap(up->peers, CHANNEL_PIVOTS, 0, NULL, 0, process_at(up, place), b.data, block_bytes(b));
-}
-
-static void through_parent(const climb *up, block b, int64_t parent, char *room) {
-    block message = take(&room, b.type, b.rows, b.cols);
+static void through_parent(const climb *up, block b, int64_t parent, block room) {
+    block message = block_take(&room, b.rows, b.cols);
     block_copy(b, message);
-    send_block(up, parent, message);
-    receive_block(up, parent, message);
+    send_block(up->peers, process_at(up, parent), CHANNEL_PIVOTS, message);
+    receive_block(up->peers, process_at(up, parent), CHANNEL_PIVOTS, message);
     block_copy(message, b);
 }
 
@@ -141,8 +120,8 @@ static int64_t rows_of_branch(const climb *up, int64_t place, int64_t count) {
     return min64(rows, width);
 }
 
-static block stack_up(block upper, block lower, char **room) {
-    block stack = take(room, upper.type, upper.rows + lower.rows, upper.cols);
+static block stack_up(block upper, block lower, block *room) {
+    block stack = block_take(room, upper.rows + lower.rows, upper.cols);
     block_copy(upper, block_rows(stack, 0, upper.rows));
     block_copy(lower, block_rows(stack, upper.rows, stack.rows));
     return stack;
@@ -153,16 +132,16 @@ static void unstack(block stack, block upper, block lower) {
     block_copy(block_rows(stack, upper.rows, stack.rows), lower);
 }
 
-static void with_child(const climb *up, block b, int64_t child, int64_t distance, char *room) {
-    block message = take(&room, b.type, rows_of_branch(up, child, distance), b.cols);
-    receive_block(up, child, message);
+static void with_child(const climb *up, block b, int64_t child, int64_t distance, block room) {
+    block message = block_take(&room, rows_of_branch(up, child, distance), b.cols);
+    receive_block(up->peers, process_at(up, child), CHANNEL_PIVOTS, message);
     block stack = stack_up(b, message, &room);
     to_vectors(up, stack, 2 * distance, room);
     unstack(stack, b, message);
-    send_block(up, child, message);
+    send_block(up->peers, process_at(up, child), CHANNEL_PIVOTS, message);
 }
 
-static void at_root(const climb *up, block b, char *room) {
+static void at_root(const climb *up, block b, block room) {
     block stack = stack_up(up->top, b, &room);
     dlai_block_geqrt3(stack, up->t);
     unstack(stack, up->top, b);
@@ -170,7 +149,7 @@ static void at_root(const climb *up, block b, char *room) {
 
 /* Replaces `b`, which stands for the rows of `distance` processes from this one on, by its part of the
  * vectors. */
-static void to_vectors(const climb *up, block b, int64_t distance, char *room) {
+static void to_vectors(const climb *up, block b, int64_t distance, block room) {
     int64_t place = (up->peers.rank - up->root + up->peers.size) % up->peers.size;
     if (distance >= up->peers.size && b.rows <= 2 * b.cols)
         at_root(up, b, room);
@@ -182,34 +161,23 @@ static void to_vectors(const climb *up, block b, int64_t distance, char *room) {
         with_child(up, b, place + distance, distance, room);
 }
 
-static void copy_top(const climb *up, block mine, bool storing) {
-    axis rows = axis_part(up->rows, 0, up->top.rows);
-    for (span run = axis_next_run(rows, 0); run.start < run.end; run = axis_next_run(rows, run.end)) {
-        block whole = block_rows(up->top, run.start, run.end);
-        block local = block_rows(mine, axis_local(rows, run.start), axis_local(rows, run.end));
-        block_copy(storing ? whole : local, storing ? local : whole);
-    }
-}
-
-void dlai_panel_qr(panel_tree tree, axis rows, block mine, block t) {
+void dlai_panel_qr(block room, view a, block t) {
+    block mine = view_local(a);
     int64_t width = mine.cols;
     dlai_block_fill(t, 0);
-    if (rows.procs == 1 && (leaves_of(mine.rows) <= 2 || width == 1)) {
+    if (!takes_tsqr(a.rows) || (a.rows.procs == 1 && width == 1)) {
         dlai_block_geqrt3(mine, t);
         return;
     }
-    climb up = {.peers = tree.peers, .rows = rows, .root = axis_owner(rows, 0), .t = t};
-    up.top = take(&tree.room, t.type, width, width);
-    up.product = take(&tree.room, t.type, width, width);
-    up.row = take(&tree.room, t.type, 1, width).data;
-    bool top_is_split = axis_run_end(rows, 0) < width;
-    dlai_block_fill(up.top, 0);
-    copy_top(&up, mine, false);
-    if (top_is_split)
-        dlai_comm_reduce(up.peers, up.root, REDUCE_SUM, t.type, up.top.data, width * width);
-    to_vectors(&up, block_rows(mine, axis_local(rows, width), mine.rows), 1, tree.room);
-    if (top_is_split)
-        dlai_comm_broadcast(up.peers, up.root, up.top.data, block_bytes(up.top));
-    dlai_comm_broadcast(up.peers, up.root, t.data, block_bytes(t));
-    copy_top(&up, mine, true);
+    climb up = {.peers = row_peers(a), .rows = a.rows, .root = axis_owner(a.rows, 0), .t = t};
+    up.top = block_take(&room, width, width);
+    up.product = block_take(&room, width, width);
+    up.row = block_take(&room, 1, width);
+    axis top_rows = axis_part(a.rows, 0, width);
+    dlai_gather_to_owner(up.peers, top_rows, mine, up.top);
+    to_vectors(&up, block_rows(mine, axis_count(top_rows), mine.rows), 1, room);
+    if (axis_run_end(top_rows, 0) < width)
+        replicate(up.peers, up.root, up.top);
+    replicate(up.peers, up.root, t);
+    dlai_pick_owned(top_rows, up.top, mine);
 }

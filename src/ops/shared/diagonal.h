@@ -3,10 +3,6 @@
 
 #include "dist/handles/view.h"
 
-static inline int64_t diagonal_length(view a) {
-    return min64(a.rows.length, a.cols.length);
-}
-
 /* Moves `run`, zeroed at first, to the next diagonal entries that this process holds, and shows them as a
  * column. Returns false when there are no more. */
 bool dlai_next_diagonal_run(view a, span *run, block *entries);
@@ -16,3 +12,9 @@ void dlai_gather_diagonal(call *c, view a, block diagonal);
 
 /* Fails with DLA_ERR_SINGULAR at this process's first zero. */
 bool dlai_check_diagonal_nonzero(call *c, const char *name, view a);
+
+void dlai_fill_diagonal(view v, dla_scalar value);
+
+/* Local steps. The first drops the diagonal's imaginary parts. */
+void dlai_make_diagonal_real(call *c, view a);
+void dlai_set_identity(call *c, view a);

@@ -1,5 +1,6 @@
 #include "ops/shared/scan.h"
 
+#include "dist/move/messages.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -18,13 +19,13 @@ bool dlai_has_extreme_entries(region r, view v) {
 }
 
 bool dlai_agree_on_range(call *c, const char *name, region r, view v) {
-    if (has_outlier(r, v, 0, type_largest(v.type)))
+    if (call_runs(c) && has_outlier(r, v, 0, type_largest(v.type)))
         dlai_fail(&c->failure, DLA_ERR_RANGE, "%s overflows %s", name, type_name(v.type));
     return dlai_call_agree(c);
 }
 
 bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
-    if (!has_outlier(r, v, 0, type_largest(v.type)))
+    if (!call_ok(c) || !has_outlier(r, v, 0, type_largest(v.type)))
         return call_ok(c);
     for (int64_t j = 0;; j++) {
         span rows = region_local_rows(r, v, j);
@@ -45,8 +46,7 @@ double dlai_largest_part(call *c, region r, view v) {
     double largest = 0;
     for (int64_t j = 0; j < mine.cols; j++)
         largest = fmax(largest, dlai_block_largest_part(region_local_column(r, v, mine, j)));
-    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_F64, &largest, 1);
-    return largest;
+    return largest_of_all(c->comm, largest);
 }
 
 bool dlai_check_convertible(call *c, const char *name, view v, dla_type type) {

@@ -15,13 +15,15 @@ static inline bool has_outlier(region r, view v, double low, double high) {
  * safe reciprocal. */
 bool dlai_has_extreme_entries(region r, view v);
 
+/* The view is untransposed. */
 bool dlai_check_finite_in(call *c, const char *name, region r, view v);
 
 static inline bool check_finite(call *c, const char *name, view v) {
     return dlai_check_finite_in(c, name, region_all(), v);
 }
 
-/* Ends the work on a result: all ranks fail with DLA_ERR_RANGE if it is not finite within the region. */
+/* The step that ends the work on a result: all ranks fail with DLA_ERR_RANGE if it is not finite within the
+ * region. */
 bool dlai_agree_on_range(call *c, const char *name, region r, view v);
 
 /* As dlai_block_largest_part(), for an untransposed view. Collective over the call. */

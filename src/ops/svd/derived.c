@@ -1,8 +1,8 @@
 /* What follows from the SVD. */
-#include "core/block/watch.h"
 #include "dist/handles/operands.h"
-#include "ops/algorithms.h"
+#include "ops/blas/blas.h"
 #include "ops/shared/scan.h"
+#include "ops/shared/weights.h"
 #include "ops/svd/solver.h"
 
 static bool take_tolerance(call *c, const dla_rank_options *options, view a, double *tolerance) {
@@ -16,115 +16,115 @@ static bool take_tolerance(call *c, const dla_rank_options *options, view a, dou
            dlai_check_scalar(c, "the tolerance", *tolerance, DLA_F64);
 }
 
-static int64_t rank_of(const svd_solver *s, double tolerance) {
+static int64_t rank_of(const svd *s, double tolerance) {
     int64_t rank = 0;
     while (rank < s->count && s->values[rank] > tolerance * s->values[0])
         rank++;
     return rank;
 }
 
-/* In a call whose arguments have been checked. */
-static bool find_values(call *c, svd_solver *s, const dla_matrix *a) {
+/* What the singular values alone tell. */
+typedef struct summary {
+    int64_t rank;
+    double norm, condition;
+} summary;
+
+/* In a call whose other arguments have been checked. */
+static bool summarize(call *c, const dla_matrix *a, double tolerance, summary *found) {
+    *found = (summary){.condition = 1};
     if (call_ok(c))
-        dlai_svd_prepare(c, s, a->view, -1, -1);
-    return dlai_call_agree(c) && dlai_svd_run(s);
+        check_finite(c, "a", a->view);
+    for (svd s; dlai_next_pass(c);)
+        if (dlai_svd(c, a->view, -1, -1, &s) && call_runs(c) && s.count > 0)
+            *found = (summary){rank_of(&s, tolerance), s.values[0],
+                               s.values[s.count - 1] > 0 ? s.values[0] / s.values[s.count - 1] : INFINITY};
+    return call_ok(c);
 }
 
 dla_status dla_numerical_rank(const dla_matrix *a, const dla_rank_options *options, int64_t *rank) {
     call c;
-    svd_solver s;
+    summary found;
     double tolerance = 0;
     if (BEGIN_WITH(&c, {"a", a}) && dlai_check_pointer(&c, "rank", rank))
         take_tolerance(&c, options, a->view, &tolerance);
-    if (find_values(&c, &s, a))
-        *rank = rank_of(&s, tolerance);
+    if (summarize(&c, a, tolerance, &found))
+        *rank = found.rank;
     return dlai_call_end(&c);
 }
 
 dla_status dla_spectral_norm(const dla_matrix *a, double *norm) {
     call c;
-    svd_solver s;
+    summary found;
     BEGIN_WITH(&c, {"a", a});
     dlai_check_pointer(&c, "norm", norm);
-    if (find_values(&c, &s, a))
-        *norm = s.count > 0 ? s.values[0] : 0;
+    if (summarize(&c, a, 0, &found))
+        *norm = found.norm;
     return dlai_call_end(&c);
 }
 
 dla_status dla_condition_number(const dla_matrix *a, double *condition) {
     call c;
-    svd_solver s;
+    summary found;
     BEGIN_WITH(&c, {"a", a});
     dlai_check_pointer(&c, "condition", condition);
-    if (find_values(&c, &s, a))
-        *condition = s.count == 0                ? 1
-                     : s.values[s.count - 1] > 0 ? s.values[0] / s.values[s.count - 1]
-                                                 : INFINITY;
+    if (summarize(&c, a, 0, &found))
+        *condition = found.condition;
     return dlai_call_end(&c);
 }
 
-/* X = V diag(values)^+ U^H B, where B may be the identity. */
-typedef struct inversion {
-    svd_solver svd;
-    double tolerance;
-    view coefficients; /* a row per singular value */
-    block divisors;
-    job *project, *expand;
-} inversion;
-
-static void prepare_inversion(call *c, inversion *v, view a, const dla_matrix *b, view x) {
-    int64_t count = min64(a.rows.length, a.cols.length);
-    dlai_svd_prepare(c, &v->svd, a, count, count);
-    v->divisors = block_scratch(c, real_type_of(a.type), count, 1);
-    view adjoint = view_op(DLA_CONJ_TRANS, v->svd.u);
-    v->coefficients =
-        b ? dlai_working_matrix(c, a.grid, a.type, count, x.cols.length) : view_transpose(v->svd.u);
-    v->project = b ? dlai_gemm_prepare(c, &(product){1, 0, adjoint, b->view, v->coefficients}) : NULL;
-    v->expand = dlai_gemm_prepare(c, &(product){1, 0, v->svd.v, b ? v->coefficients : adjoint, x});
+/* A step: X = V diag(values)^+ U^H B, where B may be NULL for the identity. Returns the rank. */
+static int64_t apply_pseudo_inverse(call *c, const svd *s, double tolerance, const dla_matrix *b,
+                                    dla_matrix *x) {
+    dla_type type = x->view.type;
+    int64_t kept = call_runs(c) ? rank_of(s, tolerance) : 0;
+    if (kept > 0 && s->values[0] > type_largest(type))
+        return dlai_fail(&c->failure, DLA_ERR_RANGE, "the largest singular value overflows %s",
+                         type_name(type));
+    block divisors = block_scratch(c, real_type_of(type), call_runs(c) ? kept : s->count, 1);
+    view coefficients =
+        b ? view_scratch_on(c, s->u.grid, type, s->count, b->view.cols.length) : view_transpose(s->u);
+    if (b)
+        dlai_gemm(c, 1, view_adjoint(s->u), b->view, 0, coefficients);
+    if (kept > 0) {
+        dlai_block_convert(block_of_doubles(s->values, kept), divisors);
+        dlai_scale_rows(divisors, true, view_rows(coefficients, 0, kept));
+    }
+    view_fill(c, region_all(), view_rows(coefficients, kept, s->count), 0);
+    dlai_may_write(c, x);
+    dlai_gemm(c, 1, s->v, b ? coefficients : view_adjoint(s->u), 0, x->view);
+    dlai_agree_on_range(c, "x", region_all(), x->view);
+    return kept;
 }
 
-static void invert(call *c, inversion *v, dla_matrix *x, int64_t *rank) {
-    const svd_solver *s = &v->svd;
-    if (!dlai_call_agree(c) || !dlai_svd_run(&v->svd))
-        return;
-    int64_t kept = rank_of(s, v->tolerance);
-    if (kept > 0 && s->values[0] > type_largest(x->view.type)) {
-        dlai_fail(&c->failure, DLA_ERR_RANGE, "the largest singular value overflows %s",
-                  type_name(x->view.type));
-        return;
-    }
-    if (v->project)
-        job_run(v->project);
-    for (int64_t i = 0; i < s->count; i++)
-        dlai_block_set(v->divisors, i, 0, i < kept ? s->values[i] : 1);
-    dlai_scale_rows(v->divisors, true, v->coefficients);
-    dlai_block_fill(view_local(view_rows(v->coefficients, kept, s->count)), 0);
-    dlai_note_write(view_local(x->view));
-    job_run(v->expand);
-    if (dlai_agree_on_range(c, "x", region_all(), x->view) && rank)
+static dla_status invert(call *c, const dla_matrix *a, const dla_matrix *b, dla_matrix *x, double tolerance,
+                         int64_t *rank) {
+    int64_t kept = 0;
+    if (call_ok(c))
+        check_finite(c, "a", a->view);
+    for (svd s; dlai_next_pass(c);)
+        if (dlai_svd(c, a->view, diagonal_length(a->view), diagonal_length(a->view), &s))
+            kept = apply_pseudo_inverse(c, &s, tolerance, b, x);
+    if (call_ok(c) && rank)
         *rank = kept;
+    return dlai_call_end(c);
 }
 
 dla_status dla_pseudo_inverse(const dla_matrix *a, dla_matrix *x, const dla_rank_options *options,
                               int64_t *rank) {
     call c;
-    inversion v;
-    if (BEGIN_WITH(&c, {"a", a}, {"x", x}) && take_tolerance(&c, options, a->view, &v.tolerance) &&
-        dlai_check_size(&c, "x", x->view, a->view.cols.length, a->view.rows.length))
-        prepare_inversion(&c, &v, a->view, NULL, x->view);
-    invert(&c, &v, x, rank);
-    return dlai_call_end(&c);
+    double tolerance = 0;
+    if (BEGIN_WITH(&c, {"a", a}, {"x", x}) && take_tolerance(&c, options, a->view, &tolerance))
+        dlai_check_size(&c, "x", x->view, a->view.cols.length, a->view.rows.length);
+    return invert(&c, a, NULL, x, tolerance, rank);
 }
 
 dla_status dla_svd_least_squares(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                                  const dla_rank_options *options, int64_t *rank) {
     call c;
-    inversion v;
-    if (BEGIN_WITH(&c, {"a", a}, {"b", b}, {"x", x}) && take_tolerance(&c, options, a->view, &v.tolerance) &&
+    double tolerance = 0;
+    if (BEGIN_WITH(&c, {"a", a}, {"b", b}, {"x", x}) && take_tolerance(&c, options, a->view, &tolerance) &&
         dlai_check_size(&c, "b", b->view, a->view.rows.length, b->view.cols.length) &&
-        dlai_check_size(&c, "x", x->view, a->view.cols.length, b->view.cols.length) &&
-        check_finite(&c, "b", b->view))
-        prepare_inversion(&c, &v, a->view, b, x->view);
-    invert(&c, &v, x, rank);
-    return dlai_call_end(&c);
+        dlai_check_size(&c, "x", x->view, a->view.cols.length, b->view.cols.length))
+        check_finite(&c, "b", b->view);
+    return invert(&c, a, b, x, tolerance, rank);
 }

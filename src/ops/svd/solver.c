@@ -3,132 +3,130 @@
 #include "ops/svd/solver.h"
 
 #include "dist/move/transfer.h"
-#include "ops/algorithms.h"
-#include "ops/eigen/spectrum.h"
+#include "ops/blas/blas.h"
+#include "ops/condensed/reduction.h"
+#include "ops/condensed/spectrum.h"
+#include "ops/condensed/working.h"
 #include "ops/qr/reflectors.h"
 #include "ops/shared/diagonal.h"
-#include "ops/shared/scan.h"
+#include "ops/shared/one_process.h"
+#include <string.h>
 
-static job *prepare_reflection(call *c, view v, block tau, view target) {
-    return dlai_reflect_prepare(c, &(reflection){v, tau, DLA_LEFT, DLA_NO_TRANS, target, false});
+/* A step that returns whether LAPACK has done the work. It has no divide and conquer for one side alone. */
+static bool try_lapack(call *c, view tall, const svd *s, int *exponent) {
+    RELEASE_ON_RETURN(c);
+    bool vectors = s->u.grid != NULL;
+    lapack_routine routine = vectors ? LAPACK_GESDD_VECTORS : LAPACK_GESDD;
+    demands needs = {.own_rule = vectors != (s->v.grid != NULL),
+                     .indexed = workspace_for(routine, tall),
+                     .copies = vectors};
+    if (!lapack_serves(c, tall, needs))
+        return false;
+    view a = padded_scratch(c, tall.type, tall.grid, tall.rows, tall.cols);
+    view vh = vectors ? view_scratch(c, s->v, s->v.rows, s->v.cols) : s->v;
+    block work = workspace_scratch(c, routine, a), none = block_rows(work, 0, 0);
+    if (!dlai_copy_scaled(c, false, tall, a, exponent) || call_prepares(c))
+        return !call_ok(c);
+    int32_t converged = a.rows.me >= 0 && !dlai_has_small_line(false, view_local(a)) &&
+                        dlai_block_gesdd(view_local(a), s->values, vectors ? view_local(s->u) : none,
+                                         vectors ? view_local(vh) : none, work);
+    dlai_tell_idle_ranks(c, a.grid, RECORD(converged));
+    dlai_tell_idle_ranks(c, a.grid, block_of_doubles(s->values, s->count));
+    if (converged && vectors)
+        block_copy(block_adjoint(view_local(vh)), view_local(s->v));
+    return converged;
 }
 
-static void prepare_reduction(svd_solver *s, view tall) {
-    call *c = s->c;
-    int64_t m = tall.rows.length;
-    int64_t n = s->count;
-    bool qr_first = 2 * m >= 3 * n;
-    dlai_team_choose(&s->team, tall.grid, n, true);
-    view a = dlai_team_matrix(c, &s->team, tall.type, qr_first ? n : m, n);
-    s->reduced = (condensation){&s->team, a, condensed_scratch(c, n), block_scratch(c, a.type, n, 2)};
-    s->reduce = dlai_bidiagonalize_prepare(c, &s->reduced);
-    view copy = qr_first ? dlai_working_matrix(c, tall.grid, a.type, m, n) : a;
-    dlai_scaled_copy_prepare(c, &s->copy, false, tall, copy);
-    if (!qr_first)
+/* A step. With a zero diagonal and d and e alternating beside it, a tridiagonal matrix's lower eigenvalues
+ * are the singular values negated. Every other pivot is then e^2 over the value, so e is best about 1. */
+static void bisect(call *c, const condensation *reduced, double *values) {
+    RELEASE_ON_RETURN(c);
+    condensed b = reduced->result, doubled = condensed_scratch(c, 2 * b.n);
+    int exponent = working_exponent(reduced->a.type);
+    if (call_prepares(c))
         return;
-    block tau = block_scratch(c, a.type, n, 1);
-    job *qr = dlai_qr_prepare(c, copy, tau, NULL);
-    s->triangularize = dlai_sequence_prepare(
-        c, qr, dlai_add_prepare(c, region_triangle(false), 1, view_rows(copy, 0, n), 0, a));
-    if (s->left.grid)
-        s->expand_left = prepare_reflection(c, copy, tau, s->left);
+    for (int64_t i = 0; i < b.n; i++) {
+        doubled.e[2 * i] = ldexp(b.d[i], -exponent);
+        doubled.e[2 * i + 1] = ldexp(b.e[i], -exponent);
+    }
+    bisect_in_shares(c, doubled, (span){0, b.n}, values);
+    for (int64_t i = 0; i < b.n; i++)
+        values[i] = ldexp(fabs(values[i]), exponent);
 }
 
 /* Where the bidiagonal matrix's vectors go: into the corner of real ones. */
-static view real_corner(const svd_solver *s, dla_grid *grid, view vectors) {
-    dla_type type = real_type_of(s->reduced.a.type);
-    if (vectors.grid && vectors.type == type)
-        return view_part(vectors, 0, 0, s->count, s->count);
-    return dlai_working_matrix(s->c, grid, type, s->count, s->count);
+static view real_corner(call *c, view model, view vectors, int64_t n) {
+    dla_type type = real_type_of(model.type);
+    return vectors.grid && vectors.type == type ? view_part(vectors, 0, 0, n, n)
+                                                : view_scratch_on(c, model.grid, type, n, n);
 }
 
-static void prepare_vectors(svd_solver *s, dla_grid *grid) {
-    call *c = s->c;
-    int64_t n = s->count;
-    view a = s->reduced.a;
-    s->real_right = real_corner(s, grid, s->right);
-    if (s->left.grid) {
-        s->real_left = real_corner(s, grid, s->left);
-        view target = s->triangularize ? view_part(s->left, 0, 0, n, n) : s->left;
-        s->reflect_left = prepare_reflection(c, a, column_at(s->reduced.tau, 0), target);
+/* A step: U = Q [U_B 0; 0 I] and V = P V_B, for the bidiagonal matrix's vectors. */
+static void find_vectors(call *c, const condensation *reduced, const svd *s) {
+    RELEASE_ON_RETURN(c);
+    view a = reduced->a, model = s->u.grid ? s->u : s->v;
+    int64_t n = s->count, m = a.rows.length;
+    view right = real_corner(c, model, s->v, n), left = s->u.grid ? real_corner(c, model, s->u, n) : s->u;
+    if (s->u.grid)
+        dlai_set_identity(c, s->u);
+    dlai_divide_and_conquer(c, &(division){reduced->result, true, {0, n}, right, left});
+    if (s->u.grid) {
+        view_copy(c, left, view_part(s->u, 0, 0, n, n));
+        dlai_reflect(c, DLA_NO_TRANS, a, column_at(reduced->tau, 0),
+                     view_part(s->u, 0, 0, m, min64(m, s->u.cols.length)));
     }
-    if (s->right.grid)
-        s->reflect_right =
-            prepare_reflection(c, view_rows(view_op(DLA_CONJ_TRANS, a), 1, n),
-                               block_part(s->reduced.tau, 0, 1, n - 1, 1), view_rows(s->right, 1, n));
-    dlai_transfer_prepare(c, s->real_right.type, a.type);
-    s->divide =
-        dlai_divide_prepare(c, &(division){s->reduced.result, true, {0, n}, s->real_right, s->real_left});
+    if (s->v.grid) {
+        view_copy(c, right, s->v);
+        dlai_reflect(c, DLA_NO_TRANS, view_rows(view_adjoint(a), 1, n),
+                     block_part(reduced->tau, 0, 1, n - 1, 1), view_rows(s->v, 1, n));
+    }
 }
 
-void dlai_svd_prepare(call *c, svd_solver *s, view a, int64_t u_cols, int64_t v_cols) {
-    bool wide = a.rows.length < a.cols.length;
-    *s = (svd_solver){.c = c, .count = min64(a.rows.length, a.cols.length)};
-    check_finite(c, "a", a);
-    if (u_cols >= 0)
-        s->u = dlai_working_matrix(c, a.grid, a.type, a.rows.length, u_cols);
-    if (v_cols >= 0)
-        s->v = dlai_working_matrix(c, a.grid, a.type, a.cols.length, v_cols);
-    s->left = wide ? s->v : s->u;
-    s->right = wide ? s->u : s->v;
-    dlai_transfer_prepare(c, a.type, a.type);
-    if (s->count > 0 && call_ok(c))
-        prepare_reduction(s, wide ? view_op(DLA_CONJ_TRANS, a) : a);
-    if (s->count == 0 || !call_ok(c))
+static void decompose(call *c, view tall, const svd *s, int *exponent) {
+    RELEASE_ON_RETURN(c);
+    int64_t m = tall.rows.length, n = s->count;
+    bool qr_first = 2 * m >= 3 * n, vectors = s->u.grid || s->v.grid;
+    condensation reduced = dlai_condensation_plan(c, tall.grid, tall.type, qr_first ? n : m, n, true);
+    view copy = qr_first ? view_scratch_on(c, tall.grid, tall.type, m, n) : reduced.a;
+    block tau = block_scratch(c, tall.type, n, 1);
+    if (!dlai_copy_scaled(c, false, tall, copy, exponent))
         return;
-    if (s->u.grid || s->v.grid)
-        prepare_vectors(s, a.grid);
-    s->doubled = condensed_scratch(c, 2 * s->count);
-    s->values = shared_out_scratch(c, s->count, sizeof *s->values);
+    if (qr_first) {
+        dlai_geqrf(c, copy, tau, &(progress_state){0});
+        view_fill(c, region_all(), reduced.a, 0);
+        dlai_add(c, region_triangle(false), 1, view_rows(copy, 0, n), 0, reduced.a);
+    }
+    dlai_bidiagonalize(c, &reduced);
+    bool bisecting = !vectors || call_prepares(c) || is_graded(reduced.result);
+    if (bisecting)
+        bisect(c, &reduced, s->values);
+    if (vectors)
+        find_vectors(c, &reduced, s);
+    if (!bisecting)
+        memcpy(s->values, reduced.result.d, (size_t)n * sizeof *s->values);
+    if (qr_first && s->u.grid)
+        dlai_reflect(c, DLA_NO_TRANS, copy, tau, s->u);
 }
 
-/* With a zero diagonal and d and e alternating beside it, a tridiagonal matrix's lower eigenvalues are the
- * singular values negated. Every other pivot is then e^2 over the value, so e is best about 1. */
-static void find_values(const svd_solver *s) {
-    int exponent = working_exponent(s->reduced.a.type);
-    for (int64_t i = 0; i < s->count; i++) {
-        s->doubled.e[2 * i] = ldexp(s->reduced.result.d[i], -exponent);
-        s->doubled.e[2 * i + 1] = ldexp(s->reduced.result.e[i], -exponent);
+/* A wide matrix is decomposed through its adjoint. */
+bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, svd *result) {
+    svd s = {.count = diagonal_length(a)};
+    s.values = shared_out_scratch(c, s.count, sizeof *s.values);
+    if (u_cols >= 0)
+        s.u = view_scratch_on(c, a.grid, a.type, a.rows.length, u_cols);
+    if (v_cols >= 0)
+        s.v = view_scratch_on(c, a.grid, a.type, a.cols.length, v_cols);
+    *result = s;
+    if (a.rows.length < a.cols.length) {
+        a = view_adjoint(a);
+        s = (svd){s.v, s.u, s.values, s.count};
     }
-    bisect_in_shares(s->c, s->doubled, (span){0, s->count}, s->values);
-    for (int64_t i = 0; i < s->count; i++)
-        s->values[i] = ldexp(fabs(s->values[i]), exponent);
-}
-
-static void find_vectors(const svd_solver *s) {
-    job_run(s->divide);
-    if (s->left.grid) {
-        view_copy(s->c, s->real_left, view_part(s->left, 0, 0, s->count, s->count));
-        job_run(s->reflect_left);
-        if (s->expand_left)
-            job_run(s->expand_left);
-    }
-    if (s->right.grid) {
-        view_copy(s->c, s->real_right, s->right);
-        job_run(s->reflect_right);
-    }
-}
-
-bool dlai_svd_run(svd_solver *s) {
-    if (s->left.grid) {
-        dlai_block_fill(view_local(s->left), 0);
-        block ones;
-        for (span run = {0}; dlai_next_diagonal_run(s->left, &run, &ones);)
-            dlai_block_fill(ones, 1);
-    }
-    if (s->count > 0 && dlai_scaled_copy_run(s->c, &s->copy)) {
-        if (s->triangularize) {
-            dlai_block_fill(view_local(s->reduced.a), 0);
-            job_run(s->triangularize);
-        }
-        job_run(s->reduce);
-        if (!s->divide || is_graded(s->reduced.result))
-            find_values(s);
-        else
-            s->values = s->reduced.result.d;
-        if (s->divide)
-            find_vectors(s);
-        dlai_unscale(s->c, &s->copy, s->count, s->values);
-    }
-    return dlai_call_agree(s->c);
+    int exponent = 0;
+    if (s.count == 0 && s.u.grid)
+        dlai_set_identity(c, s.u);
+    if (s.count > 0 && !try_lapack(c, a, &s, &exponent))
+        decompose(c, a, &s, &exponent);
+    if (call_runs(c))
+        dlai_unscale(c, exponent, s.count, s.values);
+    return dlai_call_agree(c);
 }

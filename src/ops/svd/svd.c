@@ -1,6 +1,6 @@
-#include "core/block/watch.h"
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
+#include "ops/shared/scan.h"
 #include "ops/svd/solver.h"
 #include <inttypes.h>
 #include <string.h>
@@ -28,24 +28,27 @@ static bool check_outputs(call *c, view a, const double *values, const dla_matri
 static void deliver(call *c, view from, dla_matrix *to) {
     if (!to)
         return;
-    dlai_note_write(view_local(to->view));
+    dlai_may_write(c, to);
     view_copy(c, from, to->view);
 }
 
 dla_status dla_svd(const dla_matrix *a, double *values, dla_matrix *u, dla_matrix *vh) {
     call c;
-    svd_solver s;
+
     operand operands[4] = {{"a", a}};
     if (u)
         operands[1] = (operand){"u", u};
     if (vh)
         operands[u ? 2 : 1] = (operand){"vh", vh};
     if (dlai_call_begin_with(&c, __func__, operands) && check_outputs(&c, a->view, values, u, vh))
-        dlai_svd_prepare(&c, &s, a->view, u ? u->view.cols.length : -1, vh ? vh->view.rows.length : -1);
-    if (dlai_call_agree(&c) && dlai_svd_run(&s)) {
+        check_finite(&c, "a", a->view);
+    while (dlai_next_pass(&c)) {
+        svd s;
+        if (!dlai_svd(&c, a->view, u ? u->view.cols.length : -1, vh ? vh->view.rows.length : -1, &s))
+            continue;
         deliver(&c, s.u, u);
-        deliver(&c, view_op(DLA_CONJ_TRANS, s.v), vh);
-        if (s.count > 0)
+        deliver(&c, view_adjoint(s.v), vh);
+        if (s.count > 0 && call_runs(&c))
             memcpy(values, s.values, (size_t)s.count * sizeof *values);
     }
     return dlai_call_end(&c);

@@ -1,0 +1,68 @@
+#include "core/progress.h"
+
+#include "core/callback.h"
+#include "core/meter.h"
+#include <inttypes.h>
+
+static _Thread_local dla_progress_fn listener;
+static _Thread_local void *listener_context;
+static _Thread_local bool cancelled;
+static _Thread_local void (*on_escape)(void);
+
+void dla_set_progress(dla_progress_fn progress, void *context) {
+    listener = progress;
+    listener_context = context;
+}
+
+bool dlai_progress_wanted(void) {
+    return listener != NULL;
+}
+
+typedef struct news {
+    const char *task;
+    double fraction;
+} news;
+
+static void tell_listener(void *state) {
+    const news *n = state;
+    if (listener(listener_context, n->task, n->fraction) != 0)
+        cancelled = true;
+}
+
+static void listener_escaped(void *state) {
+    (void)state;
+    if (on_escape)
+        on_escape();
+}
+
+void dlai_progress(const char *task, double fraction) {
+    if (listener)
+        dlai_guard_callback(tell_listener, listener_escaped, &(news){task, fraction});
+}
+
+bool dlai_cancelled(void) {
+    return cancelled;
+}
+
+void dlai_reset_progress(void (*escaped)(void)) {
+    on_escape = escaped;
+    cancelled = false;
+}
+
+bool dlai_may_interrupt(const progress_state *p) {
+    return p->task && (listener || p->deadline > 0);
+}
+
+bool dlai_wants_pause(const progress_state *p) {
+    return cancelled || (p->deadline > 0 && dla_seconds() >= p->deadline);
+}
+
+void dlai_report_columns(const char *task, int64_t rows, int64_t cols, int64_t done) {
+    if (task && done < min64(rows, cols))
+        dlai_progress(task, 1 - elimination_flops(rows - done, cols - done) / elimination_flops(rows, cols));
+}
+
+bool dlai_fail_cancelled(failure *f, int64_t done, int64_t columns) {
+    return dlai_fail_at(f, DLA_ERR_CANCELLED, done, done,
+                        "cancelled after %" PRId64 " of %" PRId64 " columns", done, columns);
+}

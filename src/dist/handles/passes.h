@@ -1,0 +1,62 @@
+/* Scratch, and how an algorithm is prepared and run.
+ *
+ *     while (dlai_next_pass(&c))
+ *         algorithm(&c, ...);
+ *
+ * goes through the algorithm twice. The first pass prepares: it only measures the scratch that is taken. Then
+ * the arena is allocated, the ranks agree, and the second pass runs.
+ *
+ * A *step* is a function that may be called in both. It takes its plan's scratch, which the next step gets
+ * back, and touches entries or communicates only if call_runs(). Steps that call only steps need no such
+ * test. While preparing, a step must take at least what it will take when it runs. */
+#pragma once
+
+#include "dist/handles/call.h"
+
+/* False after a failure, on which the ranks have then agreed, and after the second pass. */
+bool dlai_next_pass(call *c);
+
+static inline bool call_prepares(const call *c) {
+    return c->phase == PHASE_PREPARING;
+}
+
+static inline bool call_runs(const call *c) {
+    return !call_prepares(c);
+}
+
+/* Whether a step may take a copy that it could do without. If memory is then short on any rank, all prepare
+ * again and are told no. */
+bool dlai_call_permits_copy(call *c);
+
+/* Zeroed memory for the caller to free. */
+void *dlai_call_allocate(call *c, int64_t count, int64_t size);
+
+/* Uninitialized or zeroed, until it is released. In the passes it comes from the arena, and is NULL in the
+ * first. Before them, it is allocated at once. */
+void *dlai_call_scratch(call *c, int64_t count, int64_t size);
+void *dlai_call_zeros(call *c, int64_t count, int64_t size);
+
+/* Has `tile_buffers` hold at least so many bytes when the call runs. */
+void dlai_call_reserve_tiles(call *c, int64_t bytes);
+
+static inline scratch_mark call_mark(const call *c) {
+    return (scratch_mark){c->workspace, c->arena.used, c->tile_buffers, c->tile_bytes};
+}
+
+void dlai_call_release(call *c, scratch_mark earlier);
+
+typedef struct marked_call {
+    call *c;
+    scratch_mark earlier;
+} marked_call;
+
+static inline void release_marked(const marked_call *m) {
+    dlai_call_release(m->c, m->earlier);
+}
+
+/* Releases the scratch that is taken from here on, when the function returns. */
+#define RELEASE_ON_RETURN(c)                                                                                 \
+    __attribute__((cleanup(release_marked), unused)) const marked_call marked = {c, call_mark(c)}
+
+/* How often a step has taken more than it had prepared. It got its memory, but tests hold this to 0. */
+extern _Atomic int64_t dlai_arena_overruns;

@@ -1,0 +1,32 @@
+/* The BLAS on views. These are steps, collective over the call, and check nothing. Triangles are as seen. */
+#pragma once
+
+#include "ops/shared/algebra.h"
+
+/* C = alpha A B + beta C. The second reads and writes only one triangle of C. */
+void dlai_gemm(call *c, dla_scalar alpha, view a, view b, dla_scalar beta, view sum);
+void dlai_gemmt(call *c, bool lower, dla_scalar alpha, view a, view b, dla_scalar beta, view sum);
+
+/* For a symmetric or Hermitian A. */
+void dlai_symm(call *c, const product *p, structure of_a);
+
+/* One triangle of C = alpha A A' + beta C or, if `twice`, of C = alpha A B' + alpha' B A' + beta C, where '
+ * transposes, and conjugates too if C is Hermitian. A and B have C's rows. */
+void dlai_rank_update(call *c, const product *p, structure of_c, bool twice);
+
+/* B = T^-1 B, and B = alpha T B. On the right, transpose both. */
+void dlai_trsm(call *c, triangle shape, view t, view b);
+void dlai_trmm(call *c, triangle shape, dla_scalar alpha, view t, view b);
+
+/* to = alpha from + beta to within a region, for any layouts. */
+void dlai_add(call *c, region r, dla_scalar alpha, view from, dla_scalar beta, view to);
+
+/* Writes out a symmetric or Hermitian matrix in full. */
+void dlai_mirror(call *c, structure of_a, view a);
+
+/* Row order[i] becomes row i or, if `inverse`, the other way round. For columns, transpose `a`. Every rank
+ * has the whole order. */
+void dlai_permute_rows(call *c, const int32_t *order, bool inverse, view a);
+
+/* The same bits on every rank. A triangular matrix need not be square. */
+double dlai_norm(call *c, dla_norm_kind kind, structure of_a, view a);

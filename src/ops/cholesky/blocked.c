@@ -1,0 +1,50 @@
+/* Right-looking Cholesky, a panel of columns at a time:
+ *
+ *     [ A11     ]   [ L11   ] [ I                 ] [ L11^H  L21^H ]
+ *     [ A21 A22 ] = [ L21 I ] [   A22 - L21 L21^H ] [        I     ]
+ */
+#include "dist/move/messages.h"
+#include "dist/move/pipeline.h"
+#include "dist/move/relayout.h"
+#include "dist/move/staircase.h"
+#include "dist/move/transposer.h"
+#include "ops/cholesky/cholesky.h"
+
+typedef struct cholesky_plan {
+    call *c;
+    view a;
+    block diagonal; /* room for A11 */
+    transposer transposer;
+} cholesky_plan;
+
+/* A11 = L11 L11^H, and A21 = A21 L11^-H. */
+static void factor_panel(void *context, panel *p) {
+    const cholesky_plan *plan = context;
+    view a11 = view_spans(plan->a, p->cols, p->cols);
+    view a21 = view_spans(plan->a, rows_after(plan->a, p->cols), p->cols);
+    block l11 = dlai_on_owner(a11, dlai_block_potrf, plan->diagonal, &p->failed);
+    if (p->failed < 0)
+        block_trsm_right(UPPER, block_adjoint(l11), view_local(a21));
+}
+
+/* A22 -= L21 L21^H, on some of the columns beyond the panel. */
+static void update(void *context, const panel *p, span cols) {
+    cholesky_plan *plan = context;
+    view a22 = view_spans(plan->a, (span){cols.start, plan->a.rows.length}, cols);
+    view l21 = view_rows(p->body, cols.start - p->cols.end, p->body.rows.length);
+    block l21_adjoint = adjoint_along_cols(plan->c, &plan->transposer, l21, a22.cols);
+    dlai_update_lower(plan->c, -1, view_local(l21), l21_adjoint, a22);
+}
+
+int64_t dlai_cholesky_blocked(call *c, view original, progress_state *so_far) {
+    RELEASE_ON_RETURN(c);
+    relayout layout = relayout_of(c, original);
+    view a = layout.working;
+    int64_t width =
+        dlai_panel_width(a, min64(2, a.rows.procs) * dlai_preferred_block(a.rows.length, a.rows.procs));
+    cholesky_plan plan = {c, a, on_owner_scratch(c, a, width), dlai_transposer_plan(c, a, width)};
+    pipeline_steps steps = {.factor = factor_panel, .update = update};
+    int64_t failed = dlai_pipeline(c, a, width, &steps, &plan, so_far);
+    dlai_relayout_store(c, layout);
+    return failed;
+}

@@ -1,0 +1,29 @@
+/* The working matrices of the eigensolvers and the SVD. */
+#pragma once
+
+#include "dist/handles/matrix.h"
+
+/* The exponent of a working copy's largest entry. It is as high as leaves room for sums of squares, so that
+ * small entries stay clear of underflow. */
+static inline int working_exponent(dla_type type) {
+    return type_is_single(type) ? 40 : 450;
+}
+
+/* Uninitialized. The reductions stream several columns at once, so those are padded. Given a row as its
+ * vector, OpenBLAS 0.3.21's complex gemv reads one column beyond it, so one is spare. */
+static inline view padded_scratch(call *c, dla_type type, dla_grid *grid, axis rows, axis cols) {
+    int64_t ld = dlai_padded_ld(axis_count(rows), axis_count(cols), type);
+    return (view){
+        type, grid, rows, cols, dlai_call_scratch(c, ld * (axis_count(cols) + 1), type_size(type)), .ld = ld};
+}
+
+/* A step that copies all of `from`, or the lower triangle of a Hermitian matrix, divided by 2^exponent to
+ * that size. `to` is untransposed. */
+bool dlai_copy_scaled(call *c, bool hermitian, view from, view to, int *exponent);
+
+/* Undoes the scaling. Both fail the call, on every rank alike, if a magnitude overflows. */
+bool dlai_unscale(call *c, int exponent, int64_t count, double *values);
+
+/* Whether some row or column of such a copy on one process is far smaller than the largest. LAPACK's divide
+ * and conquer would then lose digits of the small values. */
+bool dlai_has_small_line(bool hermitian, block a);

@@ -1,3 +1,0 @@
-#include "ops/eigen/reduction.h"
-
-const reduction_algorithms dlai_reductions_distributed = {0};

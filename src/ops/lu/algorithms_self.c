@@ -1,3 +1,0 @@
-#include "ops/lu/lu.h"
-
-const lu_algorithms dlai_lu_distributed = {0};

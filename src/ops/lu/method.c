@@ -1,0 +1,107 @@
+/* LU as a method. */
+#include "ops/shared/method.h"
+#include "dist/move/transfer.h"
+#include "ops/blas/blas.h"
+#include "ops/lu/lu.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/one_process.h"
+#include "ops/shared/order.h"
+#include "ops/shared/scan.h"
+#include "ops/triangular/triangular.h"
+
+static bool fail_overflow(call *c, dla_type type, int64_t row, int64_t col) {
+    return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
+                        "the factors overflow %s at (%" PRI_INDEX ", %" PRI_INDEX "); scale the matrix down",
+                        type_name(type), row, col);
+}
+
+/* An overflow spreads to the diagonal, unless it lies in the rows or columns beyond it. */
+static bool inspect(call *c, view a) {
+    block entries;
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);) {
+        for (int64_t i = run.start; i < run.end; i++) {
+            dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
+            if (pivot == 0)
+                return dlai_fail_zero_pivot(c, i);
+            if (!scalar_is_finite(pivot))
+                return fail_overflow(c, a.type, i, i);
+        }
+    }
+    int64_t top = a.rows.length > a.cols.length ? a.cols.length : 0;
+    int64_t left = top ? 0 : diagonal_length(a);
+    view excess = view_spans(a, (span){top, a.rows.length}, (span){left, a.cols.length});
+    int64_t i, j;
+    if (dlai_find_not_finite(view_local(excess), &i, &j))
+        return fail_overflow(c, a.type, top + axis_global(excess.rows, i),
+                             left + axis_global(excess.cols, j));
+    return true;
+}
+
+static void factor(call *c, factoring *work) {
+    dla_factors *f = work->f;
+    view a = f->matrix.view;
+    if (!lapack_serves(c, a, (demands){&work->progress, .extreme = work->extreme})) {
+        dlai_lu_blocked(c, a, f->pivots, &work->progress);
+    } else if (call_runs(c) && a.rows.me >= 0) {
+        dlai_block_getrf(view_local(a), f->pivots);
+        count_from_zero(f->pivots, work->progress.done = diagonal_length(a));
+    }
+    dlai_share_factors(c, f);
+    dlai_share_progress(c, a, &work->progress);
+    if (call_runs(c) && !work->progress.paused)
+        inspect(c, a);
+}
+
+/* X = P X, or P^T X if `back`. */
+static void swap_rows(call *c, const dla_factors *f, bool back, view x) {
+    RELEASE_ON_RETURN(c);
+    int64_t n = x.rows.length;
+    int32_t *order = dlai_call_scratch(c, n, sizeof *order);
+    if (call_runs(c))
+        order_after_swaps(true, n, n, f->pivots, order);
+    dlai_permute_rows(c, order, back, x);
+}
+
+/* X = U^-1 L^-1 P X, or P^T op(L)^-1 op(U)^-1 X. */
+static void solve(call *c, const dla_factors *f, dla_op op, view x) {
+    bool transposed = op != DLA_NO_TRANS;
+    view t = view_op(op, f->matrix.view);
+    if (!transposed)
+        swap_rows(c, f, false, x);
+    dlai_trsm(c, transposed ? LOWER : UNIT_LOWER, t, x);
+    dlai_trsm(c, transposed ? UNIT_UPPER : UPPER, t, x);
+    if (transposed)
+        swap_rows(c, f, true, x);
+}
+
+/* A step that returns whether it has done the work. LAPACK multiplies by the pivots' reciprocals. */
+static bool invert_by_lapack(call *c, const dla_factors *f, view x) {
+    RELEASE_ON_RETURN(c);
+    block diagonal = block_stored(block_diagonal(view_local(x)));
+    double least = type_smallest(x.type);
+    bool extreme = call_runs(c) && dlai_block_find_outlier(diagonal, 0, least, 0.25 / least) < diagonal.cols;
+    if (!lapack_serves(c, x, (demands){.extreme = extreme, .indexed = workspace_for(LAPACK_GETRI, x)}))
+        return false;
+    int32_t *pivots = dlai_call_scratch(c, diagonal.cols, sizeof *pivots);
+    block work = workspace_scratch(c, LAPACK_GETRI, x);
+    if (call_prepares(c) || x.rows.me < 0)
+        return call_runs(c);
+    for (int64_t i = 0; i < x.rows.length; i++)
+        pivots[i] = f->pivots[i] + 1;
+    dlai_block_getri(view_local(x), pivots, work);
+    return true;
+}
+
+/* A^-1 = U^-1 L^-1 P, with every step in place. */
+static void invert(call *c, const dla_factors *f, view x) {
+    view_copy(c, f->matrix.view, x);
+    if (invert_by_lapack(c, f, x))
+        return;
+    dlai_trtri(c, x, true);
+    dlai_trtri(c, view_transpose(x), false);
+    dlai_upper_times_lower(c, x);
+    swap_rows(c, f, true, view_transpose(x));
+}
+
+const factorization dlai_lu = {
+    .factor = factor, .solve = solve, .determinant = dlai_diagonal_determinant, .invert = invert};
