@@ -2,9 +2,9 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 set(DLA_TEST_RANKS 1 2 3 4 6 CACHE STRING "The rank counts that the tests run on")
 
 # Folders with a CMakeLists.txt of their own hold programs that stand apart from the Criterion tests.
-file(GLOB own_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB own_lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 list(TRANSFORM own_lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE own_folders)
-file(GLOB test_sources CONFIGURE_DEPENDS */*.c)
+file(GLOB test_sources CONFIGURE_DEPENDS */*.c */*/*.c)
 foreach(folder IN LISTS own_folders)
   file(GLOB apart ${folder}/*.c)
   list(REMOVE_ITEM test_sources ${apart})

@@ -17,6 +17,10 @@ DLA_API dla_status dla_grid_create(dla_grid *parent, int rows, int cols, dla_gri
  * A rank with a negative color joins none and gets NULL. Collective over the parent. */
 DLA_API dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid);
 
+/** The same ranks in the same places, as a group of their own: one thread can call on it while another calls
+ * on the original. Collective. */
+DLA_API dla_status dla_grid_duplicate(dla_grid *original, dla_grid **grid);
+
 /** Gives up the handle; matrices on the grid stay usable. Ignores NULL and dla_world(). Local. */
 DLA_API void dla_grid_destroy(dla_grid *grid);
 

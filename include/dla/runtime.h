@@ -54,7 +54,7 @@ DLA_API double dla_seconds(void);
 
 /** Told that `fraction` of `task` ("factor", "read", "write", "resume", "warning") is done. The fraction
  * never falls, and is 1 when the task has succeeded. It must not call dla or communicate. Returning nonzero
- * before the end, on any rank, cancels an LU or Cholesky factorization: within a few panels all ranks get
+ * before the end, on any rank, cancels DLA_LU, DLA_CHOLESKY or DLA_QR: within a few panels all ranks get
  * DLA_ERR_CANCELLED, with the number of columns done as its position, no factors and a spoilt matrix. Other
  * tasks go on. An exception or a longjmp out of it ends the job, if the call has several ranks. */
 typedef int (*dla_progress_fn)(void *context, const char *task, double fraction);

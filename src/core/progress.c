@@ -7,7 +7,8 @@
 static _Thread_local dla_progress_fn listener;
 static _Thread_local void *listener_context;
 static _Thread_local bool cancelled;
-static _Thread_local void (*on_escape)(void);
+static _Thread_local void (*on_escape)(void *state);
+static _Thread_local void *escape_state;
 
 void dla_set_progress(dla_progress_fn progress, void *context) {
     listener = progress;
@@ -31,8 +32,7 @@ static void tell_listener(void *state) {
 
 static void listener_escaped(void *state) {
     (void)state;
-    if (on_escape)
-        on_escape();
+    on_escape(escape_state);
 }
 
 void dlai_progress(const char *task, double fraction) {
@@ -44,7 +44,8 @@ bool dlai_cancelled(void) {
     return cancelled;
 }
 
-void dlai_reset_progress(void (*escaped)(void)) {
+void dlai_reset_progress(void (*escaped)(void *state), void *state) {
+    escape_state = state;
     on_escape = escaped;
     cancelled = false;
 }

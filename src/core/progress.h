@@ -9,8 +9,8 @@ void dlai_progress(const char *task, double fraction);
 /* Whether this rank's callback has asked to stop since the call began. */
 bool dlai_cancelled(void);
 
-/* At the start of a call. `escaped`, unless it is NULL, runs if the callback does not return. */
-void dlai_reset_progress(void (*escaped)(void));
+/* At the start of a call. escaped(state) runs if the callback does not return. */
+void dlai_reset_progress(void (*escaped)(void *state), void *state);
 
 /* How far a factorization has come. It goes on from column `done`, and pauses at a panel's end soon after the
  * deadline or a cancellation on any rank. */

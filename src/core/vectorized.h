@@ -2,7 +2,8 @@
  * differently, so their results never steer more than one rank. */
 #pragma once
 
-#if !defined(__x86_64__) || !defined(__gnu_linux__) || defined(__clang__)
+/* ThreadSanitizer is not yet running when the loader picks. */
+#if !defined(__x86_64__) || !defined(__gnu_linux__) || defined(__clang__) || defined(__SANITIZE_THREAD__)
 #define VECTORIZED
 #elif __GNUC__ >= 12
 #define VECTORIZED                                                                                           \

@@ -38,6 +38,16 @@ bool dlai_comm_start(failure *f, int *argc, char ***argv);
 void dlai_comm_stop(void);
 bool dlai_comm_running(void);
 
+/* Which threads the transport lets communicate, as this one sees it. */
+typedef enum thread_support {
+    THREADS_NOT_THIS_ONE,
+    THREADS_IN_TURN,
+    THREADS_AT_ONCE,
+    THREADS_NEED_NO_TRANSPORT
+} thread_support;
+
+thread_support dlai_comm_thread_support(void);
+
 /* Has the function called once, just before the transport stops, whoever stops it. */
 void dlai_comm_at_stop(void (*hook)(void));
 

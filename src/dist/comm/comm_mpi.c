@@ -1,5 +1,7 @@
 /* The communication interface on MPI: starting it, and its communicators. */
 #include "dist/comm/comm_mpi.h"
+#include <stdlib.h>
+#include <string.h>
 
 const char *dla_backend(void) {
     return "mpi";
@@ -20,10 +22,22 @@ bool dlai_comm_start(failure *f, int *argc, char ***argv) {
     if (dlai_comm_running())
         return false;
     bool has_arguments = argc && argv;
-    if (MPI_Init_thread(has_arguments ? argc : NULL, has_arguments ? argv : NULL, MPI_THREAD_SERIALIZED,
-                        &level) != MPI_SUCCESS)
+    /* It is not the default, since it slows messages down and Open MPI's windows over TCP refuse it. */
+    const char *choice = getenv("DLA_THREAD_MULTIPLE");
+    int wanted = choice && *choice && strcmp(choice, "0") != 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED;
+    if (MPI_Init_thread(has_arguments ? argc : NULL, has_arguments ? argv : NULL, wanted, &level) !=
+        MPI_SUCCESS)
         return dlai_fail(f, DLA_ERR_COMMUNICATION, "MPI cannot start");
     return true;
+}
+
+thread_support dlai_comm_thread_support(void) {
+    int level, is_main;
+    MUST(MPI_Query_thread(&level));
+    MUST(MPI_Is_thread_main(&is_main));
+    return level == MPI_THREAD_MULTIPLE                ? THREADS_AT_ONCE
+           : level == MPI_THREAD_SERIALIZED || is_main ? THREADS_IN_TURN
+                                                       : THREADS_NOT_THIS_ONE;
 }
 
 void dlai_comm_stop(void) {

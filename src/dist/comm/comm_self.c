@@ -30,6 +30,10 @@ bool dlai_comm_running(void) {
     return true;
 }
 
+thread_support dlai_comm_thread_support(void) {
+    return THREADS_NEED_NO_TRANSPORT;
+}
+
 void dlai_comm_abort(const char *cause) {
     fprintf(stderr, "dla: %s\n", cause);
     abort();

@@ -5,6 +5,7 @@
 #include "dist/handles/passes.h"
 #include "dist/handles/world.h"
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 
 void dlai_call_begin_on(call *c, const char *name, comm members) {
@@ -20,6 +21,7 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->held_before = dlai_bytes_held();
     c->shared_count = 0;
     memset(c->foreign, 0, sizeof c->foreign);
+    c->claim_count = 0;
     c->tile_buffers = NULL;
     c->tile_bytes = 0;
     c->has_optional_copy = c->forgoes_copies = false;
@@ -33,20 +35,50 @@ void dlai_call_begin_local(call *c, const char *name) {
     dlai_call_begin_on(c, name, comm_alone());
 }
 
-/* Reports come in the midst of an algorithm, where the ranks cannot agree. */
-static void end_job_in_progress(void) {
-    dlai_comm_abort("an exception or a longjmp left the progress callback; to cancel, return nonzero");
+/* A callback may call dla from the thread that has the claim already. */
+static bool claim(call *c, using_thread *user) {
+    static _Thread_local char this_thread;
+    const void *found = NULL;
+    if (atomic_compare_exchange_strong(user, &found, &this_thread))
+        c->claims[c->claim_count++] = user;
+    return !found || found == &this_thread;
+}
+
+bool dlai_call_claim(call *c, group *g) {
+    static using_thread in_transport;
+    thread_support support = dlai_comm_thread_support();
+    if (support == THREADS_NOT_THIS_ONE)
+        return dlai_fail(
+            &c->failure, DLA_ERR_STATE,
+            "MPI was started for its main thread alone; others need at least MPI_THREAD_SERIALIZED");
+    if (g && support != THREADS_NEED_NO_TRANSPORT && !claim(c, &g->user))
+        return dlai_fail(
+            &c->failure, DLA_ERR_STATE,
+            "another thread is in a call on this group; dla_grid_duplicate() gives a thread its own");
+    if (support == THREADS_IN_TURN && !claim(c, &in_transport))
+        return dlai_fail(&c->failure, DLA_ERR_STATE,
+                         "another thread is in a call, and MPI was started without MPI_THREAD_MULTIPLE; "
+                         "dla_init() asks for that if DLA_THREAD_MULTIPLE is 1");
+    return true;
+}
+
+/* Reports come in the midst of an algorithm, where several ranks cannot agree. */
+static void end_escaped_report(void *state) {
+    call *c = state;
+    if (c->comm.size > 1)
+        dlai_comm_abort("an exception or a longjmp left the progress callback; to cancel, return nonzero");
+    dlai_call_end(c);
 }
 
 bool dlai_call_begin(call *c, const char *name, const dla_grid *grid) {
     dlai_call_begin_local(c, name);
-    if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid))
+    if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid) || !dlai_call_claim(c, grid->group))
         return false;
     if (dlai_world_awaits_connection(grid->group) && !dlai_world_connect(&c->failure))
         return false;
     c->group = grid->group;
     c->comm = grid->group->all;
-    dlai_reset_progress(c->comm.size > 1 ? end_job_in_progress : NULL);
+    dlai_reset_progress(end_escaped_report, c);
     if (c->began.time >= 0)
         dlai_take_peak_bytes();
     return true;
@@ -64,7 +96,7 @@ bool dlai_call_admit(call *c, const char *operand, const dla_grid *grid, bool sm
     if (!call_ok(c) || g == c->group || foreign_ranks(c, g))
         return call_ok(c);
     int *ranks = dlai_call_scratch(c, c->comm.size, sizeof *ranks);
-    if (!ranks || !dlai_grid_usable(&c->failure, grid))
+    if (!ranks || !dlai_grid_usable(&c->failure, grid) || !dlai_call_claim(c, grid->group))
         return false;
     if (dlai_world_awaits_connection(g))
         return dlai_fail(&c->failure, DLA_ERR_STATE, "%s is from before dla_finalize()", operand);
@@ -139,6 +171,8 @@ void dlai_call_back(call *c, void (*body)(void *state), void *state) {
 
 dla_status dlai_call_end(call *c) {
     dlai_workspace_free(&c->workspace);
+    while (c->claim_count > 0)
+        *c->claims[--c->claim_count] = NULL;
     if (c->began.time >= 0)
         dlai_charge(c->name, &c->began, c->group != NULL);
     dlai_comm_check(&c->failure);

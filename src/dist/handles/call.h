@@ -46,7 +46,9 @@ typedef struct call {
         const group *group;
         const int *ranks; /* by rank in `comm` */
     } foreign[MAX_FOREIGN];
-    char *tile_buffers; /* the redistribution engine's */
+    int claim_count;
+    using_thread *claims[MAX_FOREIGN + 2]; /* its groups, and perhaps the transport */
+    char *tile_buffers;                    /* the redistribution engine's */
     int64_t tile_bytes;
     bool has_optional_copy, forgoes_copies;
     struct broadcast *in_flight;
@@ -72,6 +74,10 @@ void dlai_call_begin_on(call *c, const char *name, comm members);
 
 /* Over the grid's group. Without a usable grid the call is local, and has failed. */
 bool dlai_call_begin(call *c, const char *name, const dla_grid *grid);
+
+/* Keeps other threads off a group, which may be NULL, until the call ends; and off the transport, if that
+ * needs it. A refusal is local, since this thread must not communicate. */
+bool dlai_call_claim(call *c, group *g);
 
 /* Checks that the grid is on the call's processes or, if `smaller_allowed`, on some of them. */
 bool dlai_call_admit(call *c, const char *operand, const dla_grid *grid, bool smaller_allowed);

@@ -15,7 +15,7 @@ static bool begin(scoped_call *s, const char *name, const dla_grid *grid, dla_sc
     if (scope != DLA_SCOPE_ROW && scope != DLA_SCOPE_COL)
         return dlai_call_begin(c, name, grid) && dlai_check_choice(c, "scope", (int)scope, 0, DLA_SCOPE_COL);
     dlai_call_begin_local(c, name);
-    if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid))
+    if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid) || !dlai_call_claim(c, grid->group))
         return false;
     direction over = scope == DLA_SCOPE_ROW ? OVER_COLS : OVER_ROWS;
     bool unconnected = grid == dla_world() && dlai_world_awaits_connection(grid->group);

@@ -6,37 +6,32 @@ static _Atomic int64_t losses, ticket_now = 1;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static group *with_epochs;
 
-static void enlist(group *g) {
-    pthread_mutex_lock(&lock);
-    g->next_with_epochs = with_epochs;
-    with_epochs = g;
-    pthread_mutex_unlock(&lock);
-}
-
-static void delist(const group *g) {
-    pthread_mutex_lock(&lock);
-    group **link = &with_epochs;
-    while (*link != g)
-        link = &(*link)->next_with_epochs;
-    *link = g->next_with_epochs;
-    pthread_mutex_unlock(&lock);
-}
-
+/* The serial library's threads share one group. */
 void dlai_epoch_join(epoch *e, group *g) {
-    if (!g->epochs)
-        enlist(g);
+    pthread_mutex_lock(&lock);
+    if (!g->epochs) {
+        g->next_with_epochs = with_epochs;
+        with_epochs = g;
+    }
     e->number = g->epochs_begun++;
     e->older = g->epochs;
     g->epochs = e;
+    pthread_mutex_unlock(&lock);
 }
 
 void dlai_epoch_leave(epoch *e, group *g) {
+    pthread_mutex_lock(&lock);
     epoch **link = &g->epochs;
     while (*link != e)
         link = &(*link)->older;
     *link = e->older;
-    if (!g->epochs)
-        delist(g);
+    for (group **listed = &with_epochs; !g->epochs && *listed; listed = &(*listed)->next_with_epochs) {
+        if (*listed == g) {
+            *listed = g->next_with_epochs;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 bool dlai_epochs_serve(const group *g) {

@@ -4,10 +4,14 @@
 #include "core/axis.h"
 #include "dist/comm/comm.h"
 
+/* The thread that is using something, or NULL. */
+typedef const void *_Atomic using_thread;
+
 /* Grids that rearrange one another share a group. */
 typedef struct group {
     _Atomic int references;
     comm all, host;
+    using_thread user;
     int64_t memory_share; /* while no rank holds more than its share, all are within their limits */
     bool from_world;      /* usable only between dla_init() and dla_finalize() */
     struct subgrid *subgrids;

@@ -117,16 +117,40 @@ dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid) {
     return finish(&c, made, grid);
 }
 
+dla_status dla_grid_duplicate(dla_grid *original, dla_grid **grid) {
+    call c;
+    int rows = dla_grid_rows(original), cols = dla_grid_cols(original);
+    int *map = NULL;
+    if (dlai_call_begin(&c, __func__, original) && dlai_check_pointer(&c, "grid", grid) && original->ranks)
+        map = dlai_call_scratch(&c, grid_positions(original), sizeof *map);
+    share_shape(&c, original);
+    if (!dlai_call_agree(&c))
+        return finish(&c, NULL, grid);
+    for (int i = 0; map && i < rows * cols; i++)
+        map[i] = grid_rank_at(original, i % rows, i / rows);
+    const group *g = original->group;
+    group twin = {.memory_share = g->memory_share, .from_world = g->from_world};
+    twin.all = dlai_comm_split(g->all, 0, 0);
+    twin.host = dlai_comm_split(g->host, 0, 0);
+    dlai_comm_check(&c.failure);
+    dla_grid *made = prepare_with_group(&c, &twin, rows, cols, map);
+    for (direction over = OVER_ROWS; made && over <= OVER_COLS; over++)
+        made->broadcast_methods[over] = original->broadcast_methods[over];
+    if (!made)
+        dlai_group_disconnect(&twin);
+    return finish(&c, made, grid);
+}
+
 dla_status dlai_grid_adopt(const char *name, comm programs, int rows, int cols, bool mapped, const int *map,
                            dla_grid **grid) {
     call c;
     dlai_call_begin_local(&c, name);
-    comm greeted = dlai_greet(&c.failure, programs);
+    comm greeted = dlai_call_claim(&c, NULL) ? dlai_greet(&c.failure, programs) : comm_alone();
     if (!call_ok(&c))
         return finish(&c, NULL, grid);
     group connected = {0};
     dlai_group_connect(&connected, greeted);
-    dlai_call_begin_on(&c, name, connected.all);
+    c.comm = connected.all;
     if (mapped && dlai_check_pointer(&c, "map", map) && (rows <= 0 || cols <= 0))
         REFUSE(&c, "a map needs a positive shape, not %d x %d", rows, cols);
     dlai_check_pointer(&c, "grid", grid);

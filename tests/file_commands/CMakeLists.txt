@@ -1,5 +1,0 @@
-if(TARGET dla)
-  foreach(name paths permissions ranges signals)
-    dla_add_test(file_commands/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-  endforeach()
-endif()
