@@ -75,8 +75,12 @@ void dlai_block_scatter_rows(block part, const int32_t *rows, int64_t first, boo
     backend_for(part.type)->scatter_rows(part, rows, first, adding, whole);
 }
 
-void dlai_block_gather_hermitian(block whole, const int32_t *order, block part) {
-    backend_for(whole.type)->gather_hermitian(whole, order, part);
+void dlai_block_pack_lower(block l, block packed) {
+    backend_for(l.type)->pack_lower(l, packed);
+}
+
+void dlai_block_gather_hermitian(block packed, const int32_t *order, int64_t first, block part) {
+    backend_for(part.type)->gather_hermitian(packed, order, first, part);
 }
 
 void dlai_block_reverse_rows(block b) {
@@ -213,6 +217,10 @@ void dlai_block_getrf2(block a, int32_t *pivots) {
     backend_for(a.type)->getrf2(a, pivots);
 }
 
+void dlai_block_getrs(dla_op op, block a, const int32_t *pivots, block b) {
+    backend_for(b.type)->getrs(op, a, pivots, b);
+}
+
 void dlai_block_getri(block a, const int32_t *pivots, block work) {
     backend_for(a.type)->getri(a, pivots, work);
 }
@@ -245,8 +253,8 @@ void dlai_block_upper_times_lower(block a) {
     backend_for(a.type)->upper_times_lower(a);
 }
 
-void dlai_block_geqrt(block a, block tau, block work) {
-    backend_for(a.type)->geqrt(a, tau, work);
+void dlai_block_geqrf(block a, block tau, block work) {
+    backend_for(a.type)->geqrf(a, tau, work);
 }
 
 void dlai_block_geqp3(block a, int32_t *pivots, block tau, block work) {

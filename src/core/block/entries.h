@@ -82,9 +82,12 @@ void dlai_block_permute_rows(block a, const int32_t *from_rows, const int32_t *t
 void dlai_block_gather_rows(block whole, const int32_t *rows, int64_t first, block part);
 void dlai_block_scatter_rows(block part, const int32_t *rows, int64_t first, bool adding, block whole);
 
-/* Entry (i, j) of the lower triangle of `part` is (order[i], order[j]) of the Hermitian matrix in that of
- * `whole`. */
-void dlai_block_gather_hermitian(block whole, const int32_t *order, block part);
+/* A lower triangle as seen, into a column of n (n + 1) / 2 entries. */
+void dlai_block_pack_lower(block l, block packed);
+
+/* Entry (i, j) of the lower triangle of `part` becomes (order[i], order[j]) of the Hermitian matrix that was
+ * packed so. `part` is the end of that triangle's diagonal, from row `first` on. */
+void dlai_block_gather_hermitian(block packed, const int32_t *order, int64_t first, block part);
 
 /* Of an untransposed block. */
 void dlai_block_reverse_rows(block b);

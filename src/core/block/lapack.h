@@ -10,7 +10,7 @@ typedef enum lapack_routine {
     LAPACK_GETRI,
     LAPACK_PSTRF,
     LAPACK_SYTRF,
-    LAPACK_GEQRT,
+    LAPACK_GEQRF,
     LAPACK_GEQP3,
     LAPACK_HETRD,
     LAPACK_GEBRD,
@@ -26,6 +26,7 @@ int64_t dlai_block_workspace(lapack_routine routine, block a);
 /* getrf2 is the slower on many threads, but it copes with pivots at the range's ends. */
 void dlai_block_getrf(block a, int32_t *pivots);
 void dlai_block_getrf2(block a, int32_t *pivots);
+void dlai_block_getrs(dla_op op, block a, const int32_t *pivots, block b);
 void dlai_block_getri(block a, const int32_t *pivots, block work);
 
 /* Swaps rows i and pivots[i] - 1, for i from `start` up to `end`. */
@@ -45,8 +46,8 @@ void dlai_block_trtri(block l, bool unit);
 void dlai_block_lauum(block l);
 void dlai_block_upper_times_lower(block a);
 
-/* These leave geqrf's reflectors and tau. */
-void dlai_block_geqrt(block a, block tau, block work);
+/* The first is geqrt where that is faster, whose reflectors and tau are the same. */
+void dlai_block_geqrf(block a, block tau, block work);
 void dlai_block_geqp3(block a, int32_t *pivots, block tau, block work);
 
 /* A = (I - V T V^H) R, for A with at least as many rows as columns. V and R overwrite A. */

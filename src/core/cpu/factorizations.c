@@ -42,10 +42,19 @@ void CPU(getrf2)(block a, int32_t *pivots) {
     LAPACK(getrf2, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, pivots);
 }
 
+void CPU(getrs)(dla_op op, block a, const int32_t *pivots, block b) {
+    char letter = (char)(op == DLA_NO_TRANS ? 'N' : op == DLA_TRANS ? 'T' : 'C');
+    count_products(b, a.rows);
+    if (!block_is_empty(b))
+        LAPACK(getrs, letter, (int)a.rows, (int)b.cols, column_of(a, 0), (int)a.ld, pivots, column_of(b, 0),
+               (int)b.ld);
+}
+
 void CPU(getri)(block a, const int32_t *pivots, block work) {
     count_flops(a.type, 2 * elimination_flops(a.rows, a.rows));
-    LAPACK(getri, (int)a.rows, column_of(a, 0), (int)a.ld, pivots, column_of(work, 0),
-           length_of_work(work, a));
+    if (a.rows > 0)
+        LAPACK(getri, (int)a.rows, column_of(a, 0), (int)a.ld, pivots, column_of(work, 0),
+               length_of_work(work, a));
 }
 
 /* LAPACK may overlook NaN. */
@@ -76,12 +85,18 @@ void CPU(sytrf)(bool hermitian, bool lower, block a, block off_diagonal, int32_t
                             column_of(off_diagonal, 0), pivots, column_of(work, 0), length_of_work(work, a));
 }
 
-void CPU(geqrt)(block a, block tau, block work) {
+/* geqrt's recursive panels pay once they have left the cache. */
+void CPU(geqrf)(block a, block tau, block work) {
     int64_t steps = min64(a.rows, a.cols), width = geqrt_width(a);
     if (steps == 0)
         return;
-    block t = block_take(&work, width, steps);
     count_flops(a.type, 2 * elimination_flops(a.rows, a.cols));
+    if (a.rows < 1000) {
+        LAPACK(geqrf, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, column_of(tau, 0),
+               column_of(work, 0), length_of_work(work, a));
+        return;
+    }
+    block t = block_take(&work, width, steps);
     LAPACK(geqrt, (int)a.rows, (int)a.cols, (int)width, column_of(a, 0), (int)a.ld, column_of(t, 0),
            (int)t.ld, column_of(work, 0));
     for (int64_t j = 0; j < steps; j++)

@@ -207,13 +207,28 @@ void CPU(scatter_rows)(block part, const int32_t *rows, int64_t first, bool addi
     }
 }
 
-void CPU(gather_hermitian)(block whole, const int32_t *order, block part) {
-    int64_t down = step_down(whole), across = step_along_row(whole);
-    const element *all = column_of(whole, 0);
+/* Where a stored column of the triangle would start in the packed one, if it had all rows. */
+static inline int64_t packed_column(bool transposed, int64_t n, int64_t col) {
+    return transposed ? col * (col + 1) / 2 : col * (2 * n - col - 1) / 2;
+}
+
+void CPU(pack_lower)(block l, block packed) {
+    for (int64_t j = 0; j < l.cols; j++) {
+        span rows = l.transposed ? (span){0, j + 1} : (span){j, l.rows};
+        memcpy(column_of(packed, 0) + packed_column(l.transposed, l.rows, j) + rows.start,
+               column_of(l, j) + rows.start, (size_t)span_length(rows) * sizeof(element));
+    }
+}
+
+void CPU(gather_hermitian)(block packed, const int32_t *order, int64_t first, block part) {
     for (int64_t j = 0; j < part.cols; j++) {
-        element *to = entry_at(part, 0, j);
-        for (int64_t i = j, col = order[j]; i < part.rows; i++)
-            to[i * step_down(part)] = order[i] >= col ? all[order[i] * down + col * across]
-                                                      : conjugate(all[col * down + order[i] * across]);
+        span rows = part.transposed ? (span){0, j + 1} : (span){j, part.rows};
+        for (int64_t i = rows.start, col = order[j]; i < rows.end; i++) {
+            bool is_stored = part.transposed ? order[i] <= col : order[i] >= col;
+            int64_t place = is_stored ? packed_column(part.transposed, first + part.rows, col) + order[i]
+                                      : packed_column(part.transposed, first + part.rows, order[i]) + col;
+            column_of(part, j)[i] =
+                is_stored ? column_of(packed, 0)[place] : conjugate(column_of(packed, 0)[place]);
+        }
     }
 }

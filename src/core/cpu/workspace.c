@@ -13,8 +13,8 @@ static int64_t entries_for(lapack_routine routine, block a) {
     switch (routine) {
     case LAPACK_PSTRF:
         return 2 * n;
-    case LAPACK_GEQRT:
-        return geqrt_width(a) * (k + n);
+    case LAPACK_GEQRF:
+        return geqrt_width(a) * (k + n) + n;
     case LAPACK_GEBRD:
         return 2 * n + panels(m + n);
     case LAPACK_HEEVD:

@@ -23,7 +23,7 @@ static inline int length_of_work(block work, block a) {
 /* Forming T costs width / n of the update, whose loss of speed falls as 1 / width. */
 static inline int64_t geqrt_width(block a) {
     int64_t steps = min64(a.rows, a.cols);
-    return max64(1, min64(steps, steps < 256 ? 16 : steps < 768 ? 32 : steps < 1536 ? 64 : 128));
+    return max64(1, min64(steps, steps < 768 ? 32 : steps < 1536 ? 64 : 128));
 }
 
 static inline int64_t heevd_reals(int64_t n, bool vectors) {

@@ -107,16 +107,17 @@ static int64_t by_elimination(call *c, dla_factors *f, view a, double least) {
 static int64_t by_lapack(call *c, dla_factors *f, view a, double least) {
     RELEASE_ON_RETURN(c);
     int64_t n = a.rows.length;
-    view copy = view_scratch(c, a, a.rows, a.cols);
+    block copy = block_scratch(c, a.type, axis_count(a.rows) * (n + 1) / 2, 1);
     block work = workspace_scratch(c, LAPACK_PSTRF, a);
-    dlai_add(c, region_triangle(true), 1, a, 0, copy);
+
     if (call_prepares(c) || a.rows.me < 0)
         return 0;
+    dlai_block_pack_lower(view_local(a), copy);
     int64_t rank = dlai_block_pstrf(view_local(a), f->pivots, least, work);
     count_from_zero(f->pivots, n);
     span rest = {rank, n};
     view a22 = view_spans(a, rest, rest), l21 = view_spans(a, rest, (span){0, rank});
-    dlai_block_gather_hermitian(view_local(copy), f->pivots + rank, view_local(a22));
+    dlai_block_gather_hermitian(copy, f->pivots + rank, rank, view_local(a22));
     dlai_update_lower(c, -1, view_local(l21), view_local(view_adjoint(l21)), a22);
     return rank;
 }

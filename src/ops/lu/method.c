@@ -62,10 +62,32 @@ static void swap_rows(call *c, const dla_factors *f, bool back, view x) {
     dlai_permute_rows(c, order, back, x);
 }
 
+/* The pivots from 1, if LAPACK can take the factors, and else NULL. It multiplies by the reciprocals of U's
+ * diagonal. A step. */
+static int32_t *pivots_for_lapack(call *c, const dla_factors *f, view a, demands needs) {
+    block diagonal = block_stored(block_diagonal(view_local(a)));
+    double least = type_smallest(a.type);
+    needs.extreme = call_runs(c) && dlai_block_find_outlier(diagonal, 0, least, 0.25 / least) < diagonal.cols;
+    int32_t *pivots = lapack_serves(c, a, needs) ? dlai_call_scratch(c, a.rows.length, sizeof *pivots) : NULL;
+    for (int64_t i = 0; pivots && i < a.rows.length; i++)
+        pivots[i] = f->pivots[i] + 1;
+    return pivots;
+}
+
 /* X = U^-1 L^-1 P X, or P^T op(L)^-1 op(U)^-1 X. */
 static void solve(call *c, const dla_factors *f, dla_op op, view x) {
+    RELEASE_ON_RETURN(c);
     bool transposed = op != DLA_NO_TRANS;
-    view t = view_op(op, f->matrix.view);
+    view a = f->matrix.view, t = view_op(op, a);
+    const int32_t *pivots =
+        views_on_one_process(a, x)
+            ? pivots_for_lapack(c, f, a,
+                                (demands){.indexed = max64(a.ld, x.ld) * max64(a.cols.length, x.cols.length)})
+            : NULL;
+    if (pivots) {
+        dlai_block_getrs(op, view_local(a), pivots, view_local(x));
+        return;
+    }
     if (!transposed)
         swap_rows(c, f, false, x);
     dlai_trsm(c, transposed ? LOWER : UNIT_LOWER, t, x);
@@ -74,29 +96,16 @@ static void solve(call *c, const dla_factors *f, dla_op op, view x) {
         swap_rows(c, f, true, x);
 }
 
-/* A step that returns whether it has done the work. LAPACK multiplies by the pivots' reciprocals. */
-static bool invert_by_lapack(call *c, const dla_factors *f, view x) {
-    RELEASE_ON_RETURN(c);
-    block diagonal = block_stored(block_diagonal(view_local(x)));
-    double least = type_smallest(x.type);
-    bool extreme = call_runs(c) && dlai_block_find_outlier(diagonal, 0, least, 0.25 / least) < diagonal.cols;
-    if (!lapack_serves(c, x, (demands){.extreme = extreme, .indexed = workspace_for(LAPACK_GETRI, x)}))
-        return false;
-    int32_t *pivots = dlai_call_scratch(c, diagonal.cols, sizeof *pivots);
-    block work = workspace_scratch(c, LAPACK_GETRI, x);
-    if (call_prepares(c) || x.rows.me < 0)
-        return call_runs(c);
-    for (int64_t i = 0; i < x.rows.length; i++)
-        pivots[i] = f->pivots[i] + 1;
-    dlai_block_getri(view_local(x), pivots, work);
-    return true;
-}
-
 /* A^-1 = U^-1 L^-1 P, with every step in place. */
 static void invert(call *c, const dla_factors *f, view x) {
+    RELEASE_ON_RETURN(c);
     view_copy(c, f->matrix.view, x);
-    if (invert_by_lapack(c, f, x))
+    const int32_t *pivots = pivots_for_lapack(c, f, x, (demands){.indexed = workspace_for(LAPACK_GETRI, x)});
+    block work = is_on_one_process(x) ? workspace_scratch(c, LAPACK_GETRI, x) : (block){0};
+    if (pivots) {
+        dlai_block_getri(view_local(x), pivots, work);
         return;
+    }
     dlai_trtri(c, x, true);
     dlai_trtri(c, view_transpose(x), false);
     dlai_upper_times_lower(c, x);

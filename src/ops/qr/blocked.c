@@ -82,9 +82,9 @@ void dlai_geqrf(call *c, view a, block tau, progress_state *so_far) {
     if (!lapack_serves(c, a, (demands){so_far, .own_rule = takes_tsqr(a.rows)})) {
         by_panels(c, a, tau, so_far);
     } else {
-        block work = workspace_scratch(c, LAPACK_GEQRT, a);
+        block work = workspace_scratch(c, LAPACK_GEQRF, a);
         if (call_runs(c))
-            dlai_block_geqrt(view_local(a), tau, work);
+            dlai_block_geqrf(view_local(a), tau, work);
         so_far->done = call_runs(c) ? tau.rows : 0;
     }
     if (call_runs(c))

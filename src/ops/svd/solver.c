@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* A step that returns whether LAPACK has done the work. It has no divide and conquer for one side alone. */
-static bool try_lapack(call *c, view tall, const svd *s, int *exponent) {
+static bool try_lapack(call *c, view tall, svd *s, int *exponent) {
     RELEASE_ON_RETURN(c);
     bool vectors = s->u.grid != NULL;
     lapack_routine routine = vectors ? LAPACK_GESDD_VECTORS : LAPACK_GESDD;
@@ -23,17 +23,17 @@ static bool try_lapack(call *c, view tall, const svd *s, int *exponent) {
     if (!lapack_serves(c, tall, needs))
         return false;
     view a = padded_scratch(c, tall.type, tall.grid, tall.rows, tall.cols);
-    view vh = vectors ? view_scratch(c, s->v, s->v.rows, s->v.cols) : s->v;
+
     block work = workspace_scratch(c, routine, a), none = block_rows(work, 0, 0);
     if (!dlai_copy_scaled(c, false, tall, a, exponent) || call_prepares(c))
         return !call_ok(c);
     int32_t converged = a.rows.me >= 0 && !dlai_has_small_line(false, view_local(a)) &&
                         dlai_block_gesdd(view_local(a), s->values, vectors ? view_local(s->u) : none,
-                                         vectors ? view_local(vh) : none, work);
+                                         vectors ? view_local(s->v) : none, work);
     dlai_tell_idle_ranks(c, a.grid, RECORD(converged));
     dlai_tell_idle_ranks(c, a.grid, block_of_doubles(s->values, s->count));
     if (converged && vectors)
-        block_copy(block_adjoint(view_local(vh)), view_local(s->v));
+        s->v = view_adjoint(s->v);
     return converged;
 }
 
@@ -116,8 +116,8 @@ bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, svd *result) {
         s.u = view_scratch_on(c, a.grid, a.type, a.rows.length, u_cols);
     if (v_cols >= 0)
         s.v = view_scratch_on(c, a.grid, a.type, a.cols.length, v_cols);
-    *result = s;
-    if (a.rows.length < a.cols.length) {
+    bool wide = a.rows.length < a.cols.length;
+    if (wide) {
         a = view_adjoint(a);
         s = (svd){s.v, s.u, s.values, s.count};
     }
@@ -128,5 +128,6 @@ bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, svd *result) {
         decompose(c, a, &s, &exponent);
     if (call_runs(c))
         dlai_unscale(c, exponent, s.count, s.values);
+    *result = wide ? (svd){s.v, s.u, s.values, s.count} : s;
     return dlai_call_agree(c);
 }

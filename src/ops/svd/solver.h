@@ -5,7 +5,7 @@
 
 /* A = U diag(values) V^H. */
 typedef struct svd {
-    view u, v;      /* without a grid if not wanted */
+    view u, v;      /* without a grid if not wanted; either may be the adjoint of what is stored */
     double *values; /* the same on every rank */
     int64_t count;
 } svd;
