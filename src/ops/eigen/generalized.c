@@ -39,7 +39,7 @@ static void divide_both_sides(call *c, view l, view a, int halvings) {
     divide_both_sides(c, l22, a22, halvings - 1);
 }
 
-bool dlai_pencil_to_standard(call *c, const pencil *p, view standard) {
+bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard) {
     if (p->b.grid) {
         dlai_add(c, region_triangle(true), 1, p->b, 0, p->l);
         dlai_potrf(c, p->l, &(progress_state){.task = "factor"});
@@ -48,7 +48,7 @@ bool dlai_pencil_to_standard(call *c, const pencil *p, view standard) {
             return false;
         }
     }
-    dlai_add(c, region_triangle(true), 1, p->a, 0, standard);
+    dlai_add(c, region_triangle(true), 1, a, 0, standard);
     if (lapack_serves(c, standard, (demands){.own_rule = p->l.transposed || p->l.grid != standard.grid})) {
         dlai_make_diagonal_real(c, standard);
         if (call_runs(c))
@@ -76,12 +76,6 @@ static bool check_pencil(eigensolver *e, dla_eigh_form form, view b) {
            dlai_check_size(&e->c, "b", b, e->a.rows.length, e->a.rows.length);
 }
 
-static void pose(eigensolver *e, pencil *p) {
-    p->a = e->a;
-    e->a = view_scratch_on(&e->c, p->a.grid, p->a.type, p->a.rows.length, p->a.rows.length);
-    e->pencil = p;
-}
-
 dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a, const dla_matrix *b, double *values,
                                 dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
     eigensolver e = {0};
@@ -93,7 +87,7 @@ dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a, const d
         dlai_check_finite_in(c, "b", region_triangle(e.options.triangle == DLA_LOWER), b->view)) {
         p.l = view_scratch_on(c, e.a.grid, e.a.type, e.a.rows.length, e.a.rows.length);
         p.b = hermitian_as_lower(b->view, e.options.triangle);
-        pose(&e, &p);
+        e.pencil = &p;
     }
     return dlai_eigen_finish(&e, values, found);
 }
@@ -114,7 +108,7 @@ dla_status dla_eigh_factored(dla_eigh_form form, const dla_matrix *a, const dla_
         dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
         check_pencil(&e, form, b->matrix.view) && check_factors(&e.c, b, vectors)) {
         p.l = hermitian_as_lower(b->matrix.view, b->options.triangle);
-        pose(&e, &p);
+        e.pencil = &p;
     }
     return dlai_eigen_finish(&e, values, found);
 }

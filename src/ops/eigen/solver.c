@@ -17,29 +17,49 @@ static int64_t count_of(const eigensolver *e) {
     return e->wanted.end - e->wanted.start;
 }
 
-/* A step that returns whether LAPACK has done the work. If it has tried in vain, the working copy is made
- * anew. */
-static bool try_lapack(eigensolver *e) {
+/* A step that makes the working copy, with its upper triangle too if that is to come first. */
+static bool load(eigensolver *e) {
+    call *c = &e->c;
+    RELEASE_ON_RETURN(c);
+    view a = e->reduced.a, standard = e->a;
+    if (e->pencil) {
+        standard = is_on_one_process(e->a) && a.grid == e->a.grid
+                       ? a
+                       : view_scratch_on(c, e->a.grid, a.type, a.rows.length, a.cols.length);
+        if (!dlai_pencil_to_standard(c, e->pencil, e->a, standard))
+            return false;
+    }
+    if (!dlai_copy_scaled(c, true, standard, a, &e->exponent))
+        return false;
+    e->reversed = dlai_should_reverse(c, a, e->options.triangle);
+    if (e->reversed)
+        dlai_mirror(c, HERMITIAN_LOWER, a);
+    return true;
+}
+
+typedef enum attempt { NOT_TRIED, CONVERGED, SPOILT } attempt;
+
+/* A step. */
+static attempt try_lapack(eigensolver *e) {
     call *c = &e->c;
     RELEASE_ON_RETURN(c);
     view a = e->reduced.a;
-    lapack_routine routine = e->vectors.grid ? LAPACK_HEEVD_VECTORS : LAPACK_HEEVD;
+    bool vectors = e->vectors.grid != NULL;
+    lapack_routine routine = vectors ? LAPACK_HEEVD_VECTORS : LAPACK_HEEVD;
     demands needs = {.own_rule = e->options.subset != DLA_SUBSET_ALL,
                      .indexed = workspace_for(routine, a),
-                     .copies = e->vectors.grid != NULL};
+                     .copies = vectors};
+    attempt result = NOT_TRIED;
     if (!lapack_serves(c, a, needs))
-        return false;
+        return result;
     block work = workspace_scratch(c, routine, a);
-    int32_t converged =
-        call_runs(c) && a.rows.me >= 0 && !dlai_has_small_line(true, view_local(a)) &&
-        dlai_block_heevd(!e->reversed, e->vectors.grid != NULL, view_local(a), e->values, work);
-    if (call_runs(c))
-        dlai_tell_idle_ranks(c, a.grid, RECORD(converged));
-    if (converged)
-        dlai_tell_idle_ranks(c, a.grid, block_of_doubles(e->values, a.rows.length));
-    else if (dlai_copy_scaled(c, true, e->a, a, &e->exponent) && e->reversed)
-        dlai_mirror(c, HERMITIAN_LOWER, a);
-    return converged;
+    if (call_prepares(c))
+        return result;
+    if (a.rows.me >= 0 && !dlai_has_small_line(true, view_local(a)))
+        result = dlai_block_heevd(!e->reversed, vectors, view_local(a), e->values, work) ? CONVERGED : SPOILT;
+    dlai_tell_idle_ranks(c, a.grid, RECORD(result));
+    dlai_tell_idle_ranks(c, a.grid, block_of_doubles(e->values, a.rows.length));
+    return result;
 }
 
 /* A step that writes only to the solver's own storage. */
@@ -47,13 +67,12 @@ static bool reduce(eigensolver *e) {
     call *c = &e->c;
     view a = e->reduced.a;
     dlai_subgrid_connect(c, a.grid);
-    if ((e->pencil && !dlai_pencil_to_standard(c, e->pencil, e->a)) ||
-        !dlai_copy_scaled(c, true, e->a, a, &e->exponent))
+    if (!load(e))
         return false;
-    e->reversed = dlai_should_reverse(c, a, e->options.triangle);
-    if (e->reversed)
-        dlai_mirror(c, HERMITIAN_LOWER, a);
-    e->by_lapack = try_lapack(e);
+    attempt result = try_lapack(e);
+    e->by_lapack = result == CONVERGED;
+    if (result == SPOILT && !load(e))
+        return false;
     if (!e->by_lapack && e->reversed) {
         dlai_reverse_rows(c, a);
         dlai_reverse_rows(c, view_transpose(a));

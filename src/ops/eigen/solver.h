@@ -7,7 +7,7 @@
 /* A generalized problem, with B = L L^H. */
 typedef struct pencil {
     dla_eigh_form form;
-    view a, b; /* in their lower triangles; B is without a grid if L is given */
+    view b; /* in its lower triangle, or without a grid if L is given */
     view l;
 } pencil;
 
@@ -24,7 +24,7 @@ typedef struct eigensolver {
     view a;                            /* in its lower triangle as seen */
     view vectors;                      /* without a grid if none are wanted */
     const dla_matrix *output;          /* if any */
-    const pencil *pencil;              /* if any; then `a` is room for the standard problem */
+    const pencil *pencil;              /* if any */
     const spectral_function *function; /* if any */
 
     span wanted;
@@ -36,7 +36,7 @@ typedef struct eigensolver {
 } eigensolver;
 
 /* The steps before and after the standard problem. The first agrees. */
-bool dlai_pencil_to_standard(call *c, const pencil *p, view standard);
+bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard);
 void dlai_pencil_vectors(call *c, const pencil *p, view vectors);
 void dlai_apply_function(call *c, const spectral_function *f, const double *values, view vectors);
 

@@ -35,7 +35,7 @@ static bool summarize(call *c, const dla_matrix *a, double tolerance, summary *f
     if (call_ok(c))
         check_finite(c, "a", a->view);
     for (svd s; dlai_next_pass(c);)
-        if (dlai_svd(c, a->view, -1, -1, &s) && call_runs(c) && s.count > 0)
+        if (dlai_svd(c, a->view, -1, -1, NULL, &s) && call_runs(c) && s.count > 0)
             *found = (summary){rank_of(&s, tolerance), s.values[0],
                                s.values[s.count - 1] > 0 ? s.values[0] / s.values[s.count - 1] : INFINITY};
     return call_ok(c);
@@ -102,7 +102,7 @@ static dla_status invert(call *c, const dla_matrix *a, const dla_matrix *b, dla_
     if (call_ok(c))
         check_finite(c, "a", a->view);
     for (svd s; dlai_next_pass(c);)
-        if (dlai_svd(c, a->view, diagonal_length(a->view), diagonal_length(a->view), &s))
+        if (dlai_svd(c, a->view, diagonal_length(a->view), diagonal_length(a->view), NULL, &s))
             kept = apply_pseudo_inverse(c, &s, tolerance, b, x);
     if (call_ok(c) && rank)
         *rank = kept;

@@ -2,6 +2,7 @@
  * divide and conquer and the transformations back. */
 #include "ops/svd/solver.h"
 
+#include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/condensed/reduction.h"
@@ -13,7 +14,7 @@
 #include <string.h>
 
 /* A step that returns whether LAPACK has done the work. It has no divide and conquer for one side alone. */
-static bool try_lapack(call *c, view tall, svd *s, int *exponent) {
+static bool try_lapack(call *c, view tall, const svd_outputs *outputs, svd *s, int *exponent) {
     RELEASE_ON_RETURN(c);
     bool vectors = s->u.grid != NULL;
     lapack_routine routine = vectors ? LAPACK_GESDD_VECTORS : LAPACK_GESDD;
@@ -27,13 +28,18 @@ static bool try_lapack(call *c, view tall, svd *s, int *exponent) {
     block work = workspace_scratch(c, routine, a), none = block_rows(work, 0, 0);
     if (!dlai_copy_scaled(c, false, tall, a, exponent) || call_prepares(c))
         return !call_ok(c);
+    /* Values that are far from overflow cannot fail the call any more. */
+    outputs = *exponent < 0 ? outputs : NULL;
+    view u = vectors && outputs ? outputs->u->view : s->u, vh = vectors && outputs ? outputs->vh->view : s->v;
+    if (vectors && outputs && dlai_may_write(c, outputs->u))
+        dlai_may_write(c, outputs->vh);
     int32_t converged = a.rows.me >= 0 && !dlai_has_small_line(false, view_local(a)) &&
-                        dlai_block_gesdd(view_local(a), s->values, vectors ? view_local(s->u) : none,
-                                         vectors ? view_local(s->v) : none, work);
+                        dlai_block_gesdd(view_local(a), s->values, vectors ? view_local(u) : none,
+                                         vectors ? view_local(vh) : none, work);
     dlai_tell_idle_ranks(c, a.grid, RECORD(converged));
     dlai_tell_idle_ranks(c, a.grid, block_of_doubles(s->values, s->count));
     if (converged && vectors)
-        s->v = view_adjoint(s->v);
+        *s = (svd){u, view_adjoint(vh), s->values, s->count};
     return converged;
 }
 
@@ -109,7 +115,7 @@ static void decompose(call *c, view tall, const svd *s, int *exponent) {
 }
 
 /* A wide matrix is decomposed through its adjoint. */
-bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, svd *result) {
+bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, const svd_outputs *outputs, svd *result) {
     svd s = {.count = diagonal_length(a)};
     s.values = shared_out_scratch(c, s.count, sizeof *s.values);
     if (u_cols >= 0)
@@ -124,7 +130,7 @@ bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, svd *result) {
     int exponent = 0;
     if (s.count == 0 && s.u.grid)
         dlai_set_identity(c, s.u);
-    if (s.count > 0 && !try_lapack(c, a, &s, &exponent))
+    if (s.count > 0 && !try_lapack(c, a, wide ? NULL : outputs, &s, &exponent))
         decompose(c, a, &s, &exponent);
     if (call_runs(c))
         dlai_unscale(c, exponent, s.count, s.values);

@@ -25,6 +25,11 @@ static bool check_outputs(call *c, view a, const double *values, const dla_matri
            (!u || !vh || dlai_check_apart(c, "u", view_local(u->view), "vh", view_local(vh->view)));
 }
 
+static bool takes_results(const dla_matrix *a, const dla_matrix *output) {
+    return output && views_on_one_process(a->view, output->view) &&
+           !dlai_blocks_overlap(view_local(a->view), view_local(output->view));
+}
+
 static void deliver(call *c, view from, dla_matrix *to) {
     if (!to)
         return;
@@ -44,7 +49,9 @@ dla_status dla_svd(const dla_matrix *a, double *values, dla_matrix *u, dla_matri
         check_finite(&c, "a", a->view);
     while (dlai_next_pass(&c)) {
         svd s;
-        if (!dlai_svd(&c, a->view, u ? u->view.cols.length : -1, vh ? vh->view.rows.length : -1, &s))
+        const svd_outputs *outputs =
+            takes_results(a, u) && takes_results(a, vh) ? &(svd_outputs){u, vh} : NULL;
+        if (!dlai_svd(&c, a->view, u ? u->view.cols.length : -1, vh ? vh->view.rows.length : -1, outputs, &s))
             continue;
         deliver(&c, s.u, u);
         deliver(&c, view_adjoint(s.v), vh);
