@@ -3,6 +3,10 @@
  *
  * A failure is a status. Only where the ranks can no longer agree on one, as when MPI fails in a message, the
  * library prints the cause and ends the job.
+ *
+ * Threads may call at once on different groups if MPI provides MPI_THREAD_MULTIPLE, and in the serial library
+ * on different matrices. A collective call that MPI's level does not allow, or whose group another thread is
+ * using, gives DLA_ERR_STATE on its own rank alone. See dla_grid_duplicate().
  */
 #ifndef DLA_RUNTIME_H
 #define DLA_RUNTIME_H

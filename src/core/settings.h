@@ -26,7 +26,7 @@ typedef struct tuning {
     int64_t mirror_panel;    /* copying or comparing a triangle across the diagonal */
 
     /* Where one algorithm gives way to another. */
-    int64_t smallest_block;  /* finer layouts are worth a re-laid copy */
+    int64_t smallest_block;  /* finer layouts are worth a redistributed copy */
     int64_t few_columns;     /* up to so many right-hand sides leave the triangle in place */
     int64_t tsqr_leaf_rows;  /* well above factor_panel */
     int64_t two_stage_order; /* per process, from which eigenvalues alone go through a band */

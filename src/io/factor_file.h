@@ -58,9 +58,6 @@ typedef struct factor_input {
 /* Collective. Whatever the outcome, dlai_file_close() must follow. */
 bool dlai_factor_file_open(call *c, factor_input *input, const char *path);
 
-/* The options that the factors were made with. */
-dla_factor_options dlai_factor_file_options(const factor_header *h);
-
 /* Fills a handle that has the header's method, type and size. With `verify_first`, the entries are read
  * twice, so that a damaged file leaves the handle and its matrix as they were. Collective; it allocates. */
 bool dlai_factor_file_load(call *c, factor_input *input, dla_factors *f, bool verify_first);

@@ -58,7 +58,7 @@ bool dlai_factor_file_open(call *c, factor_input *input, const char *path) {
     return dlai_call_agree(c);
 }
 
-dla_factor_options dlai_factor_file_options(const factor_header *h) {
+static dla_factor_options options_in(const factor_header *h) {
     return (dla_factor_options){.triangle = (dla_triangle)h->triangle,
                                 .tolerance = fmax(0, h->tolerance),
                                 .has_tolerance = h->tolerance >= 0};
@@ -143,7 +143,7 @@ static dla_factors *allocate_factors(call *c, const factor_input *input, dla_gri
     view shape;
     if (dlai_matrix_describe(c, grid, (dla_type)h->type, h->rows, h->cols, layout, &shape))
         dlai_matrix_allocate(c, &a, shape);
-    dla_factor_options options = dlai_factor_file_options(h);
+    dla_factor_options options = options_in(h);
     dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, &a, (dla_method)h->method, &options) : NULL;
     dlai_matrix_clear(&a);
     return f;

@@ -9,7 +9,7 @@ enum { DATA_OFFSET = 128, PREFIX_BYTES = 10 };
 
 /* A single row or column is the same in both orders. */
 static view in_file_order(view a, bool by_rows) {
-    return by_rows && min64(a.rows.length, a.cols.length) > 1 ? view_transpose(a) : a;
+    return by_rows && diagonal_length(a) > 1 ? view_transpose(a) : a;
 }
 
 void dlai_npy_read(call *c, const char *path, int spooled, dla_grid *grid, dla_type type,

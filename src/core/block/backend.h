@@ -14,14 +14,13 @@
 #define BLOCK_OPERATIONS(X) \
     X(get) X(set) X(fill) X(fill_random) X(convert) X(add) X(scale) X(make_real) X(divide) \
     X(divide_by_pivot) X(scale_rows) X(weigh) X(move) X(move_rows) X(permute_rows) X(gather_rows) \
-    X(scatter_rows) X(pack_lower) X(gather_hermitian) \
-    X(reverse_rows) X(find_outlier) X(largest_part) X(largest_magnitude) \
-    X(sum_magnitudes) X(sum_squares) X(subtract_squares) X(sum_sizes) X(find_largest) \
+    X(scatter_rows) X(pack_lower) X(gather_hermitian) X(reverse_rows) X(find_outlier) X(largest_part) \
+    X(largest_magnitude) X(sum_magnitudes) X(sum_squares) X(subtract_squares) X(sum_sizes) X(find_largest) \
     X(keep_largest_in_rows) X(add_squares_in_rows) X(tally) X(compare) X(add_staircase) X(has_outlier) \
     X(sample) X(update_staircase) X(multiply_staircase) X(gemm) X(trsm) X(trmm) X(symm) X(rank_update) \
     X(dot) X(axpy) X(scal) X(swap) X(nrm2) X(iamax) X(rot) X(workspace) X(getrf) X(getrf2) X(getrs) X(getri) \
-    X(laswp) X(potrf) X(pstrf) X(sytrf) X(trtri) X(lauum) X(upper_times_lower) X(geqrf) X(geqp3) \
-    X(geqrt3) X(larfg) X(hetrd) X(gebrd) X(hegst) X(heevd) X(gesdd) X(lacn2) X(gram_to_t) X(gram_factor) \
+    X(laswp) X(potrf) X(pstrf) X(sytrf) X(trtri) X(lauum) X(upper_times_lower) X(geqrf) X(geqp3) X(geqrt3) \
+    X(larfg) X(hetrd) X(gebrd) X(hegst) X(heevd) X(gesdd) X(lacn2) X(gram_to_t) X(gram_factor) \
     X(downdate_norms) X(hermitian_pass) X(two_sided_pass) X(chase_bulges) X(band_factor) X(band_qr) \
     X(band_pivot) X(band_solve_lower) X(band_solve) X(gbmv) X(combine) X(combine_tile) X(add_to_tiles)
 /* clang-format on */

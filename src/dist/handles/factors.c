@@ -65,6 +65,11 @@ bool dlai_fail_zero_pivot(call *c, int64_t index) {
                         "the matrix is singular: pivot %" PRI_INDEX " is zero", index);
 }
 
+bool dlai_fail_not_definite(call *c, int64_t index) {
+    return dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, index, index,
+                        "the matrix is not positive definite: pivot %" PRI_INDEX " is not positive", index);
+}
+
 bool dlai_check_full_rank(call *c, const dla_factors *f) {
     if (f->rank < diagonal_length(f->matrix.view))
         return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, f->rank, f->rank,

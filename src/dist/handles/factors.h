@@ -64,6 +64,7 @@ static inline region factors_region(const dla_factors *f) {
 bool dlai_check_tolerance(call *c, double tolerance);
 bool dlai_check_full_rank(call *c, const dla_factors *f);
 bool dlai_fail_zero_pivot(call *c, int64_t index);
+bool dlai_fail_not_definite(call *c, int64_t index);
 
 /* Ends a call that makes factors, after the last agreement: hands them over if they are complete, and
  * destroys them if not. */

@@ -5,14 +5,14 @@
 #include <math.h>
 #include <string.h>
 
-bool dlai_check_handle(call *c, const char *name, const dla_matrix *a) {
+static bool check_handle(call *c, const char *name, const dla_matrix *a) {
     if (!dlai_check_pointer(c, name, a))
         return false;
     return matrix_is_valid(a) || REFUSE(c, "%s is not a handle of the kind that this function takes", name);
 }
 
 bool dlai_check_matrix(call *c, const char *name, const dla_matrix *a) {
-    return dlai_check_handle(c, name, a) &&
+    return check_handle(c, name, a) &&
            (matrix_is_dense(a) ||
             dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
                       "band storage is not supported for %s; dla_band_to_dense() converts a band matrix",
@@ -68,7 +68,7 @@ static void share_band(call *c, const band *b) {
 static bool begin_with(call *c, const char *name, const operand *operands, bool band_allowed) {
     dlai_call_begin_on_largest(c, name, operands);
     for (const operand *o = operands; o->name; o++) {
-        if (!(band_allowed && o == operands ? dlai_check_handle : dlai_check_matrix)(c, o->name, o->matrix) ||
+        if (!(band_allowed && o == operands ? check_handle : dlai_check_matrix)(c, o->name, o->matrix) ||
             !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
             return false;
         dla_type type = o->matrix->view.type;

@@ -18,8 +18,9 @@ bool dlai_call_begin_with(call *c, const char *name, const operand *operands);
 /* The same, except that the first operand may be a band matrix. */
 bool dlai_call_begin_with_band(call *c, const char *name, const operand *operands);
 
-#define BEGIN_WITH_BAND(c, ...)                                                                              \
-    dlai_call_begin_with_band(c, __func__, (const operand[]){__VA_ARGS__, {NULL, NULL}})
+#define BEGIN_AS_WITH_BAND(c, name, ...)                                                                     \
+    dlai_call_begin_with_band(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
+#define BEGIN_WITH_BAND(c, ...) BEGIN_AS_WITH_BAND(c, __func__, __VA_ARGS__)
 
 /* Begins a call over the largest group of the operands that are valid, and checks only that none is in
  * an epoch of remote access. */
@@ -33,8 +34,7 @@ void dlai_share_view(call *c, const char *name, view v);
 /* A vector as an operand. An invalid one gives a matrix that the checks refuse. */
 const dla_matrix *dlai_vector_operand(const dla_vector *x);
 
-/* That it is a matrix; for the second, a dense one. */
-bool dlai_check_handle(call *c, const char *name, const dla_matrix *a);
+/* That it is a dense matrix. */
 bool dlai_check_matrix(call *c, const char *name, const dla_matrix *a);
 
 bool dlai_check_element_type(call *c, dla_type type);

@@ -15,7 +15,7 @@ static inline span region_local_rows(region r, view v, int64_t local_col) {
 /* Its entries in that column. `mine` is the view's local block, or one that matches it. */
 static inline block region_local_column(region r, view v, block mine, int64_t local_col) {
     span rows = region_local_rows(r, v, local_col);
-    return block_part(mine, rows.start, local_col, rows.end - rows.start, 1);
+    return block_part(mine, rows.start, local_col, span_length(rows), 1);
 }
 
 /* These touch no entry outside the region, and are local. */

@@ -35,7 +35,7 @@ static inline view view_part(view v, int64_t row, int64_t col, int64_t rows, int
 }
 
 static inline view view_spans(view v, span rows, span cols) {
-    return view_part(v, rows.start, cols.start, rows.end - rows.start, cols.end - cols.start);
+    return view_part(v, rows.start, cols.start, span_length(rows), span_length(cols));
 }
 
 static inline view view_rows(view v, int64_t start, int64_t end) {

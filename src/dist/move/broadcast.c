@@ -33,8 +33,8 @@ static span segment_bytes(const broadcast *b, int segment) {
 
 static void send_segment(broadcast *b, int segment, int64_t place) {
     span part = segment_bytes(b, segment);
-    b->sends[b->sends_started++] = dlai_comm_send(b->peers, rank_at(b, (int)place), b->line,
-                                                  b->data + part.start, part.end - part.start);
+    b->sends[b->sends_started++] =
+        dlai_comm_send(b->peers, rank_at(b, (int)place), b->line, b->data + part.start, span_length(part));
 }
 
 static void pass_on(broadcast *b, int segment) {
@@ -51,8 +51,8 @@ static void expect_segments(broadcast *b) {
     int parent = place - (b->method == DLA_BROADCAST_RING ? 1 : (int)(first_step(place) / 2));
     for (int segment = 0; segment < b->segments; segment++) {
         span part = segment_bytes(b, segment);
-        b->receives[segment] = dlai_comm_receive(b->peers, rank_at(b, parent), b->line, b->data + part.start,
-                                                 part.end - part.start);
+        b->receives[segment] =
+            dlai_comm_receive(b->peers, rank_at(b, parent), b->line, b->data + part.start, span_length(part));
     }
 }
 

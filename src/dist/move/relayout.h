@@ -1,4 +1,4 @@
-/* Gives an algorithm its operand as it is if the layout suits, and otherwise a re-laid copy. */
+/* Gives an algorithm its operand as it is if the layout suits, and otherwise a redistributed copy. */
 #pragma once
 
 #include "dist/handles/view.h"

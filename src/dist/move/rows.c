@@ -1,12 +1,12 @@
 #include "dist/move/rows.h"
 
+#include "dist/move/messages.h"
 #include <string.h>
 
-static row_list prepare_list(call *c, view a, int64_t rows, int64_t cols) {
-    row_list list;
-    list.rows = dlai_call_scratch(c, rows, sizeof *list.rows);
+static row_list plan_list(call *c, view a, int64_t rows, int64_t cols) {
+    row_list list = {.rows = dlai_call_scratch(c, rows, sizeof(int32_t)),
+                     .box = block_scratch(c, a.type, rows, cols)};
     list.starts = dlai_call_scratch(c, a.rows.procs + 2, sizeof *list.starts);
-    list.box = block_scratch(c, a.type, rows, cols).data;
     return list;
 }
 
@@ -14,9 +14,9 @@ row_exchange dlai_row_exchange_plan(call *c, view a, int64_t most_rows, int64_t 
     row_exchange x = {.peers = a.grid->peers[a.rows.over], .rows = a.rows, .collecting = collecting};
     x.strip = a.rows.procs == 1 && !collecting ? 1 : max64(1, min64(strip, axis_count(a.cols)));
     int64_t mine = min64(most_rows, axis_count(a.rows));
-    x.sent = prepare_list(c, a, mine, x.strip);
-    x.received = collecting ? prepare_list(c, a, most_rows, ceil_div(x.strip, a.rows.procs))
-                            : prepare_list(c, a, mine, x.strip);
+    x.sent = plan_list(c, a, mine, x.strip);
+    x.received = collecting ? plan_list(c, a, most_rows, ceil_div(x.strip, a.rows.procs))
+                            : plan_list(c, a, mine, x.strip);
     x.requests = dlai_call_zeros(c, 2 * (int64_t)a.rows.procs, sizeof *x.requests);
     return x;
 }
@@ -65,8 +65,9 @@ block dlai_rows_slice(const row_exchange *x, block strip, int peer) {
 }
 
 static block message_of(const row_list *list, int peer, block strip) {
-    char *data = list->box + list->starts[peer] * strip.cols * type_size(strip.type);
-    return block_packed(strip.type, data, list->starts[peer + 1] - list->starts[peer], strip.cols);
+    block room = block_rows(block_flat(list->box), list->starts[peer] * strip.cols,
+                            list->starts[peer + 1] * strip.cols);
+    return block_reshape(room, list->starts[peer + 1] - list->starts[peer], strip.cols);
 }
 
 /* When collecting, every process is sent the same rows. */
@@ -80,8 +81,7 @@ void dlai_rows_start(row_exchange *x, block from) {
     for (int peer = 0; peer < procs; peer++) {
         block message = message_of(&x->received, peer, dlai_rows_slice(x, from, me));
         if (peer != me && !block_is_empty(message))
-            x->requests[peer] =
-                dlai_comm_receive(x->peers, peer, CHANNEL_ROWS, message.data, block_bytes(message));
+            x->requests[peer] = receive_start(x->peers, peer, CHANNEL_ROWS, message);
     }
     for (int step = 1; step <= procs; step++) {
         int peer = (me + step) % procs;
@@ -90,8 +90,7 @@ void dlai_rows_start(row_exchange *x, block from) {
         const int32_t *rows = x->sent.rows + x->sent.starts[x->collecting ? me : peer];
         dlai_block_move_rows(message.rows, dlai_rows_slice(x, from, peer), rows, message, NULL);
         if (peer != me && !block_is_empty(message))
-            x->requests[procs + peer] =
-                dlai_comm_send(x->peers, peer, CHANNEL_ROWS, message.data, block_bytes(message));
+            x->requests[procs + peer] = send_start(x->peers, peer, CHANNEL_ROWS, message);
     }
 }
 
@@ -110,7 +109,7 @@ void dlai_rows_finish(row_exchange *x, block to) {
 void dlai_rows_permute(row_exchange *x, block a) {
     if (x->rows.procs == 1) {
         dlai_block_permute_rows(a, x->sent.rows, x->received.rows,
-                                block_packed(a.type, x->sent.box, x->sent.starts[1], 1));
+                                block_reshape(x->sent.box, x->sent.starts[1], 1));
         return;
     }
     for (int64_t start = 0; start < a.cols; start += x->strip) {

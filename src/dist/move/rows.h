@@ -7,7 +7,7 @@
 typedef struct row_list {
     int32_t *rows;
     int64_t *starts; /* one per process, and the end */
-    char *box;       /* their entries on the way */
+    block box;       /* their entries on the way */
 } row_list;
 
 typedef struct row_exchange {

@@ -35,8 +35,8 @@ static void descend(const stairs *s, span rows, span cols) {
     if (all.start < all.end)
         s->rectangle(s, all, cols);
     rows = lower ? (span){some.start, all.start} : (span){all.end, some.end};
-    int64_t width = cols.end - cols.start;
-    if (rows.end - rows.start > SMALL_STAIRCASE || width > SMALL_STAIRCASE) {
+    int64_t width = span_length(cols);
+    if (span_length(rows) > SMALL_STAIRCASE || width > SMALL_STAIRCASE) {
         int64_t middle = cols.start + (width > SMALL_STAIRCASE ? round_up(width / 2, 8) : width / 2);
         descend(s, rows, (span){cols.start, middle});
         descend(s, rows, (span){middle, cols.end});
@@ -74,10 +74,6 @@ static void update_leaf(const stairs *s, span rows, span cols) {
 void dlai_update_region(call *c, region r, dla_scalar alpha, block left, block right, view target) {
     descend_all(&(stairs){c, target, r, EDGE_AS_STORED, alpha, left, right, view_local(target),
                           update_rectangle, update_leaf});
-}
-
-void dlai_update_lower(call *c, dla_scalar alpha, block left, block right, view target) {
-    dlai_update_region(c, region_triangle(true), alpha, left, right, target);
 }
 
 static void multiply_rectangle(const stairs *s, span rows, span cols) {

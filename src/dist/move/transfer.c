@@ -2,6 +2,9 @@
  * unpacked strictly in order, so the earliest unfinished one is always posted at both ends. */
 #include "dist/move/transfer.h"
 
+#include "dist/handles/operands.h"
+#include "dist/move/messages.h"
+
 enum { SLOTS = 4, CONVERSION_BUFFER = 2 * SLOTS, LOCAL_BUFFER, BUFFERS };
 
 typedef struct transfer {
@@ -22,6 +25,16 @@ typedef struct queue {
     int64_t started, finished;
     request requests[SLOTS];
 } queue;
+
+endpoint dlai_checked_array(call *c, block whole, int root) {
+    dlai_call_share(c, "root", root);
+    if (root != DLA_ALL_RANKS)
+        dlai_check_index(c, "root", root, c->comm.size);
+    endpoint array = endpoint_of_array(c, whole, root);
+    block mine = block_stored(view_local(array.mine));
+    dlai_check_array(c, whole.data, mine.rows, mine.cols, whole.ld);
+    return array;
+}
 
 void dlai_transfer_prepare(call *c, dla_type from, dla_type to) {
     if (c->comm.size > 1 || from != to)
@@ -117,11 +130,9 @@ static void start_message(const transfer *t, cursor *at, queue *q) {
     block message = message_in(t, at->sending ? slot : SLOTS + slot, &at->tile);
     if (at->sending) {
         pack(t, &at->tile, message);
-        q->requests[slot] =
-            dlai_comm_send(t->c->comm, at->peer, CHANNEL_TILES, message.data, block_bytes(message));
+        q->requests[slot] = send_start(t->c->comm, at->peer, CHANNEL_TILES, message);
     } else {
-        q->requests[slot] =
-            dlai_comm_receive(t->c->comm, at->peer, CHANNEL_TILES, message.data, block_bytes(message));
+        q->requests[slot] = receive_start(t->c->comm, at->peer, CHANNEL_TILES, message);
     }
     advance(t, at);
 }

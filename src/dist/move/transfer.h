@@ -32,6 +32,9 @@ static inline endpoint endpoint_of_array(const call *c, block whole, int root) {
     return (endpoint){.kind = ENDPOINT_ARRAY, .mine = v, .root = root};
 }
 
+/* The same for the program's own, after checking it and sharing the root. */
+endpoint dlai_checked_array(call *c, block whole, int root);
+
 /* Reserves the buffers for transfers between these types that the first pass does not reach. */
 void dlai_transfer_prepare(call *c, dla_type from, dla_type to);
 

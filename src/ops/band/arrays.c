@@ -1,8 +1,6 @@
 /* Copying between a band matrix and the caller's arrays. */
-#include "dist/handles/operands.h"
 #include "dist/move/slab.h"
 #include "ops/band/band.h"
-
 #include <inttypes.h>
 
 /* Both ends have a row for each column of the matrix, or for each entry of a diagonal. */
@@ -12,28 +10,18 @@ typedef struct exchange {
     endpoint array;
 } exchange;
 
-static endpoint prepare_array(call *c, int root, block whole) {
-    dlai_call_share(c, "root", root);
-    if (root != DLA_ALL_RANKS)
-        dlai_check_index(c, "root", root, c->comm.size);
-    endpoint array = endpoint_of_array(c, whole, root);
-    block mine = block_stored(view_local(array.mine));
-    dlai_check_array(c, whole.data, mine.rows, mine.cols, whole.ld);
-    return array;
-}
-
-static exchange prepare_whole(call *c, const char *name, const dla_matrix *a, int root, const void *data,
-                              int64_t ld) {
+static exchange begin_whole(call *c, const char *name, const dla_matrix *a, int root, const void *data,
+                            int64_t ld) {
     if (!dlai_band_begin(c, name, a, NULL, NULL))
         return (exchange){0};
     const band *b = matrix_band(a);
     block whole = {b->stored.type, (char *)data, b->stored.rows, b->n, .ld = ld};
     return (exchange){dlai_slab_plan(c, b, band_col_cut(b)), block_transpose(b->stored),
-                      prepare_array(c, root, block_transpose(whole))};
+                      dlai_checked_array(c, block_transpose(whole), root)};
 }
 
-static exchange prepare_diagonal(call *c, const char *name, const dla_matrix *a, int64_t offset, int root,
-                                 const void *data) {
+static exchange begin_diagonal(call *c, const char *name, const dla_matrix *a, int64_t offset, int root,
+                               const void *data) {
     if (!dlai_band_begin(c, name, a, NULL, NULL))
         return (exchange){0};
     const band *b = matrix_band(a);
@@ -47,7 +35,7 @@ static exchange prepare_diagonal(call *c, const char *name, const dla_matrix *a,
     span held = band_span(b, b->part, at);
     span cols = {held.start + max64(0, offset), held.end + max64(0, offset)};
     return (exchange){dlai_slab_plan(c, b, at), block_transpose(band_diagonal(b, offset, cols)),
-                      prepare_array(c, root, block_packed(b->stored.type, (void *)data, at.length, 1))};
+                      dlai_checked_array(c, block_packed(b->stored.type, (void *)data, at.length, 1), root)};
 }
 
 static void clear_other_rows(const band *b) {
@@ -56,7 +44,7 @@ static void clear_other_rows(const band *b) {
         span rows;
         if (band_column(b, col, &rows).rows == b->stored.rows)
             continue;
-        block column = block_cols(b->stored, col - cols.start, col - cols.start + 1);
+        block column = column_at(b->stored, col - cols.start);
         dlai_block_fill(block_rows(column, 0, b->upper + rows.start - col), 0);
         dlai_block_fill(block_rows(column, b->upper + rows.end - col, column.rows), 0);
     }
@@ -64,7 +52,7 @@ static void clear_other_rows(const band *b) {
 
 dla_status dla_band_scatter(dla_matrix *a, int root, const void *data, int64_t ld) {
     call c;
-    exchange e = prepare_whole(&c, __func__, a, root, data, ld);
+    exchange e = begin_whole(&c, __func__, a, root, data, ld);
     if (dlai_call_agree(&c)) {
         dlai_slab_load(&e.slab, e.array, e.mine);
         clear_other_rows(matrix_band(a));
@@ -74,7 +62,7 @@ dla_status dla_band_scatter(dla_matrix *a, int root, const void *data, int64_t l
 
 dla_status dla_band_scatter_diagonal(dla_matrix *a, int64_t offset, int root, const void *data) {
     call c;
-    exchange e = prepare_diagonal(&c, __func__, a, offset, root, data);
+    exchange e = begin_diagonal(&c, __func__, a, offset, root, data);
     if (dlai_call_agree(&c))
         dlai_slab_load(&e.slab, e.array, e.mine);
     return dlai_call_end(&c);
@@ -90,10 +78,10 @@ static dla_status gather(call *c, exchange e) {
 
 dla_status dla_band_gather(const dla_matrix *a, int root, void *data, int64_t ld) {
     call c;
-    return gather(&c, prepare_whole(&c, __func__, a, root, data, ld));
+    return gather(&c, begin_whole(&c, __func__, a, root, data, ld));
 }
 
 dla_status dla_band_gather_diagonal(const dla_matrix *a, int64_t offset, int root, void *data) {
     call c;
-    return gather(&c, prepare_diagonal(&c, __func__, a, offset, root, data));
+    return gather(&c, begin_diagonal(&c, __func__, a, offset, root, data));
 }

@@ -13,12 +13,8 @@ bool dlai_band_check_finite(call *c, const char *name, region r, const dla_matri
     int64_t i, j;
     if (!dlai_find_not_finite(read, &i, &j))
         return call_ok(c);
-    dla_scalar value = dlai_block_get(read, i, j);
     int64_t col = band_cols(b).start + j;
-    int64_t row = col + i - above;
-    return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
-                        "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
-                        isnan(creal(value)) || isnan(cimag(value)) ? "NaN" : "infinite");
+    return dlai_fail_not_finite(c, name, col + i - above, col, dlai_block_get(read, i, j));
 }
 
 /* NaN and infinity always spoil a pivot of Cholesky's, so only a failure calls for a search. */
@@ -30,8 +26,7 @@ static void report(call *c, const factoring *work, bad_pivots bad) {
     if (f->definite) {
         dlai_band_check_finite(c, "the matrix", factors_region(work->f), work->original);
         if (dlai_call_agree(c))
-            dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, col, col,
-                         "the matrix is not positive definite: pivot %" PRI_INDEX " is not positive", col);
+            dlai_fail_not_definite(c, col);
     } else if (bad.overflowing < INT64_MAX) {
         dlai_fail_at(&c->failure, DLA_ERR_RANGE, bad.overflowing, bad.overflowing,
                      "the factors overflow %s in column %" PRI_INDEX "; scale the matrix down",

@@ -1,5 +1,4 @@
 /* The public operations that pair each entry of a matrix or vector with the same entry of another. */
-#include "core/block/watch.h"
 #include "dist/move/messages.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
@@ -69,65 +68,50 @@ dla_status dla_scal(dla_scalar alpha, dla_vector *x) {
     return scale(__func__, alpha, (operand)VECTOR(x));
 }
 
-static view room_like(call *c, view model) {
-    dlai_transfer_prepare(c, model.type, model.type);
-    return view_scratch(c, model, model.rows, model.cols);
-}
-
 dla_status dla_swap(dla_vector *x, dla_vector *y) {
     call c;
-    view saved = {0};
-    if (BEGIN_WITH(&c, VECTOR(x), VECTOR(y)) && check_matching(&c, NAMED_COLUMN(x), NAMED_COLUMN(y)))
-        saved = room_like(&c, vector_column(x));
-    if (dlai_agree_to_write(&c, dlai_vector_operand(x))) {
-        dlai_note_write(view_local(vector_column(y)));
+    if (BEGIN_WITH(&c, VECTOR(x), VECTOR(y)))
+        check_matching(&c, NAMED_COLUMN(x), NAMED_COLUMN(y));
+    while (next_pass_writing(&c, dlai_vector_operand(x))) {
+        dlai_may_write(&c, dlai_vector_operand(y));
+        view first = vector_column(x), saved = view_scratch(&c, first, first.rows, first.cols);
         view_copy(&c, vector_column(y), saved);
-        view_copy(&c, vector_column(x), vector_column(y));
-        view_copy(&c, saved, vector_column(x));
+        view_copy(&c, first, vector_column(y));
+        view_copy(&c, saved, first);
     }
     return dlai_call_end(&c);
 }
 
-/* A view as it is if it lies as the model does, and otherwise with room for a copy that does. */
-typedef struct partner {
-    view original, nearby;
-    bool copied;
-} partner;
-
-static partner prepare_partner(call *c, view original, view model) {
-    bool copied = !views_aligned(original, model);
-    return (partner){original, copied ? room_like(c, model) : original, copied};
-}
-
-static block fetch(call *c, const partner *p) {
-    if (p->copied)
-        view_copy(c, p->original, p->nearby);
-    return view_local(p->nearby);
+/* The entries of `v` that match this process's of the model. A step, whose scratch lasts. */
+static block matching(call *c, view v, view model) {
+    if (views_aligned(v, model))
+        return view_local(v);
+    view copy = view_scratch(c, model, model.rows, model.cols);
+    view_copy(c, v, copy);
+    return view_local(copy);
 }
 
 dla_status dla_multiply_entries(const dla_matrix *a, dla_matrix *b) {
     call c;
-    partner p = {0};
-    if (BEGIN_WITH(&c, {"a", a}, {"b", b}) && check_matching(&c, NAMED(a), NAMED(b)))
-        p = prepare_partner(&c, a->view, b->view);
-    if (dlai_agree_to_write(&c, b)) {
-        block factors = fetch(&c, &p);
-        block mine = view_local(b->view);
-        for (int64_t j = 0; j < mine.cols; j++)
-            dlai_block_scale_rows(block_cols(factors, j, j + 1), false, block_cols(mine, j, j + 1));
+    if (BEGIN_WITH(&c, {"a", a}, {"b", b}))
+        check_matching(&c, NAMED(a), NAMED(b));
+    while (next_pass_writing(&c, b)) {
+        block factors = matching(&c, a->view, b->view), mine = view_local(b->view);
+        for (int64_t j = 0; j < mine.cols && call_runs(&c); j++)
+            dlai_block_scale_rows(column_at(factors, j), false, column_at(mine, j));
     }
     return dlai_call_end(&c);
 }
 
 /* The rest of a call whose operands have passed. */
 static dla_status sum_products(call *c, bool conjugated, view a, named_view b, dla_scalar *result) {
-    partner p = {0};
-    if (check_same_size(c, a, b) && dlai_check_pointer(c, "result", result))
-        p = prepare_partner(c, b.v, a);
-    if (dlai_call_agree(c)) {
-        a.conjugated = conjugated;
-        dla_scalar sum = dlai_block_dot(view_local(a), fetch(c, &p));
-        *result = sum_of_all(c->comm, sum);
+    if (check_same_size(c, a, b))
+        dlai_check_pointer(c, "result", result);
+    while (dlai_next_pass(c)) {
+        block partner = matching(c, b.v, a);
+        if (call_runs(c))
+            *result =
+                sum_of_all(c->comm, dlai_block_dot(view_local(conjugated ? view_conjugate(a) : a), partner));
     }
     return dlai_call_end(c);
 }

@@ -23,7 +23,7 @@ static span piece_at(const fox *s, int64_t length, int t) {
 
 static block b_piece(const fox *s, int64_t length, int t) {
     span piece = piece_at(s, length, t);
-    return block_reshape(s->b_buffers[t % 2], piece.end - piece.start, axis_count(s->p.c.cols));
+    return block_reshape(s->b_buffers[t % 2], span_length(piece), axis_count(s->p.c.cols));
 }
 
 static void start_broadcast(fox *s, view a, int t) {

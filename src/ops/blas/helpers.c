@@ -43,18 +43,16 @@ dla_status dla_shift_diagonal(dla_scalar alpha, dla_matrix *a) {
 
 dla_status dla_add_diagonal(dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
     call c;
-    view nearby = {0};
     if (dlai_begin_with_real_allowed(&c, __func__, a, (operand)VECTOR(x)) &&
-        dlai_check_scalar(&c, "alpha", alpha, a->view.type) &&
-        dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1)) {
+        dlai_check_scalar(&c, "alpha", alpha, a->view.type))
+        dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1);
+    while (next_pass_writing(&c, a)) {
         view v = a->view;
-        nearby = view_scratch(&c, v, axis_part(v.rows, 0, diagonal_length(v)), grid_whole_axis(v.grid, 1));
-        dlai_transfer_prepare(&c, vector_column(x).type, v.type);
-    }
-    if (dlai_agree_to_write(&c, a) && alpha != 0) {
+        view nearby =
+            view_scratch(&c, v, axis_part(v.rows, 0, diagonal_length(v)), grid_whole_axis(v.grid, 1));
         view_copy(&c, vector_column(x), nearby);
         block entries;
-        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
+        for (span run = {0}; call_runs(&c) && alpha != 0 && dlai_next_diagonal_run(v, &run, &entries);)
             dlai_block_add(alpha, view_local(view_rows(nearby, run.start, run.end)), 1, entries);
     }
     return dlai_call_end(&c);

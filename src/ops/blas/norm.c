@@ -38,7 +38,7 @@ static void visit_entries(measurement *s, visitor *visit) {
     for (int64_t j = 0; j < mine.cols; j++) {
         span rows = region_local_rows(region_strict(s->form.shape.lower), s->a, j);
         if (rows.start < rows.end)
-            visit(s, block_part(mine, rows.start, j, rows.end - rows.start, 1), rows.start, j,
+            visit(s, block_part(mine, rows.start, j, span_length(rows), 1), rows.start, j,
                   is_mirrored(s->form));
         visit_diagonal_entry(s, visit, j);
     }
@@ -130,8 +130,8 @@ static dla_status measure(const char *name, dla_norm_kind kind, structure_kind f
     call c;
 
     structure of_a = {form, {used_triangle == DLA_LOWER, diagonal == DLA_UNIT}};
-    if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {NULL, NULL}}) &&
-        check_norm_kind(&c, kind) && check_triangle(&c, used_triangle) && check_diagonal(&c, diagonal) &&
+    if (BEGIN_AS_WITH_BAND(&c, name, {"a", a}) && check_norm_kind(&c, kind) &&
+        check_triangle(&c, used_triangle) && check_diagonal(&c, diagonal) &&
         dlai_check_pointer(&c, "norm", norm) && is_mirrored(of_a))
         dlai_check_square(&c, "a", a->view);
     double found = 0;

@@ -51,7 +51,7 @@ static void add_up(const substitution *plan, int root, block values, request *se
 
 static solved sum_block(const substitution *plan, span unknowns, struct buffer *buffer) {
     view t = plan->s.t;
-    axis rows = grid_whole_axis(t.grid, unknowns.end - unknowns.start);
+    axis rows = grid_whole_axis(t.grid, span_length(unknowns));
     solved x = {unknowns, view_local(view_packed(plan->sums, rows, plan->sums.cols, buffer->room))};
     dlai_comm_wait(&buffer->sending);
     if (axis_owns(t.rows, unknowns.start)) {

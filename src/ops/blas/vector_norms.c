@@ -61,20 +61,17 @@ static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scal
 static dla_status line_norms(const char *name, dla_op op, dla_norm_kind kind, const dla_matrix *a,
                              dla_vector *norms) {
     call c;
-    view v = {0};
-    double *found = NULL;
-    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(norms)) && check_norm_kind(&c, kind)) {
-        v = view_op(op, a->view);
-        dlai_check_size(&c, "norms", vector_column(norms), v.rows.length, 1);
-        found = dlai_call_zeros(&c, 2 * axis_count(v.rows), sizeof *found);
-        dlai_transfer_prepare(&c, DLA_F64, vector_column(norms).type);
-    }
-    if (dlai_agree_to_write(&c, dlai_vector_operand(norms))) {
-        measure_rows(kind, v, found, found + axis_count(v.rows));
-        view model = {.type = DLA_F64, .grid = v.grid};
+    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(norms)) && check_norm_kind(&c, kind))
+        dlai_check_size(&c, "norms", vector_column(norms), view_op(op, a->view).rows.length, 1);
+    while (next_pass_writing(&c, dlai_vector_operand(norms))) {
+        view v = view_op(op, a->view), model = {.type = DLA_F64, .grid = v.grid};
+        int64_t count = axis_count(v.rows);
+        double *found = dlai_call_zeros(&c, 2 * count, sizeof *found);
+        if (call_runs(&c))
+            measure_rows(kind, v, found, found + count);
         view_copy(&c,
                   view_packed(model, v.rows, grid_axis_at(v.grid, v.cols.over, 1, 0),
-                              block_of_doubles(found, axis_count(v.rows))),
+                              block_of_doubles(found, count)),
                   vector_column(norms));
     }
     return dlai_call_end(&c);

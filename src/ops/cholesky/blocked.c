@@ -33,7 +33,7 @@ static void update(void *context, const panel *p, span cols) {
     view a22 = view_spans(plan->a, (span){cols.start, plan->a.rows.length}, cols);
     view l21 = view_rows(p->body, cols.start - p->cols.end, p->body.rows.length);
     block l21_adjoint = adjoint_along_cols(plan->c, &plan->transposer, l21, a22.cols);
-    dlai_update_lower(plan->c, -1, view_local(l21), l21_adjoint, a22);
+    update_lower(plan->c, -1, view_local(l21), l21_adjoint, a22);
 }
 
 int64_t dlai_cholesky_blocked(call *c, view original, progress_state *so_far) {

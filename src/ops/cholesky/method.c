@@ -14,8 +14,7 @@ void dlai_potrf(call *c, view a, progress_state *so_far) {
         so_far->done = a.rows.length;
     }
     if (failed >= 0)
-        dlai_fail_at(&c->failure, DLA_ERR_NOT_DEFINITE, failed, failed,
-                     "the matrix is not positive definite: pivot %" PRI_INDEX " is not positive", failed);
+        dlai_fail_not_definite(c, failed);
     dlai_share_progress(c, a, so_far);
 }
 

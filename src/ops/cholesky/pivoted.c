@@ -47,7 +47,7 @@ static bool take_largest(elimination *e, void *context) {
     if (pivot.index < 0 || pivot.size <= plan->least)
         return false;
     block w = dlai_elimination_column(e, pivot.index, 0);
-    block l = block_cols(e->l, e->done, e->done + 1);
+    block l = column_at(e->l, e->done);
     dlai_block_scale(1 / sqrt(pivot.size), w);
     block_copy(w, l);
     if (e->diagonal.hermitian)
@@ -75,9 +75,8 @@ static bool check_remainder(call *c, const dla_factors *f, view rest, double bou
     block mine = view_local(stored);
     for (int64_t j = 0; j < mine.cols; j++) {
         int64_t col = axis_global(stored.cols, j);
-        span rows = rest.transposed ? (span){0, axis_local(stored.rows, col + 1)}
-                                    : (span){axis_local(stored.rows, col), mine.rows};
-        block column = block_part(mine, rows.start, j, rows.end - rows.start, 1);
+        span rows = region_local_rows(region_triangle(!rest.transposed), stored, j);
+        block column = block_part(mine, rows.start, j, span_length(rows), 1);
         if (dlai_block_find_outlier(column, 0, 0, bound) > 0)
             continue;
         for (int64_t i = rows.start; i < rows.end; i++) {
@@ -118,7 +117,7 @@ static int64_t by_lapack(call *c, dla_factors *f, view a, double least) {
     span rest = {rank, n};
     view a22 = view_spans(a, rest, rest), l21 = view_spans(a, rest, (span){0, rank});
     dlai_block_gather_hermitian(copy, f->pivots + rank, rank, view_local(a22));
-    dlai_update_lower(c, -1, view_local(l21), view_local(view_adjoint(l21)), a22);
+    update_lower(c, -1, view_local(l21), view_local(view_adjoint(l21)), a22);
     return rank;
 }
 

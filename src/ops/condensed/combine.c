@@ -24,7 +24,7 @@ static int64_t collect(combiner *w, view q, span half, block mine, block strip) 
     for (int peer = 0; peer < q.cols.procs; peer++) {
         axis theirs = axis_on(q.cols, peer);
         span local = {axis_local(theirs, half.start), axis_local(theirs, half.end)};
-        block part = block_cols(strip, taken, taken + local.end - local.start);
+        block part = block_cols(strip, taken, taken + span_length(local));
         if (peer == q.cols.me)
             block_copy(block_cols(mine, local.start, local.end), part);
         replicate(q.grid->peers[q.cols.over], peer, part);

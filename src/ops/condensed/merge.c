@@ -199,8 +199,7 @@ static void update_vectors(merger *m, const recipe *r, view q) {
 
 void dlai_merge(merger *m, span range, int64_t split, span wanted) {
     const division *problem = &m->problem;
-    condensed part = {range.end - range.start, problem->matrix.d + range.start,
-                      problem->matrix.e + range.start};
+    condensed part = {span_length(range), problem->matrix.d + range.start, problem->matrix.e + range.start};
     span cols = columns_of_part(problem, range);
     view right = view_spans(problem->right, cols, cols);
     bool wide = cols.end > range.end;

@@ -27,9 +27,9 @@ static inline condensed condensed_scratch(call *c, int64_t n) {
 
 /* A tridiagonal matrix's wanted eigenvalues, by bisection. `values` is made by shared_out_scratch(). */
 static inline void bisect_in_shares(const call *c, condensed t, span wanted, double *values) {
-    span mine = my_share(c, wanted.end - wanted.start);
-    dlai_bisect(t, wanted.start + mine.start, mine.end - mine.start, values + mine.start);
-    collect_shares(c, values, wanted.end - wanted.start, sizeof *values);
+    span mine = my_share(c, span_length(wanted));
+    dlai_bisect(t, wanted.start + mine.start, span_length(mine), values + mine.start);
+    collect_shares(c, values, span_length(wanted), sizeof *values);
 }
 
 static const double GRADING = 0x1p-12;

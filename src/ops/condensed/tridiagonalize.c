@@ -51,7 +51,7 @@ static trailing trailing_from(const tridiagonalizer *t, int64_t first) {
 }
 
 static block diagonal_entries(const tridiagonalizer *t, int64_t vectors) {
-    return block_reshape(t->on_diagonal, t->diagonal.end - t->diagonal.start, vectors);
+    return block_reshape(t->on_diagonal, span_length(t->diagonal), vectors);
 }
 
 /* This process column's share of p = A v - X (Y^H v). The stored triangle gives one part by row and one by
@@ -148,7 +148,7 @@ static void enter_vectors(tridiagonalizer *t, const trailing *s) {
     t->pending += 2;
     if (t->pending == t->x.cols) {
         trailing next = trailing_from(t, s->first + 1);
-        dlai_update_lower(t->c, -1, next.x, block_adjoint(next.y), next.a);
+        update_lower(t->c, -1, next.x, block_adjoint(next.y), next.a);
         t->pending = 0;
     }
     block_copy(s->column, column_at(s->x, t->pending));

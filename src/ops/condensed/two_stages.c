@@ -78,7 +78,7 @@ static void reflect(const band_reducer *b, int64_t first, block v) {
     replicate(members, 0, w);
     dlai_block_gather_rows(w, rows, first, w_rows);
     dlai_block_gather_rows(w, cols, first, w_cols);
-    dlai_update_lower(b->c, -1, x, block_adjoint(y), a);
+    update_lower(b->c, -1, x, block_adjoint(y), a);
 }
 
 static void run(const band_reducer *b) {

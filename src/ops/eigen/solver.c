@@ -14,7 +14,7 @@
 #include <string.h>
 
 static int64_t count_of(const eigensolver *e) {
-    return e->wanted.end - e->wanted.start;
+    return span_length(e->wanted);
 }
 
 /* A step that makes the working copy, with its upper triangle too if that is to come first. */

@@ -58,7 +58,7 @@ void dlai_diagonal_layout_activate(diagonal_layout *h, span active) {
     span mine = listed(l, l->a.cols.me, active);
     h->active = active;
     h->first = mine.start;
-    h->count = mine.end - mine.start;
+    h->count = span_length(mine);
 }
 
 int64_t dlai_diagonal_layout_row(const diagonal_layout *h, int64_t index) {
@@ -83,14 +83,14 @@ static segment segment_of(const diagonal_layout *h, int which_lane, const symmet
     int64_t cut = h->lower ? index : index + 1;
     span part =
         h->lower == (which_lane == LANE_ROWS) ? (span){cut, set->within.end} : (span){set->within.start, cut};
-    block column = block_cols(set->entries, j, j + 1);
+    block column = column_at(set->entries, j);
     return (segment){
         l,
         part,
         axis_owner(l->a.cols, index),
         view_local(view_cols(l->a, index, index + 1)),
         block_rows(column, dlai_diagonal_layout_row(h, part.start), dlai_diagonal_layout_row(h, part.end)),
-        block_cols(l->box, j, j + 1),
+        column_at(l->box, j),
         l->requests + j * l->a.cols.procs};
 }
 
@@ -197,12 +197,12 @@ void dlai_diagonal_layout_move_rows(const diagonal_layout *h, block panel, int64
     dlai_block_fill(rows, 0);
     for (int64_t i = 0; i < count; i++)
         if (diagonal_layout_holds(h, from[i]))
-            block_copy(row_for(h, panel, from[i]), block_cols(rows, i, i + 1));
+            block_copy(row_for(h, panel, from[i]), column_at(rows, i));
     for (int i = LANE_ROWS; i <= LANE_COLS; i++)
         merge_across(h->lanes[i].peers, rows);
     for (int64_t i = 0; i < count; i++)
         if (diagonal_layout_holds(h, to[i]))
-            block_copy(block_cols(rows, i, i + 1), row_for(h, panel, to[i]));
+            block_copy(column_at(rows, i), row_for(h, panel, to[i]));
 }
 
 /* Where a peer's part of a panel is, or arrives. */

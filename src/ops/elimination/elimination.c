@@ -47,9 +47,8 @@ void dlai_elimination_set(const elimination *e, block column, int64_t index, dla
 
 /* w = a - L W(index, :)^T. */
 block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
-    block column = block_cols(e->w, e->done + ahead, e->done + ahead + 1);
-    symmetric_columns original = {&(int32_t){(int32_t)index}, e->diagonal.active,
-                                  block_cols(e->fetched, 0, 1)};
+    block column = column_at(e->w, e->done + ahead);
+    symmetric_columns original = {&(int32_t){(int32_t)index}, e->diagonal.active, column_at(e->fetched, 0)};
     block row = block_rows(e->row, 0, e->done);
     dlai_diagonal_layout_share_row(&e->diagonal, block_cols(e->w, 0, e->done), index, row);
     dlai_diagonal_layout_fetch_start(&e->diagonal, &original);
@@ -64,7 +63,7 @@ block dlai_elimination_column(elimination *e, int64_t index, int64_t ahead) {
 
 int64_t dlai_elimination_accept(elimination *e, int64_t index, dla_scalar diagonal) {
     int64_t position = elimination_position(e, e->start + e->done);
-    dlai_elimination_set(e, block_cols(e->l, e->done, e->done + 1), index, diagonal);
+    dlai_elimination_set(e, column_at(e->l, e->done), index, diagonal);
     e->pivot_rows[e->done++] = diagonal_layout_holds(&e->diagonal, index)
                                    ? (int32_t)dlai_diagonal_layout_row(&e->diagonal, index)
                                    : -1;
@@ -141,9 +140,9 @@ static void finish_panel(elimination *e) {
     w = narrowed(e, w, e->a.cols, rest);
     view trailing = view_spans(e->a, rest, rest);
     if (e->diagonal.lower)
-        dlai_update_lower(e->c, -1, l, block_transpose(w), trailing);
+        update_lower(e->c, -1, l, block_transpose(w), trailing);
     else
-        dlai_update_lower(e->c, -1, w, block_transpose(l), view_transpose(trailing));
+        update_lower(e->c, -1, w, block_transpose(l), view_transpose(trailing));
     e->panel_ends[e->start] = (int32_t)end;
     e->start = end;
 }

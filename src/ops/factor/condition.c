@@ -45,7 +45,7 @@ static double search(call *c, const dla_factors *f, dla_norm_kind kind, double n
         dlai_solve(c, f, DLA_CONJ_TRANS, column, column);
         return 0;
     }
-    block x = block_cols(s.vectors, 0, 1);
+    block x = column_at(s.vectors, 0);
     bool steering = c->comm.rank == 0;
     for (bool finite = true;;) {
         if (steering && finite)

@@ -94,8 +94,7 @@ dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows, int64_
 }
 
 bool dlai_call_begin_with_square(call *c, const char *name, const dla_factors *f) {
-    if (!dlai_call_begin_with_band(c, name,
-                                   (const operand[]){{"factors", dlai_factors_operand(f)}, {NULL, NULL}}))
+    if (!BEGIN_AS_WITH_BAND(c, name, {"factors", dlai_factors_operand(f)}))
         return false;
     dlai_call_share(c, "the factors' method", f->kind);
     return dlai_check_not_stale(c, f) && dlai_check_square(c, "the factored matrix", f->matrix.view);

@@ -65,7 +65,7 @@ static void form_multipliers(elimination *e, pivot_block d) {
     for (int j = 0; j < d.order; j++) {
         for (int i = 0; i < d.order; i++)
             dlai_block_set(factor, i, 0, inverse.entries[i][j]);
-        dlai_block_gemm(1, dividend, factor, 0, block_cols(e->l, e->done + j, e->done + j + 1));
+        dlai_block_gemm(1, dividend, factor, 0, column_at(e->l, e->done + j));
     }
     if (e->diagonal.hermitian)
         conjugate_in_place(w);
@@ -73,7 +73,7 @@ static void form_multipliers(elimination *e, pivot_block d) {
 
 static void take_pair(elimination *e, dla_factors *f, examined x, examined y) {
     form_multipliers(e, dlai_pivot_pair(x.diagonal, x.value, y.diagonal, e->diagonal.hermitian));
-    dlai_elimination_set(e, block_cols(e->l, e->done, e->done + 1), y.index, 0);
+    dlai_elimination_set(e, column_at(e->l, e->done), y.index, 0);
     int64_t first = dlai_elimination_accept(e, x.index, x.diagonal);
     int64_t second = dlai_elimination_accept(e, y.index, y.diagonal);
     f->pivots[first] = ~f->pivots[first];
@@ -89,7 +89,7 @@ bool dlai_rook_rule(elimination *e, void *context) {
             take_pair(e, context, x, y);
             return true;
         }
-        block_copy(block_cols(e->w, e->done + 1, e->done + 2), block_cols(e->w, e->done, e->done + 1));
+        block_copy(block_cols(e->w, e->done + 1, e->done + 2), column_at(e->w, e->done));
         x = y;
     }
     form_multipliers(e, (pivot_block){1, {{x.diagonal}}});

@@ -43,7 +43,7 @@ static void equilibrate_symmetrically(linear_system *s, double *sizes, double *s
     int64_t n = s->a.rows.length;
     if (!needs_scaling(s->a.type, sizes, n, TOLERATED_SPREAD * TOLERATED_SPREAD))
         return;
-    dlai_block_fill(block_packed(DLA_F64, scales, n, 1), 1);
+    dlai_block_fill(block_of_doubles(scales, n), 1);
     iterate(s, (double *const[]){scales, scales}, (double *const[]){sizes, sizes});
     s->scales = (weighting){scales, scales};
 }

@@ -143,7 +143,7 @@ static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matr
     linear_system s = {.c = &c, .matrix = a, .checkpoints = wanted, .triangle = DLA_LOWER};
 
     s.options = options ? *options : s.options;
-    if (dlai_call_begin_with_band(&c, name, (const operand[]){{"a", a}, {"b", b}, {"x", x}, {NULL, NULL}}) &&
+    if (BEGIN_AS_WITH_BAND(&c, name, {"a", a}, {"b", b}, {"x", x}) &&
         check_options(&c, a->view, &s.options) && (!wanted || check_resumable(&s, a->view)) &&
         (!s.options.method || check_storage_takes(&c, a, s.options.method)) &&
         dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {

@@ -50,7 +50,7 @@ static void deflate(column_norms *n, int64_t step, block rest) {
         if (n->noise[col] == 0 || !is_noise(n, step, col))
             continue;
         n->rule->noise = fmax(n->rule->noise, n->noise[col] / scale_of(n, col));
-        dlai_block_fill(block_cols(rest, j, j + 1), 0);
+        dlai_block_fill(column_at(rest, j), 0);
         n->norms[col] = n->noise[col] = 0;
     }
 }
@@ -72,7 +72,7 @@ void dlai_combine_norms(comm peers, double *norms, double *spare, int64_t count)
 void dlai_norms_refresh(column_norms *n, int64_t step, block rest) {
     double *norms = n->norms + n->finished;
     for (int64_t j = 0; j < rest.cols; j++)
-        n->parts[j] = isinf(norms[j]) ? dlai_block_nrm2(block_cols(rest, j, j + 1)) : 0;
+        n->parts[j] = isinf(norms[j]) ? dlai_block_nrm2(column_at(rest, j)) : 0;
     dlai_combine_norms(row_peers(n->a), n->parts, n->largest_parts, rest.cols);
     for (int64_t j = 0; j < rest.cols; j++)
         if (isinf(norms[j]))

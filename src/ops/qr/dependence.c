@@ -13,7 +13,7 @@ void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare) {
     block mine = view_local(r);
     double largest = type_largest(r.type);
     int64_t n = r.cols.length;
-    dlai_block_fill(block_packed(DLA_F64, norms, n, 1), 0);
+    dlai_block_fill(block_of_doubles(norms, n), 0);
     for (int64_t j = 0; j < mine.cols; j++) {
         block column = region_local_column(region_triangle(false), r, mine, j);
         norms[axis_global(r.cols, j)] = fmin(largest, dlai_block_nrm2(column));

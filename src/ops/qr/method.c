@@ -99,8 +99,7 @@ static determinant find_determinant(call *c, const dla_factors *f) {
     dlai_gather_diagonal(c, f->matrix.view, diagonal);
     determinant d = {0, f->kind == DLA_QR_PIVOTED ? permutation_sign(f->pivots, n, order) : 1};
     for (int64_t i = 0; i < n; i++) {
-        dla_scalar entry = dlai_block_get(diagonal, i, 0);
-        dla_scalar tau = dlai_block_get(f->scalars, i, 0);
+        dla_scalar entry = dlai_block_get(diagonal, i, 0), tau = dlai_block_get(f->scalars, i, 0);
         d.log_magnitude += log(cabs(entry));
         d.phase *= entry == 0 ? 0 : entry / cabs(entry) * (tau == 0 ? 1 : -tau / conj(tau));
     }

@@ -1,11 +1,11 @@
 /* The fronts that hand out Q and R. */
 #include "dist/handles/factors.h"
 #include "dist/handles/operands.h"
-#include "dist/handles/region.h"
 #include "dist/move/relayout.h"
 #include "dist/move/transfer.h"
 #include "ops/qr/headroom.h"
 #include "ops/qr/reflectors.h"
+#include "ops/shared/algebra.h"
 
 static bool begin(call *c, const char *name, const dla_factors *f, operand output) {
     if (!BEGIN_AS(c, name, {"factors", dlai_factors_operand(f)}, output))
@@ -62,12 +62,11 @@ dla_status dla_qr_form_r(const dla_factors *factors, dla_matrix *r) {
     if (begin(&c, __func__, factors, (operand){"r", r})) {
         view a = factors->matrix.view;
         dlai_check_size(&c, "r", r->view, min64(a.rows.length, r->view.rows.length), a.cols.length);
-        dlai_transfer_prepare(&c, a.type, a.type);
     }
-    if (dlai_agree_to_write(&c, r)) {
+    while (next_pass_writing(&c, r)) {
         int64_t rows = min64(r->view.rows.length, r->view.cols.length);
         view_copy(&c, view_rows(factors->matrix.view, 0, rows), view_rows(r->view, 0, rows));
-        dlai_region_fill(region_strict(true), r->view, 0);
+        view_fill(&c, region_strict(true), r->view, 0);
     }
     return dlai_call_end(&c);
 }

@@ -92,7 +92,7 @@ static void reflect_pivot(pivoted_plan *p, int64_t pivot, int64_t k, int64_t j) 
     int64_t front = p->norms.finished;
     block owed = adjoint_of_row(p, block_part(p->f, pivot, 0, 1, j));
     if (pivot != front) {
-        dlai_block_swap(block_cols(mine, pivot, pivot + 1), block_cols(mine, front, front + 1));
+        dlai_block_swap(column_at(mine, pivot), column_at(mine, front));
         block_copy(block_part(p->f, front, 0, 1, j), block_part(p->f, pivot, 0, 1, j));
     }
     block column = block_cols(unfinished(p, k), 0, 1);

@@ -24,20 +24,21 @@ bool dlai_agree_on_range(call *c, const char *name, region r, view v) {
     return dlai_call_agree(c);
 }
 
+bool dlai_fail_not_finite(call *c, const char *name, int64_t row, int64_t col, dla_scalar entry) {
+    return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
+                        "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
+                        isnan(scalar_size(entry)) ? "NaN" : "infinite");
+}
+
 bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
     if (!call_ok(c) || !has_outlier(r, v, 0, type_largest(v.type)))
         return call_ok(c);
     for (int64_t j = 0;; j++) {
-        span rows = region_local_rows(r, v, j);
-        block column = block_part(view_local(v), rows.start, j, rows.end - rows.start, 1);
+        block column = region_local_column(r, v, view_local(v), j);
         int64_t i;
-        if (!dlai_find_not_finite(column, &i, &(int64_t){0}))
-            continue;
-        int64_t row = axis_global(v.rows, rows.start + i);
-        int64_t col = axis_global(v.cols, j);
-        return dlai_fail_at(&c->failure, DLA_ERR_NOT_FINITE, row, col,
-                            "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s is %s", row, col, name,
-                            isnan(scalar_size(dlai_block_get(column, i, 0))) ? "NaN" : "infinite");
+        if (dlai_find_not_finite(column, &i, &(int64_t){0}))
+            return dlai_fail_not_finite(c, name, axis_global(v.rows, region_local_rows(r, v, j).start + i),
+                                        axis_global(v.cols, j), dlai_block_get(column, i, 0));
     }
 }
 

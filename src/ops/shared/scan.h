@@ -15,6 +15,7 @@ static inline bool has_outlier(region r, view v, double low, double high) {
  * safe reciprocal. */
 bool dlai_has_extreme_entries(region r, view v);
 
+bool dlai_fail_not_finite(call *c, const char *name, int64_t row, int64_t col, dla_scalar entry);
 /* The view is untransposed. */
 bool dlai_check_finite_in(call *c, const char *name, region r, view v);
 

@@ -17,7 +17,7 @@ static bool check_vectors(call *c, const char *name, const dla_matrix *passed, v
 }
 
 static bool check_outputs(call *c, view a, const double *values, const dla_matrix *u, const dla_matrix *vh) {
-    int64_t count = min64(a.rows.length, a.cols.length);
+    int64_t count = diagonal_length(a);
     dlai_call_share(c, "the choice of vectors", 2 * (u != NULL) + (vh != NULL));
     return (count == 0 || dlai_check_pointer(c, "values", values)) &&
            (!u || check_vectors(c, "u", u, u->view, a.rows.length, count)) &&

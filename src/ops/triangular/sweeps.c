@@ -93,9 +93,8 @@ static void square_step(sweep *s, const view *panels, span diagonal) {
     view conjugate = view_conjugate(panel);
     view adjoint =
         dlai_transpose_panel(s->c, &s->transposer, conjugate, axis_part(s->a.rows, 0, diagonal.end));
-    dlai_update_lower(s->c, 1, view_local(view_rows(adjoint, 0, done.end)),
-                      block_transpose(view_local(view_rows(panel, 0, done.end))),
-                      view_spans(s->a, done, done));
+    update_lower(s->c, 1, view_local(view_rows(adjoint, 0, done.end)),
+                 block_transpose(view_local(view_rows(panel, 0, done.end))), view_spans(s->a, done, done));
     dlai_block_trmm(UPPER, 1, view_local(view_rows(adjoint, diagonal.start, diagonal.end)),
                     view_local(view_spans(s->a, diagonal, done)));
     dlai_block_lauum(view_local(view_spans(s->a, diagonal, diagonal)));

@@ -1,4 +1,4 @@
-/* A re-laid copy is an optimization: calls work when it does not fit. */
+/* A redistributed copy is an optimization: calls work when it does not fit. */
 #include "core/memory.h"
 #include "support/systems.h"
 
