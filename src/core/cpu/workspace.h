@@ -35,6 +35,6 @@ static inline int64_t heevd_integers(int64_t n) {
 }
 
 static inline int64_t gesdd_reals(block a, bool vectors) {
-    int64_t k = min64(a.rows, a.cols);
-    return !IS_COMPLEX ? 0 : vectors ? 6 * k * k + 7 * k : 7 * k;
+    int64_t k = IS_COMPLEX ? min64(a.rows, a.cols) : 0;
+    return (vectors ? 6 * k * k : 0) + 7 * k;
 }

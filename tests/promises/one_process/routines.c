@@ -140,5 +140,5 @@ int main(int argc, char **argv) {
     for (int i = 0; i < 3; i++)
         dla_matrix_destroy(*matrices[i]);
     dla_grid_destroy(grid);
-    return dla_finalize();
+    return dla_finalize() != DLA_OK;
 }

@@ -169,5 +169,5 @@ int main(int argc, char **argv) {
         work_at_once(is_serial);
     dla_grid_destroy(reshaped);
     dla_grid_destroy(duplicate);
-    return dla_finalize();
+    return dla_finalize() != DLA_OK;
 }
