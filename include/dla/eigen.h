@@ -46,8 +46,9 @@ typedef enum dla_eigh_form {
     DLA_FORM_BAX_LX = 3  /**< B A x = lambda x, with X^H B^-1 X = I. */
 } dla_eigh_form;
 
-/** As dla_eigh(), for a generalized problem with a positive definite B, which is kept. DLA_ERR_NOT_DEFINITE
- * gives the position of B's first pivot that is not positive, and changes nothing. Collective. */
+/** As dla_eigh(), for a generalized problem with a positive definite B, which is kept. The progress callback
+ * can cancel B's factorization. DLA_ERR_NOT_DEFINITE gives the position of B's first pivot that is not
+ * positive, and changes nothing. Collective. */
 DLA_API dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a, const dla_matrix *b,
                                         double *values, dla_matrix *vectors, const dla_eigh_options *options,
                                         int64_t *found);

@@ -108,7 +108,8 @@ double reported_error(dense got, wide expected) {
     return worst;
 }
 
-/* Column operations on the adjoint, which has B^H as further rows. */
+/* Column operations on the transpose, which has B^T as further rows. A triangle's pivots are its diagonal, in
+ * the order of substitution, whose errors can be far below what the condition number allows. */
 wide exact_solution(hard h, wide b) {
     int64_t n = h.a.rows;
     wide core = wide_scaled(wide_of(h.a), -1, h.row_exponents, h.col_exponents);
@@ -122,6 +123,8 @@ wide exact_solution(hard h, wide b) {
         EACH (core, i, j)
             if (!unknowns[j] && (col < 0 || square(AT(work, i, j)) > square(AT(work, row, col))))
                 row = i, col = j;
+        if (h.kind == LOWER_TRIANGULAR || h.kind == UPPER_TRIANGULAR)
+            row = col = h.kind == LOWER_TRIANGULAR ? step : n - 1 - step;
         unknowns[col] = row + 1;
         for (int64_t j = 0; j < n; j++) {
             if (j != col) {

@@ -139,13 +139,18 @@ static void shrink_thresholds(void) {
     dlai_tuning.slice_flops = draw(100, 5000);
 }
 
+static void check_arenas(void) {
+    const char *name = dlai_overrunning_call;
+    CHECK_THAT(!name, "%s has taken scratch that it had not prepared", name);
+}
+
 int first_case(void) {
     before_sweep = newest;
     return (int)setting("DLA_TEST_CASE", 0);
 }
 
 bool start_case(int number, int count) {
-    CHECK_THAT(dlai_arena_overruns == 0, "a step has taken scratch that it had not prepared");
+    check_arenas();
     release_down_to(before_sweep);
     dlai_tuning = default_tuning;
     bool more = number < setting("DLA_TEST_CASE", count * setting("DLA_TEST_ROUNDS", 1) - 1) + 1;
@@ -193,7 +198,7 @@ void run_test(void (*body)(void)) {
     default_tuning = dlai_tuning;
     failing_rank = world_size() - 1;
     body();
-    CHECK_THAT(dlai_arena_overruns == 0, "a step has taken scratch that it had not prepared");
+    check_arenas();
     release_down_to(NULL);
     OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
     CHECK(world_rank() > 0 || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);

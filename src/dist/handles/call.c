@@ -170,6 +170,8 @@ void dlai_call_back(call *c, void (*body)(void *state), void *state) {
 }
 
 dla_status dlai_call_end(call *c) {
+    if (c->phase == PHASE_PREPARING)
+        dlai_fail(&c->failure, DLA_ERR_STATE, "the call was prepared, but never run");
     dlai_workspace_free(&c->workspace);
     while (c->claim_count > 0)
         *c->claims[--c->claim_count] = NULL;

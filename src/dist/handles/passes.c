@@ -1,7 +1,7 @@
 #include "dist/handles/passes.h"
 #include <string.h>
 
-_Atomic int64_t dlai_arena_overruns;
+const char *_Atomic dlai_overrunning_call;
 
 static void *allocate(call *c, int64_t count, int64_t size, bool zeroed) {
     if (!call_ok(c))
@@ -31,7 +31,7 @@ static void *overrun(call *c, int64_t bytes) {
     void *memory = dlai_allocate(bytes, false);
     if (!memory)
         dlai_comm_abort("a call cannot get memory that it had not reserved");
-    dlai_arena_overruns++;
+    dlai_overrunning_call = c->name;
     dlai_workspace_adopt(&c->workspace, memory);
     return memory;
 }

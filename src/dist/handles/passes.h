@@ -6,9 +6,9 @@
  * goes through the algorithm twice. The first pass prepares: it only measures the scratch that is taken. Then
  * the arena is allocated, the ranks agree, and the second pass runs.
  *
- * A *step* is a function that may be called in both. It takes its plan's scratch, which the next step gets
- * back, and touches entries or communicates only if call_runs(). Steps that call only steps need no such
- * test. While preparing, a step must take at least what it will take when it runs. */
+ * A *step* is a function that may be called in both. It touches entries or communicates only if call_runs(),
+ * and its results mean nothing otherwise. While preparing, it must take at least the scratch that it will
+ * take when it runs. It gives that back as it returns, unless its comment says that the scratch lasts. */
 #pragma once
 
 #include "dist/handles/call.h"
@@ -58,5 +58,5 @@ static inline void release_marked(const marked_call *m) {
 #define RELEASE_ON_RETURN(c)                                                                                 \
     __attribute__((cleanup(release_marked), unused)) const marked_call marked = {c, call_mark(c)}
 
-/* How often a step has taken more than it had prepared. It got its memory, but tests hold this to 0. */
-extern _Atomic int64_t dlai_arena_overruns;
+/* The last call in which a step took more than it had prepared. It got its memory, but tests allow none. */
+extern const char *_Atomic dlai_overrunning_call;

@@ -16,7 +16,8 @@ typedef struct panel {
 
 /* `plan` is the factorization's own. */
 typedef struct pipeline_steps {
-    /* Factors the panel in the matrix, and sets the first four fields. Collective over its process column. */
+    /* Factors the panel in the matrix, and sets `failed`, `pivots` and `square` as far as they apply.
+     * Collective over its process column. */
     void (*factor)(void *plan, panel *p);
     /* Optional: once for each panel, on every process, before the updates. */
     void (*receive)(void *plan, const panel *p);

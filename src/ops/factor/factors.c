@@ -14,6 +14,7 @@ factoring dlai_factoring(call *c, dla_factors *f, const dla_matrix *a) {
 
 /* A step. */
 static void factor_or_restore(call *c, factoring *work) {
+    RELEASE_ON_RETURN(c);
     const dla_factors *f = work->f;
     view a = f->matrix.view;
     bool restoring =
@@ -52,7 +53,8 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
     return dlai_factors_deliver(&c, made, dlai_factor(&c, &work), factors);
 }
 
-/* The method is prepared for a matrix without entries, and never run. */
+/* The method is prepared for a matrix without entries, and never run. On one process, a deadline stands for
+ * all that takes the work from LAPACK. */
 static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla_factor_options *options) {
     dla_matrix a = {0};
     dlai_matrix_adopt(c, &a, shape);
@@ -60,8 +62,10 @@ static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla
     dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, &a, method, options) : NULL;
     int64_t bytes = 0;
     while (dlai_next_pass(c)) {
-        if (call_prepares(c))
-            factor_or_restore(c, &(factoring){f, .progress.task = "factor", .original = &a});
+        if (call_prepares(c)) {
+            factor_or_restore(c, &(factoring){f, .original = &a});
+            factor_or_restore(c, &(factoring){f, .progress = {"factor", .deadline = 1}, .original = &a});
+        }
         bytes = dlai_bytes_held() - before;
     }
     dla_factors_destroy(f);
@@ -71,7 +75,8 @@ static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla
 
 static int64_t bytes_of(view shape) {
     int64_t bytes;
-    int64_t elements = axis_count(shape.rows) * axis_count(shape.cols);
+    block mine = view_local(shape);
+    int64_t elements = mine.rows ? dlai_padded_ld(mine.rows, mine.cols, mine.type) * mine.cols : 0;
     return __builtin_mul_overflow(elements, type_size(shape.type), &bytes) ? INT64_MAX : bytes;
 }
 

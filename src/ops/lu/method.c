@@ -9,32 +9,38 @@
 #include "ops/shared/scan.h"
 #include "ops/triangular/triangular.h"
 
-static bool fail_overflow(call *c, dla_type type, int64_t row, int64_t col) {
-    return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
-                        "the factors overflow %s at (%" PRI_INDEX ", %" PRI_INDEX "); scale the matrix down",
-                        type_name(type), row, col);
+/* Fails at this process's first entry that is not finite, in a part of `a`. */
+static void check_range(call *c, view a, span rows, span cols) {
+    view part = view_spans(a, rows, cols);
+    int64_t i, j;
+    if (!dlai_find_not_finite(view_local(part), &i, &j))
+        return;
+    int64_t row = rows.start + axis_global(part.rows, i), col = cols.start + axis_global(part.cols, j);
+    dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
+                 "the factors overflow %s at (%" PRI_INDEX ", %" PRI_INDEX "); scale the matrix down",
+                 type_name(a.type), row, col);
 }
 
-/* An overflow spreads to the diagonal, unless it lies in the rows or columns beyond it. */
-static bool inspect(call *c, view a) {
+/* An overflow spreads to the diagonal, unless it lies in the rows or columns beyond it, or a pivot is zero.
+ */
+static void inspect(call *c, view a) {
+    int64_t zero = -1, m = a.rows.length, n = a.cols.length;
     block entries;
     for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);) {
         for (int64_t i = run.start; i < run.end; i++) {
             dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
-            if (pivot == 0)
-                return dlai_fail_zero_pivot(c, i);
+            zero = zero < 0 && pivot == 0 ? i : zero;
             if (!scalar_is_finite(pivot))
-                return fail_overflow(c, a.type, i, i);
+                check_range(c, a, (span){i, i + 1}, (span){i, i + 1});
         }
     }
-    int64_t top = a.rows.length > a.cols.length ? a.cols.length : 0;
-    int64_t left = top ? 0 : diagonal_length(a);
-    view excess = view_spans(a, (span){top, a.rows.length}, (span){left, a.cols.length});
-    int64_t i, j;
-    if (dlai_find_not_finite(view_local(excess), &i, &j))
-        return fail_overflow(c, a.type, top + axis_global(excess.rows, i),
-                             left + axis_global(excess.cols, j));
-    return true;
+    if (holds_on_any_rank(c->comm, zero >= 0)) {
+        check_range(c, a, (span){0, m}, (span){0, n});
+        if (dlai_call_agree(c) && zero >= 0)
+            dlai_fail_zero_pivot(c, zero);
+    } else {
+        check_range(c, a, (span){m > n ? n : 0, m}, (span){m > n ? 0 : m, n});
+    }
 }
 
 static void factor(call *c, factoring *work) {

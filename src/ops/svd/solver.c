@@ -132,6 +132,8 @@ bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, const svd_outputs
         dlai_set_identity(c, s.u);
     if (s.count > 0 && !try_lapack(c, a, wide ? NULL : outputs, &s, &exponent))
         decompose(c, a, &s, &exponent);
+    for (int64_t i = 0; i < s.count && call_runs(c); i++)
+        s.values[i] = fabs(s.values[i]); /* LAPACK may give -0 */
     if (call_runs(c))
         dlai_unscale(c, exponent, s.count, s.values);
     *result = wide ? (svd){s.v, s.u, s.values, s.count} : s;

@@ -249,11 +249,20 @@ BRIEF_TEST(factors, memory) {
         int64_t share, extra;
         SURVIVES_ALLOCATION_FAILURES(
             dla_factor_memory(grid, DLA_F64, N, N, &layout, method, NULL, &share, &extra));
-        dla_matrix *a = lay(grid, DLA_F64, &layout, dense_for(method, DLA_LOWER, DLA_F64, N));
-        dlai_take_peak_bytes();
-        int64_t before = dlai_bytes_held();
-        dla_factors *f = factored(a, method, DLA_LOWER);
-        int64_t measured[2] = {dlai_take_peak_bytes() - before, block_bytes(view_local(a->view))};
+        int64_t measured[2] = {0};
+        dla_matrix *a;
+        dla_factors *f;
+        for (int listens = 0; listens < 2; listens++) {
+            a = lay(grid, DLA_F64, &layout, dense_for(method, DLA_LOWER, DLA_F64, N));
+            dla_set_progress(listens ? keep_progress : NULL, &(double){0});
+            dlai_take_peak_bytes();
+            int64_t before = dlai_bytes_held();
+            f = factored(a, method, DLA_LOWER);
+            dla_set_progress(NULL, NULL);
+            measured[0] = max64(measured[0], dlai_take_peak_bytes() - before);
+        }
+        block mine = view_local(a->view);
+        measured[1] = mine.rows ? mine.ld * mine.cols * type_size(DLA_F64) : 0;
         OK(dla_grid_max(grid, DLA_SCOPE_ALL, DLA_I64, measured, 2));
         CHECK(measured[0] == extra && measured[1] == share);
 

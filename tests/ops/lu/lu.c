@@ -172,3 +172,17 @@ BRIEF_TEST(lu, public_matrices) {
         check_solve(dla_matrix_type(a), values, factor(a), DLA_NO_TRANS, 2);
     }
 }
+
+TEST(lu, an_overflow_counts_before_a_zero_pivot) {
+    SWEEP (12) {
+        dla_type type = draw_type();
+        int64_t n = draw(3, 30), i = draw(1, n - 2);
+        dense a = dense_identity(n);
+        AT(a, 0, 0) = 0;
+        AT(a, i, i) = AT(a, i, n - 1) = AT(a, i + 1, n - 1) = 0.75 * type_largest(type);
+        AT(a, i + 1, i) = -AT(a, i, i);
+        dla_factors *lu;
+        FAILS(dla_factor(place(NULL, type, a), DLA_LU, NULL, &lu), DLA_ERR_RANGE, "overflow");
+        CHECK(!lu);
+    }
+}

@@ -193,3 +193,12 @@ BRIEF_TEST(svd, public_matrices) {
         CHECK(known[i].rank == 0 || count == known[i].rank);
     }
 }
+
+BRIEF_TEST(svd, a_zero_value_has_no_sign) {
+    dense a = dense_constant(2, 2, 0);
+    AT(a, 0, 1) = -1;
+    double values[2];
+    dla_matrix *u = lay(dla_world(), DLA_F64, NULL, a), *vh = lay(dla_world(), DLA_F64, NULL, a);
+    OK(dla_svd(lay(dla_world(), DLA_F64, NULL, a), values, u, vh));
+    CHECK(values[0] == 1 && values[1] == 0 && !signbit(values[1]));
+}

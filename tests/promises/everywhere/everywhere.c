@@ -13,8 +13,8 @@ TEST_ON(everywhere, ranks_without_data, 2, 6) {
     static const int64_t orders[] = {0, 1, 2, 5};
     SWEEP (4) {
         test_problems *plan = plan_tour(draw_type(), orders[sweep_case % 4]);
-        for (int64_t block = 1; block <= 4; block += 3) {
-            dla_layout layout = {.block_rows = block, .block_cols = block};
+        for (int64_t size = 1; size <= 4; size += 3) {
+            dla_layout layout = {.block_rows = size, .block_cols = size};
             take_tour(plan, (test_layout){dla_world(), layout, lay, false});
             if (world_size() == 2)
                 take_tour(plan, (test_layout){grid_of(2, 1), layout, lay, false});

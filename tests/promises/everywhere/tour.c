@@ -1,5 +1,6 @@
 #include "promises/everywhere/tour.h"
 
+#include "core/block/watch.h"
 #include "dist/handles/matrix.h"
 #include <string.h>
 
@@ -51,10 +52,26 @@ static void check_results(tour *t, const char *text, const results *expected, do
     check_close(t, text, (double)t->out.index, (double)expected->index, 0);
 }
 
+static void check_writes_were_noted(tour *t, const char *text) {
+    for (int k = 0; k < OPERANDS; k++) {
+        const dla_matrix *a = t->operands[k];
+        block mine = view_local(a->view);
+        dlai_watch_stop(&t->watches[k]);
+        EACH (mine, i, j)
+            CHECK_THAT(t->watches[k].overwritten ||
+                           dlai_block_get(mine, i, j) == AT(t->plan->start.operands[k],
+                                                            dla_matrix_global_row(a, i),
+                                                            dla_matrix_global_col(a, j)),
+                       "%s changes a matrix, and factors of that would not be stale", text);
+    }
+}
+
 void begin_step(tour *t) {
     CHECK(t->step < LONGEST_TOUR);
     for (int k = 0; k < OPERANDS; k++)
         store_values(t->operands[k], t->plan->start.operands[k]);
+    for (int k = 0; k < OPERANDS; k++)
+        dlai_watch_start(&t->watches[k], view_local(t->operands[k]->view));
     t->out = (results){0};
     if (t->where.short_of_memory)
         t->attempt = arm_allocation(0);
@@ -67,6 +84,7 @@ bool step_repeats(tour *t, dla_status status, const char *text) {
         return true;
     }
     CHECK_THAT(status == DLA_OK, "n = %d: %s", (int)t->plan->n, dla_error_message());
+    check_writes_were_noted(t, text);
     snapshot *after = &t->plan->after[t->step++];
     if (t->records) {
         for (int k = 0; k < OPERANDS; k++)

@@ -1,6 +1,7 @@
 /* A tour calls every operation once, and compares what each leaves with what it leaves on one process. */
 #pragma once
 
+#include "core/block/watch.h"
 #include "support/systems.h"
 
 enum { LONGEST_TOUR = 160, LARGEST_ORDER = 64 };
@@ -49,6 +50,7 @@ typedef struct tour {
     int64_t attempt;
     uint64_t digest;
     dla_matrix *operands[OPERANDS]; /* as at the start before every step, and checked after it */
+    watch watches[OPERANDS];        /* as factors would have on them */
     dla_vector *x, *y;
     dla_matrix *work; /* neither reset nor checked, for factors and for vectors whose signs are free */
     results out;

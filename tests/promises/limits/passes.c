@@ -42,3 +42,10 @@ BRIEF_TEST(passes, one_rank_without_memory_decides_for_all) {
     OK(ask_too_much(true, &runs));
     CHECK(runs == 1);
 }
+
+BRIEF_TEST(passes, leaving_the_first_is_a_failure) {
+    call c;
+    dlai_call_begin(&c, "stages", dla_world());
+    CHECK(dlai_next_pass(&c));
+    FAILS(dlai_call_end(&c), DLA_ERR_STATE, "never run");
+}
