@@ -5,10 +5,17 @@
 #include "core/settings.h"
 
 #include <float.h>
+#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char **settings;
+
+/* SimGrid takes only its first rank for a main thread. */
+int MPI_Is_thread_main(int *flag) {
+    *flag = 1;
+    return MPI_SUCCESS;
+}
 
 static void must(dla_status status) {
     if (status != DLA_OK) {
@@ -102,7 +109,10 @@ static outcome multiply(dla_grid *grid, dla_algorithm algorithm, int n, int inne
 int main(int argc, char **argv) {
     if (argc < 3)
         return EXIT_FAILURE;
-    must(dla_init(&argc, &argv));
+    /* SimGrid starts most ranks with a null error handler, which it then refuses to take back. */
+    MPI_Init(&argc, &argv);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    must(dla_init(NULL, NULL));
     settings = argv + 3;
     const char *name = argv[1];
     int n = (int)strtol(argv[2], NULL, 10);
@@ -122,5 +132,6 @@ int main(int argc, char **argv) {
     else if (dla_grid_rank(grid) == 0)
         fprintf(stderr, "the residual is %g\n", got.residual);
     must(dla_finalize());
+    MPI_Finalize();
     return accurate ? EXIT_SUCCESS : EXIT_FAILURE;
 }
