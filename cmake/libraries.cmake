@@ -1,7 +1,7 @@
 # A source file's path says which library it goes into:
 #   *_self.c                     libdla_serial only
 #   *_mpi.c                      libdla_mpi only
-#   core/cpu/*.c                    both, compiled once per precision
+#   core/cpu/*.c                 both, compiled once per precision
 #   any other                    both
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 set(serial_pattern "_self\\.c$")

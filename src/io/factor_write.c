@@ -93,7 +93,6 @@ saving dlai_factor_file_plan(call *c, const dla_factors *f, const char *path) {
 
 dla_status dla_factors_save(const dla_factors *factors, const char *path) {
     call c;
-
     saving s = {0};
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors) &&
         dlai_check_path(&c, path))

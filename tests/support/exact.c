@@ -120,11 +120,12 @@ wide exact_solution(hard h, wide b) {
     int64_t *unknowns = case_memory(n, sizeof *unknowns); /* by equation, from 1 */
     for (int64_t step = 0; step < n; step++) {
         int64_t row = 0, col = -1;
-        EACH (core, i, j)
-            if (!unknowns[j] && (col < 0 || square(AT(work, i, j)) > square(AT(work, row, col))))
-                row = i, col = j;
         if (h.kind == LOWER_TRIANGULAR || h.kind == UPPER_TRIANGULAR)
             row = col = h.kind == LOWER_TRIANGULAR ? step : n - 1 - step;
+        else
+            EACH (core, i, j)
+                if (!unknowns[j] && (col < 0 || square(AT(work, i, j)) > square(AT(work, row, col))))
+                    row = i, col = j;
         unknowns[col] = row + 1;
         for (int64_t j = 0; j < n; j++) {
             if (j != col) {

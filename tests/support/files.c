@@ -38,3 +38,12 @@ bool has_leftover_files(void) {
     globfree(&leftovers);
     return found;
 }
+
+void check_write_to_full_disk(const dla_matrix *a, const char *path, int64_t bytes, dense kept) {
+    limit_file_size(bytes);
+    dla_status status = dla_matrix_write(a, path, NULL);
+    limit_file_size(0);
+    FAILS(status, DLA_ERR_IO, "too large");
+    CHECK(dense_equal(read_values(path, DLA_F64), kept));
+    CHECK(!has_leftover_files());
+}

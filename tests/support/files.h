@@ -13,3 +13,7 @@ dense read_values(const char *path, dla_type type);
 void limit_file_size(int64_t bytes);
 
 bool has_leftover_files(void);
+
+/* That the write fails beyond so many bytes, and leaves the file's real values as they were, and nothing
+ * else. */
+void check_write_to_full_disk(const dla_matrix *a, const char *path, int64_t bytes, dense kept);

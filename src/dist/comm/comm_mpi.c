@@ -34,10 +34,10 @@ bool dlai_comm_start(failure *f, int *argc, char ***argv) {
 thread_support dlai_comm_thread_support(void) {
     int level, is_main;
     MUST(MPI_Query_thread(&level));
+    if (level >= MPI_THREAD_SERIALIZED)
+        return level == MPI_THREAD_MULTIPLE ? THREADS_AT_ONCE : THREADS_IN_TURN;
     MUST(MPI_Is_thread_main(&is_main));
-    return level == MPI_THREAD_MULTIPLE                ? THREADS_AT_ONCE
-           : level == MPI_THREAD_SERIALIZED || is_main ? THREADS_IN_TURN
-                                                       : THREADS_NOT_THIS_ONE;
+    return is_main ? THREADS_IN_TURN : THREADS_NOT_THIS_ONE;
 }
 
 void dlai_comm_stop(void) {

@@ -97,15 +97,21 @@ dla_status dla_grid_create(dla_grid *parent, int rows, int cols, dla_grid **grid
     return finish(&c, made, grid);
 }
 
+/* Collective. */
+static group split_group(const group *whole, int color) {
+    group part = {.memory_share = whole->memory_share, .from_world = whole->from_world};
+    part.all = dlai_comm_split(whole->all, color, 0);
+    part.host = dlai_comm_split(whole->host, color, 0);
+    return part;
+}
+
 dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid) {
     call c;
     if (dlai_call_begin(&c, __func__, parent))
         dlai_check_pointer(&c, "grid", grid);
     if (!dlai_call_agree(&c))
         return finish(&c, NULL, grid);
-    group part = {.memory_share = parent->group->memory_share, .from_world = parent->group->from_world};
-    part.all = dlai_comm_split(c.comm, color, 0);
-    part.host = dlai_comm_split(parent->group->host, color, 0);
+    group part = split_group(parent->group, color);
     dla_grid *made = color < 0 ? NULL : prepare_with_group(&c, &part, 0, 0, NULL);
     /* Only a group's own members need agree on its shape. */
     int32_t rows[2] = {dla_grid_rows(made), -dla_grid_rows(made)};
@@ -128,10 +134,7 @@ dla_status dla_grid_duplicate(dla_grid *original, dla_grid **grid) {
         return finish(&c, NULL, grid);
     for (int i = 0; map && i < rows * cols; i++)
         map[i] = grid_rank_at(original, i % rows, i / rows);
-    const group *g = original->group;
-    group twin = {.memory_share = g->memory_share, .from_world = g->from_world};
-    twin.all = dlai_comm_split(g->all, 0, 0);
-    twin.host = dlai_comm_split(g->host, 0, 0);
+    group twin = split_group(original->group, 0);
     dlai_comm_check(&c.failure);
     dla_grid *made = prepare_with_group(&c, &twin, rows, cols, map);
     for (direction over = OVER_ROWS; made && over <= OVER_COLS; over++)

@@ -97,9 +97,8 @@ int64_t dlai_padded_ld(int64_t rows, int64_t cols, dla_type type) {
 }
 
 void dlai_matrix_allocate(call *c, dla_matrix *a, view shape) {
-    block local = view_local(shape);
-    shape.ld = dlai_padded_ld(local.rows, local.cols, shape.type);
-    shape.data = dlai_call_allocate(c, local.rows ? shape.ld * local.cols : 0, type_size(shape.type));
+    shape.ld = own_ld(shape);
+    shape.data = dlai_call_allocate(c, own_entries(shape), type_size(shape.type));
     dlai_matrix_adopt(c, a, shape);
     if (call_ok(c))
         a->storage->owned = shape.data;

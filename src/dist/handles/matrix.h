@@ -98,6 +98,14 @@ dla_status dlai_matrix_wrap(call *c, dla_grid *grid, dla_type type, int64_t rows
 /* The leading dimension for storage of dla's own. */
 int64_t dlai_padded_ld(int64_t rows, int64_t cols, dla_type type);
 
+static inline int64_t own_ld(view shape) {
+    return dlai_padded_ld(axis_count(shape.rows), axis_count(shape.cols), shape.type);
+}
+
+static inline int64_t own_entries(view shape) {
+    return axis_count(shape.rows) ? own_ld(shape) * axis_count(shape.cols) : 0;
+}
+
 /* Fills a zeroed handle, which may be NULL after a failure. It checks and shares the arguments. */
 void dlai_band_allocate(call *c, dla_matrix *a, dla_grid *grid, dla_type type, int64_t n, int64_t lower,
                         int64_t upper);

@@ -14,7 +14,6 @@ backlog dlai_backlog_prepare(call *c, view a) {
     return (backlog){.mine = view_local(a),
                      .me = c->comm.rank,
                      .ranks = c->comm.size,
-
                      .entry_bytes = type_size(a.type),
                      .record_bytes = (int64_t)sizeof(update_tile) + TILE_ENTRIES * type_size(a.type),
                      .tiles_down = ceil_div(axis_largest_count(a.rows), TILE_ROWS),

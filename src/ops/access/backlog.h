@@ -32,7 +32,6 @@ typedef struct batch {
 typedef struct backlog {
     block mine;
     int me, ranks;
-
     int64_t entry_bytes, record_bytes;
     int64_t tiles_down, tiles_across; /* on the rank that has the most */
     struct tile_slot *slots;          /* a hash table of the newest tile at each place */

@@ -99,9 +99,9 @@ static double largest_sum(measurement *s) {
     view a = s->a;
     visit_entries(s, add_magnitudes);
     if (!s->by_col)
-        return largest_total(s, a.grid->peers[a.cols.over], s->by_row, axis_count(a.rows));
+        return largest_total(s, col_peers(a), s->by_row, axis_count(a.rows));
     if (!s->by_row)
-        return largest_total(s, a.grid->peers[a.rows.over], s->by_col, axis_count(a.cols));
+        return largest_total(s, row_peers(a), s->by_col, axis_count(a.cols));
     add_by_index(s->by_index, a.rows, s->by_row);
     add_by_index(s->by_index, a.cols, s->by_col);
     return largest_total(s, s->c->comm, s->by_index, a.rows.length);

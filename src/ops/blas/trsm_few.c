@@ -38,7 +38,7 @@ static void subtract(const substitution *plan, solved x, span rows) {
 
 /* A blocking reduction would keep the senders from their updates until the root had finished its own. */
 static void add_up(const substitution *plan, int root, block values, request *sending) {
-    comm peers = plan->s.t.grid->peers[plan->s.t.cols.over];
+    comm peers = col_peers(plan->s.t);
     block incoming = view_local(view_packed(plan->sums, grid_whole_axis(plan->sums.grid, values.rows),
                                             plan->sums.cols, plan->incoming));
     if (peers.rank != root)
@@ -69,7 +69,7 @@ static void solve_block(const substitution *plan, solved x) {
         dlai_block_trsm(plan->s.shape, view_local(view_spans(t, x.unknowns, x.unknowns)), x.values);
         block_copy(x.values, local_sums(plan, x.unknowns));
     }
-    replicate(t.grid->peers[t.rows.over], axis_owner(t.rows, x.unknowns.start), x.values);
+    replicate(row_peers(t), axis_owner(t.rows, x.unknowns.start), x.values);
 }
 
 /* A column updates only the next block before it hands that on, so that the columns work at the same time. */

@@ -36,7 +36,7 @@ dla_status dla_iamax(const dla_vector *x, int64_t *index) {
 /* Leaves the norms of the local rows on the first process that shares them. Both arrays start as zeros. */
 static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scales) {
     block mine = view_local(a);
-    comm peers = a.grid->peers[a.cols.over];
+    comm peers = col_peers(a);
 
     if (kind == DLA_NORM_ONE) {
 

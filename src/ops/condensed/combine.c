@@ -27,7 +27,7 @@ static int64_t collect(combiner *w, view q, span half, block mine, block strip) 
         block part = block_cols(strip, taken, taken + span_length(local));
         if (peer == q.cols.me)
             block_copy(block_cols(mine, local.start, local.end), part);
-        replicate(q.grid->peers[q.cols.over], peer, part);
+        replicate(col_peers(q), peer, part);
         for (int64_t j = local.start; j < local.end; j++)
             w->places[axis_global(theirs, j)] = (int32_t)taken++;
     }

@@ -3,7 +3,7 @@
 #include "dist/move/messages.h"
 
 static lane plan_lane(call *c, view a, int64_t width) {
-    lane l = {.a = a, .peers = a.grid->peers[a.cols.over]};
+    lane l = {.a = a, .peers = col_peers(a)};
     int64_t rows = axis_count(a.rows);
     l.rows = dlai_call_scratch(c, rows, sizeof *l.rows);
     l.starts = dlai_call_zeros(c, a.cols.procs + 2, sizeof *l.starts);

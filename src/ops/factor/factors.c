@@ -75,9 +75,7 @@ static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla
 
 static int64_t bytes_of(view shape) {
     int64_t bytes;
-    block mine = view_local(shape);
-    int64_t elements = mine.rows ? dlai_padded_ld(mine.rows, mine.cols, mine.type) * mine.cols : 0;
-    return __builtin_mul_overflow(elements, type_size(shape.type), &bytes) ? INT64_MAX : bytes;
+    return __builtin_mul_overflow(own_entries(shape), type_size(shape.type), &bytes) ? INT64_MAX : bytes;
 }
 
 dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,

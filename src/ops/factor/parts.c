@@ -3,6 +3,7 @@
 #include "dist/handles/operands.h"
 #include "ops/blas/blas.h"
 #include "ops/shared/diagonal.h"
+#include "ops/shared/order.h"
 
 dla_method dla_factors_method(const dla_factors *factors) {
     return factors_are_valid(factors) ? factors->kind : 0;
@@ -23,10 +24,10 @@ int64_t dla_factors_rank(const dla_factors *factors) {
 /* An upper LDL takes its steps from the last index back. */
 static void apply_swaps(const dla_factors *f, int64_t *order) {
     int64_t steps = diagonal_length(f->matrix.view);
-    bool backwards = f->kind != DLA_LU && f->options.triangle == DLA_UPPER;
+    bool lower = f->kind == DLA_LU || f->options.triangle == DLA_LOWER;
     for (int64_t step = 0; step < steps; step++) {
-        int64_t i = backwards ? steps - 1 - step : step;
-        int64_t partner = f->pivots[i] < 0 ? ~f->pivots[i] : f->pivots[i];
+        int64_t i = position_of_step(lower, steps, step);
+        int64_t partner = swap_partner(f->pivots[i]);
         int64_t held = order[i];
         order[i] = order[partner];
         order[partner] = held;

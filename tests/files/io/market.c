@@ -115,12 +115,7 @@ BRIEF_TEST(market, failed_write_keeps_the_old_file) {
     FAILS(dla_matrix_write(large, path, &(dla_write_options){.field = DLA_FIELD_INTEGER}), DLA_ERR_ARGUMENT,
           "not integer");
     FAILS(dla_matrix_write(large, temporary_path("none/a.mtx"), NULL), DLA_ERR_IO, "No such file");
-    limit_file_size(10000);
-    dla_status status = dla_matrix_write(large, path, NULL);
-    limit_file_size(0);
-    FAILS(status, DLA_ERR_IO, "too large");
-    CHECK(dense_equal(read_values(path, DLA_F64), dense_identity(3)));
-    CHECK(!has_leftover_files());
+    check_write_to_full_disk(large, path, 10000, dense_identity(3));
 }
 
 BRIEF_TEST(market, print) {

@@ -107,12 +107,7 @@ BRIEF_TEST(npy, failed_write_keeps_the_old_file) {
     FAILS(dla_matrix_write(large, path, &(dla_write_options){.symmetry = DLA_SYMMETRIC}), DLA_ERR_ARGUMENT,
           "Matrix Market");
     FAILS(dla_matrix_write(large, temporary_path("none/a.npy"), NULL), DLA_ERR_IO, "No such file");
-    limit_file_size(70000);
-    dla_status status = dla_matrix_write(large, path, NULL);
-    limit_file_size(0);
-    FAILS(status, DLA_ERR_IO, "too large");
-    CHECK(dense_equal(read_values(path, DLA_F64), dense_identity(3)));
-    CHECK(!has_leftover_files());
+    check_write_to_full_disk(large, path, 70000, dense_identity(3));
 }
 
 BRIEF_TEST(npy, memory_and_long_names) {
