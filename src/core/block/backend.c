@@ -22,6 +22,14 @@ void dlai_block_fill_random(block b, int64_t row, int64_t col, uint64_t seed) {
     backend_for(b.type)->fill_random(b, row, col, seed);
 }
 
+void dlai_block_fill_alternating(block column, int64_t row, double slope) {
+    backend_for(column.type)->fill_alternating(column, row, slope);
+}
+
+bool dlai_block_take_signs(block column, bool *positive) {
+    return backend_for(column.type)->take_signs(column, positive);
+}
+
 void dlai_block_convert(block from, block to) {
     backend_for(to.type)->convert(from, to);
 }
@@ -117,6 +125,10 @@ double dlai_block_sum_sizes(block column) {
 
 int64_t dlai_block_find_largest(block column) {
     return backend_for(column.type)->find_largest(column);
+}
+
+int64_t dlai_block_find_largest_magnitude(block column) {
+    return backend_for(column.type)->find_largest_magnitude(column);
 }
 
 void dlai_block_keep_largest_in_rows(block a, double *largest) {
@@ -287,10 +299,6 @@ bool dlai_block_heevd(bool lower, bool vectors, block a, double *values, block w
 
 bool dlai_block_gesdd(block a, double *values, block u, block vh, block work) {
     return backend_for(a.type)->gesdd(a, values, u, vh, work);
-}
-
-void dlai_block_lacn2(norm_search *search) {
-    backend_for(search->vectors.type)->lacn2(search);
 }
 
 void dlai_block_gram_to_t(block tau, block g) {

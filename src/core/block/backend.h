@@ -20,9 +20,10 @@
     X(sample) X(update_staircase) X(multiply_staircase) X(gemm) X(trsm) X(trmm) X(symm) X(rank_update) \
     X(dot) X(axpy) X(scal) X(swap) X(nrm2) X(iamax) X(rot) X(workspace) X(getrf) X(getrf2) X(getrs) X(getri) \
     X(laswp) X(potrf) X(pstrf) X(sytrf) X(trtri) X(lauum) X(upper_times_lower) X(geqrf) X(geqp3) X(geqrt3) \
-    X(larfg) X(hetrd) X(gebrd) X(hegst) X(heevd) X(gesdd) X(lacn2) X(gram_to_t) X(gram_factor) \
+    X(larfg) X(hetrd) X(gebrd) X(hegst) X(heevd) X(gesdd) X(gram_to_t) X(gram_factor) \
     X(downdate_norms) X(hermitian_pass) X(two_sided_pass) X(chase_bulges) X(band_factor) X(band_qr) \
-    X(band_pivot) X(band_solve_lower) X(band_solve) X(gbmv) X(combine) X(combine_tile) X(add_to_tiles)
+    X(band_pivot) X(band_solve_lower) X(band_solve) X(gbmv) X(combine) X(combine_tile) X(add_to_tiles) \
+    X(fill_alternating) X(take_signs) X(find_largest_magnitude)
 /* clang-format on */
 
 #define BACKEND_ENTRY(name) __typeof__(dlai_block_##name) *name; // NOLINT(bugprone-macro-parentheses)

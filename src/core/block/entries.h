@@ -10,6 +10,14 @@ void dlai_block_fill(block b, dla_scalar value);
 /* (row, col) is the untransposed block's place in the matrix. */
 void dlai_block_fill_random(block b, int64_t row, int64_t col, uint64_t seed);
 
+/* An untransposed column gets (-1)^i (1 + slope i), for i from `row` on. */
+void dlai_block_fill_alternating(block column, int64_t row, double slope);
+
+/* Replaces each entry x of an untransposed column by x / |x|. As in lacn2, zero becomes -1 in a real type,
+ * and 1 in a complex one. A real type records its signs, and returns whether any record has changed; a
+ * complex one returns true. */
+bool dlai_block_take_signs(block column, bool *positive);
+
 /* Between untransposed blocks of any two types. */
 void dlai_block_convert(block from, block to);
 

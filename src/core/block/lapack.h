@@ -67,14 +67,3 @@ void dlai_block_hegst(dla_eigh_form form, block a, block l);
 /* These return whether LAPACK converged. U and V^H are empty if they are not wanted. */
 bool dlai_block_heevd(bool lower, bool vectors, block a, double *values, block work);
 bool dlai_block_gesdd(block a, double *values, block u, block vh, block work);
-
-/* What lacn2 keeps between its steps. It starts with zeroed numbers. */
-typedef struct norm_search {
-    block vectors; /* two columns, of which the first is the one to multiply */
-    int32_t *signs;
-    int32_t wanted; /* 1 for a product with the matrix, 2 with its adjoint, 0 at the end */
-    int32_t saved[3];
-    double estimate;
-} norm_search;
-
-void dlai_block_lacn2(norm_search *search);

@@ -22,6 +22,9 @@ void dlai_block_subtract_squares(block column, double *sums);
 double dlai_block_sum_sizes(block column);
 int64_t dlai_block_find_largest(block column);
 
+/* Likewise by the magnitudes. */
+int64_t dlai_block_find_largest_magnitude(block column);
+
 /* These update one number for each row of any block. */
 void dlai_block_keep_largest_in_rows(block a, double *largest);
 void dlai_block_add_squares_in_rows(block a, const double *scales, double *sums);

@@ -60,6 +60,28 @@ void CPU(fill_random)(block b, int64_t row, int64_t col, uint64_t seed) {
     }
 }
 
+void CPU(fill_alternating)(block column, int64_t row, double slope) {
+    for (int64_t i = 0; i < column.rows; i++)
+        column_of(column, 0)[i] = (real)(((row + i) % 2 ? -1 : 1) * (1 + slope * (double)(row + i)));
+}
+
+bool CPU(take_signs)(block column, bool *positive) {
+    element *x = column_of(column, 0);
+    bool changed = IS_COMPLEX;
+    for (int64_t i = 0; i < column.rows; i++) {
+        if (IS_COMPLEX) {
+            double size = magnitude(x[i]);
+            x[i] = size > type_smallest(column.type) ? to_element(x[i] / size) : 1;
+        } else {
+            bool sign = creal(x[i]) > 0;
+            changed |= sign != positive[i];
+            positive[i] = sign;
+            x[i] = (real)(2 * sign - 1);
+        }
+    }
+    return changed;
+}
+
 /* The wider type keeps a complex quotient's intermediate products in range. */
 void CPU(divide)(block b, dla_scalar divisor) {
     b = block_stored(b);

@@ -122,16 +122,3 @@ void CPU(geqp3)(block a, int32_t *pivots, block tau, block work) {
            column_of(work, 0), length_of_work(work, a));
 #endif
 }
-
-void CPU(lacn2)(norm_search *search) {
-    real estimate = (real)search->estimate;
-    block v = search->vectors;
-#if IS_COMPLEX
-    LAPACK_ON_VECTORS(lacn2, (int)v.rows, column_of(v, 1), column_of(v, 0), &estimate, &search->wanted,
-                      search->saved);
-#else
-    LAPACK_ON_VECTORS(lacn2, (int)v.rows, column_of(v, 1), column_of(v, 0), search->signs, &estimate,
-                      &search->wanted, search->saved);
-#endif
-    search->estimate = estimate;
-}

@@ -115,17 +115,26 @@ double CPU(sum_sizes)(block column) {
 }
 
 /* The BLAS does not say what it does with NaN. */
-int64_t CPU(find_largest)(block column) {
+INLINED int64_t first_largest(block column, bool by_magnitude) {
     int64_t found = -1;
     double largest = -1;
     for (int64_t i = 0; i < column.rows * column.cols && !isnan(largest); i++) {
-        double size = scalar_size(column_of(column, 0)[i * step_down(column)]);
+        element entry = column_of(column, 0)[i * step_down(column)];
+        double size = by_magnitude ? magnitude(entry) : scalar_size(entry);
         if (!(size <= largest)) {
             largest = size;
             found = i;
         }
     }
     return found;
+}
+
+int64_t CPU(find_largest)(block column) {
+    return first_largest(column, false);
+}
+
+int64_t CPU(find_largest_magnitude)(block column) {
+    return first_largest(column, true);
 }
 
 void CPU(keep_largest_in_rows)(block a, double *largest) {

@@ -2,7 +2,7 @@
 
 slab dlai_slab_plan(call *c, const band *b, cut at) {
     dlai_transfer_prepare(c, b->stored.type, b->stored.type);
-    return (slab){c, b, at, dlai_call_scratch(c, c->comm.size, sizeof(holding))};
+    return (slab){c, b, at, dlai_call_scratch(c, 2 * (int64_t)c->comm.size, sizeof(holding))};
 }
 
 /* Consecutive indices are one block of a layout with more processes than blocks. */
@@ -30,6 +30,18 @@ static endpoint listed(const slab *s, block mine, bool flipped) {
     }
     return (endpoint){ENDPOINT_LISTED, view_of_part(s, s->band->part, mine, flipped),
                       .holdings = s->holdings};
+}
+
+view dlai_slab_view(call *c, const band *b, dla_type type, int64_t cols) {
+    block mine = block_scratch(c, type, span_length(band_rows(b)), cols);
+    return view_of_part(&(slab){.band = b, .cut = band_row_cut(b)}, b->part, mine, false);
+}
+
+endpoint dlai_slab_end(const slab *s, view v) {
+    if (!view_is_slab(v))
+        return endpoint_on_grid(v);
+    return listed(&(slab){s->c, s->band, band_row_cut(s->band), s->holdings + s->c->comm.size}, slab_local(v),
+                  false);
 }
 
 /* The engine cannot turn a list round, so both ends are turned here whenever the target is transposed. */

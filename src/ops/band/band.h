@@ -15,5 +15,9 @@ void dlai_band_multiply(call *c, const dla_matrix *a, const product *p);
 
 double dlai_band_norm(call *c, dla_norm_kind kind, structure of_a, const dla_matrix *a);
 
+void dlai_band_tally(call *c, tally kind, const dla_matrix *a, weighting w, double *first, double *second);
+
+void dlai_band_weigh(const dla_matrix *from, weighting w, const dla_matrix *to);
+
 dla_factors *dlai_band_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
                                         const dla_factor_options *options);

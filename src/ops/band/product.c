@@ -17,11 +17,11 @@ void dlai_band_multiply(call *c, const dla_matrix *a, const product *p) {
     block result = block_scratch(c, x.type, slab_rows(&output), x.cols.length);
     if (call_prepares(c))
         return;
-    dlai_slab_load(&input, endpoint_on_grid(x), x_part);
+    dlai_slab_load(&input, dlai_slab_end(&input, x), x_part);
     count_flops(x.type, 2 * (double)(b->stored.rows * span_length(band_rows(b))) * (double)x.cols.length);
     if (b->part >= 0)
         dlai_block_gbmv(p->a.transposed, b->stored, b->upper + band_rows(b).start - band_cols(b).start,
                         x_part, result);
     result.conjugated = p->a.conjugated;
-    dlai_slab_store(&output, p->alpha, result, p->beta, endpoint_on_grid(p->c));
+    dlai_slab_store(&output, p->alpha, result, p->beta, dlai_slab_end(&output, p->c));
 }

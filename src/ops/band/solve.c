@@ -25,7 +25,7 @@ void dlai_band_solve(call *c, const dla_factors *factors, dla_op op, view x) {
     block fronts = block_scratch(c, x.type, 3 * separator_width(f) * f->merge_count, x.cols.length);
     if (call_prepares(c) || view_is_empty(x))
         return;
-    dlai_slab_load(&slabs[route.up], endpoint_on_grid(x), mine);
+    dlai_slab_load(&slabs[route.up], dlai_slab_end(&slabs[route.up], x), mine);
     if (f->shape.part >= 0) {
         conjugate_in_place(block_rows(mine, 0, op == DLA_TRANS ? given : 0));
         dlai_band_part_up(f, route.up, mine, border);
@@ -33,5 +33,5 @@ void dlai_band_solve(call *c, const dla_factors *factors, dla_op op, view x) {
         dlai_band_part_down(f, route.down, mine, border);
         conjugate_in_place(block_rows(mine, 0, op == DLA_TRANS ? found : 0));
     }
-    dlai_slab_store(&slabs[route.down], 1, mine, 0, endpoint_on_grid(x));
+    dlai_slab_store(&slabs[route.down], 1, mine, 0, dlai_slab_end(&slabs[route.down], x));
 }

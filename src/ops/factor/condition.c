@@ -1,83 +1,149 @@
+/* Hager's estimate of a one-norm, as refined by Higham (ACM Trans. Math. Software 14, 1988), in the steps of
+ * LAPACK's lacn2. The vector stays distributed. All decisions rest on reductions, which give every rank the
+ * same bits. */
 #include "ops/factor/condition.h"
 
 #include "dist/handles/operands.h"
 #include "dist/move/messages.h"
-#include "dist/move/transfer.h"
 #include "ops/factor/fronts.h"
+#include "ops/shared/storage.h"
+#include "ops/shared/weights.h"
 
-/* diag(entries) / largest, where NULL entries are ones. */
-typedef struct weights {
-    const double *entries;
-    double largest;
-} weights;
+enum { MOST_UNIT_VECTORS = 4 };
 
-static weights weights_of(const double *entries, int64_t count) {
-    weights w = {entries, entries ? 0 : 1};
-    for (int64_t i = 0; entries && i < count; i++)
-        w.largest = fmax(w.largest, entries[i]);
-    return w;
-}
-
-/* Returns whether the result is finite. */
-static bool weigh_vector(block x, weights w, double scale) {
-    bool finite = true;
-    for (int64_t i = 0; i < x.rows; i++) {
-        dla_scalar entry = dlai_block_get(x, i, 0);
-        finite = finite && scalar_is_finite(entry);
-        dlai_block_set(x, i, 0, entry * scale * (w.entries ? w.entries[i] / w.largest : 1));
-    }
-    return finite;
-}
+/* For the one-norm of M = scale diag(left) A^-1 diag(right), or of its adjoint. */
+typedef struct estimator {
+    call *c;
+    const dla_factors *f;
+    bool adjoint;
+    double scale;
+    const double *sides[2]; /* left and right, or NULL */
+    view x;
+    block mine;     /* its entries, as a column that may have no rows */
+    bool *positive; /* their last signs */
+} estimator;
 
 /* The solves get vectors of the size sqrt(norm), so that neither they nor their results leave the range. */
 static double half_scale(double norm) {
     return norm > 0 && isfinite(norm) ? ldexp(1, ilogb(norm) / 2) : 1;
 }
 
-/* The estimate, times half_scale(norm) and over the two largest weights. */
-static double search(call *c, const dla_factors *f, dla_norm_kind kind, double norm, const weights sides[2]) {
-    RELEASE_ON_RETURN(c);
-    view a = f->matrix.view, column = view_scratch_on(c, a.grid, a.type, a.rows.length, 1);
-    norm_search s = {.vectors = block_scratch(c, a.type, a.rows.length, 2)};
-    s.signs = dlai_call_scratch(c, a.rows.length, sizeof *s.signs);
-    if (call_prepares(c)) {
-        dlai_solve(c, f, DLA_NO_TRANS, column, column);
-        dlai_solve(c, f, DLA_CONJ_TRANS, column, column);
-        return 0;
-    }
-    block x = column_at(s.vectors, 0);
-    bool steering = c->comm.rank == 0;
-    for (bool finite = true;;) {
-        if (steering && finite)
-            dlai_block_lacn2(&s);
-        double state[2] = {finite ? s.wanted : 0, finite ? s.estimate : INFINITY};
-        replicate(c->comm, 0, RECORD(state));
-        if (state[0] == 0)
-            return state[1];
-        bool adjoint = (state[0] == 2) == (kind == DLA_NORM_ONE);
-        if (steering)
-            weigh_vector(x, sides[!adjoint], half_scale(norm));
-        dlai_transfer(c, 1, endpoint_of_array(c, x, 0), 0, endpoint_on_grid(column));
-        dlai_solve(c, f, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, column, column);
-        dlai_transfer(c, 1, endpoint_on_grid(column), 0, endpoint_of_array(c, x, 0));
-        finite = !steering || weigh_vector(x, sides[adjoint], 1);
-    }
+/* Its scratch lasts. */
+static estimator plan(call *c, const dla_factors *f, dla_norm_kind kind, double norm) {
+    view a = f->matrix.view;
+    estimator e = {c, f, kind == DLA_NORM_INF, .scale = half_scale(norm)};
+    e.x = storage_of(&f->matrix)->vectors(c, &f->matrix, a.type, a.rows.length, 1);
+    e.mine = block_flat(view_local(e.x));
+    e.positive = dlai_call_zeros(c, e.mine.rows, sizeof *e.positive);
+    return e;
 }
 
-double dlai_estimate_inverse(call *c, const dla_factors *f, dla_norm_kind kind, double norm,
-                             const double *left, const double *right) {
-    int64_t n = f->matrix.view.rows.length;
-    weights sides[2] = {weights_of(left, n), weights_of(right, n)};
-    if (n == 0 || sides[0].largest == 0 || sides[1].largest == 0)
+/* x = M x, or M^H x. */
+static void multiply(const estimator *e, bool by_adjoint) {
+    bool adjoint = by_adjoint != e->adjoint;
+    if (e->sides[!adjoint] || e->scale != 1)
+        weigh(e->x, (weighting){e->sides[!adjoint], &e->scale}, false, e->x);
+    dlai_solve(e->c, e->f, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, e->x, e->x);
+    if (e->sides[adjoint])
+        weigh(e->x, (weighting){e->sides[adjoint], NULL}, false, e->x);
+}
+
+/* x = M x. Returns its one-norm, which is infinite after an overflow. */
+static double measure_product(const estimator *e) {
+    double sum = 0;
+    multiply(e, false);
+    dlai_block_sum_magnitudes(e->mine, false, &sum);
+    sum_across(e->c->comm, block_of_doubles(&sum, 1));
+    return isnan(sum) ? INFINITY : sum;
+}
+
+/* Of M^H x, the gradient of the norm. */
+typedef struct ascent {
+    double steepest; /* its largest magnitude */
+    int64_t row;     /* the first that has it */
+    double present;  /* its entry in the row before, or the magnitude of a complex one */
+} ascent;
+
+static ascent find_ascent(const estimator *e, int64_t row_before) {
+    multiply(e, true);
+    int64_t local = dlai_block_find_largest_magnitude(e->mine);
+    double mine = local < 0 ? -1 : cabs(dlai_block_get(e->mine, local, 0)), all[2] = {mine, -INFINITY};
+    block entry;
+    if (view_holds(e->x, row_before, 0, &entry))
+        all[1] = (type_is_complex(entry.type) ? cabs : creal)(dlai_block_get(entry, 0, 0));
+    max_across(e->c->comm, block_of_doubles(all, 2));
+    int32_t row = mine == all[0] ? (int32_t)axis_global(e->x.rows, local) : INT32_MAX;
+    min_across(e->c->comm, block_of_indices(&row, 1));
+    return (ascent){all[0], row, all[1]};
+}
+
+/* From x = M (1, ..., 1) / n and its norm, to the columns of M that the gradient points to. */
+static double climb(const estimator *e, double estimate) {
+    int64_t row = 0;
+    for (int step = 0; step < MOST_UNIT_VECTORS && isfinite(estimate); step++) {
+        bool turned = dlai_block_take_signs(e->mine, e->positive);
+        if (step > 0 && !holds_on_any_rank(e->c->comm, turned))
+            break;
+        ascent up = find_ascent(e, row);
+        if (!isfinite(up.steepest))
+            return INFINITY;
+        if (step > 0 && up.present == up.steepest)
+            break;
+        row = up.row;
+        block entry;
+        dlai_block_fill(e->mine, 0);
+        if (view_holds(e->x, row, 0, &entry))
+            dlai_block_set(entry, 0, 0, 1);
+        double before = estimate;
+        estimate = measure_product(e);
+        if (estimate <= before)
+            break;
+    }
+    return estimate;
+}
+
+/* A step. The last vector catches matrices on which the climb stops far too low. */
+static double search(const estimator *e) {
+    int64_t n = e->x.rows.length;
+    if (call_prepares(e->c)) {
+        dlai_solve(e->c, e->f, DLA_NO_TRANS, e->x, e->x);
+        dlai_solve(e->c, e->f, DLA_CONJ_TRANS, e->x, e->x);
         return 0;
-    return search(c, f, kind, norm, sides) * (sides[1].largest / half_scale(norm)) * sides[0].largest;
+    }
+    dlai_block_fill(e->mine, 1 / (double)n);
+    double estimate = measure_product(e);
+    if (n == 1)
+        return estimate;
+    estimate = climb(e, estimate);
+    for (local_part p = {0}; view_next_part(e->x, &p);)
+        dlai_block_fill_alternating(p.entries, p.rows.start, 1 / (double)(n - 1));
+    return fmax(estimate, measure_product(e) / (1.5 * (double)n));
+}
+
+double dlai_estimate_inverse(call *c, const dla_factors *f, dla_norm_kind kind, double norm, double *left,
+                             double *right) {
+    RELEASE_ON_RETURN(c);
+    if (f->matrix.view.rows.length == 0)
+        return 0;
+    estimator e = plan(c, f, kind, norm);
+    double *sides[2] = {left, right}, largest[2] = {1, 1};
+    for (int side = 0; side < 2 && call_runs(c); side++) {
+        e.sides[side] = sides[side];
+        if (sides[side])
+            largest[side] = dlai_normalize(holders_by_row(c, e.x), sides[side], held_by_row(e.x));
+    }
+    if (largest[0] == 0 || largest[1] == 0)
+        return 0;
+    return search(&e) * (largest[1] / e.scale) * largest[0];
 }
 
 double dlai_estimate_rcond(call *c, const dla_factors *f, dla_norm_kind kind, double norm) {
+    RELEASE_ON_RETURN(c);
     if (f->matrix.view.rows.length == 0 || norm == 0)
         return f->matrix.view.rows.length == 0;
-    double scaled = search(c, f, kind, norm, (const weights[]){{NULL, 1}, {NULL, 1}});
-    return scaled > 0 ? fmin(1, half_scale(norm) / norm / scaled) : 0;
+    estimator e = plan(c, f, kind, norm);
+    double scaled = search(&e);
+    return scaled > 0 ? fmin(1, e.scale / norm / scaled) : 0;
 }
 
 dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm, double *rcond) {

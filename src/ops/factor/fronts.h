@@ -25,5 +25,6 @@ bool dlai_check_right_hand_sides(call *c, const char *name, view a, view b, view
 /* A step: the method's check, which factors that pass take only once. */
 bool dlai_check_independent(call *c, const dla_factors *f);
 
-/* A step: X = op(A)^-1 B, or the least-squares solution. x may be identical to b. */
+/* A step: X = op(A)^-1 B, or the least-squares solution. x may be identical to b, and must be if it is a slab
+ * view. */
 void dlai_solve(call *c, const dla_factors *f, dla_op op, view b, view x);

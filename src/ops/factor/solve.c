@@ -1,7 +1,7 @@
 /* Solving with the factors of any method. */
 #include "dist/handles/operands.h"
 #include "dist/move/relayout.h"
-#include "dist/move/transfer.h"
+#include "dist/move/slab.h"
 #include "ops/factor/fronts.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/storage.h"
@@ -26,6 +26,10 @@ void dlai_solve(call *c, const dla_factors *f, dla_op op, view b, view x) {
     RELEASE_ON_RETURN(c);
     if (method_of(f)->least_squares) {
         method_of(f)->least_squares(c, f, op, b, x);
+        return;
+    }
+    if (view_is_slab(x)) {
+        method_of(f)->solve(c, f, op, x);
         return;
     }
     relayout layout = dlai_relayout_plan(c, x);

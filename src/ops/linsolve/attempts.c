@@ -144,7 +144,7 @@ void dlai_try_square(linear_system *s, dla_method method) {
     dla_fallback so_far = s->report.fallback;
     rescaling *const ladder[] = {dlai_rescale_as_suggested, dlai_rescale_by_fit, dlai_rescale_as_suggested};
     if (may_rescale(s))
-        s->suggestion[0] = 0;
+        s->suggested->made = false;
     try_working_precision(s, method);
     for (size_t i = 0; i < sizeof ladder / sizeof *ladder && may_rescale(s) && may_blame_units(s); i++)
         try_other_scales(s, ladder[i], method, so_far);

@@ -7,20 +7,13 @@
 
 enum { STEPS = 3, PROBES = 4 };
 
-static void normalize(double *numbers, int64_t n, double *scale) {
-    *scale = dlai_largest_of(numbers, n);
-    for (int64_t i = 0; i < n; i++)
-        numbers[i] /= *scale;
-}
-
 /* Raises C by one step, and returns the most that an entry rose by. */
 static double step(const linear_system *s, const dla_factors *f, view column, uint64_t seed, double *cols,
                    double *room[2]) {
-    int64_t n = s->a.rows.length;
-    double *terms = room[0], *sizes = room[1], *raised = s->suggestion;
-    double scale, rise = 1;
-    dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, (weighting){s->scales.rows, cols}, terms, sizes);
-    normalize(terms, n, &scale);
+    int64_t n = held_count(s);
+    double *terms = room[0], *sizes = room[1], *raised = s->suggested->scales;
+    tally_matrix(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, cols}, terms, sizes);
+    double scale = dlai_normalize(holders(s), terms, n), rise = 1;
     for (int64_t i = 0; i < n; i++)
         raised[i] = cols[i];
     for (uint64_t probe = 0; probe < PROBES; probe++) {
@@ -35,6 +28,7 @@ static double step(const linear_system *s, const dla_factors *f, view column, ui
         rise = fmax(rise, raised[i] / cols[i]);
         cols[i] = raised[i];
     }
+    rise = largest_of_all(holders(s), rise);
     /* C and R stay as far from the range's ends as they were. */
     for (int64_t i = 0; i < n; i++)
         cols[i] /= sqrt(rise);
@@ -43,25 +37,24 @@ static double step(const linear_system *s, const dla_factors *f, view column, ui
 
 void dlai_suggest_scales(const linear_system *s, const dla_factors *f, double *room[2]) {
     RELEASE_ON_RETURN(s->c);
-    int64_t n = s->a.rows.length;
-    view column = view_scratch_on(s->c, s->a.grid, s->a.type, n, 1);
+    int64_t n = held_count(s);
+    view column = vectors_scratch(s, s->a.type, s->a.rows.length, 1);
     if (call_prepares(s->c)) {
         dlai_solve(s->c, f, DLA_NO_TRANS, column, column);
         return;
     }
-    double *rows = s->suggestion, *cols = s->suggestion + n;
+    double *rows = s->suggested->scales, *cols = s->suggested->scales + n;
     for (int64_t i = 0; i < n; i++)
         cols[i] = s->scales.cols ? s->scales.cols[i] : 1;
     double radius = 1;
     for (uint64_t k = 0; k < STEPS && isfinite(radius); k++)
         radius = step(s, f, column, k, cols, room);
-    if (!(radius * rounding_level(s->a.type, n) < 1)) {
-        rows[0] = 0;
+    s->suggested->made = radius * rounding_level(s->a.type, s->a.rows.length) < 1;
+    if (!s->suggested->made)
         return;
-    }
     for (int64_t i = 0; i < n; i++)
         cols[i] = 1 / scale_for(cols[i]);
-    dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, (weighting){s->scales.rows, cols}, room[0], room[1]);
+    tally_matrix(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, cols}, room[0], room[1]);
     for (int64_t i = 0; i < n; i++)
         rows[i] =
             power_of_two((s->scales.rows ? ilogb(s->scales.rows[i]) : 0) + ilogb(scale_for(room[0][i])));

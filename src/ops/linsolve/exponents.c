@@ -7,12 +7,12 @@
 enum { MOST_STEPS = 300 };
 
 static void apply(const linear_system *s, tally kind, const double *x, double *y) {
-    int64_t n = s->a.rows.length;
-    dlai_tally(s->c, kind, s->matrix, (weighting){x, x + n}, y, y + n);
+    int64_t n = held_count(s);
+    tally_matrix(s, kind, (weighting){x, x + n}, y, y + n);
 }
 
 void dlai_fit_exponents(const linear_system *s, double *exponents, double *room) {
-    int64_t count = 2 * s->a.rows.length;
+    int64_t count = 2 * held_count(s);
     double *nonzeros = room, *gradient = room + count, *search = room + 2 * count, *image = room + 3 * count;
     for (int64_t i = 0; i < count; i++) {
         exponents[i] = 0;
@@ -25,6 +25,7 @@ void dlai_fit_exponents(const linear_system *s, double *exponents, double *room)
         double squares = 0, curvature = 0;
         for (int64_t i = 0; i < count; i++)
             squares += gradient[i] * ratio(gradient[i], nonzeros[i]);
+        sum_across(holders(s), block_of_doubles(&squares, 1));
         if (!(squares > 1e-4))
             return;
         for (int64_t i = 0; i < count; i++)
@@ -32,6 +33,7 @@ void dlai_fit_exponents(const linear_system *s, double *exponents, double *room)
         apply(s, TALLY_PATTERN, search, image);
         for (int64_t i = 0; i < count; i++)
             curvature += search[i] * image[i];
+        sum_across(holders(s), block_of_doubles(&curvature, 1));
         if (!(curvature > 0))
             return;
         for (int64_t i = 0; i < count; i++) {

@@ -11,7 +11,7 @@ static const double *choose_scales(const fit *p, dla_method method, view tall, c
     if (p->s->options.no_equilibration)
         return NULL;
     if (method == DLA_QR)
-        return dlai_scales_if_needed(tall.type, sizes, count, room);
+        return dlai_scales_if_needed(p->s, sizes, count, room);
     double scale = dlai_headroom_for(tall.type, tall.rows.length, dlai_largest_of(sizes, count));
     dlai_block_fill(block_of_doubles(room, count), scale);
     return scale == 1 ? NULL : room;

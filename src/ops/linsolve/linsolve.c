@@ -61,17 +61,30 @@ static dla_method choose_method(linear_system *s) {
     return s->checkpoints && method_is_ldl(method) ? DLA_LU : method;
 }
 
+/* Makes room for X. If that is a slab view, B is moved beside it once and for all. Agrees. */
+static bool take_columns(linear_system *s, view b) {
+    call *c = s->c;
+    s->wanted = dlai_columns_plan(s, b);
+    if (!view_is_slab(s->wanted.x))
+        return dlai_call_agree(c);
+    s->slab = storage_of(s->matrix)->plan_slab(c, s->matrix);
+    s->wanted.b = vectors_scratch(s, b.type, b.rows.length, b.cols.length);
+    if (dlai_call_agree(c))
+        dlai_slab_load(&s->slab, endpoint_on_grid(b), slab_local(s->wanted.b));
+    return call_ok(c);
+}
+
 static void solve_square(linear_system *s) {
     call *c = s->c;
-    int64_t n = s->a.rows.length;
+    int64_t n = held_count(s);
     double *numbers = dlai_call_scratch(c, 10 * n, sizeof *numbers);
     if (!dlai_call_agree(c))
         return;
-    s->suggestion = numbers + 8 * n;
+    s->suggested->scales = numbers + 8 * n;
     double *by_row = numbers;
     double *by_col = numbers + n;
-    dlai_tally(s->c, TALLY_MAXIMA, s->matrix, (weighting){0}, by_row, by_col);
-    s->largest = dlai_largest_of(by_col, n);
+    tally_matrix(s, TALLY_MAXIMA, (weighting){0}, by_row, by_col);
+    s->largest = largest_held(s, by_col);
     if (isinf(s->largest))
         storage_of(s->matrix)->check_finite(c, "a", region_all(), s->matrix);
     if (!dlai_call_agree(c))
@@ -97,7 +110,10 @@ static void deliver(linear_system *s, dla_matrix *x) {
         return;
     }
     dlai_note_write(view_local(x->view));
-    view_copy(s->c, wanted.x, x->view);
+    if (view_is_slab(wanted.x))
+        dlai_slab_store(&s->slab, 1, slab_local(wanted.x), 0, endpoint_on_grid(x->view));
+    else
+        view_copy(s->c, wanted.x, x->view);
 }
 
 static bool takes_qr(const linear_system *s) {
@@ -122,14 +138,12 @@ static bool check_resumable(linear_system *s, view a) {
     return dlai_check_checkpoints(s->c, s->checkpoints, s->options.method);
 }
 
-static void run(linear_system *s, dla_matrix *x, dla_report *report) {
+static void run(linear_system *s, view b, dla_matrix *x, dla_report *report) {
     dla_matrix whole = {0};
     if (s->options.triangle)
         complete(s, &whole);
-    if (call_ok(s->c) && takes_qr(s))
-        dlai_try_least_squares(s);
-    else if (call_ok(s->c))
-        solve_square(s);
+    if (call_ok(s->c) && take_columns(s, b))
+        (takes_qr(s) ? dlai_try_least_squares : solve_square)(s);
     if (s->solved)
         deliver(s, x);
     if (report)
@@ -140,7 +154,8 @@ static void run(linear_system *s, dla_matrix *x, dla_report *report) {
 static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                            const dla_linsolve_options *options, checkpoints *wanted, dla_report *report) {
     call c;
-    linear_system s = {.c = &c, .matrix = a, .checkpoints = wanted, .triangle = DLA_LOWER};
+    linear_system s = {
+        .c = &c, .matrix = a, .checkpoints = wanted, .triangle = DLA_LOWER, .suggested = &(suggestion){0}};
 
     s.options = options ? *options : s.options;
     if (BEGIN_AS_WITH_BAND(&c, name, {"a", a}, {"b", b}, {"x", x}) &&
@@ -148,14 +163,13 @@ static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matr
         (!s.options.method || check_storage_takes(&c, a, s.options.method)) &&
         dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {
         s.a = a->view;
-        s.wanted = dlai_columns_plan(&s, b->view);
         s.report =
             (dla_report){.precision = s.a.type, .rcond = NAN, .backward_error = NAN, .forward_error = NAN};
         dlai_transfer_prepare(&c, s.a.type, s.a.type);
         check_entries(&s, b->view);
     }
     if (dlai_call_agree(&c))
-        run(&s, x, report);
+        run(&s, b->view, x, report);
     return dlai_call_end(&c);
 }
 

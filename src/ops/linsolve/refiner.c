@@ -6,7 +6,7 @@
 
 columns dlai_columns_plan(const linear_system *s, view b) {
     int64_t count = b.cols.length;
-    columns wanted = {.b = b, .x = view_scratch_on(s->c, s->a.grid, b.type, s->a.cols.length, count)};
+    columns wanted = {.b = b, .x = vectors_scratch(s, b.type, s->a.cols.length, count)};
     wanted.b_sizes = dlai_call_scratch(s->c, count, sizeof(double));
     wanted.boosts = dlai_call_scratch(s->c, count, sizeof(double));
     return wanted;
@@ -19,17 +19,17 @@ refiner dlai_refiner_plan(const linear_system *s, columns which, const dla_facto
     int64_t count = x.cols.length;
     dla_type precision = f->matrix.view.type;
     refiner r = {.s = s, .columns = which, .f = f, .fit = least_squares};
-    r.residual = view_scratch_on(c, x.grid, x.type, s->a.rows.length, count);
-    r.given = view_scratch_on(c, x.grid, precision, s->a.rows.length, count);
-    r.found = s->a.rows.length == x.rows.length ? r.given
-                                                : view_scratch_on(c, x.grid, precision, x.rows.length, count);
+    r.residual = vectors_scratch(s, x.type, s->a.rows.length, count);
+    r.given = vectors_scratch(s, precision, s->a.rows.length, count);
+    r.found =
+        s->a.rows.length == x.rows.length ? r.given : vectors_scratch(s, precision, x.rows.length, count);
 
     r.residual_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.x_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.scaled_x_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.first_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.spare = dlai_call_scratch(c, count, sizeof(double));
-    r.reciprocals = s->scales.cols ? dlai_call_scratch(c, x.rows.length, sizeof(double)) : NULL;
+    r.reciprocals = s->scales.cols ? dlai_call_scratch(c, held_by_row(x), sizeof(double)) : NULL;
     return r;
 }
 
@@ -40,19 +40,27 @@ static void solve(const refiner *r) {
         dlai_solve(r->s->c, r->f, DLA_NO_TRANS, r->given, r->found);
 }
 
-void dlai_refiner_prepare(const refiner *r) {
+/* A step: B, or a copy that lies as the residual does. */
+static view aligned_b(const refiner *r) {
+    if (views_aligned(r->columns.b, r->residual))
+        return r->columns.b;
     view_copy(r->s->c, r->columns.b, r->residual);
+    return r->residual;
+}
+
+void dlai_refiner_prepare(const refiner *r) {
+    aligned_b(r);
     subtract_product(r->s, r->columns.x, r->residual);
     solve(r);
 }
 
 static void find_residual(const refiner *r, bool x_is_zero) {
     const linear_system *s = r->s;
-    view_copy(s->c, r->columns.b, r->residual);
-    weigh(r->residual, (weighting){NULL, r->columns.boosts}, false, r->residual);
+    weigh(aligned_b(r), (weighting){NULL, r->columns.boosts}, false, r->residual);
     if (!x_is_zero)
         subtract_product(s, r->columns.x, r->residual);
-    weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
+    if (s->scales.rows)
+        weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
     view_maxima(s->c, r->residual, (weighting){0}, NULL, r->residual_sizes);
 }
 
@@ -105,7 +113,7 @@ static bool adjust_boosts(const refiner *r, double factor) {
 /* A boost below 1 costs the smallest entries digits, so it is taken only after an overflow, and gently at
  * first. */
 void dlai_refiner_start(const refiner *r) {
-    for (int64_t i = 0; r->reciprocals && i < r->columns.x.rows.length; i++)
+    for (int64_t i = 0, n = held_by_row(r->columns.x); r->reciprocals && i < n; i++)
         r->reciprocals[i] = 1 / r->s->scales.cols[i];
     for (int64_t j = 0; j < r->residual.cols.length; j++)
         r->columns.boosts[j] = 1;

@@ -53,14 +53,13 @@ static void find_terms(attempt *t) {
     for (int64_t j = 0; j < r->residual.cols.length; j++)
         t->shares[j] = share_of(t, j);
     view_maxima(s->c, r->columns.x, (weighting){NULL, t->shares}, t->weights, NULL);
-    dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, (weighting){s->scales.rows, t->weights}, t->terms,
-               t->sums[1]);
+    tally_matrix(s, TALLY_ROW_SUMS, (weighting){s->scales.rows, t->weights}, t->terms, t->sums[1]);
 }
 
 static double backward_error(const attempt *t, const refiner *r) {
     double worst = 0;
     for (int bound = 0; bound < (t->s->scales.cols ? 2 : 1); bound++) {
-        for (int64_t i = 0; i < r->residual.rows.length; i++)
+        for (int64_t i = 0, n = held_count(t->s); i < n; i++)
             t->weights[i] = fmin(1 / t->sums[bound][i], type_largest(DLA_F64));
         view_maxima(t->s->c, r->residual, (weighting){t->weights, NULL}, NULL, r->spare);
         worst = fmax(worst, worst_ratio(r, r->spare, bound ? r->x_sizes : r->scaled_x_sizes, 1));
@@ -73,8 +72,9 @@ static errors measure(const attempt *t) {
     const refiner *r = &t->wanted;
     errors e = {backward_error(t, r), 0};
     view_maxima(t->s->c, r->residual, (weighting){NULL, t->shares}, t->weights, NULL);
-    for (int64_t i = 0; i < r->residual.rows.length; i++)
+    for (int64_t i = 0, n = held_count(t->s); i < n; i++)
         e.by_terms = fmax(e.by_terms, fmin(1, ratio(t->weights[i], t->terms[i])));
+    e.by_terms = largest_of_all(holders(t->s), e.by_terms);
     return e;
 }
 
@@ -127,14 +127,15 @@ static double forward_error(const attempt *t) {
     if (s->report.backward_error == 1)
         return INFINITY;
     view_maxima(s->c, r->residual, (weighting){NULL, t->shares}, t->weights, NULL);
-    for (int64_t i = 0; i < s->a.rows.length; i++)
-        t->weights[i] += rounding_bound(s->a.type, row_terms(s)) * t->terms[i];
+    double rounding = rounding_bound(s->a.type, row_terms(s));
+    for (int64_t i = 0, n = held_count(s); i < n; i++)
+        t->weights[i] += rounding * t->terms[i];
     double underflow = 0;
     for (int64_t j = 0; j < r->residual.cols.length; j++)
         underflow = fmax(underflow, dlai_refiner_underflow(r, j));
     /* Both factors are of C's size, but inverse. */
     double *left = t->sums[1];
-    for (int64_t i = 0; i < s->a.rows.length; i++)
+    for (int64_t i = 0, n = held_count(s); i < n; i++)
         left[i] = (s->scales.cols ? s->scales.cols[i] : 1) * t->stretch;
     return underflow + dlai_estimate_inverse(s->c, t->f, DLA_NORM_INF, s->norm, left, t->weights);
 }
@@ -147,10 +148,10 @@ static bool ignores_an_equation(const attempt *t) {
     view_maxima(s->c, r->columns.b, (weighting){0}, t->weights, NULL);
     view_maxima(s->c, r->residual, (weighting){0}, t->spare, NULL);
     double unit = dlai_largest_of(r->x_sizes, r->residual.cols.length) * t->stretch;
-    for (int64_t i = 0; i < s->a.rows.length; i++)
-        if (t->weights[i] > 0 && 2 * t->spare[i] > t->terms[i] * unit)
-            return true;
-    return false;
+    bool ignored = false;
+    for (int64_t i = 0, n = held_count(s); i < n && !ignored; i++)
+        ignored = t->weights[i] > 0 && 2 * t->spare[i] > t->terms[i] * unit;
+    return holds_on_any_rank(holders(s), ignored);
 }
 
 static bool is_acceptable(const attempt *t) {
@@ -168,9 +169,9 @@ static void solve(attempt *t) {
     dla_report *report = &s->report;
     dlai_refiner_start(&t->wanted);
     if (s->scales.cols)
-        dlai_tally(s->c, TALLY_ROW_SUMS, s->matrix, s->scales, t->sums[0], t->sums[1]);
+        tally_matrix(s, TALLY_ROW_SUMS, s->scales, t->sums[0], t->sums[1]);
     find_terms(t);
-    s->norm = dlai_largest_of(t->sums[0], s->a.rows.length);
+    s->norm = largest_held(s, t->sums[0]);
     errors e = refine(t);
     report->backward_error = e.by_row;
     s->unsettled = e.by_terms > STABILITY_MARGIN * rounding_bound(s->a.type, row_terms(s));
@@ -193,11 +194,11 @@ static void solve(attempt *t) {
 
 static attempt plan(linear_system *s, const dla_factors *f) {
     call *c = s->c;
-    int64_t n = s->a.rows.length;
+    int64_t n = held_count(s);
     attempt t = {.s = s, .mixed = f->matrix.view.type != s->a.type, .f = f};
     t.wanted = dlai_refiner_plan(s, s->wanted, f, NULL);
     if (!s->options.no_estimates && t.mixed) {
-        columns probe = dlai_columns_plan(s, view_scratch_on(c, s->a.grid, s->a.type, n, 1));
+        columns probe = dlai_columns_plan(s, vectors_scratch(s, s->a.type, s->a.rows.length, 1));
         t.probe = dlai_refiner_plan(s, probe, f, NULL);
     }
     t.sums[1] = dlai_call_scratch(c, n, sizeof(double));
@@ -231,7 +232,7 @@ static void load(const linear_system *s, dla_type type, dla_matrix *copy) {
     }
     kind->allocate_like(s->c, copy, s->matrix, type);
     if (dlai_call_agree(s->c))
-        dlai_weigh_matrix(s->matrix, s->scales, false, copy);
+        kind->weigh(s->matrix, s->scales, copy);
 }
 
 /* LU's factors are those of a matrix that is off by u times the growth. If that rivals rcond, they say

@@ -1,10 +1,13 @@
 /* What the parts of dla_linsolve() share. What is solved is (R A C) (C^-1 X) = R B, for diagonal R and C of
- * powers of two. All numbers here are the same on every rank, so all ranks take the same turns. */
+ * powers of two. Arrays by row or by column of A lie as its storage kind has them, and a rank may hold only a
+ * part. All other numbers here are the same on every rank, so all ranks take the same turns. */
 #pragma once
 
+#include "dist/move/messages.h"
 #include "ops/checkpoint/checkpoint.h"
 #include "ops/qr/qr.h"
 #include "ops/shared/storage.h"
+#include "ops/shared/weights.h"
 #include <dla/linsolve.h>
 
 /* Right-hand sides and their solutions. */
@@ -14,17 +17,24 @@ typedef struct columns {
     double *boosts;  /* what each column of both is multiplied by, to stay clear of the range's ends */
 } columns;
 
+/* Another R and C. */
+typedef struct suggestion {
+    bool made;
+    double *scales; /* one after the other */
+} suggestion;
+
 typedef struct linear_system {
     call *c;
     const dla_matrix *matrix; /* A, of any storage kind */
     view a;                   /* its view */
     columns wanted;
+    slab slab; /* if those are slab views: for the way in and out */
     dla_linsolve_options options;
     checkpoints *checkpoints; /* or NULL */
     dla_report report;
     dla_triangle triangle; /* to factor */
     weighting scales;      /* R and C */
-    double *suggestion;    /* another R and C, one after the other, unless the first number is 0 */
+    suggestion *suggested; /* outlasts the attempts that are given up */
     double largest;        /* the magnitude of A's largest entry */
     bool unstable;         /* elimination let the entries grow too much for its verdict to count */
     bool unsettled;        /* refinement left some equation with an error far above its own terms' rounding */
@@ -63,6 +73,29 @@ static inline int64_t row_terms(const linear_system *s) {
     return storage_of(s->matrix)->row_length(s->matrix);
 }
 
+/* The length of this rank's arrays for a square A, which is n in the comments below. */
+static inline int64_t held_count(const linear_system *s) {
+    return held_by_row(s->wanted.x);
+}
+
+/* The ranks over which a sum or a maximum of such arrays is completed. */
+static inline comm holders(const linear_system *s) {
+    return holders_by_row(s->c, s->wanted.x);
+}
+
+static inline double largest_held(const linear_system *s, const double *numbers) {
+    return largest_of_all(holders(s), dlai_largest_of(numbers, held_count(s)));
+}
+
+static inline void tally_matrix(const linear_system *s, tally kind, weighting w, double *first,
+                                double *second) {
+    storage_of(s->matrix)->tally(s->c, kind, s->matrix, w, first, second);
+}
+
+static inline view vectors_scratch(const linear_system *s, dla_type type, int64_t rows, int64_t cols) {
+    return storage_of(s->matrix)->vectors(s->c, s->matrix, type, rows, cols);
+}
+
 /* Chooses R and C, from the largest magnitudes of A's rows, which it may overwrite, and columns. `room` holds
  * 6 n numbers, and must last. */
 void dlai_equilibrate(linear_system *s, bool symmetrically, double *by_row, const double *by_col,
@@ -81,7 +114,8 @@ void dlai_suggest_scales(const linear_system *s, const dla_factors *f, double *r
 void dlai_fit_exponents(const linear_system *s, double *exponents, double *room);
 
 /* Makes `scales` bring each size to about 1, and returns it; or NULL if the sizes are alike and moderate. */
-const double *dlai_scales_if_needed(dla_type type, const double *sizes, int64_t count, double *scales);
+const double *dlai_scales_if_needed(const linear_system *s, const double *sizes, int64_t count,
+                                    double *scales);
 
 /* These make attempts until one settles the matter. */
 void dlai_try_square(linear_system *s, dla_method method);

@@ -1,6 +1,7 @@
 /* The one dispatch between dense and band matrices. */
 #pragma once
 
+#include "dist/move/slab.h"
 #include "ops/shared/algebra.h"
 #include "ops/shared/method.h"
 
@@ -18,6 +19,16 @@ typedef struct storage_kind {
     int64_t (*row_length)(const dla_matrix *a);
     /* Fills a zeroed handle with zeros that lie as the model's entries do. */
     void (*allocate_like)(call *c, dla_matrix *a, const dla_matrix *model, dla_type type);
+
+    /* Scratch for columns that `a` multiplies or gives; `a` may be that of factors. Arrays by row or by
+     * column of `a` lie as those by row of these do (weights.h). */
+    view (*vectors)(call *c, const dla_matrix *a, dla_type type, int64_t rows, int64_t cols);
+    /* For a kind that makes those slab views: the plan to load and store them. */
+    slab (*plan_slab)(call *c, const dla_matrix *a);
+
+    /* As dlai_tally() and weigh(). Both are collective over the call. */
+    void (*tally)(call *c, tally kind, const dla_matrix *a, weighting w, double *first, double *second);
+    void (*weigh)(const dla_matrix *from, weighting w, const dla_matrix *to);
 
     /* Steps. The product's left factor is a view of `a`. */
     void (*multiply)(call *c, const dla_matrix *a, const product *p);

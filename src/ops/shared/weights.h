@@ -1,27 +1,41 @@
-/* Weighted maxima, sums and copies of matrices and untransposed views, and probes to weigh. Every rank has
- * the whole of each array. */
+/* Weighted maxima, sums and copies of untransposed views, and probes to weigh. Every rank has the whole of
+ * each array, except that those by row of a slab view have only the rank's own rows. */
 #pragma once
 
 #include "dist/handles/matrix.h"
+#include "dist/move/slab.h"
 
-/* Collective over the call. */
-void dlai_tally(call *c, tally kind, const dla_matrix *a, weighting w, double *first, double *second);
-
-static inline void view_maxima(call *c, view a, weighting w, double *by_row, double *by_col) {
-    dlai_tally(c, TALLY_MAXIMA, AS_MATRIX(a), w, by_row, by_col);
+/* The length of this rank's arrays by row. */
+static inline int64_t held_by_row(view a) {
+    return view_is_slab(a) ? axis_count(a.rows) : a.rows.length;
 }
 
-/* For matrices that lie alike, and may be the same or differ in precision. Local. */
-void dlai_weigh_matrix(const dla_matrix *from, weighting w, bool adding, const dla_matrix *to);
+/* The ranks whose arrays by row make up a whole one. */
+static inline comm holders_by_row(const call *c, view a) {
+    return view_is_slab(a) ? c->comm : comm_alone();
+}
+
+/* Collective over the call. */
+void dlai_tally(call *c, tally kind, view a, weighting w, double *first, double *second);
+
+static inline void view_maxima(call *c, view a, weighting w, double *by_row, double *by_col) {
+    dlai_tally(c, TALLY_MAXIMA, a, w, by_row, by_col);
+}
+
+/* For views that lie alike, and may be the same or differ in precision. Local. */
+void dlai_weigh(view from, weighting w, bool adding, view to);
 
 static inline void weigh(view from, weighting w, bool adding, view to) {
-    dlai_weigh_matrix(AS_MATRIX(from), w, adding, AS_MATRIX(to));
+    dlai_weigh(from, w, adding, to);
 }
 
 /* As dla_matrix_fill_random(). Local. */
 void dlai_fill_random(const dla_matrix *a, uint64_t seed);
 
 double dlai_largest_of(const double *numbers, int64_t count);
+
+/* Divides the peers' numbers by the largest of them all, and returns that. Collective. */
+double dlai_normalize(comm peers, double *numbers, int64_t count);
 
 /* The normal number that is nearest to 2^exponent. */
 static inline double power_of_two(int64_t exponent) {

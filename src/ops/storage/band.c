@@ -20,6 +20,16 @@ static void allocate_like(call *c, dla_matrix *a, const dla_matrix *model, dla_t
     dlai_band_allocate(c, a, b->grid, type, b->n, b->lower, b->upper);
 }
 
+/* On one process, any view holds the part's rows, and the program's own then need no copy. */
+static view vectors(call *c, const dla_matrix *a, dla_type type, int64_t rows, int64_t cols) {
+    return c->comm.size == 1 ? view_scratch_on(c, a->view.grid, type, rows, cols)
+                             : dlai_slab_view(c, matrix_band(a), type, cols);
+}
+
+static slab plan_slab(call *c, const dla_matrix *a) {
+    return dlai_slab_plan(c, matrix_band(a), band_row_cut(matrix_band(a)));
+}
+
 typedef struct comparison {
     double tolerance;
     double gaps[2];
@@ -92,6 +102,10 @@ const storage_kind dlai_band_storage = {
     .check_finite = dlai_band_check_finite,
     .row_length = row_length,
     .allocate_like = allocate_like,
+    .vectors = vectors,
+    .plan_slab = plan_slab,
+    .tally = dlai_band_tally,
+    .weigh = dlai_band_weigh,
     .multiply = dlai_band_multiply,
     .norm = dlai_band_norm,
     .survey = survey_entries,

@@ -5,6 +5,7 @@
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/storage.h"
+#include "ops/shared/weights.h"
 
 static void fill(const dla_matrix *a, dla_scalar off_diagonal, dla_scalar on_diagonal) {
     dlai_block_fill(view_local(a->view), off_diagonal);
@@ -17,6 +18,19 @@ static bool check_entries(call *c, const char *name, region r, const dla_matrix 
 
 static void allocate_like(call *c, dla_matrix *a, const dla_matrix *model, dla_type type) {
     dlai_matrix_allocate_like(c, a, model->view, type);
+}
+
+static view vectors(call *c, const dla_matrix *a, dla_type type, int64_t rows, int64_t cols) {
+    return view_scratch_on(c, a->view.grid, type, rows, cols);
+}
+
+static void tally_entries(call *c, tally kind, const dla_matrix *a, weighting w, double *first,
+                          double *second) {
+    dlai_tally(c, kind, a->view, w, first, second);
+}
+
+static void weigh_entries(const dla_matrix *from, weighting w, const dla_matrix *to) {
+    weigh(from->view, w, false, to->view);
 }
 
 static void multiply(call *c, const dla_matrix *a, const product *p) {
@@ -91,6 +105,9 @@ const storage_kind dlai_dense_storage = {.fill = fill,
                                          .check_finite = check_entries,
                                          .row_length = dla_matrix_cols,
                                          .allocate_like = allocate_like,
+                                         .vectors = vectors,
+                                         .tally = tally_entries,
+                                         .weigh = weigh_entries,
                                          .multiply = multiply,
                                          .norm = norm,
                                          .survey = survey_entries,
