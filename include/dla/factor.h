@@ -50,7 +50,9 @@ DLA_API dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows
                                      int64_t *extra_bytes);
 
 /** Solves op(A) X = B for any number of right-hand sides; x may be b. QR and pivoted Cholesky give the
- * least-squares solution of least norm; only QR takes a rectangular A. Collective.
+ * least-squares solution of least norm; only QR takes a rectangular A. If the rank is below A's number of
+ * columns, the first solve makes a second factorization of columns x rank entries, which the factors keep.
+ * Collective.
  *
  * - DLA_ERR_SINGULAR: the pivot at the position is zero or, with DLA_QR, that column depends on the earlier
  *   ones to working precision. x is unchanged.

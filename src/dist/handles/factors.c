@@ -82,6 +82,7 @@ void dla_factors_destroy(dla_factors *factors) {
         return;
     dlai_watch_stop(&factors->watch);
     dlai_matrix_clear(&factors->matrix);
+    dlai_free(factors->rows);
     factors->tag = 0;
     dlai_free(factors);
 }

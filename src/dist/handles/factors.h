@@ -6,7 +6,7 @@
 
 enum { FACTORS_TAG = 0x646c6146 };
 
-/* All but the matrix and its guards is the same on every rank. */
+/* All but the entries and their guards is the same on every rank. */
 struct dla_factors {
     uint32_t tag;
     dla_method kind;
@@ -16,9 +16,12 @@ struct dla_factors {
     watch watch;
     uint64_t fingerprint;     /* of this process's entries */
     _Atomic bool independent; /* the method's check has passed */
-    int64_t zero_pivot;       /* the first, or -1 */
-    int64_t rank;             /* min(rows, cols), unless the method reveals it */
-    block scalars;            /* a column of min(rows, cols): geqrf's tau, or sytrf_rk's e */
+    /* For a rank below the number of columns: NULL until the first solve, then one allocation that never
+     * changes (ops/qr/qr.h). */
+    struct row_factors *_Atomic rows;
+    int64_t zero_pivot; /* the first, or -1 */
+    int64_t rank;       /* min(rows, cols), unless the method reveals it */
+    block scalars;      /* a column of min(rows, cols): geqrf's tau, or sytrf_rk's e */
     /* One per column, from 0: getrf's swaps; the permutation of pstrf or geqp3; or sytrf_rk's swaps, where
      * those of a 2 x 2 block are complemented, and so equal LAPACK's negative entries. */
     int32_t pivots[];

@@ -152,10 +152,9 @@ static void factor(call *c, factoring *work) {
 /* The least-squares solution of least norm. For the first `rank` columns L = Z U, (L L^H)^+ = Z U^-H U^-1
  * Z^H. L's entries are square roots, so they need no headroom. */
 static void solve_deficient(call *c, const dla_factors *f, dla_op op, view x) {
-    RELEASE_ON_RETURN(c);
-    view l = view_cols(view_as_lower(f->matrix.view, f->options.triangle), 0, f->rank);
-    l.conjugated = type_is_complex(l.type) && (f->options.triangle == DLA_UPPER) != (op == DLA_TRANS);
-    row_factors z = dlai_row_factors(c, l);
+    row_factors z = dlai_row_factors(c, f, op);
+    if (c->agreed)
+        return;
     view u = view_rows(z.packed, 0, f->rank), top = view_rows(x, 0, f->rank);
     dlai_reflect(c, DLA_CONJ_TRANS, z.packed, z.tau, x);
     dlai_trsm(c, UPPER, u, top);
@@ -170,5 +169,12 @@ static void solve(call *c, const dla_factors *f, dla_op op, view x) {
     dlai_permute_rows(c, f->pivots, true, x);
 }
 
-const factorization dlai_cholesky_pivoted = {
-    .factor = factor, .solve = solve, .determinant = dlai_diagonal_determinant};
+static void factor_rows(call *c, const dla_factors *f) {
+    if (factors_are_singular(f))
+        dlai_row_factors(c, f, DLA_NO_TRANS);
+}
+
+const factorization dlai_cholesky_pivoted = {.factor = factor,
+                                             .solve = solve,
+                                             .determinant = dlai_diagonal_determinant,
+                                             .check_independent = factor_rows};

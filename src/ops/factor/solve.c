@@ -9,6 +9,7 @@
 bool dlai_check_solvable(call *c, const dla_factors *f) {
     dlai_call_share(c, "the factors' method", f->kind);
     dlai_call_share(c, "the factors' rank", f->rank);
+    dlai_call_share(c, "whether the factors have been solved with", f->rows != NULL);
     if (dlai_check_not_stale(c, f) && f->zero_pivot >= 0)
         return dlai_fail_zero_pivot(c, f->zero_pivot);
     return method_of(f)->least_squares ? call_ok(c)
@@ -41,8 +42,8 @@ void dlai_solve(call *c, const dla_factors *f, dla_op op, view b, view x) {
 bool dlai_check_independent(call *c, const dla_factors *f) {
     if (method_of(f)->check_independent && !f->independent)
         method_of(f)->check_independent(c, f);
-    if (call_runs(c))
-        ((dla_factors *)f)->independent = call_ok(c);
+    if (call_runs(c) && call_ok(c))
+        ((dla_factors *)f)->independent = true;
     return call_ok(c);
 }
 

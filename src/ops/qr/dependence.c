@@ -41,23 +41,21 @@ static double make_probes(call *c, const probing *p) {
     return shrink;
 }
 
-/* A step that sets the sizes of the results' rows. */
-static void probe(call *c, const probing *p) {
+/* A step that sets the sizes of the results' rows. `z` is zeroed unless R is wide. */
+static void probe(call *c, const probing *p, const row_factors *z) {
     RELEASE_ON_RETURN(c);
     int64_t m = p->r.rows.length, n = p->r.cols.length;
     view results = view_rows(p->probes, 0, m);
     double shrink = call_runs(c) ? make_probes(c, p) : 1;
-    row_factors z = {0};
     if (m < n) {
-        z = dlai_row_factors(c, view_adjoint(p->r));
-        dlai_reflect(c, DLA_CONJ_TRANS, z.packed, z.tau, p->probes);
-        dlai_trsm(c, UPPER, view_rows(z.packed, 0, m), results);
+        dlai_reflect(c, DLA_CONJ_TRANS, z->packed, z->tau, p->probes);
+        dlai_trsm(c, UPPER, view_rows(z->packed, 0, m), results);
     } else {
         dlai_trsm(c, LOWER, view_adjoint(p->r), results);
     }
     if (call_prepares(c))
         return;
-    view_maxima(c, results, (weighting){z.room.needed ? z.room.scales : NULL, NULL}, p->sizes, NULL);
+    view_maxima(c, results, (weighting){z->room.needed ? z->room.scales : NULL, NULL}, p->sizes, NULL);
     for (int64_t i = 0; i < m; i++)
         p->sizes[i] /= shrink;
 }
@@ -81,14 +79,15 @@ static double concentration(call *c, const probing *p) {
 
 void dlai_qr_check_independent(call *c, const dla_factors *f) {
     RELEASE_ON_RETURN(c);
-    if (f->kind == DLA_QR_PIVOTED)
-        return;
     view a = f->matrix.view;
+    row_factors z = f->rank < a.cols.length ? dlai_row_factors(c, f, DLA_NO_TRANS) : (row_factors){0};
+    if (f->kind == DLA_QR_PIVOTED || c->agreed)
+        return;
     int64_t steps = diagonal_length(a), n = a.cols.length;
     probing p = {view_rows(a, 0, steps), .probes = dlai_scratch_beside(c, a, n, PROBES)};
     p.norms = dlai_call_scratch(c, n, sizeof(double));
     p.sizes = dlai_call_scratch(c, n, sizeof(double));
-    probe(c, &p);
+    probe(c, &p, &z);
     bool wide = steps < a.cols.length;
     double noise = qr_noise(a.type, max64(a.rows.length, a.cols.length));
     if (!wide && (call_prepares(c) || dlai_largest_of(p.sizes, steps) * noise >= 1))

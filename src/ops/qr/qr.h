@@ -22,17 +22,16 @@ void dlai_geqp3(call *c, view original, block tau, int32_t *order, const headroo
 
 void dlai_qr_check_independent(call *c, const dla_factors *f);
 
-/* R's rows as the columns of a tall matrix, with its own QR: R^H S = Z U, or R^T S for the transposed view.
- * S is the headroom's. */
+/* R's rows as the columns of a tall matrix, with its own QR: R^H S = Z U. S is the headroom's. */
 typedef struct row_factors {
     view packed;
     block tau;
     headroom room;
-
 } row_factors;
 
-/* A step, whose scratch lasts. */
-row_factors dlai_row_factors(call *c, view rows);
+/* Those of the first `rank` rows of a QR's R, or of a pivoted Cholesky's L^H. The handle keeps them from the
+ * first call on, which agrees and may fail. For DLA_TRANS they are seen conjugated. A step. */
+row_factors dlai_row_factors(call *c, const dla_factors *f, dla_op op);
 
 /* The plan of any number of solves. If R is wider than its rank, it holds the factors of R's rows. */
 typedef struct qr_solver {
@@ -40,13 +39,16 @@ typedef struct qr_solver {
     row_factors z;
 } qr_solver;
 
-/* A step, whose scratch lasts. It agrees. A plan is for DLA_TRANS, or for the other two. */
+/* A step. It agrees. A plan is for DLA_TRANS, or for the other two. */
 qr_solver dlai_qr_solver(call *c, const dla_factors *f, dla_op op);
 
 /* A step: the least-squares solution of least norm. x may be identical to b. */
 void dlai_qr_solve(call *c, const qr_solver *s, dla_op op, view b, view x);
 
-/* Scratch whose rows lie as those of `a`, so that reflectors only travel along process rows. */
+/* A view without entries whose rows lie as those of `a`, so that reflectors only travel along process rows.
+ */
+view dlai_shape_beside(view a, int64_t rows, int64_t cols);
+
 view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols);
 
 /* The two-norms of the columns of an upper trapezoid, on every rank, through as many spare numbers. */

@@ -7,28 +7,23 @@
 #include "ops/shared/diagonal.h"
 #include "ops/shared/weights.h"
 
-view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols) {
+view dlai_shape_beside(view a, int64_t rows, int64_t cols) {
     int64_t size = dlai_preferred_block(cols, (int)max64(a.rows.procs, a.cols.procs));
-    return view_scratch(c, a, axis_part(a.rows, 0, rows), grid_axis(a.grid, a.cols.over, cols, size, 0));
+    return view_packed(a, axis_part(a.rows, 0, rows), grid_axis(a.grid, a.cols.over, cols, size, 0),
+                       (block){0});
 }
 
-row_factors dlai_row_factors(call *c, view rows) {
-    view model = rows.transposed ? view_transpose(rows) : rows;
-    row_factors z = {.packed = dlai_scratch_beside(c, model, rows.rows.length, rows.cols.length)};
-    z.tau = block_scratch(c, rows.type, rows.cols.length, 1);
-    view_copy(c, rows, z.packed);
-    view_fill(c, region_strict(false), z.packed, 0);
-    z.room = dlai_make_headroom(c, z.packed, NULL);
-    dlai_geqrf(c, z.packed, z.tau, &(progress_state){0});
-    return z;
+view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols) {
+    view shape = dlai_shape_beside(a, rows, cols);
+    return view_scratch(c, shape, shape.rows, shape.cols);
 }
 
 qr_solver dlai_qr_solver(call *c, const dla_factors *f, dla_op op) {
     qr_solver s = {.f = f};
     view r = view_rows(f->matrix.view, 0, f->rank);
     if (f->rank < r.cols.length) {
-        s.z = dlai_row_factors(c, op == DLA_TRANS ? view_transpose(r) : view_adjoint(r));
-        if (call_runs(c))
+        s.z = dlai_row_factors(c, f, op);
+        if (call_runs(c) && call_ok(c))
             dlai_check_diagonal_nonzero(c, "the triangular factor of the matrix's rows", s.z.packed);
         dlai_call_agree(c);
     } else if (call_prepares(c)) {

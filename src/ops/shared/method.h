@@ -32,7 +32,8 @@ typedef struct factorization {
     determinant (*determinant)(call *c, const dla_factors *f);
     /* Optional: faster than solving for the identity. x may be the factored matrix. */
     void (*invert)(call *c, const dla_factors *f, view x);
-    /* Optional: fails on all ranks if the factors are singular to working precision. */
+    /* Optional, before the first solve writes anything: makes what the handle keeps for solves, and fails on
+     * all ranks if it cannot, or if the factors are singular to working precision. */
     void (*check_independent)(call *c, const dla_factors *f);
 
 } factorization;

@@ -102,6 +102,47 @@ static void work_at_once(bool shares_the_world) {
     }
 }
 
+typedef struct sharer {
+    const dla_factors *factors;
+    dla_matrix *x;
+    pthread_barrier_t *start;
+} sharer;
+
+static void *solve_with_shared(void *state) {
+    const sharer *s = state;
+    pthread_barrier_wait(s->start);
+    OK(dla_solve(s->factors, DLA_NO_TRANS, s->x, s->x));
+    return NULL;
+}
+
+/* Each may be the first, which completes deficient factors. */
+static void solve_at_once(dla_method method) {
+    worker w = {.grid = dla_world()};
+    dla_matrix *thin = random_matrix(&w, 300, 200), *a = random_matrix(&w, 300, 300);
+    dla_factors *factors;
+    OK(dla_gemm(DLA_NO_TRANS, DLA_TRANS, 1, thin, thin, 0, a));
+    OK(dla_factor(a, method, &(dla_factor_options){.tolerance = 1e-8}, &factors));
+    CHECK(dla_factors_rank(factors) == 200);
+    pthread_barrier_t start;
+    CHECK(pthread_barrier_init(&start, NULL, THREADS) == 0);
+    sharer sharers[THREADS];
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        sharers[i] = (sharer){factors, random_matrix(&w, 300, 2), &start};
+        CHECK(pthread_create(&threads[i], NULL, solve_with_shared, &sharers[i]) == 0);
+    }
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    for (int i = 0; i < THREADS; i++) {
+        keep_norm(&w, sharers[i].x);
+        CHECK(w.results[i] == w.results[0]);
+    }
+    pthread_barrier_destroy(&start);
+    dla_factors_destroy(factors);
+    dla_matrix_destroy(a);
+    dla_matrix_destroy(thin);
+}
+
 /* A second thread's call, made while the first is inside one. */
 typedef struct intrusion {
     dla_grid *grid;
@@ -167,6 +208,10 @@ int main(int argc, char **argv) {
     check_intrusion(duplicate, in_turn ? "MPI_THREAD_MULTIPLE" : NULL);
     if (!in_turn)
         work_at_once(is_serial);
+    if (is_serial) {
+        solve_at_once(DLA_QR_PIVOTED);
+        solve_at_once(DLA_CHOLESKY_PIVOTED);
+    }
     dla_grid_destroy(reshaped);
     dla_grid_destroy(duplicate);
     return dla_finalize() != DLA_OK;
