@@ -10,18 +10,17 @@
 
 enum { MAX_ROWS = 256, MAX_SETUPS = 64, FINALISTS = 2, LIMIT_ORDER = 2500 };
 
-static const char USAGE[] =
-    "Usage: dla-bench [OPTION...] [ROW...]\n"
-    "Runs the rows that match the shell patterns, or all.\n\n"
-    "  --list       print the rows' names\n"
-    "  --size N     scale each row so that its largest dimension is N\n"
-    "  --inner K    give products this inner dimension\n"
-    "  --types SDCZ run the rows that have them in these precisions, such as sz\n"
-    "  --rounds N   take the best of N (5)\n"
-    "  --rows P     give dla so many process rows instead of its default grid\n"
-    "  --block N    give dla this block size instead of its default\n"
-    "  --peers LIST try only these process rows and blocks for the peer, such as 4:64,8:32, without the limit\n"
-    "  --alone      leave out the peer and the limit, for profiling\n";
+static const char USAGE[] = "Usage: dla-bench [OPTION...] [ROW...]\n"
+                            "Runs the rows that match the shell patterns, or all.\n\n"
+                            "  --list       print the rows' names\n"
+                            "  --size N     scale each row so that its largest dimension is N\n"
+                            "  --inner K    give products this inner dimension\n"
+                            "  --types SDCZ run the rows that have them in these precisions, such as sz\n"
+                            "  --rounds N   take the best of N (5)\n"
+                            "  --rows P     give dla so many process rows instead of its default grid\n"
+                            "  --block N    give dla this block size instead of its default\n"
+                            "  --alone      leave out the peer and the limit, for profiling\n"
+                            "  --peer       with --alone, --rows and --block: time the peer in dla's place\n";
 
 static const double BRIEF_SECONDS = 0.02, CLOSE = 1.2;
 static const char TYPE_LETTERS[] = "sdcz";
@@ -30,8 +29,8 @@ static const row *rows[MAX_ROWS];
 static int row_count;
 static struct {
     int64_t size, inner, rounds, rows, block;
-const char *types, *peers;
-    bool alone, list;
+    const char *types;
+    bool alone, peer, list;
 } options = {.rounds = 5};
 
 /* One side of a comparison with its grid and block, and its best so far. */
@@ -69,11 +68,12 @@ static int64_t scaled(const row *r, int64_t size) {
 }
 
 static setup make_setup(const row *r, bool is_peer, int grid_rows, int64_t block) {
-    setup s = {{r, is_peer, scaled(r, r->m), scaled(r, r->n), options.inner ? options.inner : scaled(r, r->k), .layout = {.block_rows = block, .block_cols = block}},
+    setup s = {{r, is_peer, scaled(r, r->m), scaled(r, r->n), options.inner ? options.inner : scaled(r, r->k),
+                .layout = {.block_rows = block, .block_cols = block}},
                {.seconds = INFINITY}};
     s.trial.grid = dla_world();
-if (grid_rows > 0)
-must(dla_grid_create(dla_world(), grid_rows, 0, &s.trial.grid));
+    if (grid_rows > 0)
+        must(dla_grid_create(dla_world(), grid_rows, 0, &s.trial.grid));
     return s;
 }
 
@@ -88,17 +88,6 @@ static void run_once(setup *s) {
 static int by_time(const void *a, const void *b) {
     double difference = ((const setup *)a)->best.seconds - ((const setup *)b)->best.seconds;
     return (difference > 0) - (difference < 0);
-}
-
-static int list_given_peers(const row *r, setup *peers) {
-    int count = 0;
-    for (const char *text = options.peers; text && count < MAX_SETUPS; text = strchr(text, ',')) {
-        char *end;
-        int grid_rows = (int)strtol(text + (*text == ','), &end, 10);
-        peers[count++] = make_setup(r, true, grid_rows, strtoll(end + (*end == ':'), &end, 10));
-        text = end;
-    }
-    return count;
 }
 
 static int list_peers(const row *r, setup *peers) {
@@ -149,24 +138,24 @@ static void print_result(const setup *ours, const setup *peer, double limit) {
  * with all that are too brief for one run to rank them. */
 static bool contends(const setup *sorted, int place, int round) {
     double seconds = sorted[place].best.seconds;
-    return round == 0 || options.peers || seconds < BRIEF_SECONDS ||
+    return round == 0 || seconds < BRIEF_SECONDS ||
            (place < FINALISTS && seconds <= CLOSE * sorted[0].best.seconds);
 }
 
 static void compare(const row *r) {
     static setup peers[MAX_SETUPS];
-    setup ours = make_setup(r, false, r->grid_rows ? r->grid_rows : (int)options.rows, options.block);
-    int count = options.alone ? 0 : (options.peers ? list_given_peers : list_peers)(r, peers);
+    setup ours = make_setup(r, options.peer, r->grid_rows ? r->grid_rows : (int)options.rows, options.block);
+    int count = options.alone ? 0 : list_peers(r, peers);
     double limit = 0;
     for (int round = 0; round < options.rounds; round++) {
         run_once(&ours);
         for (int i = 0; i < count && contends(peers, i, round); i++) {
-            if (i > 0 && ours.best.seconds < BRIEF_SECONDS && !options.peers)
+            if (i > 0 && ours.best.seconds < BRIEF_SECONDS)
                 run_once(&ours);
             run_once(&peers[i]);
         }
         qsort(peers, (size_t)count, sizeof *peers, by_time);
-        if (r->flops && !options.alone && !options.types && !options.peers)
+        if (r->flops && !options.alone && !options.types)
             limit = fmax(limit, measure_limit());
     }
     if (dla_grid_rank(dla_world()) == 0)
@@ -185,22 +174,33 @@ static void compare_types(const row *r) {
 }
 
 static bool parse_options(int argc, char **argv) {
-    static const struct option known[] = {
-        {"size", 1, NULL, 's'},  {"rounds", 1, NULL, 'r'}, {"types", 1, NULL, 't'}, {"block", 1, NULL, 'b'},
-        {"inner", 1, NULL, 'k'}, {"rows", 1, NULL, 'p'}, {"peers", 1, NULL, 'P'}, {"alone", 0, NULL, 'a'}, {"list", 0, NULL, 'l'},   {"help", 0, NULL, '?'},  {0}};
+    static const struct option known[] = {{"size", 1, NULL, 's'},
+                                          {"rounds", 1, NULL, 'r'},
+                                          {"types", 1, NULL, 't'},
+                                          {"block", 1, NULL, 'b'},
+                                          {"inner", 1, NULL, 'k'},
+                                          {"rows", 1, NULL, 'p'},
+                                          {"peer", 0, NULL, 'P'},
+                                          {"alone", 0, NULL, 'a'},
+                                          {"list", 0, NULL, 'l'},
+                                          {"help", 0, NULL, '?'},
+                                          {0}};
     for (int found; (found = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         int64_t *number = found == 's'   ? &options.size
                           : found == 'r' ? &options.rounds
-                          : found == 'b' ? &options.block : found == 'k' ? &options.inner : found == 'p' ? &options.rows
+                          : found == 'b' ? &options.block
+                          : found == 'k' ? &options.inner
+                          : found == 'p' ? &options.rows
                                          : NULL;
         if (found == '?' || (number && (*number = strtoll(optarg, NULL, 10)) < 1))
             return false;
         options.types = found == 't' ? optarg : options.types;
-        options.peers = found == 'P' ? optarg : options.peers;
-options.alone = options.alone || found == 'a';
+        options.peer = options.peer || found == 'P';
+        options.alone = options.alone || found == 'a';
         options.list = options.list || found == 'l';
     }
-    return (!options.types || strspn(options.types, TYPE_LETTERS) == strlen(options.types)) && (!options.peers || strspn(options.peers, "0123456789:,") == strlen(options.peers));
+    return (!options.types || strspn(options.types, TYPE_LETTERS) == strlen(options.types)) &&
+           (!options.peer || (options.alone && options.rows && options.block));
 }
 
 static bool is_chosen(const row *r, int count, char **patterns) {

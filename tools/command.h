@@ -23,7 +23,8 @@ typedef struct command {
     flag flags[MAX_FLAGS - COMMON_FLAGS]; /* beside those that every command takes */
     const char *results[MAX_RESULTS];     /* the flags that name a matrix's file to write */
     bool writes_last_operand;
-    bool any_grid; /* --grid need not fit the running ranks, and no grid is made */
+    bool measures_machine; /* that operand is its profile, which DLA_MACHINE may name already */
+    bool any_grid;         /* --grid need not fit the running ranks, and no grid is made */
     void (*run)(invocation *in);
     struct command *next;
 } command;

@@ -40,14 +40,21 @@ static dla_grid *all_ranks(invocation *in, bool has_front) {
     return in->exit_status == 0 ? all : NULL;
 }
 
+/* The world is already placed by hosts. */
+static bool arrange(invocation *in, dla_grid *all) {
+    if (in->grid_rows || in->grid_cols)
+        return succeeded(in, dla_grid_create(all, in->grid_rows, in->grid_cols, &in->grid));
+    in->grid = all;
+    return true;
+}
+
 static void run_command(invocation *in, bool has_front) {
     if (!is_copy && !accept_review(in))
         return;
     bool needs_grid = !in->command->any_grid;
     dla_grid *all = needs_grid ? all_ranks(in, has_front) : NULL;
     show_progress(in);
-    if (!needs_grid || (all && succeeded(in, dla_grid_create(all, in->grid_rows, in->grid_cols, &in->grid)) &&
-                        check_paths(in)))
+    if (!needs_grid || (all && arrange(in, all) && check_paths(in)))
         in->command->run(in);
     destroy_matrices();
     dla_grid_destroy(in->grid);
@@ -83,6 +90,8 @@ int main(int argc, char **argv) {
     invocation in = {.report = json_object()};
     bool runs = parse_arguments(&in, argc, argv);
     bool is_sound = runs && review_paths(&in);
+    if (in.command && in.command->measures_machine)
+        unsetenv("DLA_MACHINE");
     if (!is_sound)
         unsetenv("DLA_TRACE"); /* whose file may be an input */
     if (!is_sound || !needs_launcher(&in))

@@ -14,7 +14,7 @@
 
 enum { MOST_FILES = MAX_OPERANDS + MAX_RESULTS + 2, MOST_LINKS = 40 };
 
-typedef enum role { INPUT, RESULT, CHECKPOINT, TRACE } role;
+typedef enum role { INPUT, RESULT, CHECKPOINT, SPEEDS, TRACE } role;
 
 typedef struct named_file {
     role role;
@@ -61,7 +61,7 @@ static void add_file(invocation *in, role kind, const char *dashes, const char *
         return;
     if (kind != TRACE && strcmp(*path, "-") == 0) {
         *path = kind == INPUT ? "/dev/stdin" : "/dev/stdout";
-        in->reports_on_stderr = in->reports_on_stderr || kind == RESULT;
+        in->reports_on_stderr = in->reports_on_stderr || kind == RESULT || kind == SPEEDS;
     }
     files[file_count] = (named_file){kind, dashes, label, .path = *path};
     locate(&files[file_count++]);
@@ -71,7 +71,11 @@ static void list_files(invocation *in) {
     const command *c = in->command;
     for (int i = 0; i < in->operand_count && !c->any_grid; i++) {
         bool is_result = c->writes_last_operand && i == in->operand_count - 1;
-        add_file(in, is_result ? RESULT : INPUT, "", is_result ? "the output" : "an input", &in->operands[i]);
+        add_file(in,
+                 !is_result            ? INPUT
+                 : c->measures_machine ? SPEEDS
+                                       : RESULT,
+                 "", is_result ? "the output" : "an input", &in->operands[i]);
     }
     for (int i = 0; in->flags[i].name; i++) {
         const char *name = in->flags[i].name;
@@ -127,6 +131,9 @@ static void review(const named_file *f) {
         find_fault("--checkpoint is %s; it must be a regular file", f->path);
     if (f->role == RESULT && !is_stream(f) && !has_known_extension(f->path))
         find_fault("%s must end in .npy, .mtx or .mtx.gz", f->path);
+    if (f->role == SPEEDS &&
+        (fnmatch("*.npy", f->path, FNM_CASEFOLD) == 0 || fnmatch("*.mtx*", f->path, FNM_CASEFOLD) == 0))
+        find_fault("%s is a matrix's name; the profile is text, and would replace it", f->path);
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
         struct stat printed;
         if (f->role != INPUT && !is_stream(f) && fstat(stream, &printed) == 0 && f->exists &&

@@ -18,7 +18,7 @@ triangular_routine ALL_TYPES(trsm), ALL_TYPES(trmm);
 void pdtran_(const int *m, const int *n, const double *alpha, MATRIX_PARAMETERS, const double *beta,
              MATRIX_PARAMETERS);
 
-enum { TRANSPOSE_A = 1, TRANSPOSE_B = 2, FOX = 4, SOLVE = 8 };
+enum { TRANSPOSE_A = 1, TRANSPOSE_B = 2, FOX = 4, SOLVE = 8, SUMMA = 16, REPLICATED = 32 };
 
 static const double ONE[2] = {1}, ZERO[2];
 
@@ -68,13 +68,21 @@ static void prepare_product(trial *t) {
     t->c = trial_matrix(t, t->m, t->n, 0);
 }
 
+static dla_algorithm algorithm_of(const trial *t) {
+    int variant = t->row->variant;
+    return variant & FOX          ? DLA_ALGORITHM_FOX
+           : variant & SUMMA      ? DLA_ALGORITHM_SUMMA
+           : variant & REPLICATED ? DLA_ALGORITHM_REPLICATED
+                                  : DLA_ALGORITHM_AUTO;
+}
+
 static void gemm(trial *t) {
     if (t->is_peer)
         FOR_TYPE(t, gemm)
     (letter_for(t, TRANSPOSE_A), letter_for(t, TRANSPOSE_B), BY_REFERENCE(t->m), BY_REFERENCE(t->n),
      BY_REFERENCE(t->k), one_for(t), WHOLE(t->a), WHOLE(t->b), ZERO, WHOLE(t->c));
-    else must(dla_gemm_using(t->row->variant & FOX ? DLA_ALGORITHM_FOX : DLA_ALGORITHM_AUTO,
-                             op_for(t, TRANSPOSE_A), op_for(t, TRANSPOSE_B), 1, t->a, t->b, 0, t->c));
+    else must(dla_gemm_using(algorithm_of(t), op_for(t, TRANSPOSE_A), op_for(t, TRANSPOSE_B), 1, t->a, t->b,
+                             0, t->c));
 }
 
 static double check_product(trial *t) {
@@ -180,6 +188,8 @@ __attribute__((constructor)) static void add_rows(void) {
         {"gemm-inner", "pdgemm", DLA_F64, .m = 256, .n = 256, .k = 200000, GEMM},
         {"gemm-inner-tn", "pdgemm", DLA_F64, .m = 256, .n = 256, .k = 200000, .variant = TRANSPOSE_A, GEMM},
         {"gemm-thin", "pdgemm", DLA_F64, .m = 8000, .n = 16, .k = 8000, GEMM},
+        {"summa", "pdgemm", DLA_F64, CUBE, .variant = SUMMA, GEMM},
+        {"replicated", "pdgemm", DLA_F64, CUBE, .variant = REPLICATED, GEMM},
         {"fox", "pdgemm", DLA_F64, CUBE, .variant = FOX, GEMM},
         {"fox-2x1", "pdgemm", DLA_F64, CUBE, .variant = FOX, .grid_rows = 2, GEMM},
         {"gemv", "pdgemv", DLA_F64, CUBE, GEMV},

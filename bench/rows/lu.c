@@ -17,7 +17,7 @@ static void prepare(trial *t) {
 }
 
 static void factor(trial *t) {
-    must(dla_factor(t->a, DLA_LU, NULL, &t->factors));
+    must(dla_factor(t->a, DLA_LU, &(dla_factor_options){.tournament = t->row->variant}, &t->factors));
 }
 
 static void factor_peer(trial *t) {
@@ -55,6 +55,7 @@ __attribute__((constructor)) static void add_rows(void) {
         {"lu-1000", "pdgetrf", DLA_F64, .n = 1000, FACTORING},
         {"lu-8000", "pdgetrf", DLA_F64, .n = 8000, FACTORING},
         {"lu-2x1", "pdgetrf", DLA_F64, .n = 4000, .grid_rows = 2, FACTORING},
+        {"lu-tournament", "pdgetrf", DLA_F64, .n = 4000, .variant = 1, FACTORING},
         {"lu-complex", "pzgetrf", DLA_C128, .n = 3000, FACTORING},
         {"solve-one", "p?getrs", DLA_F64, .n = 4000, .any_type = true, .prepare = prepare_factors,
          .run = solve, .run_peer = solve, .residual = check_solution},

@@ -92,9 +92,10 @@ DLA_API dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dl
 
 /** The algorithms for a product on several processes. */
 typedef enum dla_algorithm {
-    DLA_ALGORITHM_AUTO = 0,  /**< Keeps C, A or B in place, or deals out the inner dimension, by shape. */
-    DLA_ALGORITHM_SUMMA = 1, /**< Broadcasts A along process rows and B along process columns. */
-    DLA_ALGORITHM_FOX = 2    /**< Broadcasts A along process rows and rolls B up the process columns. */
+    DLA_ALGORITHM_AUTO = 0,      /**< Whichever the cost model expects to be the fastest. */
+    DLA_ALGORITHM_SUMMA = 1,     /**< Broadcasts A along process rows and B along process columns. */
+    DLA_ALGORITHM_FOX = 2,       /**< Broadcasts A along process rows and rolls B up the process columns. */
+    DLA_ALGORITHM_REPLICATED = 3 /**< 2.5D: layers of processes each take a part of the inner dimension. */
 } dla_algorithm;
 
 /** dla_gemm() by a named algorithm. Each takes any sizes, layouts and grids. Collective. */

@@ -26,7 +26,8 @@ typedef struct dla_factor_options {
     int restore;           /**< Nonzero: a failed Cholesky leaves the matrix as it was. */
     double tolerance;  /**< Where a pivoted method stops counting the rank, relative to its first pivot. */
     int has_tolerance; /**< Nonzero: a tolerance of zero is meant. */
-    int reserved[27];  /**< Must be zero. */
+    int tournament;   /**< Nonzero: LU may choose a panel's pivots by a tournament, and not as LAPACK does. */
+    int reserved[26]; /**< Must be zero. */
 } dla_factor_options;
 
 /** Overwrites `a` with its factors. The handle owns the pivots and keeps the storage alive. Collective.

@@ -6,7 +6,9 @@
 
 #include <dla/types.h>
 
-/** The grid of all processes, or NULL outside dla_init() and dla_finalize(). The library owns it. Local. */
+/** The grid of all processes, or NULL outside dla_init() and dla_finalize(). The library owns it. Its ranks
+ * go row by row, but if dla_init() has started MPI on several hosts with several ranks, they go column by
+ * column and host after host. Local. */
 DLA_API dla_grid *dla_world(void);
 
 /** Arranges the parent's group as rows x cols, row by row; 0 chooses. Ranks keep their numbers. Those beyond
@@ -58,10 +60,10 @@ typedef enum dla_scope {
 
 /** How products and factorizations send a panel along a process row or column. */
 typedef enum dla_broadcast {
-    DLA_BROADCAST_NATIVE = 0, /**< MPI's own nonblocking broadcast; the default between two processes. */
+    DLA_BROADCAST_NATIVE = 0, /**< MPI's own nonblocking broadcast. */
     DLA_BROADCAST_TREE = 1,   /**< A binomial spanning tree. */
-    DLA_BROADCAST_RING =
-        2 /**< From neighbour to neighbour, but under 8 KB by tree; the default among more. */
+    DLA_BROADCAST_RING = 2,   /**< From neighbour to neighbour. */
+    DLA_BROADCAST_AUTO = 3    /**< The tree or the ring, by the cost model; the default. */
 } dla_broadcast;
 
 /** Chooses the method along the grid's rows, its columns or, with DLA_SCOPE_ALL, both. Results do not depend
@@ -70,6 +72,11 @@ DLA_API dla_status dla_grid_set_broadcast(dla_grid *grid, dla_scope scope, dla_b
 
 /** The method for DLA_SCOPE_ROW or DLA_SCOPE_COL. Local. */
 DLA_API dla_status dla_grid_get_broadcast(const dla_grid *grid, dla_scope scope, dla_broadcast *method);
+
+/** Measures the speed of the group's products and messages, which takes about a second on an idle machine,
+ * and has rank 0 write a profile. Programs that start with its path in DLA_MACHINE choose their algorithms by
+ * it. A file that cannot be written gives DLA_ERR_IO. Collective. */
+DLA_API dla_status dla_tune(dla_grid *grid, const char *path);
 
 /** Returns when every rank of the scope has called. Collective over the scope. */
 DLA_API dla_status dla_grid_barrier(dla_grid *grid, dla_scope scope);

@@ -30,6 +30,10 @@ static inline int64_t round_up(int64_t a, int64_t multiple) {
     return ceil_div(a, multiple) * multiple;
 }
 
+static inline int64_t common_divisor(int64_t a, int64_t b) {
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
 /* SplitMix64's finalizer: nearby inputs give unrelated outputs. */
 static inline uint64_t mix_bits(uint64_t x) {
     x += 0x9e3779b97f4a7c15U;

@@ -12,6 +12,7 @@ tuning dlai_tuning = {
 
     .slice_flops = 200000000,
     .factor_panel = 256,
+    .update_width = 256,
     .ldl_panel = 128,
     .pivoted_qr_panel = 32,
     .reflector_panel = 256,
@@ -29,7 +30,6 @@ tuning dlai_tuning = {
     .hegst_leaf = 512,
     .band_part_rows = 256,
 
-    .look_ahead = true,
 };
 
 /* Returns 0 unless the text starts with a positive int. */
@@ -65,14 +65,18 @@ int64_t dlai_preferred_block(int64_t length, int procs) {
     return share < 256 ? 32 : share < 1024 ? 64 : share < 3072 ? 128 : 192;
 }
 
-int64_t dlai_default_block(failure *f, int64_t length, int procs) {
+int64_t dlai_block_setting(failure *f) {
     const char *text = getenv("DLA_BLOCK");
-    if (text && *text) {
-        char *end;
-        int block = leading_count(text, &end);
-        if (block && !*end)
-            return block;
+    if (!text || !*text)
+        return 0;
+    char *end;
+    int block = leading_count(text, &end);
+    if (!block || *end)
         dlai_fail(f, DLA_ERR_ARGUMENT, "DLA_BLOCK is \"%.40s\"; it must be a positive whole number", text);
-    }
-    return dlai_preferred_block(length, procs);
+    return block;
+}
+
+int64_t dlai_default_block(int64_t length, int64_t other_length, int procs) {
+    int64_t small = 4 * dlai_tuning.smallest_block;
+    return max64(length, other_length) <= small ? small : dlai_preferred_block(length, procs);
 }

@@ -15,6 +15,7 @@ typedef struct tuning {
 
     /* The widest panel of each algorithm. */
     int64_t factor_panel; /* LU, Cholesky and QR */
+    int64_t update_width; /* their panels, joined for an update */
     int64_t ldl_panel;    /* LDL and pivoted Cholesky */
     int64_t pivoted_qr_panel;
     int64_t reflector_panel; /* applying Q */
@@ -34,7 +35,9 @@ typedef struct tuning {
     int64_t hegst_leaf;      /* the order below which L^-1 A L^-H is two solves */
     int64_t band_part_rows;  /* the fewest that are worth a process */
 
-    bool look_ahead; /* false only to measure what it gains */
+    /* The cost model would send every small matrix to one rank. */
+    uint64_t whim;      /* unless 0, the seed of choices that are made at random instead */
+    bool keeps_layouts; /* a factorization stays in place if its blocks suit at all */
 } tuning;
 
 extern tuning dlai_tuning;
@@ -46,5 +49,8 @@ void dlai_default_shape(failure *f, int size, int *rows, int *cols);
  * ignores the matrix's other axis, so that the operands of a product line up by default. */
 int64_t dlai_preferred_block(int64_t length, int procs);
 
-/* DLA_BLOCK if it is set, else the preferred size. */
-int64_t dlai_default_block(failure *f, int64_t length, int procs);
+/* DLA_BLOCK if it is set, and else 0. */
+int64_t dlai_block_setting(failure *f);
+
+/* The block for one axis of a new matrix: the preferred size, but one block holds all of a small matrix. */
+int64_t dlai_default_block(int64_t length, int64_t other_length, int procs);

@@ -1,5 +1,5 @@
 if(TARGET dla)
-  foreach(name band basics eigen multiply paths permissions ranges reports signals)
+  foreach(name band basics eigen multiply paths permissions ranges reports signals tune)
     dla_add_test(command/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   endforeach()
 endif()

@@ -137,6 +137,21 @@ static void shrink_thresholds(void) {
     dlai_tuning.permute_width = draw(1, 5);
     dlai_tuning.smallest_block = draw(1, 3);
     dlai_tuning.slice_flops = draw(100, 5000);
+    dlai_tuning.update_width = draw(2, 24);
+    dlai_tuning.whim = (uint64_t)draw(1, 1 << 30);
+    dlai_tuning.keeps_layouts = draw(0, 2);
+}
+
+/* Puts the world's ranks on hosts at random, as far as routes and subgrids can tell. */
+static void pretend_hosts(int count) {
+    cluster *k = &dla_world()->group->cluster;
+    if (!k->host_of)
+        return;
+    for (int rank = 0; rank < k->size; rank++) {
+        int other = count == 1 ? 0 : draw(1, k->size) <= count ? rank : (int)draw(0, rank);
+        k->host_of[rank] = other == rank ? rank : k->host_of[other];
+    }
+    dlai_cluster_sort(k);
 }
 
 static void check_arenas(void) {
@@ -157,8 +172,10 @@ bool start_case(int number, int count) {
     current_case = more ? number : -1;
     random_state =
         mix_bits((uint64_t)setting("DLA_TEST_SEED", 0) * 64 + (uint64_t)world_size()) + (uint64_t)number;
-    if (more && draw(0, 3))
+    bool shrunk = more && draw(0, 3);
+    if (shrunk)
         shrink_thresholds();
+    pretend_hosts(shrunk ? (int)draw(1, world_size()) : 1);
     return more;
 }
 

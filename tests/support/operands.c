@@ -41,6 +41,6 @@ dense with_diagonal(dense a, dla_scalar value) {
 dla_matrix *with_any_broadcasts(dla_matrix *a) {
     for (int scope = DLA_SCOPE_ROW; scope <= DLA_SCOPE_COL; scope++)
         OK(dla_grid_set_broadcast(dla_matrix_grid(a), (dla_scope)scope,
-                                  (dla_broadcast)draw(DLA_BROADCAST_NATIVE, DLA_BROADCAST_RING)));
+                                  (dla_broadcast)draw(DLA_BROADCAST_NATIVE, DLA_BROADCAST_AUTO)));
     return a;
 }

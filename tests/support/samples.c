@@ -75,6 +75,12 @@ dla_grid *draw_grid(void) {
     return keep_grid(grid);
 }
 
+dla_grid *draw_tall_grid(void) {
+    dla_grid *grid;
+    OK(dla_grid_create(dla_world(), (int)draw(min64(2, world_size()), world_size()), 0, &grid));
+    return keep_grid(grid);
+}
+
 dla_layout draw_layout(const dla_grid *grid) {
     static const int64_t blocks[] = {0, 1, 2, 3, 4, 4, 7, 8, 16, 100};
     dla_layout layout = {.block_rows = blocks[draw(0, 9)]};

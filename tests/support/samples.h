@@ -15,6 +15,9 @@ dla_scalar draw_scalar(dla_type type);
 
 /* Any shape on the world's ranks, some of which may hold no data. */
 dla_grid *draw_grid(void);
+
+/* With several process rows, if there are several ranks. */
+dla_grid *draw_tall_grid(void);
 dla_layout draw_layout(const dla_grid *grid);
 
 dla_grid *keep_grid(dla_grid *grid);

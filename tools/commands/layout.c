@@ -19,7 +19,7 @@ static bool is_drawn(dealt d, int64_t index) {
     return index < MOST_DRAWN && index * d.block < d.length;
 }
 
-static void draw_owners(dealt rows, dealt cols) {
+static void draw_owners(dealt rows, dealt cols, const dla_grid *running) {
     int width = snprintf(NULL, 0, " %" PRId64, cols.length > rows.length ? cols.length : rows.length);
     width = width < 5 ? 5 : width;
     printf("The rank that owns each block, by the block's first row and column:\n\n%*s |", width, "");
@@ -29,7 +29,9 @@ static void draw_owners(dealt rows, dealt cols) {
     for (int64_t i = 0; is_drawn(rows, i); i++) {
         printf("%*" PRId64 " |", width, i * rows.block);
         for (int64_t j = 0; is_drawn(cols, j); j++)
-            printf("%*" PRId64, width, i % rows.procs * cols.procs + j % cols.procs);
+            printf("%*" PRId64, width,
+                   running ? dla_grid_rank_at(running, (int)(i % rows.procs), (int)(j % cols.procs))
+                           : i % rows.procs * cols.procs + j % cols.procs);
         puts(cols.length > MOST_DRAWN * cols.block ? "  ..." : "");
     }
     printf(rows.length > MOST_DRAWN * rows.block ? "%*s |\n\n" : "\n", width, "...");
@@ -69,7 +71,7 @@ static void show_layout(invocation *in) {
     if (flag_value(in, "json"))
         report_number(in, "seconds", dla_seconds() - start);
     else if (is_printer())
-        draw_owners(rows, cols);
+        draw_owners(rows, cols, in->grid_rows ? NULL : dla_world());
 }
 
 __attribute__((constructor)) static void add_command(void) {

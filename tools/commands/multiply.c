@@ -4,8 +4,11 @@
 #include <inttypes.h>
 
 static void multiply(invocation *in) {
-    static const char *const names[] = {
-        [DLA_ALGORITHM_AUTO] = "auto", [DLA_ALGORITHM_SUMMA] = "summa", [DLA_ALGORITHM_FOX] = "fox", NULL};
+    static const char *const names[] = {[DLA_ALGORITHM_AUTO] = "auto",
+                                        [DLA_ALGORITHM_SUMMA] = "summa",
+                                        [DLA_ALGORITHM_FOX] = "fox",
+                                        [DLA_ALGORITHM_REPLICATED] = "replicated",
+                                        NULL};
     int algorithm = flag_choice(in, "algorithm", names);
     dla_matrix *a = read_matrix(in, in->operands[0]);
     dla_matrix *b = read_matrix(in, in->operands[1]);
@@ -39,7 +42,7 @@ __attribute__((constructor)) static void add_command(void) {
                         2,
                         2,
                         {{"output", 'o', "C", "write the product to this file"},
-                         {"algorithm", 0, "NAME", "auto, summa or fox"}},
+                         {"algorithm", 0, "NAME", "auto, summa, fox or replicated"}},
                         .results = {"output"},
                         .run = multiply};
     register_command(&c);

@@ -100,6 +100,11 @@ static inline block block_of_indices(int32_t *indices, int64_t count) {
     return block_packed(DLA_I32, indices, count, 1);
 }
 
+/* A block's memory as room for one index for each entry. */
+static inline int32_t *indices_in(block room) {
+    return (int32_t *)(void *)room.data;
+}
+
 static inline block block_of_records(void *records, int64_t count, size_t size) {
     return block_packed(DLA_BYTE, records, (int64_t)size, count);
 }

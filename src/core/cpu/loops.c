@@ -118,8 +118,11 @@ void CPU(move_rows)(int64_t count, block from, const int32_t *from_rows, block t
         for (int64_t i = 0; i < count; i++) {
             const element *source = entry_at(from, from_rows ? from_rows[i] : i, 0);
             element *target = entry_at(to, to_rows ? to_rows[i] : i, 0);
-            for (int64_t j = 0; j < to.cols; j++)
-                target[j * step_along_row(to)] = source[j * step_along_row(from)];
+            if (from.transposed && to.transposed)
+                memcpy(target, source, (size_t)to.cols * sizeof *target);
+            else
+                for (int64_t j = 0; j < to.cols; j++)
+                    target[j * step_along_row(to)] = source[j * step_along_row(from)];
         }
         return;
     }

@@ -62,8 +62,11 @@ void dlai_comm_check(failure *f);
 comm dlai_comm_world(void);
 comm dlai_comm_duplicate(comm original);
 
-/* Ranks first, first + stride, ...; collective over those alone. No receive on the parent can meet it. */
-comm dlai_comm_subset(comm parent, int first, int stride, int count);
+/* These ranks, in their order; collective over those alone. No receive on the parent can meet it. */
+comm dlai_comm_subset(comm parent, const int *ranks, int count);
+
+/* Likewise, ranks first, first + stride, ... */
+comm dlai_comm_strided(comm parent, int first, int stride, int count);
 
 /* A negative color gives comm_alone(). */
 comm dlai_comm_split(comm parent, int color, int key);

@@ -112,14 +112,8 @@ extern int ompi_comm_create_group(MPI_Comm parent, MPI_Group members, int tag, M
     __attribute__((weak));
 enum { UNUSED_INNER_TAG = -3 };
 
-comm dlai_comm_subset(comm parent, int first, int stride, int count) {
-    if (count == 1)
-        return comm_alone();
-    int range[1][3] = {{first, first + stride * (count - 1), stride}};
-    MPI_Group all, members;
+static comm of_members(comm parent, MPI_Group all, MPI_Group members) {
     MPI_Comm made = MPI_COMM_NULL;
-    MUST(MPI_Comm_group(native_comm(parent), &all));
-    MUST(MPI_Group_range_incl(all, 1, range, &members));
     mpi_require(!parent.owned && ompi_comm_create_group
                     ? ompi_comm_create_group(native_comm(parent), members, UNUSED_INNER_TAG, &made)
                     : MPI_Comm_create_group(native_comm(parent), members, CHANNEL_OUTCOMES, &made),
@@ -127,6 +121,23 @@ comm dlai_comm_subset(comm parent, int first, int stride, int count) {
     MUST(MPI_Group_free(&members));
     MUST(MPI_Group_free(&all));
     return dlai_comm_adopt(made);
+}
+
+comm dlai_comm_subset(comm parent, const int *ranks, int count) {
+    MPI_Group all, members;
+    MUST(MPI_Comm_group(native_comm(parent), &all));
+    MUST(MPI_Group_incl(all, count, ranks, &members));
+    return of_members(parent, all, members);
+}
+
+comm dlai_comm_strided(comm parent, int first, int stride, int count) {
+    if (count == 1)
+        return comm_alone();
+    int range[1][3] = {{first, first + stride * (count - 1), stride}};
+    MPI_Group all, members;
+    MUST(MPI_Comm_group(native_comm(parent), &all));
+    MUST(MPI_Group_range_incl(all, 1, range, &members));
+    return of_members(parent, all, members);
 }
 
 comm dlai_comm_split(comm parent, int color, int key) {

@@ -50,7 +50,11 @@ comm dlai_comm_duplicate(comm original) {
     return comm_alone();
 }
 
-comm dlai_comm_subset(comm parent, int first, int stride, int count) {
+comm dlai_comm_subset(comm parent, const int *ranks, int count) {
+    return comm_alone();
+}
+
+comm dlai_comm_strided(comm parent, int first, int stride, int count) {
     return comm_alone();
 }
 

@@ -207,8 +207,28 @@ void dlai_comm_reduce(comm c, int root, reduction op, dla_type type, void *data,
         MUST(MPI_Op_free(&native_op));
 }
 
-/* MPI does not promise that a floating-point allreduce rounds alike everywhere. */
+/* Each rank adds up an equal share, and all get the shares. */
+static void sum_by_shares(comm c, dla_type type, char *data, int share) {
+    int64_t bytes = share * type_size(type);
+    count_traffic(1, (c.size - 1) * bytes, bytes);
+    double start = wait_begins();
+    MUST(MPI_Reduce_scatter_block(MPI_IN_PLACE, data, share, native_type(type), MPI_SUM, native_comm(c)));
+    wait_ends(start);
+    memmove(data + c.rank * bytes, data, (size_t)bytes);
+    dlai_comm_allgather(c, data, bytes);
+}
+
+/* MPI does not promise that a floating-point allreduce rounds alike everywhere. A root would be the
+ * bottleneck of a long sum. */
 void dlai_comm_allreduce(comm c, reduction op, dla_type type, void *data, int64_t count) {
+    int64_t share = min64(count, dlai_tuning.message_bytes / type_size(type)) / c.size;
+    if (c.size > 1 && op == REDUCE_SUM && type_is_floating(type) && 64 * share >= dlai_tuning.tile_elements) {
+        sum_by_shares(c, type, data, (int)share);
+        if (count > share * c.size)
+            dlai_comm_allreduce(c, op, type, (char *)data + share * c.size * type_size(type),
+                                count - share * c.size);
+        return;
+    }
     dlai_comm_reduce(c, type_is_floating(type) ? 0 : DLA_ALL_RANKS, op, type, data, count);
     if (type_is_floating(type))
         dlai_comm_broadcast(c, 0, data, count * type_size(type));

@@ -12,7 +12,7 @@ typedef struct range {
 } range;
 
 typedef struct ballot {
-    range function, failed, memory_tight, abandoned, lost, listens, shared[MAX_SHARED];
+    range function, failed, memory_tight, abandoned, lost, listens, arguments;
 } ballot;
 
 static range range_of(int64_t value) {
@@ -57,11 +57,16 @@ static void report_difference(call *c, const shared_value *shared, range r) {
            shared->owner ? shared->owner : "", values);
 }
 
-static void compare_values(call *c, const ballot *votes) {
+/* Once their digests have differed. */
+static void compare_values(call *c) {
     static const shared_value unnamed = {.name = "an argument", .is_digest = true};
+    range values[MAX_SHARED];
+    for (int i = 0; i < MAX_SHARED; i++)
+        values[i] = range_of(i < c->shared_count ? c->shared[i].value : 0);
+    dlai_comm_allreduce(c->comm, REDUCE_MAX, DLA_I64, values, 2 * (int64_t)MAX_SHARED);
     for (int i = 0; i < MAX_SHARED && call_ok(c); i++)
-        if (!is_unanimous(votes->shared[i]))
-            report_difference(c, i < c->shared_count ? &c->shared[i] : &unnamed, votes->shared[i]);
+        if (!is_unanimous(values[i]))
+            report_difference(c, i < c->shared_count ? &c->shared[i] : &unnamed, values[i]);
 }
 
 /* A reduction that does not block is slower, and matches only its like. */
@@ -82,8 +87,10 @@ static void count_votes(const call *c, ballot *votes, void (*serve)(void *), voi
 static void vote(call *c, void (*serve)(void *), void *context) {
     ballot votes = {.function = range_of(text_digest(c->name)), .failed = range_of(!call_ok(c))};
     votes.memory_tight = range_of(c->group && dlai_memory_is_tight(c));
-    for (int i = 0; i < MAX_SHARED; i++)
-        votes.shared[i] = range_of(i < c->shared_count ? c->shared[i].value : 0);
+    uint64_t digest = 0;
+    for (int i = 0; i < c->shared_count; i++)
+        digest = mix_bits(digest) + (uint64_t)c->shared[i].value;
+    votes.arguments = range_of((int64_t)digest);
     votes.abandoned = range_of(c->group && dlai_epochs_abandoned(c->group));
     votes.lost = range_of(c->group && dlai_take_losses());
     votes.listens = range_of(c->anyone_listens);
@@ -105,7 +112,8 @@ static void vote(call *c, void (*serve)(void *), void *context) {
         adopt_first_failure(c, is_unanimous(votes.failed));
         return;
     }
-    compare_values(c, &votes);
+    if (!is_unanimous(votes.arguments))
+        compare_values(c);
     if (!call_ok(c)) {
         adopt_first_failure(c, true);
     } else if (votes.memory_tight.high) {

@@ -24,10 +24,10 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->claim_count = 0;
     c->tile_buffers = NULL;
     c->tile_bytes = 0;
-    c->has_optional_copy = c->forgoes_copies = false;
+    c->has_optional_copy = c->forgoes_copies = c->has_idle_ranks = c->forgoes_idling = false;
     c->in_flight = NULL;
     c->open_broadcasts = 0;
-    c->overlapped_flops = 0;
+    c->overlapped_flops = c->unpolled_flops = 0;
     take_reading(&c->began);
 }
 

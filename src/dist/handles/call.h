@@ -50,10 +50,11 @@ typedef struct call {
     using_thread *claims[MAX_FOREIGN + 2]; /* its groups, and perhaps the transport */
     char *tile_buffers;                    /* the redistribution engine's */
     int64_t tile_bytes;
-    bool has_optional_copy, forgoes_copies;
+    bool has_optional_copy, forgoes_copies, has_idle_ranks, forgoes_idling;
     struct broadcast *in_flight;
     int open_broadcasts;
     double overlapped_flops; /* since the slices of products were restarted */
+    double unpolled_flops;   /* since the broadcasts were polled */
     reading began;
 } call;
 

@@ -29,7 +29,7 @@ static bool begin(scoped_call *s, const char *name, const dla_grid *grid, dla_sc
         /* Connecting takes every rank, and the other rows may not be calling. */
         int stride = over == OVER_COLS ? 1 : grid->procs[OVER_COLS];
         int first = dla_grid_rank(grid) - stride * grid->me[over];
-        c->comm = s->temporary = dlai_comm_subset(grid->group->all, first, stride, grid->procs[over]);
+        c->comm = s->temporary = dlai_comm_strided(grid->group->all, first, stride, grid->procs[over]);
     }
     return true;
 }

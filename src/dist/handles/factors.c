@@ -17,6 +17,7 @@ bool dlai_check_method(call *c, view a, dla_method kind, const dla_factor_option
     if (!dlai_check_choice(c, "method", (int)kind, DLA_LU, DLA_TRIANGULAR))
         return false;
     dlai_call_share(c, "restore", chosen->restore != 0);
+    dlai_call_share(c, "tournament", chosen->tournament != 0);
     dlai_call_share(c, "has_tolerance", chosen->has_tolerance);
     return dlai_check_choice(c, "triangle", (int)chosen->triangle, DLA_LOWER, DLA_UPPER) &&
            dlai_check_tolerance(c, chosen->tolerance) &&

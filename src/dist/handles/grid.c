@@ -5,24 +5,21 @@
 #include "dist/handles/sharing.h"
 #include "dist/handles/subgrid.h"
 
-void dlai_group_connect(group *g, comm members) {
+void dlai_group_connect(failure *f, group *g, comm members) {
     g->all = dlai_comm_duplicate(members);
     g->host = dlai_comm_split_hosts(g->all);
     dlai_share_host(g);
+    machine here = g->all.rank == 0 ? dlai_machine_read(f) : (machine){0};
+    g->cluster = dlai_cluster_survey(f, g->all, g->host, here, g->memory_share);
 }
 
 void dlai_group_disconnect(group *g) {
     dlai_epochs_drop_all(g);
     g->epochs_begun = 0;
     dlai_subgrids_free(g);
+    dlai_cluster_free(&g->cluster);
     dlai_comm_free(&g->host);
     dlai_comm_free(&g->all);
-}
-
-/* A ring serves the owner of the next panel first, and nobody sends more than one copy. Between two processes
- * there is nothing to choose. */
-static dla_broadcast default_broadcast(int procs) {
-    return procs <= 2 ? DLA_BROADCAST_NATIVE : DLA_BROADCAST_RING;
 }
 
 void dlai_grid_arrange(dla_grid *grid, int rows, int cols) {
@@ -31,7 +28,7 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols) {
     for (direction over = OVER_ROWS; over <= OVER_COLS; over++) {
         grid->me[over] = grid_coordinate(grid, grid->group->all.rank, over);
         grid->peers[over] = comm_alone();
-        grid->broadcast_methods[over] = default_broadcast(grid->procs[over]);
+        grid->broadcast_methods[over] = DLA_BROADCAST_AUTO;
         grid->broadcasts_started[over] = 0;
     }
 }
@@ -116,7 +113,7 @@ dla_status dla_grid_set_broadcast(dla_grid *grid, dla_scope scope, dla_broadcast
     call c;
     if (dlai_call_begin(&c, __func__, grid) &&
         dlai_check_choice(&c, "scope", (int)scope, DLA_SCOPE_ALL, DLA_SCOPE_COL))
-        dlai_check_choice(&c, "method", (int)method, DLA_BROADCAST_NATIVE, DLA_BROADCAST_RING);
+        dlai_check_choice(&c, "method", (int)method, DLA_BROADCAST_NATIVE, DLA_BROADCAST_AUTO);
     if (dlai_call_agree(&c)) {
         if (scope != DLA_SCOPE_COL)
             grid->broadcast_methods[OVER_COLS] = method;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/axis.h"
-#include "dist/comm/comm.h"
+#include "dist/handles/cluster.h"
 
 /* The thread that is using something, or NULL. */
 typedef const void *_Atomic using_thread;
@@ -14,6 +14,7 @@ typedef struct group {
     using_thread user;
     int64_t memory_share; /* while no rank holds more than its share, all are within their limits */
     bool from_world;      /* usable only between dla_init() and dla_finalize() */
+    cluster cluster;
     struct subgrid *subgrids;
     struct epoch *epochs;
     int64_t epochs_begun;
@@ -58,6 +59,12 @@ static inline int grid_coordinate(const dla_grid *grid, int rank, direction over
     return over == OVER_ROWS ? position / cols : over == OVER_COLS ? position % cols : 0;
 }
 
+/* The rank in the group of one of this process's peers. */
+static inline int grid_peer(const dla_grid *grid, direction over, int peer) {
+    return over == OVER_ROWS ? grid_rank_at(grid, peer, grid->me[OVER_COLS])
+                             : grid_rank_at(grid, grid->me[OVER_ROWS], peer);
+}
+
 static inline axis grid_axis(const dla_grid *grid, direction over, int64_t length, int64_t size, int first) {
     return (axis){length, size, size * first, grid->procs[over], grid->me[over], over};
 }
@@ -82,8 +89,9 @@ void dlai_grid_arrange(dla_grid *grid, int rows, int cols);
 void dlai_grid_connect(dla_grid *grid);
 void dlai_grid_disconnect(dla_grid *grid);
 
-/* Starts a group on a duplicate of the communicator, and shares out its hosts. Collective. */
-void dlai_group_connect(group *g, comm members);
+/* Starts a group on a duplicate of the communicator, and shares out its hosts. Collective; an agreement must
+ * follow. */
+void dlai_group_connect(failure *f, group *g, comm members);
 void dlai_group_disconnect(group *g);
 
 /* The body of the public functions that make a grid of the program's communicator. */

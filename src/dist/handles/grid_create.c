@@ -63,6 +63,7 @@ static dla_grid *prepare_with_group(call *c, const group *connected, int rows, i
     members->all = connected->all;
     members->host = connected->host;
     members->memory_share = connected->memory_share;
+    members->cluster = connected->cluster;
     members->from_world = connected->from_world;
     dla_grid *made = prepare(c, members, rows, cols, map);
     if (!made)
@@ -98,10 +99,12 @@ dla_status dla_grid_create(dla_grid *parent, int rows, int cols, dla_grid **grid
 }
 
 /* Collective. */
-static group split_group(const group *whole, int color) {
+static group split_group(call *c, const group *whole, int color) {
     group part = {.memory_share = whole->memory_share, .from_world = whole->from_world};
     part.all = dlai_comm_split(whole->all, color, 0);
     part.host = dlai_comm_split(whole->host, color, 0);
+    part.cluster =
+        dlai_cluster_survey(&c->failure, part.all, part.host, whole->cluster.machine, part.memory_share);
     return part;
 }
 
@@ -111,7 +114,7 @@ dla_status dla_grid_split(dla_grid *parent, int color, dla_grid **grid) {
         dlai_check_pointer(&c, "grid", grid);
     if (!dlai_call_agree(&c))
         return finish(&c, NULL, grid);
-    group part = split_group(parent->group, color);
+    group part = split_group(&c, parent->group, color);
     dla_grid *made = color < 0 ? NULL : prepare_with_group(&c, &part, 0, 0, NULL);
     /* Only a group's own members need agree on its shape. */
     int32_t rows[2] = {dla_grid_rows(made), -dla_grid_rows(made)};
@@ -134,7 +137,7 @@ dla_status dla_grid_duplicate(dla_grid *original, dla_grid **grid) {
         return finish(&c, NULL, grid);
     for (int i = 0; map && i < rows * cols; i++)
         map[i] = grid_rank_at(original, i % rows, i / rows);
-    group twin = split_group(original->group, 0);
+    group twin = split_group(&c, original->group, 0);
     dlai_comm_check(&c.failure);
     dla_grid *made = prepare_with_group(&c, &twin, rows, cols, map);
     for (direction over = OVER_ROWS; made && over <= OVER_COLS; over++)
@@ -152,7 +155,7 @@ dla_status dlai_grid_adopt(const char *name, comm programs, int rows, int cols, 
     if (!call_ok(&c))
         return finish(&c, NULL, grid);
     group connected = {0};
-    dlai_group_connect(&connected, greeted);
+    dlai_group_connect(&c.failure, &connected, greeted);
     c.comm = connected.all;
     if (mapped && dlai_check_pointer(&c, "map", map) && (rows <= 0 || cols <= 0))
         REFUSE(&c, "a map needs a positive shape, not %d x %d", rows, cols);

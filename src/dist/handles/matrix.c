@@ -10,10 +10,11 @@ static bool check_dimension(call *c, const char *name, int64_t length) {
     return length >= 0 ? call_ok(c) : REFUSE(c, "the number of %s is %" PRId64, name, length);
 }
 
-static bool resolve_block(call *c, const char *name, int64_t length, int procs, int64_t *size) {
+static bool resolve_block(call *c, const char *name, int64_t otherwise, int64_t *size) {
     if (*size < 0)
         return REFUSE(c, "the layout's %s is %" PRId64, name, *size);
-    *size = *size ? min64(*size, MAX_DIMENSION) : dlai_default_block(&c->failure, length, procs);
+    *size = *size ? min64(*size, MAX_DIMENSION) : dlai_block_setting(&c->failure);
+    *size = *size ? *size : otherwise;
     return call_ok(c);
 }
 
@@ -23,8 +24,8 @@ static bool resolve(call *c, int grid_rows, int grid_cols, int64_t rows, int64_t
            dlai_check_reserved(c, "the layout", layout->reserved, sizeof layout->reserved) &&
            dlai_check_index(c, "the layout's first_row", layout->first_row, grid_rows) &&
            dlai_check_index(c, "the layout's first_col", layout->first_col, grid_cols) &&
-           resolve_block(c, "block_rows", rows, longer_side, &layout->block_rows) &&
-           resolve_block(c, "block_cols", cols, longer_side, &layout->block_cols);
+           resolve_block(c, "block_rows", dlai_default_block(rows, cols, longer_side), &layout->block_rows) &&
+           resolve_block(c, "block_cols", dlai_default_block(cols, rows, longer_side), &layout->block_cols);
 }
 
 dla_status dla_layout_resolve(int grid_rows, int grid_cols, int64_t rows, int64_t cols, dla_layout *layout) {

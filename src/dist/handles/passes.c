@@ -77,10 +77,15 @@ bool dlai_call_permits_copy(call *c) {
     return c->has_optional_copy;
 }
 
+bool dlai_call_permits_idling(call *c) {
+    c->has_idle_ranks = !c->forgoes_idling;
+    return c->has_idle_ranks;
+}
+
 static bool start_preparing(call *c) {
     c->phase = PHASE_PREPARING;
     c->arena = (arena){0};
-    c->has_optional_copy = false;
+    c->has_optional_copy = c->has_idle_ranks = false;
     return true;
 }
 
@@ -90,11 +95,21 @@ static void end_passes(call *c) {
     c->arena = (arena){0};
 }
 
+static bool prepare_again(call *c) {
+    c->held_before = dlai_bytes_held();
+    c->shared_count = c->shared_before_passes;
+    return start_preparing(c);
+}
+
 /* Copies are given up only if they may be all that is wrong. */
 static bool agree_or_prepare_again(call *c, bool was_sound) {
-    if (dlai_call_agree(c))
+    if (dlai_call_agree(c) && !(c->has_idle_ranks && c->anyone_listens))
         return false;
     end_passes(c);
+    if (call_ok(c)) {
+        c->forgoes_idling = true;
+        return prepare_again(c);
+    }
     if (c->failure.status != DLA_ERR_MEMORY)
         return false;
     int32_t anywhere[2] = {c->has_optional_copy, !was_sound};
@@ -103,10 +118,8 @@ static bool agree_or_prepare_again(call *c, bool was_sound) {
         return false;
     dlai_drop_spares();
     call_forget_failure(c);
-    c->held_before = dlai_bytes_held();
-    c->shared_count = c->shared_before_passes;
     c->forgoes_copies = true;
-    return start_preparing(c);
+    return prepare_again(c);
 }
 
 static bool start_running(call *c) {
@@ -135,6 +148,6 @@ bool dlai_next_pass(call *c) {
         return false;
     c->before_passes = call_mark(c);
     c->shared_before_passes = c->shared_count;
-    c->has_optional_copy = c->forgoes_copies = false;
+    c->has_optional_copy = c->forgoes_copies = c->has_idle_ranks = c->forgoes_idling = false;
     return call_ok(c) ? start_preparing(c) : start_running(c);
 }

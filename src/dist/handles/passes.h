@@ -28,6 +28,10 @@ static inline bool call_runs(const call *c) {
  * again and are told no. */
 bool dlai_call_permits_copy(call *c);
 
+/* Whether a step that reports progress may leave some of its grid's ranks idle. If any rank then turns out to
+ * have a callback, which is to hear the reports and may cancel, all prepare again and are told no. */
+bool dlai_call_permits_idling(call *c);
+
 /* Zeroed memory for the caller to free. */
 void *dlai_call_allocate(call *c, int64_t count, int64_t size);
 

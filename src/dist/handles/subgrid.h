@@ -4,8 +4,8 @@
 
 #include "dist/handles/call.h"
 
-/* The group's first rows * cols ranks, row by row. Local; after a failure it gives `grid`. Transfers can use
- * it at once, and all else once it is connected. */
+/* Rows * cols of the group's ranks, from rank 0 on and placed by hosts. Local; after a failure it gives
+ * `grid`. Transfers can use it at once, and all else once it is connected. */
 dla_grid *dlai_subgrid(call *c, dla_grid *grid, int rows, int cols);
 
 /* A step, which is collective over a subgrid's ranks the first time. Other grids are connected already. */

@@ -95,9 +95,18 @@ static inline int view_owner(view v, int64_t row, int64_t col) {
     return grid_rank_at(v.grid, place[OVER_ROWS], place[OVER_COLS]);
 }
 
-/* Whether both are whole on one and the same process, so that a local kernel can do the work. */
+/* Whether one process holds all of the view, and no other any of it. */
+static inline bool view_has_one_holder(view v) {
+    return v.rows.procs * v.cols.procs == grid_positions(v.grid) &&
+           axis_run_end(v.rows, 0) == v.rows.length && axis_run_end(v.cols, 0) == v.cols.length;
+}
+
+/* Whether both are whole on one and the same process, so that a local kernel can do the work. Elsewhere their
+ * local blocks are empty. */
 static inline bool views_on_one_process(view a, view b) {
-    return a.grid->group->all.size == 1 || (a.grid == b.grid && grid_positions(a.grid) == 1);
+    return a.grid->group->all.size == 1 ||
+           (a.grid->group == b.grid->group && view_has_one_holder(a) && view_has_one_holder(b) &&
+            view_owner(a, 0, 0) == view_owner(b, 0, 0));
 }
 
 static inline bool views_aligned(view a, view b) {
@@ -129,8 +138,8 @@ static inline view view_scratch(call *c, view model, axis rows, axis cols) {
 static inline view view_scratch_on(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols) {
     int procs = (int)max64(grid->procs[OVER_ROWS], grid->procs[OVER_COLS]);
     return view_scratch(c, (view){.type = type, .grid = grid},
-                        grid_axis(grid, OVER_ROWS, rows, dlai_preferred_block(rows, procs), 0),
-                        grid_axis(grid, OVER_COLS, cols, dlai_preferred_block(cols, procs), 0));
+                        grid_axis(grid, OVER_ROWS, rows, dlai_default_block(rows, cols, procs), 0),
+                        grid_axis(grid, OVER_COLS, cols, dlai_default_block(cols, rows, procs), 0));
 }
 
 /* The processes that the view's rows are dealt over. */

@@ -6,6 +6,7 @@
 #include "dist/handles/epoch.h"
 #include "dist/handles/greeting.h"
 #include "dist/handles/spawn.h"
+#include <stdlib.h>
 #include <string.h>
 
 /* Static, so that a handle stays valid after dla_finalize(). */
@@ -32,16 +33,35 @@ static void disconnect(void) {
     connected = false;
 }
 
+/* A program that has started MPI may have asked for its place before the ranks first meet, so its world stays
+ * row by row. The tables serve handles until the process ends. */
+static bool place_by_hosts(call *c) {
+    int size = everyone.all.size, rows = world.procs[OVER_ROWS], cols = world.procs[OVER_COLS];
+    if (!started_transport || !cluster_is_nested(&everyone.cluster))
+        return true;
+    world.ranks = calloc(2 * (size_t)size, sizeof(int));
+    if (world.ranks) {
+        world.positions = world.ranks + size;
+        dlai_cluster_place(&everyone.cluster, rows, cols, world.ranks, world.positions);
+        dlai_grid_arrange(&world, rows, cols);
+    } else {
+        dlai_fail(&c->failure, DLA_ERR_MEMORY, "cannot get %zu bytes of memory",
+                  2 * (size_t)size * sizeof(int));
+    }
+    return dlai_call_agree(c);
+}
+
 bool dlai_world_connect(failure *f) {
     comm greeted = dlai_greet(f, dlai_comm_world());
     if (f->status != DLA_OK)
         return false;
-    dlai_group_connect(&everyone, greeted);
+    failure found = bad_setting;
+    dlai_group_connect(&found, &everyone, greeted);
     call c;
     dlai_call_begin_on(&c, "connect", everyone.all);
-    c.failure = bad_setting;
+    c.failure = found;
     dlai_call_share(&c, "the number of process rows in DLA_GRID", world.procs[OVER_ROWS]);
-    if (dlai_call_agree(&c)) {
+    if (dlai_call_agree(&c) && place_by_hosts(&c)) {
         dlai_grid_connect(&world);
         connected = dlai_call_agree(&c);
     }

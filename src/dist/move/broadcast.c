@@ -1,7 +1,5 @@
 #include "dist/move/broadcast.h"
 
-#include "core/block/blas.h"
-#include "core/settings.h"
 #include <math.h>
 
 /* Members forward in different orders, so each broadcast in flight has its own channel, above the named ones.
@@ -10,136 +8,159 @@ enum { FIRST_CHANNEL = 1024, CHANNELS = 16384 };
 
 enum { POLLS_PER_SLICE = 32 };
 
-/* Places count from the root. */
-static int my_place(const broadcast *b) {
-    return (b->peers.rank + b->peers.size - b->root) % b->peers.size;
-}
-
-static int rank_at(const broadcast *b, int place) {
-    return (b->root + place) % b->peers.size;
-}
-
-/* In the tree, a place's children lie above it by the powers of two that exceed it. */
-static int64_t first_step(int place) {
-    int64_t step = 1;
-    while (step <= place)
-        step *= 2;
-    return step;
-}
-
 static span segment_bytes(const broadcast *b, int segment) {
-    return (span){b->bytes * segment / b->segments, b->bytes * (segment + 1) / b->segments};
+    return (span){b->bytes * segment / b->route.segments, b->bytes * (segment + 1) / b->route.segments};
 }
 
-static void send_segment(broadcast *b, int segment, int64_t place) {
-    span part = segment_bytes(b, segment);
-    b->sends[b->sends_started++] =
-        dlai_comm_send(b->peers, rank_at(b, (int)place), b->line, b->data + part.start, span_length(part));
-}
-
-static void pass_on(broadcast *b, int segment) {
-    int place = my_place(b);
-    if (b->method == DLA_BROADCAST_RING && place + 1 < b->peers.size)
-        send_segment(b, segment, place + 1);
-    if (b->method == DLA_BROADCAST_TREE)
-        for (int64_t step = first_step(place); place + step < b->peers.size; step *= 2)
-            send_segment(b, segment, place + step);
-}
-
-static void expect_segments(broadcast *b) {
-    int place = my_place(b);
-    int parent = place - (b->method == DLA_BROADCAST_RING ? 1 : (int)(first_step(place) / 2));
-    for (int segment = 0; segment < b->segments; segment++) {
-        span part = segment_bytes(b, segment);
-        b->receives[segment] =
-            dlai_comm_receive(b->peers, rank_at(b, parent), b->line, b->data + part.start, span_length(part));
+/* A rank that waits asks for one segment at a time, so that they do not share the link and arrive together.
+ * Before a long product it asks for all. */
+static void expect_segments(broadcast *b, int end) {
+    for (; b->expected < min64(end, b->route.segments); b->expected++) {
+        span part = segment_bytes(b, b->expected);
+        b->receives[b->expected] =
+            dlai_comm_receive(b->peers, b->route.parent, b->line, b->data + part.start, span_length(part));
     }
 }
 
-/* Returns whether the broadcast is still in flight. */
-static bool advance(broadcast *b) {
-    while (b->arrived < b->segments && dlai_comm_test(&b->receives[b->arrived]))
-        pass_on(b, b->arrived++);
-    while (b->sends_finished < b->sends_started && dlai_comm_test(&b->sends[b->sends_finished]))
-        b->sends_finished++;
-    return b->arrived < b->segments || b->sends_finished < b->sends_started;
+/* Once the next segment is here. */
+static void pass_on(broadcast *b) {
+    span part = segment_bytes(b, b->arrived++);
+    expect_segments(b, b->arrived + 1);
+    for (int i = 0; i < b->route.child_count; i++)
+        b->sends[b->sends_started++] =
+            dlai_comm_send(b->peers, b->route.children[i], b->line, b->data + part.start, span_length(part));
 }
 
-void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over, int root, void *data,
-                          int64_t bytes) {
-    comm peers = grid->peers[over];
-    if (peers.size == 1 || bytes == 0)
-        return;
-    *b = (broadcast){.next = c->in_flight,
-                     .open = true,
-                     .in_flight = true,
-                     .is_root = peers.rank == root,
-                     .method = grid->broadcast_methods[over],
-                     .peers = peers,
-                     .line = (channel)(FIRST_CHANNEL + grid->broadcasts_started[over]++ % CHANNELS),
-                     .root = root,
-                     .segments = 1,
-                     .data = data,
-                     .bytes = bytes};
+static bool is_arriving(const broadcast *b) {
+    return b->arrived < b->route.segments;
+}
+
+static void enlist(call *c, broadcast *b) {
+    b->next = c->in_flight;
+    b->in_flight = true;
     c->in_flight = b;
+}
+
+static void delist(call *c, broadcast *b) {
+    broadcast **link = &c->in_flight;
+    while (*link != b)
+        link = &(*link)->next;
+    *link = b->next;
+    b->in_flight = false;
+}
+
+static void open_up(call *c, broadcast *b, comm peers, channel line, int root, route r, block data) {
+    *b = (broadcast){.open = true,
+                     .peers = peers,
+                     .line = line,
+                     .root = root,
+                     .route = r,
+                     .data = data.data,
+                     .bytes = block_bytes(data)};
     c->open_broadcasts++;
-    broadcasts_restart_slices(c);
-    if (b->method == DLA_BROADCAST_RING && bytes < dlai_tuning.tile_elements / 4)
-        b->method = DLA_BROADCAST_TREE; /* so short a message costs its hops, not its copies */
-    if (b->method == DLA_BROADCAST_RING)
-        b->segments = (int)min64(MAX_RING_SEGMENTS, ceil_div(bytes, dlai_tuning.tile_elements * 4));
-    if (b->method == DLA_BROADCAST_NATIVE)
-        b->receives[0] = dlai_comm_broadcast_start(peers, root, data, bytes);
-    else if (b->is_root)
-        advance(b);
-    else
-        expect_segments(b);
+    if (r.parent < 0) {
+        b->expected = r.segments;
+        return;
+    }
+    expect_segments(b, 1);
+    enlist(c, b);
+}
+
+void dlai_broadcast_expect(call *c, broadcast *b, dla_grid *grid, direction over, int root, block data,
+                           urgency use) {
+    if (grid->peers[over].size == 1 || block_is_empty(data))
+        return;
+    bool is_native = grid->broadcast_methods[over] == DLA_BROADCAST_NATIVE;
+    route r = is_native ? (route){-1, .segments = 1} : dlai_route(grid, over, root, block_bytes(data), use);
+    open_up(c, b, grid->peers[over], (channel)(FIRST_CHANNEL + grid->broadcasts_started[over]++ % CHANNELS),
+            root, r, data);
+    b->is_native = is_native;
+}
+
+void dlai_broadcast_launch(call *c, broadcast *b) {
+    if (b->open)
+        broadcasts_restart_slices(c);
+    if (!b->open || b->route.parent >= 0)
+        return;
+    enlist(c, b);
+    if (b->is_native)
+        b->receives[0] = dlai_comm_broadcast_start(b->peers, b->root, b->data, b->bytes);
+    while (!b->is_native && is_arriving(b))
+        pass_on(b);
+}
+
+void dlai_message_start(call *c, broadcast *b, comm peers, int from, int to, block data) {
+    if (block_is_empty(data))
+        return;
+    bool sends = peers.rank == from;
+    open_up(c, b, peers, CHANNEL_PANELS, from, (route){sends ? -1 : from, 1, sends, {to}}, data);
+    dlai_broadcast_launch(c, b);
+}
+
+bool dlai_broadcast_is_over(broadcast *b) {
+    while (b->in_flight && is_arriving(b) && dlai_comm_test(&b->receives[b->arrived]))
+        pass_on(b);
+    while (!is_arriving(b) && b->sends_finished < b->sends_started &&
+           dlai_comm_test(&b->sends[b->sends_finished]))
+        b->sends_finished++;
+    return !is_arriving(b) && b->sends_finished == b->sends_started;
 }
 
 bool dlai_broadcasts_poll(call *c) {
-    for (broadcast **link = &c->in_flight; *link;) {
-        broadcast *b = *link;
-        b->in_flight = advance(b);
-        if (b->in_flight)
-            link = &b->next;
-        else
-            *link = b->next;
+    for (broadcast *b = c->in_flight; b; b = b->next) {
+        if (4 * c->unpolled_flops >= (double)dlai_tuning.slice_flops)
+            expect_segments(b, b->route.segments);
+        if (dlai_broadcast_is_over(b))
+            delist(c, b);
     }
+    c->unpolled_flops = 0;
     return c->in_flight != NULL;
 }
 
-/* Leaves the waiting to MPI, until some broadcast can take a step. */
-static void wait_and_poll(call *c) {
-    request *next[MAX_AWAITED];
-    int count = 0;
-    bool all_pending = true;
+/* Leaves the waiting to MPI, until the request is complete or there is something to pass on. */
+static void wait_for(call *c, request *wanted) {
+    request *awaited[MAX_AWAITED] = {wanted};
+    int count = 1;
     broadcast *b = c->in_flight;
-    for (; b && count < MAX_AWAITED; b = b->next) {
-        next[count] = b->arrived < b->segments ? &b->receives[b->arrived] : &b->sends[b->sends_finished];
-        all_pending = next[count++]->pending && all_pending;
+    for (; b && count < MAX_AWAITED; b = b->next)
+        if (is_arriving(b) && b->route.child_count > 0 && &b->receives[b->arrived] != wanted)
+            awaited[count++] = &b->receives[b->arrived];
+    if (b) {
+        dlai_comm_test(wanted);
+        dlai_broadcasts_poll(c);
+    } else if (count == 1) {
+        dlai_comm_wait(wanted);
+    } else {
+        dlai_comm_wait_any(count, awaited);
     }
-    if (all_pending && !b)
-        dlai_comm_wait_any(count, next);
-    dlai_broadcasts_poll(c);
+    for (b = c->in_flight; b; b = b->next)
+        if (is_arriving(b) && !b->receives[b->arrived].pending)
+            pass_on(b);
 }
 
 void dlai_broadcast_await(call *c, broadcast *b) {
     broadcasts_restart_slices(c);
-    while (b->in_flight && !b->is_root && b->arrived < b->segments)
-        wait_and_poll(c);
+    while (b->in_flight && b->peers.rank != b->root && is_arriving(b))
+        wait_for(c, &b->receives[b->arrived]);
 }
 
 void dlai_broadcast_finish(call *c, broadcast *b) {
-    while (b->in_flight)
-        wait_and_poll(c);
+    while (b->in_flight && is_arriving(b))
+        wait_for(c, &b->receives[b->arrived]);
+    for (int i = b->sends_finished; b->in_flight && i < b->sends_started; i++)
+        while (b->sends[i].pending)
+            wait_for(c, &b->sends[i]);
+    if (b->in_flight)
+        delist(c, b);
     c->open_broadcasts -= b->open;
     b->open = false;
 }
 
-/* One poll takes a transfer only a fragment further, and costs far less than another slice. */
+/* One test takes MPI's transfers only a fragment further, and costs far less than another slice. */
 static void push_broadcasts(call *c) {
-    for (int polls = 0; polls < POLLS_PER_SLICE && dlai_broadcasts_poll(c); polls++)
-        continue;
+    for (int polls = 0; dlai_broadcasts_poll(c) && polls < POLLS_PER_SLICE;)
+        while (polls++ < POLLS_PER_SLICE && !dlai_broadcast_is_over(c->in_flight))
+            continue;
 }
 
 /* A BLAS may round a slice unlike the whole, so the slices must not depend on what has arrived. Each one
@@ -162,9 +183,10 @@ void dlai_gemm_polling(call *c, dla_scalar alpha, block a, block b, dla_scalar b
     double flops_each = fmax(1, flops / (double)max64(1, length));
     for (int64_t start = 0, end; start < length && !block_is_empty(product); start = end) {
         end = slice_end(c, start, length, flops_each);
+        c->unpolled_flops += flops_each * (double)(end - start);
         if (start > 0)
             push_broadcasts(c);
-        else
+        else if (c->unpolled_flops * POLLS_PER_SLICE > (double)dlai_tuning.slice_flops)
             dlai_broadcasts_poll(c);
         if (length > max64(product.rows, product.cols))
             dlai_block_gemm(alpha, block_cols(a, start, end), block_rows(b, start, end), start ? 1 : beta,

@@ -3,35 +3,46 @@
  * on anything that another member does after awaiting it. */
 #pragma once
 
-#include "core/block/block.h"
-#include "dist/handles/call.h"
-
-enum { MAX_RING_SEGMENTS = 16, MAX_BROADCAST_SENDS = 32 };
+#include "dist/move/route.h"
 
 /* A zeroed one is finished. It must stay in place while it is in flight. */
 typedef struct broadcast {
     struct broadcast *next; /* in the call's list */
     bool open;              /* from its start to its finish, which is the same in every run */
-    bool in_flight, is_root;
-    dla_broadcast method;
+    bool in_flight, is_native;
     comm peers;
     channel line;
-    int root, segments;
+    int root;
+    route route;
     char *data;
     int64_t bytes;
-    int arrived, sends_started, sends_finished;
-    request receives[MAX_RING_SEGMENTS], sends[MAX_BROADCAST_SENDS];
+    int expected, arrived, sends_started, sends_finished;
+    request receives[MAX_RING_SEGMENTS], sends[MAX_CHILDREN];
 } broadcast;
 
-/* Among the processes that an axis `over` is dealt over. */
-void dlai_broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over, int root, void *data,
-                          int64_t bytes);
+/* The two halves of a start, among the processes that an axis `over` is dealt over. After the first, data may
+ * come in and be passed on. All call the second in one order, the root when it has the data. */
+void dlai_broadcast_expect(call *c, broadcast *b, dla_grid *grid, direction over, int root, block data,
+                           urgency use);
+void dlai_broadcast_launch(call *c, broadcast *b);
+
+static inline void broadcast_start(call *c, broadcast *b, dla_grid *grid, direction over, int root,
+                                   block data) {
+    dlai_broadcast_expect(c, b, grid, over, root, data, NEEDED_BY_ALL);
+    dlai_broadcast_launch(c, b);
+}
+
+/* Starts a message between two of the peers, as a broadcast that only they take part in. */
+void dlai_message_start(call *c, broadcast *b, comm peers, int from, int to, block data);
 
 /* Returns when the data may be read. */
 void dlai_broadcast_await(call *c, broadcast *b);
 
 /* Returns when the data may be overwritten. */
 void dlai_broadcast_finish(call *c, broadcast *b);
+
+/* Whether finishing it would not wait. */
+bool dlai_broadcast_is_over(broadcast *b);
 
 /* Advances all of the call's broadcasts, and returns whether any is still in flight. */
 bool dlai_broadcasts_poll(call *c);

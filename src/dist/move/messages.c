@@ -36,15 +36,7 @@ void dlai_gather_to_owner(comm peers, axis rows, block mine, block whole) {
 }
 
 /* The other triangle is neither read nor written, so the local rows go through a copy. */
-block dlai_on_owner(view a, int64_t (*kernel)(block lower), block room, int64_t *returned) {
-    if (a.rows.procs == 1) {
-        *returned = kernel(view_local(a));
-        return view_local(a);
-    }
-    axis all = grid_whole_axis(a.grid, a.rows.length);
-    block message = block_take(&room, all.length * all.length + 1, 1);
-    block whole = view_local(view_packed(a, all, all, message));
-    view copy = view_packed(a, a.rows, a.cols, room);
+static void on_several(view a, int64_t (*kernel)(block lower), view copy, block whole, block message) {
     dlai_block_fill(view_local(copy), 0);
     region_add(region_triangle(true), 1, view_local(a), 0, copy);
     dlai_gather_to_owner(row_peers(a), a.rows, view_local(copy), whole);
@@ -53,6 +45,25 @@ block dlai_on_owner(view a, int64_t (*kernel)(block lower), block room, int64_t 
     replicate(row_peers(a), axis_owner(a.rows, 0), message);
     dlai_pick_owned(a.rows, whole, view_local(copy));
     region_add(region_triangle(true), 1, view_local(copy), 0, a);
+}
+
+block dlai_on_owner(view a, int64_t (*kernel)(block lower), block room, int64_t *returned) {
+    if (a.rows.procs == 1) {
+        *returned = kernel(view_local(a));
+        return view_local(a);
+    }
+    axis all = grid_whole_axis(a.grid, a.rows.length);
+    block message = block_take(&room, all.length * all.length + 1, 1);
+    block whole = view_local(view_packed(a, all, all, message));
+    if (axis_run_end(a.rows, 0) < a.rows.length) {
+        on_several(a, kernel, view_packed(a, a.rows, a.cols, room), whole, message);
+    } else {
+        if (axis_owns(a.rows, 0)) {
+            dlai_block_set(message, message.rows - 1, 0, (double)kernel(view_local(a)));
+            region_add(region_triangle(true), 1, view_local(a), 0, view_packed(a, all, all, message));
+        }
+        replicate(row_peers(a), axis_owner(a.rows, 0), message);
+    }
     *returned = (int64_t)creal(dlai_block_get(message, message.rows - 1, 0));
     return whole;
 }

@@ -44,7 +44,8 @@ static inline void min_across(comm peers, block b) {
 
 /* For entries that are the same on the ranks that have them, and zero elsewhere. It keeps every bit. */
 static inline void merge_across(comm peers, block b) {
-    dlai_comm_allreduce(peers, REDUCE_OR, DLA_BYTE, b.data, block_bytes(b));
+    dla_type word = b.type == DLA_BYTE ? DLA_BYTE : DLA_I32;
+    dlai_comm_allreduce(peers, REDUCE_OR, word, b.data, block_bytes(b) / type_size(word));
 }
 
 static inline double largest_of_all(comm peers, double mine) {
@@ -92,6 +93,6 @@ static inline block on_owner_scratch(call *c, view model, int64_t order) {
     return block_scratch(c, model.type, model.rows.procs > 1 ? 2 * order * order + 1 : 0, 1);
 }
 
-/* Has one process apply the kernel to the lower triangle of a view within one process column. All get the
- * whole result as a block, and what the kernel returned. Collective over that column. */
+/* Has one process apply the kernel to the lower triangle of a view within one process column. All get that
+ * triangle of the result as a block, and what the kernel returned. Collective over that column. */
 block dlai_on_owner(view a, int64_t (*kernel)(block lower), block room, int64_t *returned);

@@ -14,20 +14,20 @@ typedef struct slot {
     broadcast sending;
 } slot;
 
+/* Panels are numbered from the first of this run. */
 typedef struct pipeline {
     call *c;
     view a;
-    int64_t width;
+    widths most;
     const pipeline_steps *steps;
     void *plan;
     progress_state *so_far;
-    slot slots[2];
+    slot *slots;
+    int64_t slot_count;
+    int64_t expected, expected_end; /* how many panels have been given a slot, and their last column */
+    panel batch;                    /* with all of its columns, whether they have arrived or not */
+    block batch_room;
 } pipeline;
-
-int64_t dlai_panel_width(view a, int64_t preferred) {
-    int64_t width = a.cols.procs > 1 ? a.cols.block : preferred;
-    return max64(1, min64(diagonal_length(a), ceil_div(width, ceil_div(width, dlai_tuning.factor_panel))));
-}
 
 static int64_t square_offset(const pipeline *p, int64_t width) {
     return (int64_t)sizeof(header) + round_up(p->steps->sends_pivots * width * (int64_t)sizeof(int32_t), 64);
@@ -44,74 +44,163 @@ static bool owners_want_pause(const pipeline *p) {
     return possible && holds_on_any_rank(row_peers(p->a), dlai_wants_pause(p->so_far));
 }
 
-/* The owners factor the panel, and all process rows start its broadcast. */
-static void factor_and_send(pipeline *p, slot *s, span cols) {
-    view a = p->a;
-    int64_t width = span_length(cols);
-    char *bytes = (char *)s->message;
-    view source =
-        view_spans(a, (span){p->steps->sends_diagonal_block ? cols.start : cols.end, a.rows.length}, cols);
-    view sent = view_packed(a, source.rows, grid_whole_axis(a.grid, width),
-                            block_packed(a.type, bytes + body_offset(p, width), 0, 0));
-    dlai_broadcast_finish(p->c, &s->sending);
-    s->panel = (panel){cols, -1, (int32_t *)(s->message + 1),
-                       block_packed(a.type, bytes + square_offset(p, width), width, width),
-                       a.cols.procs > 1 ? sent : source};
-    if (axis_owns(a.cols, cols.start)) {
-        p->steps->factor(p->plan, &s->panel);
-        *s->message = (header){s->panel.failed, owners_want_pause(p)};
-        if (a.cols.procs > 1)
-            block_copy(view_local(source), view_local(sent));
-    }
-    dlai_broadcast_start(p->c, &s->sending, a.grid, a.cols.over, axis_owner(a.cols, cols.start), bytes,
-                         body_offset(p, width) + block_bytes(view_local(sent)));
+static slot *slot_of(const pipeline *p, int64_t number) {
+    return &p->slots[number % p->slot_count];
 }
 
-/* Applies the current panel to all columns on its right, and meanwhile starts the next unless there is a
- * pause. */
-static void advance(pipeline *p, slot *current, slot *next) {
-    const panel *arrived = &current->panel;
+static view body_in_matrix(const pipeline *p, span cols) {
+    return view_spans(p->a, (span){p->steps->sends_diagonal_block ? cols.start : cols.end, p->a.rows.length},
+                      cols);
+}
+
+/* Lets the panels before `end` come in, as far as there are any. Unless `waiting`, only into slots that are
+ * free. */
+static void expect_panels(pipeline *p, int64_t end, bool waiting) {
+    view a = p->a;
+    for (; p->expected < end && p->expected_end < diagonal_length(a); p->expected++) {
+        slot *s = slot_of(p, p->expected);
+        if (!waiting && !dlai_broadcast_is_over(&s->sending))
+            return;
+        dlai_broadcast_finish(p->c, &s->sending);
+        span cols = panel_from(a, p->expected_end, p->most.panel);
+        int64_t width = span_length(cols);
+        char *bytes = (char *)s->message;
+        view sent = view_packed(a, body_in_matrix(p, cols).rows, grid_whole_axis(a.grid, width),
+                                block_packed(a.type, bytes + body_offset(p, width), 0, 0));
+        s->panel = (panel){cols, -1, (int32_t *)(s->message + 1),
+                           block_packed(a.type, bytes + square_offset(p, width), width, width),
+                           a.cols.procs > 1 ? sent : body_in_matrix(p, cols)};
+        dlai_broadcast_expect(
+            p->c, &s->sending, a.grid, a.cols.over, axis_owner(a.cols, cols.start),
+            block_of_records(bytes, body_offset(p, width) + block_bytes(view_local(sent)), 1),
+            NEEDED_IN_TURN);
+        p->expected_end = cols.end;
+    }
+}
+
+/* The owners factor the panel, and all process rows start its broadcast. */
+static void factor_and_send(pipeline *p, int64_t number) {
+    expect_panels(p, number + 1, true);
+    slot *s = slot_of(p, number);
+    if (axis_owns(p->a.cols, s->panel.cols.start)) {
+        p->steps->factor(p->plan, &s->panel);
+        *s->message = (header){s->panel.failed, owners_want_pause(p)};
+        if (p->a.cols.procs > 1)
+            block_copy(view_local(body_in_matrix(p, s->panel.cols)), view_local(s->panel.body));
+    }
+    dlai_broadcast_launch(p->c, &s->sending);
+}
+
+/* The blocks from one of this process column's own to a later one are cut into equal batches. */
+static span batch_from(const pipeline *p, int64_t start) {
+    axis x = p->a.cols;
+    int64_t most = p->most.batch / p->most.panel;
+    if (most == 1)
+        return panel_from(p->a, start, p->most.panel);
+    int64_t period = max64(1, most / x.procs) * x.procs, batches = ceil_div(period, most);
+    int64_t index = (start + x.offset) / x.block, place = (index + period - x.me) % period;
+    int64_t next = ceil_div((place * batches / period + 1) * period, batches);
+    return (span){start, min64(diagonal_length(p->a), (index - place + next) * x.block - x.offset)};
+}
+
+static bool holds_any(const pipeline *p, span cols) {
+    return axis_next_owned(p->a.cols, cols.start) < cols.end;
+}
+
+static void update(const pipeline *p, const panel *source, span cols) {
+    if (holds_any(p, cols))
+        p->steps->update(p->plan, source, cols);
+}
+
+/* Both bodies end with the matrix's last row. */
+static void add_to_batch(const pipeline *p, const panel *arrived) {
+    view from = arrived->body, to = view_cols(p->batch.body, arrived->cols.start - p->batch.cols.start,
+                                              arrived->cols.end - p->batch.cols.start);
+    block_copy(view_local(from),
+               view_local(view_rows(to, to.rows.length - from.rows.length, to.rows.length)));
+}
+
+static void update_far(const pipeline *p, const panel *arrived, span far) {
+    panel batch = p->batch;
+    bool alone = span_length(batch.cols) == span_length(arrived->cols);
+    if (!holds_any(p, far))
+        return;
+    if (!alone)
+        add_to_batch(p, arrived);
+    if (arrived->cols.end < batch.cols.end)
+        return;
+    if (!alone && p->steps->join)
+        p->steps->join(p->plan, &batch);
+    broadcasts_restart_slices(p->c);
+    update(p, alone ? arrived : &batch, far);
+}
+
+/* Applies a panel that has arrived, and meanwhile starts the next unless there is a pause. */
+static void advance(pipeline *p, int64_t number) {
+    const panel *arrived = &slot_of(p, number)->panel;
     int64_t start = p->so_far->done = arrived->cols.end, end = p->a.cols.length;
-    span ahead = panel_from(p->a, start, p->width);
-    p->so_far->paused = current->message->is_last && span_length(ahead) > 0;
+    if (arrived->cols.start >= p->batch.cols.end) {
+        span cols = batch_from(p, arrived->cols.start);
+        p->batch = (panel){cols, -1,
+                           .body = view_packed(p->a, arrived->body.rows,
+                                               grid_whole_axis(p->a.grid, span_length(cols)), p->batch_room)};
+    }
+    /* With no broadcast to hide, one wide product is faster than two. */
+    bool alone = p->a.cols.procs == 1;
+    span ahead = panel_from(p->a, start, p->most.panel);
+    span next = {start, alone ? end : ahead.end};
+    span near = {next.end, alone ? end : panel_from(p->a, p->batch.cols.end, p->most.panel).end};
+    p->so_far->paused = slot_of(p, number)->message->is_last && span_length(ahead) > 0;
     if (p->steps->receive)
         p->steps->receive(p->plan, arrived);
-    /* With no broadcast to hide, one wide product is faster than two. */
-    int64_t split = p->a.cols.procs > 1 && dlai_tuning.look_ahead ? ahead.end : end;
-    if (start < split)
-        p->steps->update(p->plan, arrived, (span){start, split});
+    update(p, arrived, next);
     if (span_length(ahead) > 0 && !p->so_far->paused)
-        factor_and_send(p, next, ahead);
-    broadcasts_restart_slices(p->c);
-    if (split < end)
-        p->steps->update(p->plan, arrived, (span){split, end});
+        factor_and_send(p, number + 1);
+    expect_panels(p, number + p->slot_count, false);
+    update(p, arrived, near);
+    update_far(p, arrived, (span){near.end, end});
     dlai_report_columns(p->so_far->task, p->a.rows.length, end, start);
 }
 
-static int64_t run(pipeline *p) {
-    factor_and_send(p, &p->slots[0], panel_from(p->a, p->so_far->done, p->width));
-    for (int i = 0; p->so_far->done < diagonal_length(p->a) && !p->so_far->paused; i = !i) {
-        slot *current = &p->slots[i];
-        dlai_broadcast_await(p->c, &current->sending);
-        if (current->message->failed >= 0)
-            return current->panel.cols.start + current->message->failed;
-        advance(p, current, &p->slots[!i]);
-    }
-    return -1;
+/* Other ranks may be expecting the panels after the last one, so those are sent as they are. */
+static void stop_after(pipeline *p, int64_t number) {
+    expect_panels(p, number + p->slot_count, true);
+    while (++number < p->expected)
+        dlai_broadcast_launch(p->c, &slot_of(p, number)->sending);
+    for (int64_t i = 0; i < p->slot_count; i++)
+        dlai_broadcast_finish(p->c, &p->slots[i].sending);
 }
 
-int64_t dlai_pipeline(call *c, view a, int64_t width, const pipeline_steps *steps, void *plan,
+static int64_t run(pipeline *p) {
+    factor_and_send(p, 0);
+    for (int64_t number = 0;; number++) {
+        slot *current = slot_of(p, number);
+        dlai_broadcast_await(p->c, &current->sending);
+        int64_t failed =
+            current->message->failed < 0 ? -1 : current->panel.cols.start + current->message->failed;
+        if (failed < 0)
+            advance(p, number);
+        if (failed >= 0 || p->so_far->paused || p->so_far->done == diagonal_length(p->a)) {
+            stop_after(p, number);
+            return failed;
+        }
+    }
+}
+
+/* While a batch is applied, the other process columns' panels of the next one come in and are passed on. */
+int64_t dlai_pipeline(call *c, view a, widths most, const pipeline_steps *steps, void *plan,
                       progress_state *so_far) {
     RELEASE_ON_RETURN(c);
-    pipeline p = {c, a, width, steps, plan, .so_far = so_far};
-    int64_t body = a.cols.procs > 1 ? axis_count(a.rows) * width * type_size(a.type) : 0;
-    for (int i = 0; i < 2; i++)
-        p.slots[i].message = dlai_call_scratch(c, 1, body_offset(&p, width) + body);
+    pipeline p = {c, a, most, steps, plan, so_far, .expected_end = so_far->done};
+    p.slot_count = a.cols.procs <= 2 ? 2 : 2 + min64(most.batch / most.panel, a.cols.procs - 1);
+    p.slots = dlai_call_zeros(c, p.slot_count, sizeof *p.slots);
+    int64_t body = a.cols.procs > 1 ? axis_count(a.rows) * most.panel * type_size(a.type) : 0;
+    for (int64_t i = 0; i < p.slot_count; i++) {
+        header *message = dlai_call_scratch(c, 1, body_offset(&p, most.panel) + body);
+        if (call_runs(c))
+            p.slots[i].message = message;
+    }
+    p.batch_room = block_scratch(c, a.type, axis_count(a.rows), most.batch > most.panel ? most.batch : 0);
     so_far->paused = false;
-    if (call_prepares(c) || a.rows.me < 0 || so_far->done == diagonal_length(a))
-        return -1;
-    int64_t failed = run(&p);
-    for (int i = 0; i < 2; i++)
-        dlai_broadcast_finish(c, &p.slots[i].sending);
-    return failed;
+    return call_prepares(c) || a.rows.me < 0 || so_far->done == diagonal_length(a) ? -1 : run(&p);
 }

@@ -19,3 +19,10 @@ void dlai_relayout_store(call *c, relayout r);
 static inline relayout relayout_of(call *c, view original) {
     return dlai_relayout_load(c, dlai_relayout_plan(c, original));
 }
+
+/* Gives all ranks what those of the working grid have, if that is another. A step, collective over the call.
+ */
+void dlai_relayout_tell(call *c, relayout r, block b);
+
+/* Room for all of a view on its group's rank 0. */
+view dlai_scratch_on_one(call *c, view like);

@@ -39,14 +39,15 @@ static void enter_move(row_exchange *x, bool counting, int64_t from, int64_t to)
         enter(&x->received, counting, sender, counting || x->collecting ? to : axis_local(rows, to));
 }
 
-void dlai_rows_route(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to) {
+void dlai_rows_route(row_exchange *x, axis rows, int64_t count, const int32_t *from, const int32_t *to) {
+    x->rows = rows;
     int procs = x->rows.procs;
     memset(x->sent.starts, 0, (size_t)(procs + 2) * sizeof *x->sent.starts);
     memset(x->received.starts, 0, (size_t)(procs + 2) * sizeof *x->received.starts);
     for (int pass = 0; pass < 2 && x->rows.me >= 0; pass++) {
         for (int64_t i = 0; i < count; i++) {
-            int64_t source = first + (from ? from[i] : i);
-            int64_t target = x->collecting ? i : first + (to ? to[i] : i);
+            int64_t source = from ? from[i] : i;
+            int64_t target = to && !x->collecting ? to[i] : i;
             if (source != target || x->collecting)
                 enter_move(x, pass == 0, source, target);
         }
@@ -64,10 +65,13 @@ block dlai_rows_slice(const row_exchange *x, block strip, int peer) {
     return block_cols(strip, min64(strip.cols, peer * width), min64(strip.cols, (peer + 1) * width));
 }
 
+/* It is stored the same way round as the strip. */
 static block message_of(const row_list *list, int peer, block strip) {
     block room = block_rows(block_flat(list->box), list->starts[peer] * strip.cols,
                             list->starts[peer + 1] * strip.cols);
-    return block_reshape(room, list->starts[peer + 1] - list->starts[peer], strip.cols);
+    int64_t rows = list->starts[peer + 1] - list->starts[peer];
+    return strip.transposed ? block_transpose(block_reshape(room, strip.cols, rows))
+                            : block_reshape(room, rows, strip.cols);
 }
 
 /* When collecting, every process is sent the same rows. */
@@ -119,11 +123,37 @@ void dlai_rows_permute(row_exchange *x, block a) {
     }
 }
 
+/* Returns how many of the listed rows this process holds, with their local indices and their places in the
+ * list. */
+static int64_t list_own(row_exchange *x, axis rows, int64_t count, const int32_t *listed) {
+    int64_t own = 0;
+    for (int32_t i = 0; i < count; i++) {
+        if (axis_owns(rows, listed[i])) {
+            x->sent.rows[own] = (int32_t)axis_local(rows, listed[i]);
+            x->received.rows[own++] = i;
+        }
+    }
+    return own;
+}
+
+void dlai_rows_merge(row_exchange *x, view a, const int32_t *from, block all) {
+    dlai_block_fill(all, 0);
+    dlai_block_move_rows(list_own(x, a.rows, all.rows, from), view_local(a), x->sent.rows, all,
+                         x->received.rows);
+    merge_across(x->peers, all);
+}
+
+void dlai_rows_deal(row_exchange *x, block all, const int32_t *to, view a) {
+    dlai_block_move_rows(list_own(x, a.rows, all.rows, to), all, x->received.rows, view_local(a),
+                         x->sent.rows);
+}
+
 void dlai_move_rows(call *c, int64_t count, const int32_t *from, const int32_t *to, view a) {
     RELEASE_ON_RETURN(c);
-    row_exchange x = dlai_row_exchange_plan(c, a, count, dlai_tuning.permute_width, false);
+    row_exchange x =
+        dlai_row_exchange_plan(c, a, count, (a.transposed ? 4 : 1) * dlai_tuning.permute_width, false);
     if (call_prepares(c))
         return;
-    dlai_rows_route(&x, 0, count, from, to);
+    dlai_rows_route(&x, a.rows, count, from, to);
     dlai_rows_permute(&x, view_local(a));
 }

@@ -22,10 +22,10 @@ typedef struct row_exchange {
 /* For moves of up to `most_rows` rows of `a`, in strips of up to `strip` columns. */
 row_exchange dlai_row_exchange_plan(call *c, view a, int64_t most_rows, int64_t strip, bool collecting);
 
-/* Row from[i] is to become row to[i]; a NULL list is 0, 1, 2, ... All count from row `first` of the matrix.
+/* Row from[i] is to become row to[i]; a NULL list is 0, 1, 2, ... The axis is a part of the plan's.
  * A collecting exchange ignores `to`: each process gets from[i] as its row i, for its slice of the columns.
  */
-void dlai_rows_route(row_exchange *x, int64_t first, int64_t count, const int32_t *from, const int32_t *to);
+void dlai_rows_route(row_exchange *x, axis rows, int64_t count, const int32_t *from, const int32_t *to);
 
 /* The columns of a strip that a process gets: all, or when collecting one of equal slices, of which the last
  * ones may be cut short. */
@@ -37,6 +37,11 @@ void dlai_rows_finish(row_exchange *x, block to);
 
 /* Carries out the moves in place, on any number of columns. */
 void dlai_rows_permute(row_exchange *x, block a);
+
+/* For few entries. The first gives every process the listed rows of `a`, in the packed `all`, by one
+ * reduction. The second is local, and makes those the listed rows of `a`. Both use up the plan's route. */
+void dlai_rows_merge(row_exchange *x, view a, const int32_t *from, block all);
+void dlai_rows_deal(row_exchange *x, block all, const int32_t *to, view a);
 
 /* All of that for one list of moves. A step, collective over each process column. */
 void dlai_move_rows(call *c, int64_t count, const int32_t *from, const int32_t *to, view a);

@@ -23,8 +23,8 @@ void dlai_spread_plan(call *c, spread *s, view source, view target, int64_t widt
 
 static void broadcast_columns(call *c, spread *s, int root, int64_t start, int64_t end) {
     block columns = block_cols(view_local(s->panel), start, end);
-    dlai_broadcast_start(c, &s->parts[s->segments++], s->panel.grid, other_direction(s->panel.rows.over),
-                         root, columns.data, block_bytes(columns));
+    broadcast_start(c, &s->parts[s->segments++], s->panel.grid, other_direction(s->panel.rows.over), root,
+                    columns);
 }
 
 static void broadcast_from_owners(call *c, spread *s, view source) {

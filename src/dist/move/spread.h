@@ -2,10 +2,9 @@
  */
 #pragma once
 
-#include "dist/handles/view.h"
 #include "dist/move/broadcast.h"
 
-enum { MAX_SEGMENTS = 8 };
+enum { MAX_SEGMENTS = 9 }; /* a widest panel of the smallest default blocks, at any offset */
 
 /* It must stay in place while it is in use. */
 typedef struct spread {

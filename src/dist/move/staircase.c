@@ -38,6 +38,10 @@ static void descend(const stairs *s, span rows, span cols) {
     int64_t width = span_length(cols);
     if (span_length(rows) > SMALL_STAIRCASE || width > SMALL_STAIRCASE) {
         int64_t middle = cols.start + (width > SMALL_STAIRCASE ? round_up(width / 2, 8) : width / 2);
+        int64_t edge = axis_local(s->v.cols, axis_run_start(s->v.cols, axis_global(s->v.cols, middle)));
+        middle = edge > cols.start && s->v.cols.block >= SMALL_STAIRCASE
+                     ? edge
+                     : middle; /* where the stairs have a step */
         descend(s, rows, (span){cols.start, middle});
         descend(s, rows, (span){middle, cols.end});
     } else if (rows.start < rows.end) {

@@ -75,9 +75,10 @@ static void advance(const transfer *t, cursor *at) {
 
 static void start_cursor(const transfer *t, cursor *at, bool sending) {
     at->sending = sending;
-    at->exhausted = false;
+    at->exhausted = block_is_empty(view_local(sending ? t->from.mine : t->to.mine));
     at->step = 0;
-    advance(t, at);
+    if (!at->exhausted)
+        advance(t, at);
 }
 
 static block message_in(const transfer *t, int64_t buffer, const tiling *tile) {

@@ -38,28 +38,33 @@ static void rewind_starts(transposer *x, int procs) {
     x->starts[0] = 0;
 }
 
-static void exchange(call *c, transposer *x, view panel, view result) {
-    int procs = panel.rows.procs;
-    memset(x->starts, 0, (size_t)procs * sizeof *x->starts);
-    walk(x, panel, result, MEASURING);
-    for (int p = 1; p < procs; p++)
-        x->starts[p] += x->starts[p - 1];
-    rewind_starts(x, procs);
-    walk(x, panel, result, PACKING);
-    rewind_starts(x, procs);
+/* If all rows have one owner, as on a square grid, its message is the result. */
+static void exchange(call *c, transposer x, view panel, view result) {
+    int procs = panel.rows.procs, owners = 0;
+    memset(x.starts, 0, (size_t)procs * sizeof *x.starts);
+    walk(&x, panel, result, MEASURING);
+    for (int p = 0; p < procs; p++) {
+        owners += x.starts[p] > 0;
+        x.starts[p] += p > 0 ? x.starts[p - 1] : 0;
+    }
+    x.box = owners == 1 ? x.result.data : x.box;
+    rewind_starts(&x, procs);
+    walk(&x, panel, result, PACKING);
+    rewind_starts(&x, procs);
     for (int p = 0; p < procs; p++)
-        dlai_broadcast_start(c, &x->parts[p], panel.grid, panel.rows.over, p, x->box + x->starts[p],
-                             x->starts[p + 1] - x->starts[p]);
+        broadcast_start(c, &x.parts[p], panel.grid, panel.rows.over, p,
+                        block_of_records(x.box + x.starts[p], x.starts[p + 1] - x.starts[p], 1));
     for (int p = 0; p < procs; p++)
-        dlai_broadcast_finish(c, &x->parts[p]);
-    walk(x, panel, result, UNPACKING);
+        dlai_broadcast_finish(c, &x.parts[p]);
+    if (owners > 1)
+        walk(&x, panel, result, UNPACKING);
 }
 
 view dlai_transpose_panel(call *c, transposer *x, view source, axis cols) {
     view by_rows = {.type = source.type, .grid = source.grid, .transposed = true};
     view result = view_packed(by_rows, cols, source.cols, x->result);
     if (source.rows.procs > 1)
-        exchange(c, x, source, result);
+        exchange(c, *x, source, result);
     else
         dlai_pick_owned(cols, view_local(source), view_local(result));
     return result;

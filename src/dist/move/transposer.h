@@ -2,7 +2,6 @@
  * that match its columns. This makes the second from the first, within each process column. */
 #pragma once
 
-#include "dist/handles/view.h"
 #include "dist/move/broadcast.h"
 
 typedef struct transposer {

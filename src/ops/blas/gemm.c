@@ -43,7 +43,7 @@ dla_status dla_gemm_using(dla_algorithm algorithm, dla_op op_a, dla_op op_b, dla
                           const dla_matrix *a, const dla_matrix *b, dla_scalar beta, dla_matrix *c) {
     call this;
     if (BEGIN_WITH(&this, {"a", a}, {"b", b}, {"c", c}))
-        dlai_check_choice(&this, "algorithm", (int)algorithm, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_FOX);
+        dlai_check_choice(&this, "algorithm", (int)algorithm, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_REPLICATED);
     masked_product m = {matrix_product(&this, op_a, op_b, alpha, a, b, beta, c), .algorithm = algorithm};
     while (next_pass_writing(&this, c))
         dlai_masked_product(&this, &m);

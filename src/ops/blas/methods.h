@@ -39,6 +39,31 @@ void dlai_product_inner(call *c, const masked_product *m);
 /* Without regions. */
 void dlai_product_fox(call *c, const product *p);
 
+/* Without a region of A. An operand that does not line up with C is copied first. */
+void dlai_product_rotating(call *c, const masked_product *m);
+
+/* The same product with such operands, which are only shapes where they would be copies. */
+product dlai_lined_up(const product *p, bool copied[2]);
+
+/* C is cut into `rows` x `cols` parts and the inner dimension into `layers`, for as many ranks. */
+typedef struct lattice {
+    int rows, cols, layers;
+} lattice;
+
+/* One of those cuts, in blocks like the operand's own. */
+static inline axis lattice_axis(axis own, int procs) {
+    int64_t size = min64(own.procs > 1 ? own.block : own.length, ceil_div(own.length, procs));
+    return (axis){own.length, size, size == own.block ? own.offset % (size * procs) : 0,
+                  procs,      -1,   OVER_NOTHING};
+}
+
+/* Without regions, for an untransposed C. */
+void dlai_product_replicated(call *c, const product *p, lattice shape);
+
+/* C += alpha A B within its region, for this process's rows of A and columns of B. The first also applies
+ * beta. */
+void dlai_add_panel_product(call *c, const masked_product *m, bool is_first, block a, block b);
+
 /* Whether each process holds whole columns of the view, and no two the same. */
 static inline bool columns_are_whole(view v) {
     return v.rows.procs == 1 && v.cols.procs == grid_positions(v.grid);

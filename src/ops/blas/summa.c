@@ -61,16 +61,14 @@ static void add_triangular(const summa *s, span inner, view a, block b) {
                          view_local(view_rows(p->c, rows.start, rows.end)));
 }
 
-static void add_panels(const summa *s, int64_t step, view a, block b) {
-    const product *p = &s->m.p;
-    dla_scalar beta = step == 0 ? p->beta : 1;
-    if (s->m.of_a.kind != REGION_ALL) {
-        add_triangular(s, inner_span(s, step), a, b);
-    } else if (s->m.of_c.kind != REGION_ALL) {
-        dlai_region_scale(s->m.of_c, beta, p->c);
-        dlai_update_region(s->c, s->m.of_c, p->alpha, view_local(a), b, p->c);
+void dlai_add_panel_product(call *c, const masked_product *m, bool is_first, block a, block b) {
+    const product *p = &m->p;
+    dla_scalar beta = is_first ? p->beta : 1;
+    if (m->of_c.kind != REGION_ALL) {
+        dlai_region_scale(m->of_c, beta, p->c);
+        dlai_update_region(c, m->of_c, p->alpha, a, b, p->c);
     } else {
-        dlai_gemm_polling(s->c, p->alpha, view_local(a), b, beta, view_local(p->c));
+        dlai_gemm_polling(c, p->alpha, a, b, beta, view_local(p->c));
     }
 }
 
@@ -81,7 +79,10 @@ static void run(summa *s) {
         view b = view_transpose(s->b_from_a ? pick_b(s, a) : dlai_spread_await(s->c, &s->b_panels[step % 2]));
         if (step + 1 < s->steps)
             start_panels(s, step + 1);
-        add_panels(s, step, a, view_local(b));
+        if (s->m.of_a.kind != REGION_ALL)
+            add_triangular(s, inner_span(s, step), a, view_local(b));
+        else
+            dlai_add_panel_product(s->c, &s->m, step == 0, view_local(a), view_local(b));
     }
     for (int i = 0; i < 2; i++) {
         dlai_spread_finish(s->c, &s->a_panels[i]);

@@ -125,7 +125,7 @@ bool dlai_factor_resumably(call *c, factoring *work, checkpoints *wanted) {
         for (bool more = call_ok(c); more;)
             more = advance(&r);
     }
-    return dlai_factor_ended(c);
+    return dlai_factor_ended(c, false);
 }
 
 bool dlai_check_checkpoints(call *c, const checkpoints *wanted, dla_method method) {

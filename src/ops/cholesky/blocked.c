@@ -3,9 +3,8 @@
  *     [ A11     ]   [ L11   ] [ I                 ] [ L11^H  L21^H ]
  *     [ A21 A22 ] = [ L21 I ] [   A22 - L21 L21^H ] [        I     ]
  */
+#include "dist/move/factor_model.h"
 #include "dist/move/messages.h"
-#include "dist/move/pipeline.h"
-#include "dist/move/relayout.h"
 #include "dist/move/staircase.h"
 #include "dist/move/transposer.h"
 #include "ops/cholesky/cholesky.h"
@@ -31,20 +30,17 @@ static void factor_panel(void *context, panel *p) {
 static void update(void *context, const panel *p, span cols) {
     cholesky_plan *plan = context;
     view a22 = view_spans(plan->a, (span){cols.start, plan->a.rows.length}, cols);
-    view l21 = view_rows(p->body, cols.start - p->cols.end, p->body.rows.length);
+    view l21 = view_rows(p->body, p->body.rows.length - a22.rows.length, p->body.rows.length);
     block l21_adjoint = adjoint_along_cols(plan->c, &plan->transposer, l21, a22.cols);
     update_lower(plan->c, -1, view_local(l21), l21_adjoint, a22);
 }
 
 int64_t dlai_cholesky_blocked(call *c, view original, progress_state *so_far) {
     RELEASE_ON_RETURN(c);
-    relayout layout = relayout_of(c, original);
+    relayout layout = dlai_factor_layout(c, original, WORKLOAD_CHOLESKY, so_far);
     view a = layout.working;
-    int64_t width =
-        dlai_panel_width(a, min64(2, a.rows.procs) * dlai_preferred_block(a.rows.length, a.rows.procs));
-    cholesky_plan plan = {c, a, on_owner_scratch(c, a, width), dlai_transposer_plan(c, a, width)};
+    widths most = dlai_factor_widths(a, WORKLOAD_CHOLESKY, so_far);
+    cholesky_plan plan = {c, a, on_owner_scratch(c, a, most.panel), dlai_transposer_plan(c, a, most.batch)};
     pipeline_steps steps = {.factor = factor_panel, .update = update};
-    int64_t failed = dlai_pipeline(c, a, width, &steps, &plan, so_far);
-    dlai_relayout_store(c, layout);
-    return failed;
+    return dlai_factor_layout_store(c, layout, so_far, dlai_pipeline(c, a, most, &steps, &plan, so_far));
 }

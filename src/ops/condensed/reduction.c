@@ -1,8 +1,8 @@
 #include "ops/condensed/reduction.h"
 
+#include "dist/handles/matrix.h"
 #include "dist/handles/subgrid.h"
 #include "ops/condensed/spectrum.h"
-#include "ops/condensed/working.h"
 #include "ops/shared/one_process.h"
 
 /* The ranks talk at every column, so a small problem is faster on few of them. Those are a power of two, so

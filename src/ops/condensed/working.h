@@ -1,20 +1,12 @@
 /* The working matrices of the eigensolvers and the SVD. */
 #pragma once
 
-#include "dist/handles/matrix.h"
+#include "dist/handles/view.h"
 
 /* The exponent of a working copy's largest entry. It is as high as leaves room for sums of squares, so that
  * small entries stay clear of underflow. */
 static inline int working_exponent(dla_type type) {
     return type_is_single(type) ? 40 : 450;
-}
-
-/* Uninitialized. The reductions stream several columns at once, so those are padded. Given a row as its
- * vector, OpenBLAS 0.3.21's complex gemv reads one column beyond it, so one is spare. */
-static inline view padded_scratch(call *c, dla_type type, dla_grid *grid, axis rows, axis cols) {
-    int64_t ld = dlai_padded_ld(axis_count(rows), axis_count(cols), type);
-    return (view){
-        type, grid, rows, cols, dlai_call_scratch(c, ld * (axis_count(cols) + 1), type_size(type)), .ld = ld};
 }
 
 /* A step that copies all of `from`, or the lower triangle of a Hermitian matrix, divided by 2^exponent to

@@ -1,7 +1,6 @@
 /* A function of a Hermitian matrix, as X f(Lambda) X^H. */
 #include "dist/handles/operands.h"
 #include "dist/move/messages.h"
-#include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/eigen/solver.h"
 #include "ops/shared/weights.h"

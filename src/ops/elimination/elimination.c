@@ -177,7 +177,7 @@ static void swap_rows_of_l(elimination *e) {
         span cols = positions_of(e, start, end);
         view panel = view_cols(e->a, cols.start, cols.end);
         if (axis_count(panel.cols) > 0) {
-            dlai_rows_route(&e->late_swaps, 0, e->a.rows.length, NULL, e->order);
+            dlai_rows_route(&e->late_swaps, e->late_swaps.rows, e->a.rows.length, NULL, e->order);
             permute_panel(e, panel, positions_from(e, end));
         }
     }

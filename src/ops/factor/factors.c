@@ -1,8 +1,11 @@
 /* Factoring by any method, and the memory that it takes. */
 #include "dist/handles/operands.h"
+#include "dist/handles/solo.h"
+#include "dist/move/factor_model.h"
 #include "dist/move/messages.h"
 #include "ops/blas/blas.h"
 #include "ops/factor/fronts.h"
+#include "ops/shared/scan.h"
 #include "ops/shared/storage.h"
 
 factoring dlai_factoring(call *c, dla_factors *f, const dla_matrix *a) {
@@ -27,20 +30,74 @@ static void factor_or_restore(call *c, factoring *work) {
         dlai_add(c, factors_region(f), 1, saved, 0, a);
 }
 
-bool dlai_factor_ended(call *c) {
-    bool complete = dlai_call_agree(c) || c->failure.status == DLA_ERR_SINGULAR;
+static workload workload_of(const dla_factors *f) {
+    return f->kind == DLA_LU         ? (f->options.tournament ? WORKLOAD_TOURNAMENT : WORKLOAD_LU)
+           : f->kind == DLA_CHOLESKY ? WORKLOAD_CHOLESKY
+           : f->kind == DLA_QR       ? WORKLOAD_QR
+                                     : WORKLOAD_PIVOTED;
+}
+
+/* A step, which is prepared for LAPACK and for all that takes the work from it. The scan for extreme entries
+ * has seen only those that this rank held. */
+static void factor_alone(call *c, factoring *work, view a, bool gathered) {
+    view original = work->f->matrix.view;
+    work->f->matrix.view = a;
+    if (call_prepares(c)) {
+        factor_or_restore(c, &(factoring){work->f, .original = work->original});
+        factor_or_restore(
+            c, &(factoring){work->f, .progress = {"factor", .deadline = 1}, .original = work->original});
+    }
+    if (call_runs(c)) {
+        work->extreme = gathered ? dlai_has_extreme_entries(factors_region(work->f), a) : work->extreme;
+        factor_or_restore(c, work);
+    }
+    work->f->matrix.view = original;
+}
+
+/* A step, after which all ranks have the same verdict. */
+static void factor_on_one_rank(call *c, factoring *work) {
+    RELEASE_ON_RETURN(c);
+    dla_factors *f = work->f;
+    view a = f->matrix.view;
+    bool gathered = !view_has_one_holder(a);
+    relayout layout =
+        dlai_relayout_load(c, (relayout){a, gathered ? dlai_scratch_on_one(c, a) : a, gathered});
+    solo s;
+    a = layout.working;
+    if (dlai_solo_begin(c, &s, &a))
+        factor_alone(c, work, a, gathered);
+    const block results[] = {RECORD(f->rank), block_of_indices(f->pivots, a.cols.length), f->scalars};
+    dlai_solo_end(&s, f->kind == DLA_CHOLESKY ? 0 : f->kind == DLA_LU ? 2 : 3, results);
+    dlai_relayout_store(c, layout);
+}
+
+/* A step. Returns whether the verdict is the same on all ranks already. */
+static bool factor_where_fastest(call *c, factoring *work) {
+    const dla_factors *f = work->f;
+    view a = f->matrix.view;
+    bool on_one_rank = storage_of(&f->matrix)->factors_in_place && f->kind != DLA_TRIANGULAR && !work->rule &&
+                       dlai_suits_one_rank(a, workload_of(f)) && dlai_call_permits_idling(c) &&
+                       (view_has_one_holder(a) || dlai_call_permits_copy(c));
+    (on_one_rank ? factor_on_one_rank : factor_or_restore)(c, work);
+    return on_one_rank && call_runs(c);
+}
+
+bool dlai_factor_ended(call *c, bool settled) {
+    c->agreed = settled ? !call_ok(c) : c->agreed;
+    bool complete = (settled ? call_ok(c) : dlai_call_agree(c)) || c->failure.status == DLA_ERR_SINGULAR;
     if (complete)
         dlai_progress("factor", 1);
     return complete;
 }
 
 bool dlai_factor(call *c, factoring *work) {
+    bool settled = false;
     while (next_pass_writing(c, work->f && work->f->kind != DLA_TRIANGULAR ? work->original : NULL)) {
         if (call_runs(c))
             dlai_progress("factor", 0);
-        factor_or_restore(c, work);
+        settled = factor_where_fastest(c, work);
     }
-    return dlai_factor_ended(c);
+    return dlai_factor_ended(c, settled);
 }
 
 dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
@@ -63,7 +120,8 @@ static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla
     int64_t bytes = 0;
     while (dlai_next_pass(c)) {
         if (call_prepares(c)) {
-            factor_or_restore(c, &(factoring){f, .original = &a});
+            factor_where_fastest(c, &(factoring){f, .original = &a});
+
             factor_or_restore(c, &(factoring){f, .progress = {"factor", .deadline = 1}, .original = &a});
         }
         bytes = dlai_bytes_held() - before;

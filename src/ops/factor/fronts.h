@@ -13,8 +13,8 @@ factoring dlai_factoring(call *c, dla_factors *f, const dla_matrix *a);
  * complete, which is agreed. */
 bool dlai_factor(call *c, factoring *work);
 
-/* Its end, after the passes. */
-bool dlai_factor_ended(call *c);
+/* Its end, after the passes. It agrees, unless the verdict is `settled`. */
+bool dlai_factor_ended(call *c, bool settled);
 
 /* That the factors are fresh and have no zero pivot. */
 bool dlai_check_solvable(call *c, const dla_factors *f);

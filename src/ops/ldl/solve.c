@@ -40,7 +40,7 @@ static void divide_by_d(call *c, const dla_factors *f, view v) {
                 weigh_row(&plan, d, start, i);
         }
     }
-    dlai_rows_route(&exchange, 0, n, partner_of, NULL);
+    dlai_rows_route(&exchange, exchange.rows, n, partner_of, NULL);
     for (int64_t col = 0; col < x.cols; col += room.cols) {
         block strip = block_cols(x, col, min64(x.cols, col + room.cols));
         block partners = block_cols(room, 0, strip.cols);

@@ -3,7 +3,6 @@
  * near enough. Solves with random signs stand in for |A^-1|. */
 #include "ops/factor/fronts.h"
 #include "ops/linsolve/system.h"
-#include "ops/shared/weights.h"
 
 enum { STEPS = 3, PROBES = 4 };
 

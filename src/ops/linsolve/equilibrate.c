@@ -1,6 +1,5 @@
 /* Scaling by powers of two, which is exact. As in LAPACK, sizes within a factor of ten are left alone. */
 #include "ops/linsolve/system.h"
-#include "ops/shared/weights.h"
 
 enum { TOLERATED_SPREAD = 10, MOST_PASSES = 12 };
 

@@ -2,7 +2,6 @@
  * (log2 |a(i, j)| + r(i) + c(j))^2 over the nonzero entries, by conjugate gradients. A full matrix takes two
  * steps. A narrow band would take n, but what is left after a few hundred varies too slowly to matter. */
 #include "ops/linsolve/system.h"
-#include "ops/shared/weights.h"
 
 enum { MOST_STEPS = 300 };
 

@@ -8,7 +8,6 @@
 #include "ops/factor/condition.h"
 #include "ops/linsolve/least_squares.h"
 #include "ops/shared/diagonal.h"
-#include "ops/shared/weights.h"
 
 typedef struct judge {
     fit *p;

@@ -1,8 +1,6 @@
 #include "ops/linsolve/least_squares.h"
 
-#include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
-#include "ops/shared/weights.h"
 
 /* Scaling the columns apart would change the shortest solution if the rank is deficient. */
 static const double *choose_scales(const fit *p, dla_method method, view tall, const double *sizes,

@@ -1,11 +1,9 @@
 /* The front of dla_linsolve(), and the choice of a method. How much memory a step takes depends on what the
  * steps before it found, so each prepares and agrees for itself, and x is written only at the end. */
 #include "dist/handles/operands.h"
-#include "dist/move/transfer.h"
 #include "ops/factor/fronts.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/scan.h"
-#include "ops/shared/weights.h"
 
 static bool check_options(call *c, view a, const dla_linsolve_options *o) {
     dlai_call_share(c, "mixed_precision", o->mixed_precision != 0);

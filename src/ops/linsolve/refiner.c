@@ -1,7 +1,5 @@
-#include "dist/move/transfer.h"
 #include "ops/factor/fronts.h"
 #include "ops/linsolve/least_squares.h"
-#include "ops/shared/weights.h"
 #include <string.h>
 
 columns dlai_columns_plan(const linear_system *s, view b) {

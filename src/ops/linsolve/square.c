@@ -6,7 +6,6 @@
 #include "ops/factor/condition.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/scan.h"
-#include "ops/shared/weights.h"
 
 enum { MOST_STEPS = 5, MOST_MIXED_STEPS = 30, STABILITY_MARGIN = 30, PROBE_MARGIN = 10000 };
 

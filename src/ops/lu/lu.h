@@ -6,4 +6,4 @@
 
 /* A step. Pivots count from 0, and reach every process of the grid. Before and after it, they and the matrix
  * are as LAPACK would leave them after the columns that are done. */
-void dlai_lu_blocked(call *c, view original, int32_t *pivots, progress_state *so_far);
+void dlai_lu_blocked(call *c, view original, bool tournament, int32_t *pivots, progress_state *so_far);

@@ -47,7 +47,7 @@ static void factor(call *c, factoring *work) {
     dla_factors *f = work->f;
     view a = f->matrix.view;
     if (!lapack_serves(c, a, (demands){&work->progress, .extreme = work->extreme})) {
-        dlai_lu_blocked(c, a, f->pivots, &work->progress);
+        dlai_lu_blocked(c, a, f->options.tournament, f->pivots, &work->progress);
     } else if (call_runs(c) && a.rows.me >= 0) {
         dlai_block_getrf(view_local(a), f->pivots);
         count_from_zero(f->pivots, work->progress.done = diagonal_length(a));

@@ -1,24 +1,29 @@
-/* Applies a factored panel to the columns on its right: its row swaps, and the solve for U. */
+/* Applies a factored panel to other columns: its row swaps, and the solve for U. Views begin at the panel's
+ * first row. All but the plan are collective over the process column. */
 #pragma once
 
-#include "dist/move/pipeline.h"
 #include "dist/move/rows.h"
+
+/* Row i changes places with row pivots[i] - base, for one i after another. */
+typedef struct swap_list {
+    const int32_t *pivots;
+    int64_t count, base;
+} swap_list;
 
 typedef struct updater {
     call *c;
-    view a;
     int32_t *order;     /* 0, 1, 2, ... between panels */
     int32_t *from, *to; /* the rows that the panel's swaps move, its own first */
     row_exchange moves;
-    row_exchange pivot_rows; /* with several process rows: takes the panel's own out of `moves` */
-    block u12;               /* likewise: the panel's rows of U, on every process row */
+    /* With several process rows: */
+    row_exchange pivot_rows; /* takes the panel's own out of `moves` */
+    block u12;               /* the panel's rows of U, on every process row */
+    block merged;            /* room for all rows that move, while those are few entries */
 } updater;
 
 updater dlai_updater_plan(call *c, view a, int64_t width);
 
-/* Once for each panel, before its updates. */
-void dlai_updater_route(updater *u, const panel *p);
+void dlai_swap_rows(updater *u, swap_list s, view columns);
 
-/* Swaps the rows of some of the matrix's columns, and returns their U12 on every process row. Collective over
- * the process column. */
-block dlai_swap_and_solve(updater *u, const panel *p, view columns);
+/* Swaps the rows, and returns U12 = L11^-1 A12 on every process row. */
+block dlai_swap_and_solve(updater *u, swap_list s, block l11, view columns);

@@ -13,6 +13,9 @@ typedef struct block_reflector {
 /* Shows `mine`, this process's `rows` of a factored panel, as a reflector. `room` holds a diagonal block. */
 block_reflector dlai_block_reflector(axis rows, block mine, block t, block room);
 
+/* Computes its packed T, from V^H V and tau. Collective over the peers. */
+void dlai_form_t(comm peers, const block_reflector *h, block tau);
+
 /* Multiplies by the reflector or its adjoint, through room for t.rows of the target's local rows. Collective
  * over the target's process column. */
 void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, block room);

@@ -16,6 +16,14 @@ block_reflector dlai_block_reflector(axis rows, block mine, block t, block room)
     return (block_reflector){top, block_rows(mine, top.rows, mine.rows), t};
 }
 
+void dlai_form_t(comm peers, const block_reflector *h, block tau) {
+    dlai_block_fill(h->t, 0);
+    dlai_block_rank_update(true, false, 1, block_adjoint(h->top), NULL, 1, h->t);
+    dlai_block_rank_update(true, false, 1, block_adjoint(h->below), NULL, 1, h->t);
+    sum_across(peers, h->t);
+    dlai_block_gram_to_t(tau, h->t);
+}
+
 /* W = V^H C, W = op(T) W, and C -= V W. */
 void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, block room) {
     block mine = view_local(target);
@@ -64,7 +72,6 @@ static void start_panel(reflect_plan *plan, int64_t step) {
                       view_rows(plan->target, rows.start, rows.end));
 }
 
-/* T follows from V^H V and tau. */
 static void apply_panel(reflect_plan *plan, block vectors, span cols, view target) {
     if (vectors.transposed || vectors.conjugated) {
         block straight = block_reshape(plan->straightened, vectors.rows, vectors.cols);
@@ -73,11 +80,7 @@ static void apply_panel(reflect_plan *plan, block vectors, span cols, view targe
     }
     block t = block_reshape(plan->t, vectors.cols, vectors.cols);
     block_reflector h = dlai_block_reflector(target.rows, vectors, t, plan->top);
-    dlai_block_fill(t, 0);
-    dlai_block_rank_update(true, false, 1, block_adjoint(h.top), NULL, 1, t);
-    dlai_block_rank_update(true, false, 1, block_adjoint(h.below), NULL, 1, t);
-    sum_across(row_peers(target), t);
-    dlai_block_gram_to_t(block_rows(plan->tau, cols.start, cols.end), t);
+    dlai_form_t(row_peers(target), &h, block_rows(plan->tau, cols.start, cols.end));
     dlai_block_reflect(plan->c, &h, plan->adjoint, target, plan->products);
 }
 

@@ -1,6 +1,5 @@
 /* Least squares and least norm with A P = Q R, of which the first `rank` rows of R count. If those are wider
  * than tall, a second QR of their adjoint, Z U, completes the orthogonal decomposition. */
-#include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/qr/qr.h"
 #include "ops/qr/reflectors.h"

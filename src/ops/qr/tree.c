@@ -56,7 +56,7 @@ static void expand(block leaf, block t, block s, block product) {
  * makes them so (Yamamoto, Nakatsukasa, Yanagisawa and Fukaya, ETNA 44, 2015). Returns whether either is the
  * case. */
 static bool compress_by_gram(const climb *up, block leaf, block inverse, block s) {
-    if (leaf.rows < 8 * leaf.cols || leaf.cols == 1)
+    if (leaf.rows < 2 * leaf.cols || leaf.cols == 1)
         return false;
     double growth = dlai_block_gram_factor(leaf, s, inverse, up->row);
     if (growth <= MOST_ERROR_GROWTH || growth > (type_is_single(leaf.type) ? 0x1p17 : 0x1p46))

@@ -1,6 +1,7 @@
 /* Band storage as a kind. */
 #include "ops/band/band.h"
 #include "dist/move/messages.h"
+#include "dist/move/slab.h"
 #include "ops/band/mirror.h"
 #include "ops/shared/storage.h"
 

@@ -1,6 +1,5 @@
 /* Dense storage as a kind. */
 #include "dist/move/messages.h"
-#include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"

@@ -1,5 +1,6 @@
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
+#include "ops/shared/one_process.h"
 #include "ops/shared/scan.h"
 #include "ops/svd/solver.h"
 #include <inttypes.h>
@@ -26,7 +27,8 @@ static bool check_outputs(call *c, view a, const double *values, const dla_matri
 }
 
 static bool takes_results(const dla_matrix *a, const dla_matrix *output) {
-    return output && views_on_one_process(a->view, output->view) &&
+    return output && is_on_one_process(a->view) && is_on_one_process(output->view) &&
+           views_on_one_process(a->view, output->view) &&
            !dlai_blocks_overlap(view_local(a->view), view_local(output->view));
 }
 

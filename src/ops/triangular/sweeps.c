@@ -5,8 +5,8 @@
 #include "dist/move/staircase.h"
 #include "dist/move/transposer.h"
 #include "ops/blas/substitution.h"
-#include "ops/shared/one_process.h"
-#include "ops/triangular/triangular.h"
+
+#include "ops/triangular/sweeps.h"
 
 typedef struct sweep {
     call *c;
@@ -173,21 +173,15 @@ static void run_sweep(call *c, view a, sweep s) {
     dlai_relayout_store(c, layout);
 }
 
-void dlai_trtri(call *c, view l, bool unit) {
-    if (!lapack_serves(c, l, (demands){0}))
-        run_sweep(c, l.transposed ? l : view_transpose(l),
-                  (sweep){.unit = unit, .upwards = !l.transposed, .step = invert_step, .sides = 1});
-    else if (call_runs(c))
-        dlai_block_trtri(view_local(l), unit);
+void dlai_sweep_trtri(call *c, view l, bool unit) {
+    run_sweep(c, l.transposed ? l : view_transpose(l),
+              (sweep){.unit = unit, .upwards = !l.transposed, .step = invert_step, .sides = 1});
 }
 
-void dlai_lauum(call *c, view l) {
-    if (!lapack_serves(c, l, (demands){0}))
-        run_sweep(c, l, (sweep){.by_rows = true, .step = square_step, .sides = 1});
-    else if (call_runs(c))
-        dlai_block_lauum(view_local(l));
+void dlai_sweep_lauum(call *c, view l) {
+    run_sweep(c, l, (sweep){.by_rows = true, .step = square_step, .sides = 1});
 }
 
-void dlai_upper_times_lower(call *c, view a) {
+void dlai_sweep_upper_times_lower(call *c, view a) {
     run_sweep(c, a, (sweep){.by_rows = true, .step = multiply_step, .sides = 2});
 }

@@ -23,13 +23,13 @@ TEST(blas, broadcasts) {
         CHECK_BELOW(solve_residual(DLA_F64, a, x, dense_identity(n)), THRESHOLD);
         CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_TREE, factoring, &layout, a), x));
         CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_RING, factoring, &layout, a), x));
+        CHECK(dense_equal(solve_by(grid, DLA_BROADCAST_AUTO, factoring, &layout, a), x));
     }
     dla_grid *grid = draw_grid();
     dla_broadcast along_rows, along_cols;
     OK(dla_grid_set_broadcast(grid, DLA_SCOPE_ROW, DLA_BROADCAST_TREE));
-    FAILS(dla_grid_set_broadcast(grid, DLA_SCOPE_COL, (dla_broadcast)3), DLA_ERR_ARGUMENT, "method");
+    FAILS(dla_grid_set_broadcast(grid, DLA_SCOPE_COL, (dla_broadcast)4), DLA_ERR_ARGUMENT, "method");
     OK(dla_grid_get_broadcast(grid, DLA_SCOPE_ROW, &along_rows));
     OK(dla_grid_get_broadcast(grid, DLA_SCOPE_COL, &along_cols));
-    CHECK(along_rows == DLA_BROADCAST_TREE &&
-          along_cols == (dla_grid_rows(grid) > 2 ? DLA_BROADCAST_RING : DLA_BROADCAST_NATIVE));
+    CHECK(along_rows == DLA_BROADCAST_TREE && along_cols == DLA_BROADCAST_AUTO);
 }

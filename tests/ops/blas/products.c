@@ -41,11 +41,11 @@ static void check_product(dla_algorithm algorithm, dla_triangle part, sizes s) {
 
 TEST(blas, gemm) {
     static const dla_algorithm algorithms[] = {DLA_ALGORITHM_AUTO, DLA_ALGORITHM_AUTO, DLA_ALGORITHM_SUMMA,
-                                               DLA_ALGORITHM_FOX};
-    SWEEP (280) {
+                                               DLA_ALGORITHM_FOX, DLA_ALGORITHM_REPLICATED};
+    SWEEP (336) {
         sizes s = draw_sizes();
-        if (sweep_case % 5 < 4)
-            check_product(algorithms[sweep_case % 5], 0, s);
+        if (sweep_case % 6 < 5)
+            check_product(algorithms[sweep_case % 6], 0, s);
         else
             check_product(DLA_ALGORITHM_AUTO, draw_triangle(), (sizes){s.m, s.m, s.k});
     }
@@ -81,7 +81,7 @@ BRIEF_TEST(blas, gemm_takes_only_panels) {
     tuning usual = dlai_tuning;
     dlai_tuning.product_panel = 32;
     dlai_tuning.tile_elements = 1000;
-    for (int algorithm = DLA_ALGORITHM_AUTO; algorithm <= DLA_ALGORITHM_FOX; algorithm++) {
+    for (int algorithm = DLA_ALGORITHM_AUTO; algorithm <= DLA_ALGORITHM_REPLICATED; algorithm++) {
         dlai_take_peak_bytes();
         OK(dla_gemm_using((dla_algorithm)algorithm, DLA_TRANS, DLA_NO_TRANS, 1, a, a, 0, c));
         CHECK_BELOW((double)(dlai_take_peak_bytes() - dlai_bytes_held()),
@@ -99,7 +99,7 @@ BRIEF_TEST(blas, gemm_refusals) {
           DLA_ERR_ARGUMENT, "DLA_F32");
     FAILS(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, place(NULL, DLA_F64, dense_identity(4)), 0, c),
           DLA_ERR_ARGUMENT, "4 x 4");
-    FAILS(dla_gemm_using((dla_algorithm)3, DLA_NO_TRANS, DLA_NO_TRANS, 1, a, a, 0, c), DLA_ERR_ARGUMENT,
+    FAILS(dla_gemm_using((dla_algorithm)4, DLA_NO_TRANS, DLA_NO_TRANS, 1, a, a, 0, c), DLA_ERR_ARGUMENT,
           "algorithm");
     FAILS(dla_gemmt((dla_triangle)0, DLA_NO_TRANS, DLA_NO_TRANS, 1, a, a, 0, c), DLA_ERR_ARGUMENT,
           "triangle");

@@ -1,8 +1,10 @@
 #include "support/samples.h"
 #include <lapacke.h>
+#include <stdlib.h>
 
 /* |P A - L U| / (|A| n epsilon). */
-static double factor_residual(dla_type type, dense original, const dla_matrix *a, const dla_factors *lu) {
+static double residual_within(double growth, dla_type type, dense original, const dla_matrix *a,
+                              const dla_factors *lu) {
     int64_t steps = min64(original.rows, original.cols);
     int64_t *pivots = case_memory(steps, sizeof *pivots);
     OK(dla_factors_pivots(lu, pivots));
@@ -18,8 +20,12 @@ static double factor_residual(dla_type type, dense original, const dla_matrix *a
                             &pivot, 1);
     }
     EACH (l, i, j) /* what partial pivoting by |re| + |im| guarantees */
-        CHECK_BELOW(cabs(AT(l, i, j)), (type_is_complex(type) ? sqrt(2) : 1) + 8 * epsilon_of(type));
+        CHECK_BELOW(cabs(AT(l, i, j)), growth * (type_is_complex(type) ? sqrt(2) : 1) + 8 * epsilon_of(type));
     return scaled_error(type, dense_product(l, u), swapped, dense_norm(original) * (double)packed.cols);
+}
+
+static double factor_residual(dla_type type, dense original, const dla_matrix *a, const dla_factors *lu) {
+    return residual_within(1, type, original, a, lu);
 }
 
 static void check_solve(dla_type type, dense a, const dla_factors *lu, dla_op op, int64_t count) {
@@ -117,6 +123,47 @@ static void check_ties(dla_type type) {
     OK(dla_factors_pivots(factor(place(NULL, type, values)), pivots));
     for (int64_t i = 0; i < N; i++)
         CHECK(pivots[i] == i);
+}
+
+static bool has_pivots_of_lapack(dense values, const dla_factors *lu) {
+    int64_t steps = min64(values.rows, values.cols), *pivots = case_memory(steps, sizeof *pivots);
+    int *theirs = case_memory(steps, sizeof *theirs);
+    OK(dla_factors_pivots(lu, pivots));
+    dense copy = dense_op(DLA_NO_TRANS, values);
+    LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, (int)copy.rows, (int)copy.cols, copy.entries, (int)copy.rows,
+                        theirs);
+    for (int64_t i = 0; i < steps; i++)
+        if (pivots[i] + 1 != theirs[i])
+            return false;
+    return true;
+}
+
+TEST(lu, pivots_are_lapacks) {
+    SWEEP (40) {
+        dla_type type = draw(0, 1) ? DLA_F64 : DLA_C128;
+        dense values = dense_random(type, draw(1, 90), draw(1, 90));
+        CHECK(has_pivots_of_lapack(values, factor(place(draw_tall_grid(), type, values))));
+    }
+}
+
+/* Half of the matrices have dependent columns, whose pivots are rounding errors. */
+TEST(lu, tournament) {
+    int others = 0;
+    SWEEP (80) {
+        dla_type type = draw_type();
+        int64_t rows = draw(1, 70), cols = draw(0, 1) ? rows : draw(1, 70), rank = draw(1, min64(rows, cols));
+        bool deficient = sweep_case % 2;
+        dense values = deficient ? dense_rounded(type, dense_product(dense_random(type, rows, rank),
+                                                                     dense_random(type, rank, cols)))
+                                 : dense_random(type, rows, cols);
+        dla_matrix *a = place(draw_tall_grid(), type, values);
+        dla_factors *lu;
+        dla_status status = dla_factor(a, DLA_LU, &(dla_factor_options){.tournament = 1}, &lu);
+        CHECK(status == DLA_OK || (deficient && status == DLA_ERR_SINGULAR));
+        CHECK_BELOW(residual_within(10, type, values, a, keep_factors(lu)), THRESHOLD);
+        others += !deficient && !type_is_single(type) && !has_pivots_of_lapack(values, lu);
+    }
+    CHECK(getenv("DLA_TEST_CASE") || (others > 0) == (world_size() > 1));
 }
 
 TEST(lu, ties) {

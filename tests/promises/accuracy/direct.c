@@ -23,15 +23,20 @@ static bool succeeded(hard h, dla_status status, dense theirs) {
     return status == DLA_OK;
 }
 
-static dla_factors *factor(hard h, dla_matrix *a, dla_method method, dla_triangle part, dense theirs) {
+static dla_factors *factor_with(hard h, dla_matrix *a, dla_method method, dla_factor_options options,
+                                dense theirs) {
     dla_factors *f;
-    dla_status status = dla_factor(a, method, &(dla_factor_options){.triangle = part}, &f);
+    dla_status status = dla_factor(a, method, &options, &f);
     keep_factors(f);
     /* Other pivots than LAPACK's may need a little more room, and its complex ones go wrong there unnoticed.
      */
     if (status == DLA_ERR_RANGE && dense_norm(h.a) > type_largest(h.type) / 4)
         return NULL;
     return succeeded(h, status, theirs) ? f : NULL;
+}
+
+static dla_factors *factor(hard h, dla_matrix *a, dla_method method, dla_triangle part, dense theirs) {
+    return factor_with(h, a, method, (dla_factor_options){.triangle = part}, theirs);
 }
 
 static dla_matrix *place_for(hard h, dla_method method, dla_triangle part) {
@@ -67,6 +72,20 @@ TEST(accuracy, solves) {
         dense theirs = lapack_factor(h, method, part, op, b, false).solution;
         check_solve(h, factor(h, place_for(h, method, part), method, part, theirs), op, b, theirs,
                     is_unpivoted(method));
+    }
+}
+
+/* On several process rows, where there is a tournament. */
+TEST_ON(accuracy, tournament, 2, 3, 4, 6) {
+    SWEEP (60) {
+        dla_op op = draw_op();
+        int64_t n = draw(1, 60);
+        hard h = roughened(draw_core(draw_type(), GENERAL, n, n, n));
+        dense b = draw_right_hand_sides(hard_op(op, h), 4);
+        dense theirs = lapack_factor(h, DLA_LU, DLA_LOWER, op, b, false).solution;
+        dla_matrix *a = place(draw_tall_grid(), h.type, h.a);
+        check_solve(h, factor_with(h, a, DLA_LU, (dla_factor_options){.tournament = 1}, theirs), op, b,
+                    theirs, false);
     }
 }
 

@@ -34,6 +34,7 @@ static void call_products(tour *t) {
     dla_matrix *b = t->operands[TARGET];
     bool turned = p->op != DLA_NO_TRANS;
     STEP(t, dla_gemm(p->op, DLA_NO_TRANS, p->alpha, g, a, 2, b));
+    STEP(t, dla_gemm_using(DLA_ALGORITHM_REPLICATED, DLA_NO_TRANS, p->op, p->alpha, a, g, 2, b));
     STEP(t, dla_gemm_using(DLA_ALGORITHM_FOX, DLA_NO_TRANS, p->op, p->alpha, a, g, 2, b));
     STEP(t, dla_gemmt(p->part, p->op, DLA_TRANS, p->alpha, a, g, 2, b));
     STEP(t, dla_symm(p->side, p->part, p->alpha, a, g, 2, b));

@@ -1,112 +1,121 @@
-/* Traffic and memory per rank fall as they should on q x q ranks. The thresholds are shrunk, so that panels
- * are as small a part of this matrix as they are of a large one.
- *
- * Traffic is the most that any rank sends or receives, in units of n^2 / q entries, and memory the most that
- * it holds, in units of n^2 / q^2. docs/clusters.md derives the bounds. */
-#include "core/settings.h"
+/* Traffic and memory per rank fall as they should on q x q ranks, with the default settings. docs/clusters.md
+ * has the bounds and their units. */
+#include "traffic.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { LOCAL_ORDER = 96, BLOCK = 4, MAX_ORDER = 4096 };
+enum { ORDER = 1152, TILE_BYTES = 10 << 18 };
 
-static int order;
-
-static void must(dla_status status) {
-    if (status != DLA_OK) {
-        fprintf(stderr, "%s\n", dla_error_message());
-        exit(EXIT_FAILURE);
-    }
-}
-
-static dla_matrix *random_square(void) {
-    dla_matrix *a;
-    must(dla_matrix_create(dla_world(), DLA_F64, order, order,
-                           &(dla_layout){.block_rows = BLOCK, .block_cols = BLOCK}, &a));
-    must(dla_matrix_fill_random(a, 1));
-    return a;
-}
-
-static void multiply(dla_matrix *a) {
-    dla_matrix *b = random_square();
-    dla_matrix *c = random_square();
-    must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, b, 0, c));
-    dla_matrix_destroy(b);
-    dla_matrix_destroy(c);
-}
-
-static void factor(dla_matrix *a, dla_method method) {
+typedef struct operands {
+    dla_matrix *a, *b, *c;
     dla_factors *factors;
-    if (method == DLA_CHOLESKY)
-        must(dla_shift_diagonal(order, a));
-    must(dla_factor(a, method, NULL, &factors));
-    dla_factors_destroy(factors);
-}
-
-static void find_eigenvectors(dla_matrix *a) {
-    static double values[MAX_ORDER];
-    dla_matrix *vectors = random_square();
-    must(dla_eigh(a, values, vectors, NULL, NULL));
-    dla_matrix_destroy(vectors);
-}
+    double values[ORDER];
+} operands;
 
 typedef struct bound {
-    const char *name, *function;
-    void (*run)(dla_matrix *a);
-    dla_method method;
-    double traffic, memory;
-    double whole_vectors; /* traffic that does not fall, in units of n^2 entries */
-    int vectors_held;     /* of length n, on every rank */
+    const char *name;
+    dla_status (*run)(operands *o, int variant);
+    int variant, matrices;
+    double traffic, whole; /* in units of n^2 / q entries, and of n^2 */
+    double memory, panels; /* in units of n^2 / q^2 entries, and of n / q */
+    double messages;       /* for each column */
 } bound;
 
-static bool holds(const bound *b) {
-    dla_matrix *a = random_square();
+enum { TRANSPOSED = 100, TOURNAMENT };
+
+static dla_status multiply(operands *o, int algorithm) {
+    return algorithm == TRANSPOSED
+               ? dla_gemm(DLA_TRANS, DLA_NO_TRANS, 1, o->a, o->b, 0, o->c)
+               : dla_gemm_using((dla_algorithm)algorithm, DLA_NO_TRANS, DLA_NO_TRANS, 1, o->a, o->b, 0, o->c);
+}
+
+static dla_status with_triangle(operands *o, int which) {
+    return which == 0 ? dla_syrk(DLA_LOWER, DLA_NO_TRANS, 1, o->a, 0, o->b)
+                      : (which == 1 ? dla_trmm : dla_trsm)(DLA_LEFT, DLA_LOWER, DLA_NO_TRANS, DLA_NON_UNIT, 1,
+                                                           o->a, o->b);
+}
+
+static dla_status factor(operands *o, int method) {
+    dla_factor_options options = {.tournament = method == TOURNAMENT};
+    return dla_factor(o->a, options.tournament ? DLA_LU : (dla_method)method, &options, &o->factors);
+}
+
+static dla_status solve(operands *o, int method) {
+    must(factor(o, method));
+    return dla_solve(o->factors, DLA_NO_TRANS, o->b, o->b);
+}
+
+static dla_status invert(operands *o, int method) {
+    must(factor(o, method));
+    return dla_inverse(o->factors, o->a);
+}
+
+static dla_status decompose(operands *o, int singular) {
+    return singular ? dla_svd(o->a, o->values, o->b, o->c) : dla_eigh(o->a, o->values, o->b, NULL, NULL);
+}
+
+/* The diagonal makes a symmetric matrix definite, but would spare LU its row swaps. */
+static bool holds(const bound *b, int n) {
+    static operands o;
+    dla_matrix **all[] = {&o.a, &o.b, &o.c};
+    for (int i = 0; i < 3; i++)
+        *all[i] = i < b->matrices ? random_matrix(dla_world(), n, n, 0) : NULL;
+    if (b->run == with_triangle || b->variant == DLA_CHOLESKY || b->variant == DLA_CHOLESKY_PIVOTED)
+        must(dla_shift_diagonal(n, o.a));
+    o.factors = NULL;
+    take_traffic(NULL);
     dla_counters_reset();
-    if (b->run)
-        b->run(a);
-    else
-        factor(a, b->method);
-    dla_matrix_destroy(a);
+    must(b->run(&o, b->variant));
     dla_counters cost;
-    must(dla_counters_get(b->function, &cost));
-    double q = dla_grid_rows(dla_world());
-    double traffic = b->traffic + q * b->whole_vectors;
-    double memory = b->memory + b->vectors_held * q * q / order;
-    double whole = (double)order * order * sizeof(double);
-    double used[2] = {(double)max64(cost.bytes_sent, cost.bytes_received) / (whole / q),
-                      (double)cost.peak_bytes / (whole / q / q)};
-    must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, used, 2));
+    must(dla_counters_get(NULL, &cost));
+    traffic sent = take_traffic(NULL);
+    dla_factors_destroy(o.factors);
+    for (int i = 0; i < 3; i++)
+        dla_matrix_destroy(*all[i]);
+
+    double q = dla_grid_rows(dla_world()), share = pow(n / q, 2) * sizeof(double);
+    double moved = sent.one_way / (share * q), held = (double)cost.peak_bytes / share,
+           messages = sent.messages / n;
+    double most_moved = b->traffic + q * b->whole,
+           most_held = b->memory + b->panels * q / n + TILE_BYTES / share;
+    must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, &held, 1));
+    bool within = moved > 0.1 && moved < most_moved && held < most_held && messages < b->messages;
     if (dla_grid_rank(dla_world()) == 0)
-        printf("%-9s traffic %.2f of %.2f, memory %.2f of %.2f\n", b->name, used[0], traffic, used[1],
-               memory);
-    return used[0] > 0.1 && used[0] < traffic && used[1] >= 1 && used[1] < memory;
+        printf("%-17s traffic %5.2f of %5.2f, memory %5.2f of %5.2f, messages %5.2f of %5.2f%s\n", b->name,
+               moved, most_moved, held, most_held, messages, b->messages, within ? "" : " FAILS");
+    return within;
 }
 
 int main(void) {
     static const bound bounds[] = {
-        {"gemm", "dla_gemm", multiply, .traffic = 2, .memory = 4},
-        {"LU", "dla_factor", .method = DLA_LU, .traffic = 1.5, .memory = 2},
-        {"Cholesky", "dla_factor", .method = DLA_CHOLESKY, .traffic = 1.5, .memory = 2},
-        {"QR", "dla_factor", .method = DLA_QR, .traffic = 1.5, .memory = 2},
-        {"eigh", "dla_eigh", find_eigenvectors, .traffic = 3, .memory = 4, .whole_vectors = 1.5,
-         .vectors_held = 48},
+        {"gemm", multiply, DLA_ALGORITHM_AUTO, 3, 2.1, 0, 3.3, 1024, 0.1},
+        {"gemm, transposed", multiply, TRANSPOSED, 3, 2.5, 0, 4.5, 2800, 0.1},
+        {"SUMMA", multiply, DLA_ALGORITHM_SUMMA, 3, 2.1, 0, 3.3, 1400, 0.3},
+        {"Fox", multiply, DLA_ALGORITHM_FOX, 3, 2.1, 0, 3.3, 1400, 0.3},
+        {"replicated", multiply, DLA_ALGORITHM_REPLICATED, 3, 2.5, 0, 16, 0, 0.1},
+        {"syrk", with_triangle, 0, 2, 2.5, 0, 3.5, 2800, 0.1},
+        {"trmm", with_triangle, 1, 2, 1.6, 0, 2.3, 1400, 0.3},
+        {"trsm", with_triangle, 2, 2, 1.6, 0, 2.3, 1400, 0.3},
+        {"LU", factor, DLA_LU, 1, 2.1, 0, 2.3, 512, 1},
+        {"LU, tournament", factor, TOURNAMENT, 1, 2.1, 0, 2.3, 512, 1},
+        {"Cholesky", factor, DLA_CHOLESKY, 1, 2.1, 0, 2.3, 512, 0.4},
+        {"QR", factor, DLA_QR, 1, 2.3, 0, 2.3, 512, 0.6},
+        {"pivoted Cholesky", factor, DLA_CHOLESKY_PIVOTED, 1, 7, 0, 1.3, 256, 24},
+        {"LDL", factor, DLA_LDLT, 1, 7, 0, 1.3, 256, 24},
+        {"pivoted QR", factor, DLA_QR_PIVOTED, 1, 2.5, 0, 1.3, 256, 24},
+        {"LU and solve", solve, DLA_LU, 2, 5.2, 0, 3.3, 1400, 1.7},
+        {"QR and solve", solve, DLA_QR, 2, 7.5, 0, 3.3, 1400, 1.7},
+        {"LU and inverse", invert, DLA_LU, 1, 5.2, 0, 2.3, 512, 1.7},
+        {"Cholesky, inverse", invert, DLA_CHOLESKY, 1, 3.5, 0, 2.3, 512, 1},
+        {"eigh", decompose, 0, 2, 3, 5, 4, 4000, 24},
+        {"SVD", decompose, 1, 3, 3, 8, 5, 4000, 24},
     };
-    dlai_tuning.tile_elements = 64;
-    dlai_tuning.factor_panel = dlai_tuning.ldl_panel = dlai_tuning.pivoted_qr_panel = BLOCK;
-    dlai_tuning.reflector_panel = dlai_tuning.product_panel = dlai_tuning.trsm_panel = BLOCK;
-    dlai_tuning.inverse_panel = dlai_tuning.merge_panel = dlai_tuning.mirror_panel = BLOCK;
-    dlai_tuning.few_columns = dlai_tuning.band_part_rows = BLOCK;
-    dlai_tuning.reduction_panel = 1;
-    dlai_tuning.two_stage_order = dlai_tuning.hegst_leaf = 2 * (int64_t)BLOCK;
-    dlai_tuning.divide_leaf = 2;
-    dlai_tuning.strip_width = 16;
-    dlai_tuning.permute_width = BLOCK;
-    dlai_tuning.smallest_block = BLOCK;
-    must(dla_init(NULL, NULL));
-    order = (int)min64(MAX_ORDER, (int64_t)LOCAL_ORDER * dla_grid_rows(dla_world()));
+    start_counting();
     dla_counters_enable(true);
     bool all_hold = true;
     for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++)
-        all_hold = holds(&bounds[i]) && all_hold;
+        all_hold = holds(&bounds[i], ORDER) && all_hold;
     must(dla_finalize());
     return all_hold ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,0 +1,73 @@
+/* A sweep's updates are only a block wide. So a large triangle of narrow blocks is halved first, which leaves
+ * most of the work to products and solves. */
+#include "ops/blas/blas.h"
+#include "ops/triangular/sweeps.h"
+#include "ops/triangular/triangular.h"
+
+typedef struct quarters {
+    view a11, a12, a21, a22;
+} quarters;
+
+static bool is_worth_halving(view a) {
+    axis dealt = a.cols.procs > 1 ? a.cols : a.rows;
+    return dlai_tuning.whim % 2
+               ? a.rows.length > dlai_tuning.inverse_panel
+               : 4 * dealt.block < dlai_tuning.inverse_panel &&
+                     a.rows.length > 4 * dlai_tuning.inverse_panel * max64(a.rows.procs, a.cols.procs);
+}
+
+static quarters quarters_of(view a) {
+    int64_t n = a.rows.length, edge = axis_run_start(a.cols.procs > 1 ? a.cols : a.rows, n / 2);
+    span first = {0, edge > n / 4 ? edge : n / 2}, second = {first.end, n};
+    return (quarters){view_spans(a, first, first), view_spans(a, first, second), view_spans(a, second, first),
+                      view_spans(a, second, second)};
+}
+
+/* X21 = -X22 L21 L11^-1, or -L22^-1 L21 X11 if U is stored; either keeps X T - I small for the stored T. */
+void dlai_trtri(call *c, view l, bool unit) {
+    if (view_has_one_holder(l)) {
+        if (call_runs(c))
+            dlai_block_trtri(view_local(l), unit);
+    } else if (is_worth_halving(l)) {
+        quarters q = quarters_of(l);
+        view beside = l.transposed ? q.a21 : view_transpose(q.a21);
+        dlai_trtri(c, l.transposed ? q.a11 : q.a22, unit);
+        dlai_trmm(c, (triangle){!l.transposed, unit}, -1, l.transposed ? view_transpose(q.a11) : q.a22,
+                  view_transpose(beside));
+        dlai_trsm(c, (triangle){l.transposed, unit}, l.transposed ? q.a22 : view_transpose(q.a11), beside);
+        dlai_trtri(c, l.transposed ? q.a22 : q.a11, unit);
+    } else {
+        dlai_sweep_trtri(c, l, unit);
+    }
+}
+
+void dlai_lauum(call *c, view l) {
+    if (view_has_one_holder(l)) {
+        if (call_runs(c))
+            dlai_block_lauum(view_local(l));
+    } else if (is_worth_halving(l)) {
+        quarters q = quarters_of(l);
+        dlai_lauum(c, q.a11);
+        dlai_rank_update(c, &(product){1, 1, view_adjoint(q.a21), .c = q.a11}, HERMITIAN_LOWER, false);
+        dlai_trmm(c, UPPER, 1, view_adjoint(q.a22), q.a21);
+        dlai_lauum(c, q.a22);
+    } else {
+        dlai_sweep_lauum(c, l);
+    }
+}
+
+void dlai_upper_times_lower(call *c, view a) {
+    if (view_has_one_holder(a)) {
+        if (call_runs(c))
+            dlai_block_upper_times_lower(view_local(a));
+    } else if (is_worth_halving(a)) {
+        quarters q = quarters_of(a);
+        dlai_upper_times_lower(c, q.a11);
+        dlai_gemm(c, 1, q.a12, q.a21, 1, q.a11);
+        dlai_trmm(c, UNIT_UPPER, 1, view_transpose(q.a22), view_transpose(q.a12));
+        dlai_trmm(c, UPPER, 1, q.a22, q.a21);
+        dlai_upper_times_lower(c, q.a22);
+    } else {
+        dlai_sweep_upper_times_lower(c, a);
+    }
+}
