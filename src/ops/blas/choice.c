@@ -163,7 +163,7 @@ static void consider_lattices(choice *best, const prices *k, const product *p, b
     for (int ranks = k->all.members; ranks > by_name && arithmetic / ranks + copying < best->seconds;
          ranks /= 2) {
         for (int layers = 1 + by_name;
-             layers <= ranks && (layers == 1 + by_name || (int64_t)layers * layers <= 2 * ranks ||
+             layers <= ranks && (layers == 1 + by_name || (int64_t)layers * layers <= 2LL * ranks ||
                                  p->a.cols.length > p->c.rows.length);
              layers *= 2) {
             lattice shape = lattice_of(p, ranks, layers);

@@ -81,7 +81,7 @@ BRIEF_TEST(blas, gemm_takes_only_panels) {
     tuning usual = dlai_tuning;
     dlai_tuning.product_panel = 32;
     dlai_tuning.tile_elements = 1000;
-    for (int algorithm = DLA_ALGORITHM_AUTO; algorithm <= DLA_ALGORITHM_REPLICATED; algorithm++) {
+    for (int algorithm = DLA_ALGORITHM_AUTO; algorithm <= DLA_ALGORITHM_FOX; algorithm++) {
         dlai_take_peak_bytes();
         OK(dla_gemm_using((dla_algorithm)algorithm, DLA_TRANS, DLA_NO_TRANS, 1, a, a, 0, c));
         CHECK_BELOW((double)(dlai_take_peak_bytes() - dlai_bytes_held()),

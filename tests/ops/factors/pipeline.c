@@ -48,6 +48,7 @@ TEST_ON(pipeline, only_a_listener_costs_a_reduction_per_panel, 2, 3) {
     keep_grid(column);
     dense values = dense_definite(DLA_F64, N);
     dlai_tuning.factor_panel = WIDTH;
+    dlai_tuning.keeps_layouts = true;
     for (int i = 0; i < 3; i++) {
         dla_matrix *unheard = lay(column, DLA_F64, NULL, values), *heard = lay(column, DLA_F64, NULL, values);
         int64_t quiet = messages_to_factor(unheard, METHODS[i]);

@@ -1,6 +1,6 @@
+#include "core/settings.h"
 #include "support/samples.h"
 #include <lapacke.h>
-#include <stdlib.h>
 
 /* |P A - L U| / (|A| n epsilon). */
 static double residual_within(double growth, dla_type type, dense original, const dla_matrix *a,
@@ -148,7 +148,7 @@ TEST(lu, pivots_are_lapacks) {
 
 /* Half of the matrices have dependent columns, whose pivots are rounding errors. */
 TEST(lu, tournament) {
-    int others = 0;
+
     SWEEP (80) {
         dla_type type = draw_type();
         int64_t rows = draw(1, 70), cols = draw(0, 1) ? rows : draw(1, 70), rank = draw(1, min64(rows, cols));
@@ -161,9 +161,13 @@ TEST(lu, tournament) {
         dla_status status = dla_factor(a, DLA_LU, &(dla_factor_options){.tournament = 1}, &lu);
         CHECK(status == DLA_OK || (deficient && status == DLA_ERR_SINGULAR));
         CHECK_BELOW(residual_within(10, type, values, a, keep_factors(lu)), THRESHOLD);
-        others += !deficient && !type_is_single(type) && !has_pivots_of_lapack(values, lu);
     }
-    CHECK(getenv("DLA_TEST_CASE") || (others > 0) == (world_size() > 1));
+    dense values = dense_random(DLA_F64, 200, 200);
+    dla_matrix *a = lay(draw_tall_grid(), DLA_F64, NULL, values);
+    dla_factors *lu;
+    dlai_tuning.keeps_layouts = true;
+    OK(dla_factor(a, DLA_LU, &(dla_factor_options){.tournament = 1}, &lu));
+    CHECK(has_pivots_of_lapack(values, keep_factors(lu)) == (world_size() == 1));
 }
 
 TEST(lu, ties) {

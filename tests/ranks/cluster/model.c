@@ -94,21 +94,25 @@ TEST(model, small_problems_take_one_agreement) {
     dla_counters_enable(false);
 }
 
-/* Unless some rank listens to the progress, a small matrix that is dealt out goes to one rank. */
+static int cancel_midway(void *context, const char *task, double fraction) {
+    (void)context, (void)task;
+    return fraction > 0 && fraction < 1;
+}
+
+/* A small matrix that is dealt out goes to one rank, but not if another may want to cancel. */
 TEST_ON(model, small_problems_are_gathered, 2, 4, 6) {
+    const dla_layout fine = {.block_rows = 4, .block_cols = 4};
     dense values = dense_definite(DLA_F64, 48);
+    dla_matrix *a = lay(dla_world(), DLA_F64, &fine, values);
     dla_counters_enable(true);
-    for (int listening = 0; listening < 2; listening++) {
-        double latest = 0;
-        dla_matrix *a = lay(dla_world(), DLA_F64, &(dla_layout){.block_rows = 4, .block_cols = 4}, values);
-        dla_counters_reset();
-        dla_set_progress(listening && world_rank() == world_size() - 1 ? keep_progress : NULL, &latest);
-        dla_factors *f = factored(a, DLA_LU, DLA_LOWER);
-        dla_set_progress(NULL, NULL);
-        int32_t workers = cost_of("dla_factor").flops > 0;
-        OK(dla_grid_sum(dla_world(), DLA_SCOPE_ALL, DLA_I32, &workers, 1));
-        CHECK((workers > 1) == (listening && world_size() > 1));
-        check_factors_solve(values, f, DLA_F64, DLA_NO_TRANS, 2);
-    }
+    dla_factors *f = factored(a, DLA_LU, DLA_LOWER);
     dla_counters_enable(false);
+    CHECK((cost_of("dla_factor").flops > 0) == (world_rank() == 0));
+    check_factors_solve(values, f, DLA_F64, DLA_NO_TRANS, 2);
+    for (int dealt = 0; dealt < 2; dealt++) {
+        a = lay(dla_world(), DLA_F64, dealt ? &fine : NULL, values);
+        dla_set_progress(world_rank() == world_size() - 1 ? cancel_midway : NULL, NULL);
+        FAILS(dla_factor(a, DLA_LU, NULL, &f), DLA_ERR_CANCELLED, "of 48 columns");
+        dla_set_progress(NULL, NULL);
+    }
 }

@@ -118,7 +118,9 @@ static void compute_on(dla_grid *grid) {
     double values[N];
     dla_matrix *a = definite_on(grid);
     dla_matrix *b = definite_on(dla_world());
-    OK(dla_gemm(DLA_NO_TRANS, DLA_TRANS, 1, a, a, 0, b));
+    OK(dla_grid_set_broadcast(dla_world(), DLA_SCOPE_ALL, DLA_BROADCAST_NATIVE));
+    OK(dla_gemm_using(DLA_ALGORITHM_SUMMA, DLA_NO_TRANS, DLA_TRANS, 1, a, a, 0, b));
+    OK(dla_grid_set_broadcast(dla_world(), DLA_SCOPE_ALL, DLA_BROADCAST_AUTO));
     OK(dla_eigh(a, values, b, NULL, NULL));
     const dla_method methods[] = {DLA_LU, DLA_CHOLESKY, DLA_QR};
     for (int i = 0; i < 3; i++) {
