@@ -2,6 +2,7 @@
  * predefined ones are addresses of its variables. Those are defined here, and exchanged for SimGrid's in the
  * functions that the BLACS call. All other handles pass unchanged. */
 #include <mpi.h>
+#include <stddef.h>
 
 #define PREDEFINED(X)                                                                                        \
     X(comm_world, MPI_COMM_WORLD)                                                                            \
@@ -14,12 +15,16 @@
     X(cplex, MPI_C_FLOAT_COMPLEX)                                                                            \
     X(dblcplex, MPI_C_DOUBLE_COMPLEX)
 
-#define DEFINE(name, twin) char ompi_mpi_##name;
+#define DEFINE(name, twin) char peer_##name __asm__("ompi_mpi_" #name);
 PREDEFINED(DEFINE)
 
 static void *own(void *handle) {
-#define EXCHANGE(name, twin) handle == &ompi_mpi_##name ? (void *)(twin):
-    return PREDEFINED(EXCHANGE) handle;
+#define PAIR(name, twin) {&peer_##name, (twin)},
+    void *const pairs[][2] = {PREDEFINED(PAIR)};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+        if (handle == pairs[i][0])
+            return pairs[i][1];
+    return handle;
 }
 
 enum { OPEN_MPI_ANY_SOURCE = -1, MOST_FIELDS = 4 };
@@ -74,7 +79,7 @@ MPI_Fint MPI_Comm_c2f(MPI_Comm comm) {
 
 int MPI_Comm_create(MPI_Comm comm, MPI_Group members, MPI_Comm *made) {
     int error = PMPI_Comm_create(own(comm), members, made);
-    *made = *made == MPI_COMM_NULL ? (void *)&ompi_mpi_comm_null : *made;
+    *made = *made == MPI_COMM_NULL ? (void *)&peer_comm_null : *made;
     return error;
 }
 
@@ -83,7 +88,8 @@ int MPI_Type_create_struct(int count, const int *lengths, const MPI_Aint *places
     MPI_Datatype fields[MOST_FIELDS];
     for (int i = 0; i < count && i < MOST_FIELDS; i++)
         fields[i] = own(types[i]);
-    return count > MOST_FIELDS ? MPI_ERR_COUNT : PMPI_Type_create_struct(count, lengths, places, fields, made);
+    return count > MOST_FIELDS ? MPI_ERR_COUNT
+                               : PMPI_Type_create_struct(count, lengths, places, fields, made);
 }
 
 /* The constants of these two differ, but the BLACS ask each only one question. */

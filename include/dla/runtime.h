@@ -19,9 +19,10 @@
  * - DLA_ERR_STATE: MPI has ended, and cannot start again.
  * - DLA_ERR_ARGUMENT: the variable DLA_GRID is malformed, or differs between ranks.
  * - DLA_ERR_UNSUPPORTED: the ranks run different versions, or represent numbers differently.
- * - DLA_ERR_IO: DLA_TRACE's file cannot be written.
+ * - DLA_ERR_IO: DLA_TRACE's file cannot be written, or DLA_MACHINE's cannot be read.
+ * - DLA_ERR_FORMAT: DLA_MACHINE's file is not a profile.
  *
- * If the caller has started MPI, the first collective call gives the last three instead. */
+ * If the caller has started MPI, the first collective call gives the last four instead. */
 DLA_API dla_status dla_init(int *argc, char ***argv);
 
 /** Undoes one dla_init(). The last one ends MPI if dla_init() started it, and is then collective.

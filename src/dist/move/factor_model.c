@@ -77,7 +77,7 @@ static double panel_seconds(const prices *p, workload kind, wire down, double ro
     case WORKLOAD_QR:
         return (down.rounds + 2) * squares + 3 * trip;
     default:
-        return 3 * w * tree_seconds(p->all, w);
+        return 1.25 * w * tree_seconds(p->all, w);
     }
 }
 
@@ -130,13 +130,21 @@ static view laid_out(view a, layout_choice choice) {
     return a;
 }
 
+/* A rank's traffic is its rows of the panels and its columns. It must stay near the least for so many ranks,
+ * since a network may be much slower than the model knows. */
+static bool is_too_flat(view a) {
+    double m = (double)a.rows.length, n = (double)a.cols.length;
+    double traffic = (a.cols.procs > 1) * m / a.rows.procs + (a.rows.procs > 1) * n / a.cols.procs;
+    return traffic > 2.2 * fmin(fmin(m, n), 2 * sqrt(m * n / a.rows.procs / a.cols.procs));
+}
+
 static double seconds_as_copy(view a, workload kind, const prices *in_place, layout_choice choice) {
     const cluster *k = &a.grid->group->cluster;
     view copy = laid_out(a, choice);
     prices p = dlai_subgrid_prices(k, choice.procs[OVER_ROWS], choice.procs[OVER_COLS], a.type);
     double panels = (double)(dlai_tuning.update_width + 4 * choice.block) *
                     (double)(axis_largest_count(copy.rows) + axis_largest_count(copy.cols));
-    if (!memory_allows(k, &p, largest_share(a) + largest_share(copy) + panels))
+    if (is_too_flat(copy) || !memory_allows(k, &p, largest_share(a) + largest_share(copy) + panels))
         return INFINITY;
     double seconds = seconds_in_place(&p, copy, kind) + 2 * dlai_copy_seconds(in_place, a, copy) +
                      tree_seconds(in_place->all, 0);

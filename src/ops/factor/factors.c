@@ -71,12 +71,14 @@ static void factor_on_one_rank(call *c, factoring *work) {
     dlai_relayout_store(c, layout);
 }
 
-/* A step. Returns whether the verdict is the same on all ranks already. */
+/* A step. Returns whether the verdict is the same on all ranks already. The pivoted methods cannot be
+ * cancelled, so a callback does not keep them from one rank. */
 static bool factor_where_fastest(call *c, factoring *work) {
     const dla_factors *f = work->f;
     view a = f->matrix.view;
     bool on_one_rank = storage_of(&f->matrix)->factors_in_place && f->kind != DLA_TRIANGULAR && !work->rule &&
-                       dlai_suits_one_rank(a, workload_of(f)) && dlai_call_permits_idling(c) &&
+                       dlai_suits_one_rank(a, workload_of(f)) &&
+                       (workload_of(f) == WORKLOAD_PIVOTED || dlai_call_permits_idling(c)) &&
                        (view_has_one_holder(a) || dlai_call_permits_copy(c));
     (on_one_rank ? factor_on_one_rank : factor_or_restore)(c, work);
     return on_one_rank && call_runs(c);
@@ -110,8 +112,8 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
     return dlai_factors_deliver(&c, made, dlai_factor(&c, &work), factors);
 }
 
-/* The method is prepared for a matrix without entries, and never run. On one process, a deadline stands for
- * all that takes the work from LAPACK. */
+/* The method is prepared for a matrix without entries, and never run: alone, with a callback and with
+ * checkpoints. On one process, a deadline stands for all that takes the work from LAPACK. */
 static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla_factor_options *options) {
     dla_matrix a = {0};
     dlai_matrix_adopt(c, &a, shape);
@@ -120,9 +122,12 @@ static int64_t extra_bytes_for(call *c, view shape, dla_method method, const dla
     int64_t bytes = 0;
     while (dlai_next_pass(c)) {
         if (call_prepares(c)) {
+            c->forgoes_idling = false;
             factor_where_fastest(c, &(factoring){f, .original = &a});
-
+            c->forgoes_idling = true;
+            factor_or_restore(c, &(factoring){f, .progress.task = "factor", .original = &a});
             factor_or_restore(c, &(factoring){f, .progress = {"factor", .deadline = 1}, .original = &a});
+            c->has_idle_ranks = false;
         }
         bytes = dlai_bytes_held() - before;
     }

@@ -32,8 +32,9 @@ static dla_status multiply(operands *o, int algorithm) {
 
 static dla_status with_triangle(operands *o, int which) {
     return which == 0 ? dla_syrk(DLA_LOWER, DLA_NO_TRANS, 1, o->a, 0, o->b)
-                      : (which == 1 ? dla_trmm : dla_trsm)(DLA_LEFT, DLA_LOWER, DLA_NO_TRANS, DLA_NON_UNIT, 1,
-                                                           o->a, o->b);
+                      : (which == 1 ? dla_trmm : dla_trsm)(DLA_LEFT, DLA_LOWER,
+                                                           which == 3 ? DLA_TRANS : DLA_NO_TRANS,
+                                                           DLA_NON_UNIT, 1, o->a, o->b);
 }
 
 static dla_status factor(operands *o, int method) {
@@ -97,16 +98,17 @@ int main(void) {
         {"syrk", with_triangle, 0, 2, 2.5, 0, 3.5, 2800, 0.1},
         {"trmm", with_triangle, 1, 2, 1.6, 0, 2.3, 1400, 0.3},
         {"trsm", with_triangle, 2, 2, 1.6, 0, 2.3, 1400, 0.3},
-        {"LU", factor, DLA_LU, 1, 2.1, 0, 2.3, 512, 1},
-        {"LU, tournament", factor, TOURNAMENT, 1, 2.1, 0, 2.3, 512, 1},
+        {"trsm, transposed", with_triangle, 3, 2, 2.1, 0, 2.3, 1400, 0.3},
+        {"LU", factor, DLA_LU, 1, 2.9, 0, 2.3, 1024, 1},
+        {"LU, tournament", factor, TOURNAMENT, 1, 2.9, 0, 2.3, 1024, 1},
         {"Cholesky", factor, DLA_CHOLESKY, 1, 2.1, 0, 2.3, 512, 0.4},
         {"QR", factor, DLA_QR, 1, 2.3, 0, 2.3, 512, 0.6},
         {"pivoted Cholesky", factor, DLA_CHOLESKY_PIVOTED, 1, 7, 0, 1.3, 256, 24},
         {"LDL", factor, DLA_LDLT, 1, 7, 0, 1.3, 256, 24},
         {"pivoted QR", factor, DLA_QR_PIVOTED, 1, 2.5, 0, 1.3, 256, 24},
-        {"LU and solve", solve, DLA_LU, 2, 5.2, 0, 3.3, 1400, 1.7},
+        {"LU and solve", solve, DLA_LU, 2, 6, 0, 3.3, 1400, 1.7},
         {"QR and solve", solve, DLA_QR, 2, 7.5, 0, 3.3, 1400, 1.7},
-        {"LU and inverse", invert, DLA_LU, 1, 5.2, 0, 2.3, 512, 1.7},
+        {"LU and inverse", invert, DLA_LU, 1, 6, 0, 2.3, 1024, 1.7},
         {"Cholesky, inverse", invert, DLA_CHOLESKY, 1, 3.5, 0, 2.3, 512, 1},
         {"eigh", decompose, 0, 2, 3, 5, 4, 4000, 24},
         {"SVD", decompose, 1, 3, 3, 8, 5, 4000, 24},

@@ -1,5 +1,6 @@
 /* The cost model: its profile, and what it chooses by default. */
 #include "core/machine.h"
+#include "core/memory.h"
 #include "support/systems.h"
 
 #include <stdlib.h>
@@ -114,5 +115,26 @@ TEST_ON(model, small_problems_are_gathered, 2, 4, 6) {
         dla_set_progress(world_rank() == world_size() - 1 ? cancel_midway : NULL, NULL);
         FAILS(dla_factor(a, DLA_LU, NULL, &f), DLA_ERR_CANCELLED, "of 48 columns");
         dla_set_progress(NULL, NULL);
+    }
+}
+
+TEST_ON(model, the_memory_query_covers_callbacks, 2, 6) {
+    static const dla_method methods[] = {DLA_LU, DLA_CHOLESKY, DLA_QR, DLA_LDLT, DLA_QR_PIVOTED};
+    dense values = dense_definite(DLA_F64, 200);
+    for (int i = 0; i < 10; i++) {
+        double latest = 0;
+        int64_t matrix, promised[2];
+        dla_matrix *a = lay(dla_world(), DLA_F64, NULL, values);
+        for (int listening = 0; listening < 2; listening++) {
+            dla_set_progress(listening ? keep_progress : NULL, &latest);
+            OK(dla_factor_memory(dla_world(), DLA_F64, 200, 200, NULL, methods[i / 2], NULL, &matrix,
+                                 &promised[listening]));
+        }
+        dla_set_progress(i % 2 ? keep_progress : NULL, &latest);
+        int64_t before = dlai_bytes_held();
+        dlai_take_peak_bytes();
+        factored(a, methods[i / 2], DLA_LOWER);
+        dla_set_progress(NULL, NULL);
+        CHECK(promised[0] == promised[1] && dlai_take_peak_bytes() - before <= promised[0]);
     }
 }
