@@ -48,12 +48,13 @@ static double kernel_seconds(const prices *p, workload kind, double rows, double
 
 /* What collecting adds to a panel's time for each of its rows, and what it saves on the elections. */
 static double collecting_seconds(const prices *p, wire down, double w) {
-    return (1 - 1.0 / down.members) * (kernel_seconds(p, WORKLOAD_LU, 1, w) + 2 * w * down.entry) +
+    return (1 - 1.0 / down.members) *
+               (kernel_seconds(p, WORKLOAD_LU, 1, w) + 2 * w * (down.entry + p->copy)) +
            w * p->copy;
 }
 
 static double electing_seconds(wire down, double w) {
-    return w * tree_seconds(down, 2 * w) * 1.5;
+    return 1.75 * w * tree_seconds(down, 2 * w);
 }
 
 int64_t dlai_collected_rows(view a, int64_t width) {
@@ -134,8 +135,9 @@ static view laid_out(view a, layout_choice choice) {
  * since a network may be much slower than the model knows. */
 static bool is_too_flat(view a) {
     double m = (double)a.rows.length, n = (double)a.cols.length;
-    double traffic = (a.cols.procs > 1) * m / a.rows.procs + (a.rows.procs > 1) * n / a.cols.procs;
-    return traffic > 2.2 * fmin(fmin(m, n), 2 * sqrt(m * n / a.rows.procs / a.cols.procs));
+    double p = a.rows.procs, q = a.cols.procs, side = sqrt(p * q);
+    double least = fmin(fmin(m, n), 2 * sqrt(m * n) * (side - 1) / (p * q));
+    return (m * (q - 1) + n * (p - 1)) / (p * q) > 2.4 * least;
 }
 
 static double seconds_as_copy(view a, workload kind, const prices *in_place, layout_choice choice) {
