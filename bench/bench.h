@@ -44,6 +44,7 @@ typedef struct timing {
     double seconds; /* the slowest rank's */
     double flops;
     double peak_ratio; /* resident memory beyond the idle process's, over the rank's share of the operands */
+    double bytes;      /* that dla's busiest rank sent and received, if its counters are on */
 } timing;
 
 /* Prepares, times and checks one trial. Measuring memory first empties the heap, which slows the trial. */

@@ -19,7 +19,8 @@ static const char USAGE[] = "Usage: dla-bench [OPTION...] [ROW...]\n"
                             "  --rounds N   take the best of N (5)\n"
                             "  --rows P     give dla so many process rows instead of its default grid\n"
                             "  --block N    give dla this block size instead of its default\n"
-                            "  --alone      leave out the peer and the limit, for profiling\n"
+                            "  --traffic    also print the most MB that a rank of dla sends and receives\n"
+                            "  --alone       leave out the peer and the limit, for profiling\n"
                             "  --peer       with --alone, --rows and --block: time the peer in dla's place\n";
 
 static const double BRIEF_SECONDS = 0.02, CLOSE = 1.2;
@@ -126,6 +127,8 @@ static void print_result(const setup *ours, const setup *peer, double limit) {
         printf(" %3.0f%% of %.0f", 100 * rate / limit, limit / 1e9);
     if (isfinite(ours->best.peak_ratio))
         printf("  memory %.2f", ours->best.peak_ratio);
+    if (ours->best.bytes > 0)
+        printf("  traffic %.3g MB", ours->best.bytes / 1e6);
     if (peer) {
         printf("  ratio %.2f  ", peer->best.seconds / ours->best.seconds);
         print_peer(peer);
@@ -174,17 +177,10 @@ static void compare_types(const row *r) {
 }
 
 static bool parse_options(int argc, char **argv) {
-    static const struct option known[] = {{"size", 1, NULL, 's'},
-                                          {"rounds", 1, NULL, 'r'},
-                                          {"types", 1, NULL, 't'},
-                                          {"block", 1, NULL, 'b'},
-                                          {"inner", 1, NULL, 'k'},
-                                          {"rows", 1, NULL, 'p'},
-                                          {"peer", 0, NULL, 'P'},
-                                          {"alone", 0, NULL, 'a'},
-                                          {"list", 0, NULL, 'l'},
-                                          {"help", 0, NULL, '?'},
-                                          {0}};
+    static const struct option known[] = {
+        {"size", 1, NULL, 's'},  {"rounds", 1, NULL, 'r'}, {"types", 1, NULL, 't'}, {"block", 1, NULL, 'b'},
+        {"inner", 1, NULL, 'k'}, {"rows", 1, NULL, 'p'},   {"peer", 0, NULL, 'P'},  {"traffic", 0, NULL, 'T'},
+        {"alone", 0, NULL, 'a'}, {"list", 0, NULL, 'l'},   {"help", 0, NULL, '?'},  {0}};
     for (int found; (found = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         int64_t *number = found == 's'   ? &options.size
                           : found == 'r' ? &options.rounds
@@ -195,6 +191,8 @@ static bool parse_options(int argc, char **argv) {
         if (found == '?' || (number && (*number = strtoll(optarg, NULL, 10)) < 1))
             return false;
         options.types = found == 't' ? optarg : options.types;
+        if (found == 'T')
+            dla_counters_enable(true);
         options.peer = options.peer || found == 'P';
         options.alone = options.alone || found == 'a';
         options.list = options.list || found == 'l';

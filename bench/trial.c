@@ -88,11 +88,15 @@ timing run_trial(trial t, bool measures_memory) {
     if (measures_memory)
         reset_peak();
     must(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
+    dla_counters_reset();
     double start = dla_seconds();
     (t.is_peer ? r->run_peer : r->run)(&t);
-    double measured[2] = {dla_seconds() - start};
+    double measured[3] = {dla_seconds() - start};
+    dla_counters cost = {0};
+    must(dla_counters_get(NULL, &cost));
+    measured[2] = (double)(cost.bytes_sent + cost.bytes_received);
     measured[1] = (peak_bytes() - idle_bytes) / share_bytes(&t);
-    must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, measured, 2));
+    must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, measured, 3));
     double residual = r->residual(&t);
     if (!(residual < THRESHOLD)) {
         fprintf(stderr, "%s by %s has the scaled residual %g\n", r->name, t.is_peer ? r->peer_name : "dla",
@@ -105,5 +109,5 @@ timing run_trial(trial t, bool measures_memory) {
         dla_matrix_destroy(t.matrices[--t.matrix_count]);
     while (t.allocation_count > 0)
         free(t.allocations[--t.allocation_count]);
-    return (timing){measured[0], flops, measured[1]};
+    return (timing){measured[0], flops, measured[1], measured[2]};
 }

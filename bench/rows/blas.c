@@ -44,9 +44,11 @@ static double triangle_flops(const trial *t) {
     return product_flops(t) / 2;
 }
 
+/* By another algorithm than the one that is timed. */
 static dla_matrix *times(trial *t, dla_op op, const dla_matrix *a, const dla_matrix *x) {
     dla_matrix *y = trial_matrix(t, op == DLA_NO_TRANS ? dla_matrix_rows(a) : dla_matrix_cols(a), 1, 0);
-    must(dla_gemm_using(DLA_ALGORITHM_SUMMA, op, DLA_NO_TRANS, 1, a, x, 0, y));
+    must(dla_gemm_using(t->n < 100 ? DLA_ALGORITHM_SUMMA : DLA_ALGORITHM_AUTO, op, DLA_NO_TRANS, 1, a, x, 0,
+                        y));
     return y;
 }
 
