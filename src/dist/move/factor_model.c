@@ -104,7 +104,9 @@ static double step_seconds(const prices *p, view a, workload kind, widths most, 
                    sent * p->copy + (across.members > 1) * 4 * across.latency;
     if (kind == WORKLOAD_PIVOTED)
         return own + near + far;
-    double work = far + (batch / w * near + own) / across.members + message_seconds(across, 0);
+    double narrowness = near - (across.members > 1) * fmax(1, products) * rows * w * w *
+                                   p->multiply_add; /* the rest is in `far` */
+    double work = far + (batch / w * narrowness + own) / across.members + message_seconds(across, 0);
     return hypot(chain * (1 - 1.0 / across.members), fmax(work, sent * across.entry + turned * down.entry));
 }
 
