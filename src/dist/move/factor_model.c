@@ -33,6 +33,7 @@ static widths widths_of(axis rows, axis cols, workload kind) {
     int64_t most = dlai_tuning.whim
                        ? dlai_tuning.update_width
                        : min64(dlai_tuning.update_width, axis_largest_count(cols) / COSTS[kind].batch_shares);
+    most = kind == WORKLOAD_QR ? min64(most, dlai_tuning.update_width / 2) : most; /* its T costs the most */
     int64_t panels = cols.procs > 1 && width == cols.block ? max64(1, most / width) : 1;
     return (widths){width, width * (panels > cols.procs ? panels / cols.procs * cols.procs : panels)};
 }
