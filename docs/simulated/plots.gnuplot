@@ -1,56 +1,36 @@
-# Draws runs.tsv; see scripts/simulate.
-set terminal svg size 900,360 font "sans-serif,13" background "white"
+# Draws runs.tsv, and fits a formula to it; see scripts/simulate.
 set datafile separator "\t"
 set datafile missing "-"
-set ylabel "GFLOP/s per node"
-set yrange [0:*]
+rows = "gemm cholesky lu qr"
+titles = "gemm Cholesky LU QR"
+best(table, row) = sprintf("< awk -F'\\t' '$1 == \"%s\" && $2 == \"%s\" && $4 == 4000' runs.tsv | sort -k3,3n -k5,5g | awk '!seen[$3]++'", table, row)
+
+set terminal svg size 720,420 font "sans-serif,13" background "white"
+set output "nodes.svg"
+set title "Simulated, 100 Gbit/s, n = 4000: dla's lines, and ScaLAPACK's rings"
+set xlabel "nodes"
+set ylabel "seconds"
+set logscale x 4
+set logscale y 10
+set xrange [0.8:320]
 set grid ytics
 set key below
 set border 3
 set tics nomirror
-set style data linespoints
-set linetype 1 linecolor "#0072b2" linewidth 2 pointtype 7
-set linetype 2 linecolor "#d55e00" linewidth 2 pointtype 5
-set linetype 3 linecolor "#009e73" linewidth 2 pointtype 9
+colors = "#0072b2 #d55e00 #009e73 #cc79a7"
+plot for [i = 1:4] best("fast", word(rows, i)) using 3:5 with linespoints linecolor rgb word(colors, i) linewidth 2 pointtype 7 title word(titles, i), \
+     for [i = 1:4] best("fast-peer", word(rows, i)) using 3:5 with points linecolor rgb word(colors, i) linewidth 2 pointtype 6 pointsize 1.3 notitle
 
-networks = "fast gigabit"
-described(network) = network eq "fast" ? "100 Gbit/s" : "gigabit Ethernet"
-lines(name, series) = sprintf("< awk -F'\\t' '$1 == \"%s\" && $2 ~ /%s/' runs.tsv", name, series)
-
-names = "nodes shape block"
-titles = "'500 × 500 entries per node' '16 nodes, n = 4000' '2 × 8 nodes, n = 4000'"
-axes = "nodes 'process rows' 'block size'"
-series = "'LU Cholesky gemm' 'LU Cholesky gemm' LU"
-set logscale x 2
-set offsets 0, 0, graph 0.1, 0
-do for [i = 1:words(names)] {
-    set output word(names, i) . ".svg"
-    set multiplot layout 1,2 title "Simulated: " . word(titles, i)
-    set xlabel word(axes, i)
-    do for [network in networks] {
-        set title described(network)
-        plot for [s in word(series, i)] lines(word(names, i) . "-" . network, s) using 3:4 title s
-    }
-    unset multiplot
-}
-
-set terminal svg size 900,400 font "sans-serif,13" background "white"
-set output "choices.svg"
+# Arithmetic, traffic, and the chain of panels; in picoseconds, nanoseconds and microseconds.
+seconds(p, n) = 1e-12 * abs(a) * n**3 / p + 1e-9 * abs(b) * n**2 / sqrt(p) + 1e-6 * abs(c) * n * log(p) / log(2)
 unset logscale
-unset key
-unset ylabel
-unset grid
-set xlabel "GFLOP/s per node"
-set xrange [0:*]
-set yrange [9.6:-0.6]
-set offsets 0, graph 0.15, 0, 0
-set style fill solid noborder
-colour(row) = row < 3 ? 1 : row < 6 ? 2 : row < 8 ? 1 : 3
-set multiplot layout 1,2 title "Simulated: 16 nodes, n = 4000"
-do for [network in networks] {
-    set title described(network)
-    plot lines("choices-" . network, ".") using ($4 / 2):0:($4 / 2):(0.35):(colour($0)):ytic(strcol(2) . ": " . strcol(3)) \
-             with boxxyerror linecolor variable, \
-         "" using 4:0:(sprintf("%.1f", $4)) with labels left offset 0.5,0
+set xrange [*:*]
+set dummy p, n
+set fit quiet nolog
+do for [i = 1:3] {
+    a = 10.0; b = 1.0; c = 1.0
+    runs = sprintf("< awk -F'\\t' '$1 == \"fast\" && $2 == \"%s\" && $3 >= 4 && $4 >= 1000' runs.tsv", word(rows, i))
+    fit seconds(p, n) runs using 3:4:5:5 zerrors via a, b, c
+    print sprintf("| %s | %.1f | %.1f | %.2f | %.0f%% | %.2g; %.2g | %.2g; %.2g |", word(titles, i), abs(a), abs(b), abs(c), 100 * FIT_STDFIT, \
+                  seconds(1024.0, 16000.0), seconds(1024.0, 64000.0), seconds(4096.0, 16000.0), seconds(4096.0, 128000.0))
 }
-unset multiplot
