@@ -24,7 +24,9 @@ TEST(pipeline, any_rank_can_cancel) {
         dla_set_progress(world_rank() == canceller ? cancel_early : NULL, &latest);
         FAILS(dla_factor(a, METHODS[sweep_case % 3], NULL, &f), DLA_ERR_CANCELLED, "of 96 columns");
         dla_set_progress(NULL, NULL);
-        CHECK(!f && dla_error_col() >= 8 && dla_error_col() <= 12 + 4 * (world_size() + 1));
+        /* The canceller is heard at its next block, and a working copy's are up to four times as wide. */
+        int64_t widest = dlai_tuning.keeps_layouts ? 4 : 16;
+        CHECK(!f && dla_error_col() >= 8 && dla_error_col() <= 12 + widest * (world_size() + 1));
 
         a = lay(grid, type, &layout, values);
         check_factors_solve(values, factored(a, METHODS[sweep_case % 3], DLA_LOWER), type, DLA_NO_TRANS, 2);
