@@ -20,7 +20,7 @@ static const char USAGE[] = "Usage: dla-bench [OPTION...] [ROW...]\n"
                             "  --rows P     give dla so many process rows instead of its default grid\n"
                             "  --block N    give dla this block size instead of its default\n"
                             "  --traffic    also print the most MB that a rank of dla sends and receives\n"
-                            "  --alone       leave out the peer and the limit, for profiling\n"
+                            "  --alone      leave out the peer and the limit, for profiling\n"
                             "  --peer       with --alone, --rows and --block: time the peer in dla's place\n";
 
 static const double BRIEF_SECONDS = 0.02, CLOSE = 1.2;

@@ -1,5 +1,6 @@
-/* A step of the pipeline takes the longest of three times: the chain from one panel to the next, a process's
- * own work, and its traffic. Local kernels are priced in multiply-adds for each entry, as OpenBLAS runs them.
+/* A step of the pipeline takes the root of the sum of two squares: of the chain from one panel to the next,
+ * and of the longer of a process's own work and its traffic. Local kernels are priced in multiply-adds for
+ * each entry, as OpenBLAS runs them.
  */
 #include "dist/move/factor_model.h"
 
@@ -224,10 +225,11 @@ static bool is_open_to_choice(view a) {
 }
 
 bool dlai_suits_one_rank(view a, workload kind) {
-    if (is_open_to_choice(a) && view_has_one_holder(a) &&
-        max64(a.rows.length, a.cols.length) <= 4 * dlai_tuning.smallest_block)
+    if (!is_open_to_choice(a))
+        return false;
+    if (view_has_one_holder(a) && max64(a.rows.length, a.cols.length) <= 4 * dlai_tuning.smallest_block)
         return true;
-    layout_choice choice = is_open_to_choice(a) ? choose(a, kind, false) : (layout_choice){0};
+    layout_choice choice = choose(a, kind, false);
     return choice.procs[OVER_ROWS] * choice.procs[OVER_COLS] == 1;
 }
 

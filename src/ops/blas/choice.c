@@ -28,7 +28,7 @@ static double seconds_to_spread(const prices *k, view source, view target) {
     bool aligned = source.grid == target.grid && axis_aligned(source.rows, target.rows);
     if (aligned && source.cols.procs == 1)
         return 0;
-    wire peers = k->over[target.rows.over == OVER_ROWS ? OVER_COLS : OVER_ROWS];
+    wire peers = k->over[other_direction(target.rows.over)];
     double entries = share(target.rows) * (double)source.cols.length, panels = panels_in(source.cols.length);
     double broadcasts = aligned ? fmax(panels, fmin(MAX_SEGMENTS * panels,
                                                     (double)ceil_div(source.cols.length, source.cols.block)))

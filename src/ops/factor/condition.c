@@ -42,10 +42,10 @@ static estimator plan(call *c, const dla_factors *f, dla_norm_kind kind, double 
 static void multiply(const estimator *e, bool by_adjoint) {
     bool adjoint = by_adjoint != e->adjoint;
     if (e->sides[!adjoint] || e->scale != 1)
-        weigh(e->x, (weighting){e->sides[!adjoint], &e->scale}, false, e->x);
+        dlai_weigh(e->x, (weighting){e->sides[!adjoint], &e->scale}, false, e->x);
     dlai_solve(e->c, e->f, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, e->x, e->x);
     if (e->sides[adjoint])
-        weigh(e->x, (weighting){e->sides[adjoint], NULL}, false, e->x);
+        dlai_weigh(e->x, (weighting){e->sides[adjoint], NULL}, false, e->x);
 }
 
 /* x = M x. Returns its one-norm, which is infinite after an overflow. */

@@ -17,7 +17,7 @@ static double step(const linear_system *s, const dla_factors *f, view column, ui
         raised[i] = cols[i];
     for (uint64_t probe = 0; probe < PROBES; probe++) {
         dlai_fill_random(AS_MATRIX(column), seed * PROBES + probe);
-        weigh(column, (weighting){terms, NULL}, false, column);
+        dlai_weigh(column, (weighting){terms, NULL}, false, column);
         dlai_solve(s->c, f, DLA_NO_TRANS, column, column);
         view_maxima(s->c, column, (weighting){s->scales.cols, NULL}, sizes, NULL);
         for (int64_t i = 0; i < n; i++)

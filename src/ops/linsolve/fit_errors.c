@@ -41,7 +41,7 @@ static void subtract_projection(const judge *j) {
     const fit *p = j->p;
     dlai_fit_solve(p, DLA_NO_TRANS, p->refiner.found, j->multipliers);
     if (call_runs(p->s->c))
-        weigh(j->multipliers, (weighting){p->scales, NULL}, false, j->multipliers);
+        dlai_weigh(j->multipliers, (weighting){p->scales, NULL}, false, j->multipliers);
     dlai_gemm(p->s->c, -1, view_adjoint(p->s->a), j->multipliers, 1, j->next.columns.x);
 }
 
@@ -72,7 +72,7 @@ static void measure_distance_from_span(const judge *j) {
     int middle = (ilogb(scale_for(largest_scale)) - ilogb(scale_for(p->s->norm))) / 2;
     for (int64_t k = 0; k < r->residual.cols.length; k++)
         r->spare[k] = power_of_two(middle + ilogb(scale_for(r->x_sizes[k])));
-    weigh(r->columns.x, (weighting){NULL, r->spare}, false, r->found);
+    dlai_weigh(r->columns.x, (weighting){NULL, r->spare}, false, r->found);
     block_copy(view_local(r->found), view_local(j->next.columns.x));
     subtract_projection(j);
     view_maxima(p->s->c, j->next.columns.x, (weighting){0}, NULL, j->weighted_sizes);
@@ -84,7 +84,7 @@ static void measure_distance_from_span(const judge *j) {
 static double rcond_after_scaling(judge *j, weighting w) {
     call *c = j->p->s->c;
     if (call_runs(c))
-        weigh(j->r, w, false, j->r);
+        dlai_weigh(j->r, w, false, j->r);
     j->norm = dlai_norm(c, DLA_NORM_INF, (structure){STRUCTURE_TRIANGULAR, UPPER}, j->r);
     return dlai_estimate_rcond(c, j->triangle, DLA_NORM_INF, call_runs(c) ? j->norm : 1);
 }
@@ -95,7 +95,7 @@ static bool rows_explain_condition(judge *j) {
     int64_t rank = j->diagonal.rows;
     for (int64_t i = 0; i < rank; i++)
         j->factors[i] = 1 / j->factors[i];
-    weigh(j->r, (weighting){NULL, j->factors}, false, j->r);
+    dlai_weigh(j->r, (weighting){NULL, j->factors}, false, j->r);
     dlai_gather_diagonal(j->p->s->c, j->r, j->diagonal);
     for (int64_t i = 0; i < rank; i++)
         j->factors[i] = scale_for(scalar_size(dlai_block_get(j->diagonal, i, 0)));

@@ -20,7 +20,7 @@ static void scale_columns(fit *p, dla_method method, view copy, double *sizes, d
     p->scales = choose_scales(p, method, copy, sizes, room);
     p->s->scales = p->wide ? (weighting){p->scales, NULL} : (weighting){NULL, p->scales};
     if (p->scales)
-        weigh(copy, (weighting){NULL, p->scales}, false, copy);
+        dlai_weigh(copy, (weighting){NULL, p->scales}, false, copy);
 }
 
 static void load(fit *p, dla_method method, dla_matrix *copy) {

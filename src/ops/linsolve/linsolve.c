@@ -99,7 +99,7 @@ static void deliver(linear_system *s, dla_matrix *x) {
     columns wanted = s->wanted;
     for (int64_t j = 0; j < wanted.x.cols.length; j++)
         wanted.boosts[j] = 1 / wanted.boosts[j];
-    weigh(wanted.x, (weighting){NULL, wanted.boosts}, false, wanted.x);
+    dlai_weigh(wanted.x, (weighting){NULL, wanted.boosts}, false, wanted.x);
     view_maxima(s->c, wanted.x, (weighting){0}, NULL, wanted.boosts);
     if (isinf(dlai_largest_of(wanted.boosts, wanted.x.cols.length))) {
         if (s->c->failure.status == DLA_ERR_NO_CONVERGENCE)

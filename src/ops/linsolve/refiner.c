@@ -54,11 +54,11 @@ void dlai_refiner_prepare(const refiner *r) {
 
 static void find_residual(const refiner *r, bool x_is_zero) {
     const linear_system *s = r->s;
-    weigh(aligned_b(r), (weighting){NULL, r->columns.boosts}, false, r->residual);
+    dlai_weigh(aligned_b(r), (weighting){NULL, r->columns.boosts}, false, r->residual);
     if (!x_is_zero)
         subtract_product(s, r->columns.x, r->residual);
     if (s->scales.rows)
-        weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
+        dlai_weigh(r->residual, (weighting){s->scales.rows, NULL}, false, r->residual);
     view_maxima(s->c, r->residual, (weighting){0}, NULL, r->residual_sizes);
 }
 
@@ -70,11 +70,11 @@ void dlai_refiner_correct(const refiner *r) {
     bool mixed = r->given.type != r->residual.type;
     for (int64_t j = 0; j < count; j++)
         r->spare[j] = mixed ? power_of_two(middle + ilogb(scale_for(r->residual_sizes[j]))) : 1;
-    weigh(r->residual, (weighting){NULL, r->spare}, false, r->given);
+    dlai_weigh(r->residual, (weighting){NULL, r->spare}, false, r->given);
     solve(r);
     for (int64_t j = 0; j < count; j++)
         r->spare[j] = 1 / r->spare[j];
-    weigh(r->found, (weighting){r->s->scales.cols, r->spare}, true, r->columns.x);
+    dlai_weigh(r->found, (weighting){r->s->scales.cols, r->spare}, true, r->columns.x);
 }
 
 static void solve_afresh(const refiner *r) {

@@ -37,7 +37,7 @@ static double make_probes(call *c, const probing *p) {
     double shrink = dlai_largest_of(p->norms, n) > type_largest(p->r.type) * u * u ? u * u : 1;
     dlai_block_scale(shrink, block_of_doubles(p->norms, n));
     dlai_fill_random(AS_MATRIX(p->probes), 1);
-    weigh(p->probes, (weighting){p->norms, NULL}, false, p->probes);
+    dlai_weigh(p->probes, (weighting){p->norms, NULL}, false, p->probes);
     return shrink;
 }
 

@@ -40,7 +40,7 @@ static void divide_by_r(call *c, const qr_solver *s, dla_op op, view y) {
         dlai_trsm(c, op == DLA_NO_TRANS ? UPPER : LOWER, view_op(op, u), top);
     } else if (op == DLA_NO_TRANS) { /* Z U^-H Y */
         if (z->room.needed)
-            weigh(top, (weighting){z->room.scales, NULL}, false, top);
+            dlai_weigh(top, (weighting){z->room.scales, NULL}, false, top);
         dlai_trsm(c, LOWER, view_adjoint(u), top);
         view_fill(c, region_all(), view_rows(y, s->f->rank, y.rows.length), 0);
         dlai_reflect(c, DLA_NO_TRANS, z->packed, z->tau, y);
@@ -48,7 +48,7 @@ static void divide_by_r(call *c, const qr_solver *s, dla_op op, view y) {
         dlai_reflect(c, DLA_CONJ_TRANS, z->packed, z->tau, y);
         dlai_trsm(c, UPPER, u, top);
         if (z->room.needed)
-            weigh(top, (weighting){z->room.scales, NULL}, false, top);
+            dlai_weigh(top, (weighting){z->room.scales, NULL}, false, top);
     }
 }
 

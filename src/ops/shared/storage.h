@@ -26,7 +26,7 @@ typedef struct storage_kind {
     /* For a kind that makes those slab views: the plan to load and store them. */
     slab (*plan_slab)(call *c, const dla_matrix *a);
 
-    /* As dlai_tally() and weigh(). Both are collective over the call. */
+    /* As dlai_tally() and dlai_weigh(). Both are collective over the call. */
     void (*tally)(call *c, tally kind, const dla_matrix *a, weighting w, double *first, double *second);
     void (*weigh)(const dla_matrix *from, weighting w, const dla_matrix *to);
 

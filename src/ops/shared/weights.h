@@ -25,10 +25,6 @@ static inline void view_maxima(call *c, view a, weighting w, double *by_row, dou
 /* For views that lie alike, and may be the same or differ in precision. Local. */
 void dlai_weigh(view from, weighting w, bool adding, view to);
 
-static inline void weigh(view from, weighting w, bool adding, view to) {
-    dlai_weigh(from, w, adding, to);
-}
-
 /* As dla_matrix_fill_random(). Local. */
 void dlai_fill_random(const dla_matrix *a, uint64_t seed);
 

@@ -29,7 +29,7 @@ static void tally_entries(call *c, tally kind, const dla_matrix *a, weighting w,
 }
 
 static void weigh_entries(const dla_matrix *from, weighting w, const dla_matrix *to) {
-    weigh(from->view, w, false, to->view);
+    dlai_weigh(from->view, w, false, to->view);
 }
 
 static void multiply(call *c, const dla_matrix *a, const product *p) {

@@ -1,12 +1,11 @@
 /* Each step goes along the diagonal once. A block's panels are still untouched when the block before it is
  * worked on, so they travel meanwhile. */
+#include "ops/triangular/sweeps.h"
 #include "dist/move/relayout.h"
 #include "dist/move/spread.h"
 #include "dist/move/staircase.h"
 #include "dist/move/transposer.h"
 #include "ops/blas/substitution.h"
-
-#include "ops/triangular/sweeps.h"
 
 typedef struct sweep {
     call *c;

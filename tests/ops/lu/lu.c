@@ -148,7 +148,6 @@ TEST(lu, pivots_are_lapacks) {
 
 /* Half of the matrices have dependent columns, whose pivots are rounding errors. */
 TEST(lu, tournament) {
-
     SWEEP (80) {
         dla_type type = draw_type();
         int64_t rows = draw(1, 70), cols = draw(0, 1) ? rows : draw(1, 70), rank = draw(1, min64(rows, cols));

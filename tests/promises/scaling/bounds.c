@@ -81,7 +81,8 @@ static bool holds(const bound *b, int n) {
     double most_moved = b->traffic + q * b->whole,
            most_held = b->memory + b->panels * q / n + TILE_BYTES / share;
     must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, &held, 1));
-    bool within = moved > 0.1 && moved < most_moved && held < most_held && messages < b->messages;
+    bool within =
+        moved > 0.1 && moved < most_moved && held >= 1 && held < most_held && messages < b->messages;
     if (dla_grid_rank(dla_world()) == 0)
         printf("%-17s traffic %5.2f of %5.2f, memory %5.2f of %5.2f, messages %5.2f of %5.2f%s\n", b->name,
                moved, most_moved, held, most_held, messages, b->messages, within ? "" : " FAILS");

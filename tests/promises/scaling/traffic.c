@@ -43,7 +43,6 @@ traffic take_traffic(int (*host_of)(int rank)) {
     int me = dla_grid_rank(dla_world()), size = dla_grid_size(dla_world());
     double out[2] = {0}, in[2], abroad = 0;
     for (int i = 0; i < 2; i++) {
-
         for (int rank = 0; rank < size; rank++) {
             out[i] += counted[i][rank];
             abroad += i == 1 && host_of && host_of(rank) != host_of(me) ? counted[i][rank] : 0;

@@ -16,7 +16,7 @@ typedef struct traffic {
     double between_hosts;   /* the bytes of all ranks */
 } traffic;
 
-/* Since the last call,  Collective. `host_of` may be NULL. */
+/* Since the last call. Collective. `host_of` may be NULL. */
 traffic take_traffic(int (*host_of)(int rank));
 
 dla_matrix *random_matrix(dla_grid *grid, int rows, int cols, int block);
