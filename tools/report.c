@@ -152,3 +152,7 @@ void print_report(const invocation *in) {
             print_line(stream, json_object_iter_key(member), json_object_iter_value(member));
     }
 }
+
+int64_t trusted_digits(double relative_error) {
+    return relative_error < 1 ? (int64_t)fmin(15, -log10(relative_error)) : 0;
+}

@@ -31,6 +31,11 @@ void report_matrix(invocation *in, const dla_matrix *a);
 /* The slowest rank's time since `start`, and the rate for that many operations in the matrix's type. */
 void report_speed(invocation *in, const dla_matrix *a, double start, double operations);
 
+/* Fewer are worth a warning. */
+enum { FEW_DIGITS = 4 };
+
+int64_t trusted_digits(double relative_error);
+
 void print_report(const invocation *in);
 
 /* Has work that lasts more than a moment show its progress on stderr. */

@@ -55,10 +55,9 @@ static void two_stages(trial *t) {
 
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"eigh-elpa1", "ELPA, one stage", DLA_F64, .n = 4000, PEER_BLOCK(-32), ALL_PAIRS,
-         .run_peer = one_stage},
-        {"eigh-values-elpa2", "ELPA, two stages", DLA_F64, .n = 4000, PEER_BLOCK(-64), VALUES_ONLY,
-         .run_peer = two_stages},
+        {"eigh-elpa1", "ELPA, one stage", DLA_F64, .n = 4000, ALL_PAIRS, .run_peer = one_stage},
+        {"eigh-elpa2", "ELPA, two stages", DLA_F64, .n = 4000, ALL_PAIRS, .run_peer = two_stages},
+        {"eigh-values-elpa2", "ELPA, two stages", DLA_F64, .n = 4000, VALUES_ONLY, .run_peer = two_stages},
     };
     register_rows(rows, sizeof rows / sizeof *rows);
 }

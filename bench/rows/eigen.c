@@ -75,13 +75,7 @@ static dla_matrix *definite_matrix(trial *t) {
 }
 
 static void begin(trial *t) {
-    static dla_grid *transposed; /* lasts as long as the program */
-    if (!transposed)
-        must(dla_grid_create(dla_world(), dla_grid_cols(dla_world()), 0, &transposed));
-    if (t->is_peer && t->row->variant) {
-        t->layout.block_rows = t->layout.block_cols = abs(t->row->variant);
-        t->grid = t->row->variant < 0 ? transposed : t->grid;
-    }
+
     t->work = trial_memory(t, t->n + (t->is_peer ? WORKSPACES * (int64_t)ample(t) : 0), 2 * sizeof(double));
 }
 
@@ -146,7 +140,7 @@ static double pair_residual(trial *t, const dla_matrix *a, const dla_matrix *x, 
     int64_t count = dla_matrix_cols(x);
     dla_matrix *mix = trial_matrix(t, count, 1, 3);
     dla_matrix *mixed = trial_matrix(t, t->n, 1, 0);
-    dla_matrix *error = trial_matrix(t, t->n, 1, 0);
+    dla_matrix *error = trial_matrix(t, dla_matrix_rows(a), 1, 0);
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, x, mix, 0, mixed));
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, mixed, 0, error));
     double scale = norm_of(a) * norm_of(mixed) * unit_of(t);
@@ -165,8 +159,8 @@ static double pair_residual(trial *t, const dla_matrix *a, const dla_matrix *x, 
 }
 
 static double orthogonality(trial *t, const dla_matrix *x) {
-    dla_matrix *mix = trial_matrix(t, t->n, 1, 4);
-    dla_matrix *mixed = trial_matrix(t, t->n, 1, 0);
+    dla_matrix *mix = trial_matrix(t, dla_matrix_cols(x), 1, 4);
+    dla_matrix *mixed = trial_matrix(t, dla_matrix_rows(x), 1, 0);
     double scale = norm_of(mix) * unit_of(t);
     must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, x, mix, 0, mixed));
     must(dla_gemm(DLA_CONJ_TRANS, DLA_NO_TRANS, 1, x, mixed, -1, mix));
@@ -206,10 +200,14 @@ static void find_lowest_peer(trial *t) {
     widen_values(t);
 }
 
-static double check_lowest(trial *t) {
+static dla_matrix *leading_columns(trial *t, dla_matrix *a) {
     dla_matrix *x;
-    must(dla_matrix_view(t->c, 0, 0, t->n, t->k, &x));
-    trial_adopt(t, x);
+    must(dla_matrix_view(a, 0, 0, t->n, t->k, &x));
+    return trial_adopt(t, x);
+}
+
+static double check_lowest(trial *t) {
+    dla_matrix *x = leading_columns(t, t->c);
     return pair_residual(t, hermitian_matrix(t, 1), x, definite_matrix(t), x);
 }
 
@@ -242,17 +240,135 @@ static double check_svd(trial *t) {
            orthogonality(t, v);
 }
 
+static void find_few(trial *t) {
+    must(dla_eigh(t->a, t->work, t->c, &(dla_eigh_options){.subset = DLA_SUBSET_INDEX, .count = t->k}, NULL));
+}
+
+static void find_values_alone(trial *t) {
+    must(dla_eigh(t->a, t->work, NULL, NULL, NULL));
+}
+
+static double check_tenth(trial *t) {
+    dla_matrix *x = leading_columns(t, t->c);
+    return t->is_peer ? check_eigenvalues(t) : pair_residual(t, t->a, x, NULL, x) + orthogonality(t, x);
+}
+
+/* A product of random factors, with the weight 0.9^i between them. t->b gets U, and t->c gets V^H. */
+static void prepare_decaying(trial *t) {
+    int64_t rank = t->n < 400 ? t->n : 400, count = t->is_peer ? t->n : t->k;
+    dla_matrix *left = trial_matrix(t, t->m, rank, 1), *right = trial_matrix(t, rank, t->n, 2);
+    for (int64_t i = 0; i < rank; i++) {
+        dla_matrix *line;
+        must(dla_matrix_view(right, i, 0, 1, t->n, &line));
+        must(dla_scale(pow(0.9, (double)i), line));
+        dla_matrix_destroy(line);
+    }
+    t->a = trial_matrix(t, t->m, t->n, 0);
+    must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, left, right, 0, t->a));
+    t->b = trial_matrix(t, t->m, count, 0);
+    t->c = trial_matrix(t, count, t->n, 0);
+    t->work = trial_memory(t, t->n, sizeof(double));
+}
+
+/* With the variant as a switch for iteration, as far as rounding allows. */
+static void find_largest(trial *t) {
+    must(dla_svd_largest(
+        t->a, t->k, t->work, t->b, t->c,
+        &(dla_svd_options){.iteration_tolerance = t->row->variant * epsilon_of(t->row->type)}));
+}
+
+static double check_largest(trial *t) {
+    dla_matrix *v = trial_matrix(t, t->n, dla_matrix_rows(t->c), 0);
+    must(dla_transpose(DLA_CONJ_TRANS, t->c, v));
+    return pair_residual(t, t->a, v, NULL, t->b) + orthogonality(t, t->b) + orthogonality(t, v);
+}
+
+/* The peer is the SVD alone. t->b gets U, and t->c gets H. */
+static void run_polar(trial *t) {
+    must(dla_polar(DLA_RIGHT, t->a, t->b, t->c));
+}
+
+static double check_polar(trial *t) {
+    return t->is_peer ? check_svd(t)
+                      : solve_residual(DLA_NO_TRANS, t->b, t->c, t->a) + orthogonality(t, t->b);
+}
+
+/* With the variant as its half-width. The peer gets it dense. */
+static void prepare_band(trial *t) {
+    dla_matrix *band;
+    begin(t);
+    t->b = hermitian_matrix(t, 1);
+    must(dla_band_from_dense(t->b, t->row->variant, t->row->variant, &band));
+    must(dla_band_to_dense(trial_adopt(t, band), t->b));
+    t->a = t->is_peer ? t->b : band;
+    t->c = trial_matrix(t, t->n, t->k, 0);
+}
+
+static double check_band(trial *t) {
+    return pair_residual(t, t->b, t->c, NULL, t->c) + orthogonality(t, t->c);
+}
+
+/* The variant chooses X^H A X, or else X X^H. The peer is as many general products. */
+static void prepare_products(trial *t) {
+    t->a = hermitian_matrix(t, 1);
+    t->b = trial_matrix(t, t->n, t->n, 2);
+    t->c = trial_matrix(t, t->n, t->n, 0);
+    t->work = trial_memory(t, t->n, sizeof(double));
+    for (int64_t i = 0; i < t->n; i++)
+        ((double *)t->work)[i] = 1;
+}
+
+static void run_products(trial *t) {
+    must(t->row->variant ? dla_congruence(DLA_LOWER, DLA_CONJ_TRANS, t->a, t->b, t->c)
+                         : dla_density(t->b, t->n, t->work, t->c));
+}
+
+static void run_general_products(trial *t) {
+    dla_matrix *image = t->row->variant ? trial_matrix(t, t->n, t->n, 0) : t->b;
+    if (t->row->variant)
+        must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, t->a, t->b, 0, image));
+    must(dla_gemm(t->row->variant ? DLA_CONJ_TRANS : DLA_NO_TRANS,
+                  t->row->variant ? DLA_NO_TRANS : DLA_CONJ_TRANS, 1, t->b, image, 0, t->c));
+}
+
+static double check_products(trial *t) {
+    dla_matrix *mix = trial_matrix(t, t->n, 1, 3), *first = trial_matrix(t, t->n, 1, 0),
+               *second = trial_matrix(t, t->n, 1, 0);
+    must(dla_gemm(t->row->variant ? DLA_NO_TRANS : DLA_CONJ_TRANS, DLA_NO_TRANS, 1, t->b, mix, 0,
+                  t->row->variant ? first : second));
+    if (t->row->variant)
+        must(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, t->a, first, 0, second));
+    must(dla_gemm(t->row->variant ? DLA_CONJ_TRANS : DLA_NO_TRANS, DLA_NO_TRANS, 1, t->b, second, 0, first));
+    return solve_residual(DLA_NO_TRANS, t->c, mix, first);
+}
+
+#define OWN_PEER .any_type = true, .peer_has_no_layout = true
+#define LARGEST                                                                                              \
+    OWN_PEER, .prepare = prepare_decaying, .run = find_largest, .run_peer = run_svd, .residual = check_largest
+#define PRODUCTS                                                                                             \
+    OWN_PEER, .prepare = prepare_products, .run = run_products, .run_peer = run_general_products,            \
+              .residual = check_products
 #define LOWEST                                                                                               \
     .prepare = prepare_generalized, .run = find_lowest, .run_peer = find_lowest_peer, .residual = check_lowest
 #define THIN_SVD .prepare = prepare_svd, .run = run_svd, .run_peer = run_svd_peer, .residual = check_svd
 
 __attribute__((constructor)) static void add_rows(void) {
     static const row rows[] = {
-        {"eigh", "pdsyevd", DLA_F64, .n = 4000, PEER_BLOCK(32), ALL_PAIRS, .run_peer = find_pairs_peer},
-        {"eigh-values", "pdsyev", DLA_F64, .n = 4000, PEER_BLOCK(32), VALUES_ONLY,
-         .run_peer = find_values_peer},
-        {"eigh-lowest", "pzhegvx", DLA_C128, .n = 2000, .k = 200, PEER_BLOCK(-32), LOWEST},
-        {"svd", "pdgesvd", DLA_F64, .n = 2000, PEER_BLOCK(32), THIN_SVD},
+        {"eigh", "pdsyevd", DLA_F64, .n = 4000, ALL_PAIRS, .run_peer = find_pairs_peer},
+        {"eigh-values", "pdsyev", DLA_F64, .n = 4000, VALUES_ONLY, .run_peer = find_values_peer},
+        {"eigh-lowest", "pzhegvx", DLA_C128, .n = 2000, .k = 200, LOWEST},
+        {"svd", "pdgesvd", DLA_F64, .n = 2000, THIN_SVD},
+        {"eigh-tenth", "dla, values alone", DLA_F64, .n = 4000, .k = 400, OWN_PEER,
+         .prepare = prepare_eigenpairs, .run = find_few, .run_peer = find_values_alone,
+         .residual = check_tenth},
+        {"eigh-band", "dla, dense", DLA_F64, .n = 4000, .k = 40, .variant = 10, OWN_PEER,
+         .prepare = prepare_band, .run = find_few, .run_peer = find_few, .residual = check_band},
+        {"svd-largest", "dla, thin SVD", DLA_F64, 20000, 2000, 20, .variant = 1, LARGEST},
+        {"svd-largest-direct", "dla, thin SVD", DLA_F64, 20000, 2000, 20, LARGEST},
+        {"polar", "dla, SVD", DLA_F64, .n = 2000, OWN_PEER, .prepare = prepare_svd, .run = run_polar,
+         .run_peer = run_svd, .residual = check_polar},
+        {"congruence", "dla, two gemms", DLA_F64, .n = 2000, .variant = 1, PRODUCTS},
+        {"density", "dla, gemm", DLA_F64, .n = 2000, PRODUCTS},
         {"eigh-small", "p?{sy,he}evd", DLA_F64, .n = 500, .any_type = true, ALL_PAIRS,
          .run_peer = find_pairs_peer},
         {"eigh-values-small", "p?{sy,he}ev", DLA_F64, .n = 500, .any_type = true, VALUES_ONLY,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static int64_t least(int64_t a, int64_t b) {
+int64_t dlaf_at_most(int64_t a, int64_t b) {
     int64_t smaller = a < b ? a : b;
     return smaller > 0 ? smaller : 0;
 }
@@ -49,15 +49,15 @@ shape dlaf_described_part(const dla_grid *grid, const int *descriptor) {
 }
 
 int64_t dlaf_eigenvalues(const dla_matrix *a, const dla_matrix *vectors, const dla_eigh_options *options) {
-    int64_t n = dla_matrix_rows(a);
+    int64_t n = dlaf_shorter_side(a);
     if (options && options->subset == DLA_SUBSET_INDEX)
-        return least(n, options->count);
-    return least(n,
-                 options && options->subset == DLA_SUBSET_INTERVAL && vectors ? dla_matrix_cols(vectors) : n);
+        return dlaf_at_most(n, options->count);
+    return dlaf_at_most(
+        n, options && options->subset == DLA_SUBSET_INTERVAL && vectors ? dla_matrix_cols(vectors) : n);
 }
 
 int64_t dlaf_shorter_side(const dla_matrix *a) {
-    return least(dla_matrix_rows(a), dla_matrix_cols(a));
+    return dlaf_at_most(dla_matrix_rows(a), dla_matrix_cols(a));
 }
 
 static bool is_qr(dla_method method) {

@@ -32,6 +32,9 @@ bool dlaf_receives(const dla_grid *grid, dla_scope scope, int root);
 shape dlaf_part(const dla_grid *grid, int rows, int cols, const dla_layout *layout);
 shape dlaf_described_part(const dla_grid *grid, const int *descriptor);
 
+/* The smaller, and at least 0. */
+int64_t dlaf_at_most(int64_t a, int64_t b);
+
 int64_t dlaf_eigenvalues(const dla_matrix *a, const dla_matrix *vectors, const dla_eigh_options *options);
 int64_t dlaf_shorter_side(const dla_matrix *a);
 int64_t dlaf_permutation(const dla_factors *factors);

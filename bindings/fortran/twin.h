@@ -101,6 +101,7 @@ double dlaf_real(twin *t, const char *name, const void *passed);
 int dlaf_index(int index);
 char *dlaf_text(twin *t, const char *text, size_t length, bool optional);
 variable dlaf_variable(twin *t, const char *name, const void *passed, bool is_real, bool optional);
+double *dlaf_reals(twin *t, const char *name, const void *passed, int64_t count);
 double *dlaf_room_for_reals(twin *t, const char *name, const void *passed, int64_t count);
 void dlaf_put_integer(twin *t, int *destination, int64_t value, bool optional);
 void dlaf_put_scalar(twin *t, variable destination, dla_scalar value, yardstick error);

@@ -108,6 +108,23 @@ variable dlaf_variable(twin *t, const char *name, const void *passed, bool is_re
     return (variable){x.data, number_type(t, &x, is_real)};
 }
 
+double *dlaf_reals(twin *t, const char *name, const void *passed, int64_t count) {
+    actual x;
+    dlaf_take(t, &x, passed);
+    double *values = check_results(t, name, &x, count) ? dlaf_temporary(t, count + 1, sizeof *values) : NULL;
+    dla_type type = number_type(t, &x, true);
+    x.element_bytes = dla_type_size(type);
+    for (int64_t i = 0; values && i < count; i++) {
+        dla_scalar value = dlaf_element(type, dlaf_locate(&x, i), 0);
+        if (cimag(value) != 0) {
+            dlaf_fail(t, DLA_ERR_ARGUMENT, "%s has an imaginary part, and must be real", name);
+            return NULL;
+        }
+        values[i] = creal(value);
+    }
+    return values;
+}
+
 /* NaN follows the values that the C function writes. */
 double *dlaf_room_for_reals(twin *t, const char *name, const void *passed, int64_t count) {
     actual x;

@@ -8,7 +8,7 @@ else()
   find_package(dla 0.1 REQUIRED)
 endif()
 
-foreach(source solve.f prefix.f oscillator.f90)
+foreach(source solve.f prefix.f oscillator.f90 scf.f90)
   cmake_path(GET source STEM name)
   foreach(backend serial mpi)
     if(TARGET dla::${backend})

@@ -132,6 +132,15 @@ DLA_API dla_status dla_syr2k(dla_triangle triangle, dla_op op, dla_scalar alpha,
 DLA_API dla_status dla_her2k(dla_triangle triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                              const dla_matrix *b, double beta, dla_matrix *c);
 
+/** C = op(X) A op(X)^H, for one triangle of a Hermitian A: X^H A X with DLA_CONJ_TRANS, and X A X^H with
+ * DLA_NO_TRANS. Both triangles of C, which may be `a`, are set, and it is exactly Hermitian. Collective. */
+DLA_API dla_status dla_congruence(dla_triangle triangle, dla_op op, const dla_matrix *a, const dla_matrix *x,
+                                  dla_matrix *c);
+
+/** C = X diag(weights) X^H, for the first `count` columns of X. The weights are finite, and the same on every
+ * rank. Both triangles of C are set, and it is exactly Hermitian. Collective. */
+DLA_API dla_status dla_density(const dla_matrix *x, int64_t count, const double *weights, dla_matrix *c);
+
 /** B = alpha op(A) B on the left, or alpha B op(A) on the right, for the given triangle of A. Collective. */
 DLA_API dla_status dla_trmm(dla_side side, dla_triangle triangle, dla_op op, dla_diagonal diagonal,
                             dla_scalar alpha, const dla_matrix *a, dla_matrix *b);

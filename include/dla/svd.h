@@ -4,7 +4,8 @@
  *
  * - DLA_ERR_NOT_FINITE: the entry at the position is NaN or infinite.
  * - DLA_ERR_RANGE: a result overflows.
- * - DLA_ERR_NO_CONVERGENCE: LAPACK failed.
+ * - DLA_ERR_NO_CONVERGENCE: an iteration failed.
+ * - DLA_ERR_CANCELLED: by the progress callback.
  */
 #ifndef DLA_SVD_H
 #define DLA_SVD_H
@@ -15,6 +16,24 @@
  * every rank. `u` is NULL, m x k or m x m, and `vh` is NULL, k x n or n x n. One of them may be `a`.
  * Collective. */
 DLA_API dla_status dla_svd(const dla_matrix *a, double *values, dla_matrix *u, dla_matrix *vh);
+
+/** Options of dla_svd_largest(). NULL and zero mean the defaults. */
+typedef struct dla_svd_options {
+    /** Nonzero: subspace iteration may be used, with |A v - sigma u| at most this times the largest value. */
+    double iteration_tolerance;
+    int64_t guesses;      /**< For it: so many of the first rows of `vh` start the iteration. */
+    int64_t reserved[14]; /**< Must be zero. */
+} dla_svd_options;
+
+/** As dla_svd(), for the `count` largest values, which are at most k. `u` is NULL or m x count, and `vh` is
+ * NULL or count x n. Collective. */
+DLA_API dla_status dla_svd_largest(const dla_matrix *a, int64_t count, double *values, dla_matrix *u,
+                                   dla_matrix *vh, const dla_svd_options *options);
+
+/** The polar decomposition: A = U H with H on the DLA_RIGHT side, or A = H U. The m x n matrix U has
+ * orthonormal columns or rows, and H is Hermitian and positive semidefinite. Either may be NULL, and one of
+ * them may be `a`. Collective. */
+DLA_API dla_status dla_polar(dla_side side, const dla_matrix *a, dla_matrix *u, dla_matrix *h);
 
 /** Which singular values count as zero. NULL and zero mean the default. */
 typedef struct dla_rank_options {

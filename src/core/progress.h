@@ -6,6 +6,28 @@
 bool dlai_progress_wanted(void);
 void dlai_progress(const char *task, double fraction);
 
+/* A task may have stages, each of which reports from 0 to 1 under the task's name. The callback hears the
+ * fraction of the whole, and 1 only at the end. */
+void dlai_stages_begin(const char *task);
+void dlai_stages_end(void);
+
+/* NULL if the call has begun none. */
+const char *dlai_staged_task(void);
+
+/* The next stage takes this share of what is left below the limit. */
+void dlai_next_stage(double share);
+
+/* It is 1 at first. */
+void dlai_limit_stages(double limit);
+
+typedef struct stretch {
+    double from, to, limit;
+} stretch;
+
+/* Between these the fraction stands still, whatever stages begin. */
+stretch dlai_freeze_stage(void);
+void dlai_thaw_stage(stretch frozen);
+
 /* Whether this rank's callback has asked to stop since the call began. */
 bool dlai_cancelled(void);
 

@@ -25,7 +25,7 @@ tuning dlai_tuning = {
     .smallest_block = 32,
     .few_columns = 256,
     .tsqr_leaf_rows = 8192,
-    .two_stage_order = 512,
+
     .divide_leaf = 25,
     .hegst_leaf = 512,
     .band_part_rows = 256,

@@ -23,17 +23,17 @@ typedef struct tuning {
     int64_t trsm_panel;
     int64_t inverse_panel;
     int64_t reduction_panel; /* to tridiagonal or bidiagonal form */
-    int64_t merge_panel;     /* new vectors in divide and conquer; the old ones go in strips twice as high */
-    int64_t mirror_panel;    /* copying or comparing a triangle across the diagonal */
+    int64_t merge_panel; /* new vectors in divide and conquer; the old ones go in strips four times as high */
+    int64_t mirror_panel; /* copying or comparing a triangle across the diagonal */
 
     /* Where one algorithm gives way to another. */
-    int64_t smallest_block;  /* finer layouts are worth a redistributed copy */
-    int64_t few_columns;     /* up to so many right-hand sides leave the triangle in place */
-    int64_t tsqr_leaf_rows;  /* well above factor_panel */
-    int64_t two_stage_order; /* per process, from which eigenvalues alone go through a band */
-    int64_t divide_leaf;     /* the order that divide and conquer leaves to LAPACK */
-    int64_t hegst_leaf;      /* the order below which L^-1 A L^-H is two solves */
-    int64_t band_part_rows;  /* the fewest that are worth a process */
+    int64_t smallest_block; /* finer layouts are worth a redistributed copy */
+    int64_t few_columns;    /* up to so many right-hand sides leave the triangle in place */
+    int64_t tsqr_leaf_rows; /* well above factor_panel */
+
+    int64_t divide_leaf;    /* the order that divide and conquer leaves to LAPACK */
+    int64_t hegst_leaf;     /* the order below which L^-1 A L^-H is two solves */
+    int64_t band_part_rows; /* the fewest that are worth a process */
 
     /* The cost model would send every small matrix to one rank. */
     uint64_t whim;      /* unless 0, the seed of choices that are made at random instead */

@@ -130,7 +130,7 @@ static void shrink_thresholds(void) {
         *widths[i] = draw(2, 20);
     dlai_tuning.reduction_panel = draw(1, 3);
     dlai_tuning.tsqr_leaf_rows = 32 * dlai_tuning.factor_panel;
-    dlai_tuning.two_stage_order = draw(4, 40);
+
     dlai_tuning.divide_leaf = draw(2, 3);
     dlai_tuning.hegst_leaf = draw(4, 40);
     dlai_tuning.strip_width = draw(3, 20);

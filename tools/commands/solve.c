@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEW_DIGITS = 4, CHECKPOINT_SECONDS = 600 };
+enum { CHECKPOINT_SECONDS = 600 };
 
 typedef enum choice { AUTO, LU, CHOLESKY, LDL, QR, BAND, MIXED } choice;
 
@@ -80,10 +80,6 @@ static double operations(const dla_report *report, const dla_matrix *a, const dl
            2 * shorter * longer * (double)dla_matrix_cols(b);
 }
 
-static int64_t trusted_digits(const dla_report *report) {
-    return report->forward_error < 1 ? (int64_t)fmin(15, -log10(report->forward_error)) : 0;
-}
-
 static void report_accuracy(invocation *in, const dla_report *report, const dla_matrix *a) {
     static const char *const reasons[] = {[DLA_FALLBACK_RANGE] = "the entries do not fit single precision",
                                           [DLA_FALLBACK_NO_CONVERGENCE] =
@@ -102,7 +98,7 @@ static void report_accuracy(invocation *in, const dla_report *report, const dla_
     report_number(in, "condition", 1 / report->rcond);
     report_number(in, "backward_error", report->backward_error);
     report_number(in, "forward_error", report->forward_error);
-    report_count(in, "trusted_digits", trusted_digits(report));
+    report_count(in, "trusted_digits", trusted_digits(report->forward_error));
 }
 
 static void warn_if_doubtful(invocation *in, const dla_report *report, const dla_matrix *a) {
@@ -111,11 +107,11 @@ static void warn_if_doubtful(invocation *in, const dla_report *report, const dla
         snprintf(warning, sizeof warning,
                  "A has rank %" PRId64 ", so this is the shortest of many least-squares solutions",
                  report->rank);
-    else if (trusted_digits(report) < FEW_DIGITS)
+    else if (trusted_digits(report->forward_error) < FEW_DIGITS)
         snprintf(warning, sizeof warning,
                  "only %" PRId64
                  " digit(s) of the solution can be trusted; the condition number is about %.1e",
-                 trusted_digits(report), 1 / report->rcond);
+                 trusted_digits(report->forward_error), 1 / report->rcond);
     else
         return;
     warn(in, warning);

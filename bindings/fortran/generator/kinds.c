@@ -46,6 +46,7 @@ static const kind kinds[] = {
      "dlaf_put_scalar(&t, @_place, @, AGAINST_ITSELF);"},
 
     /* Arrays. The detail is how many elements the function touches. */
+    {"reals", LIST | BY_PRECISION, FROM_TRAITS, IN, "const void *", "double *@ = dlaf_reals(&t, \"@\", f_@, #);", "@", ""},
     {"reals_out", LIST | BY_PRECISION, FROM_TRAITS, INOUT, "void *",
      "double *@ = dlaf_room_for_reals(&t, \"@\", f_@, #);", "@", "dlaf_put_reals(&t, f_@, @);"},
     {"array", ENTRIES, FROM_TRAITS, TARGET, "void *", "void *@ = dlaf_array(&t, \"@\", f_@, #, false);", "@", ""},

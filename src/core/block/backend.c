@@ -305,8 +305,8 @@ void dlai_block_gram_to_t(block tau, block g) {
     backend_for(tau.type)->gram_to_t(tau, g);
 }
 
-double dlai_block_gram_factor(block a, block s, block inverse, block spare_row) {
-    return backend_for(a.type)->gram_factor(a, s, inverse, spare_row);
+double dlai_block_gram_factor(block s, block inverse, block spare_row) {
+    return backend_for(s.type)->gram_factor(s, inverse, spare_row);
 }
 
 void dlai_block_downdate_norms(block row, block owed, double *norms, const double *exact) {
@@ -321,8 +321,12 @@ void dlai_block_two_sided_pass(const two_sided_pass *p) {
     backend_for(p->a.type)->two_sided_pass(p);
 }
 
-void dlai_block_chase_bulges(block matrix, int64_t width, double *d, double *e) {
-    backend_for(matrix.type)->chase_bulges(matrix, width, d, e);
+int64_t dlai_block_chase(const sweeps *s, int64_t arrived) {
+    return backend_for(s->band.type)->chase(s, arrived);
+}
+
+void dlai_block_reflect_brick(const brick *b) {
+    backend_for(b->quads.type)->reflect_brick(b);
 }
 
 int64_t dlai_block_band_factor(const band_elimination *e, band_source a) {

@@ -4,6 +4,7 @@
 
 #include "core/block/band.h"
 #include "core/block/blas.h"
+#include "core/block/bulges.h"
 #include "core/block/lapack.h"
 #include "core/block/reflectors.h"
 #include "core/block/scans.h"
@@ -21,7 +22,7 @@
     X(dot) X(axpy) X(scal) X(swap) X(nrm2) X(iamax) X(rot) X(workspace) X(getrf) X(getrf2) X(getrs) X(getri) \
     X(laswp) X(potrf) X(pstrf) X(sytrf) X(trtri) X(lauum) X(upper_times_lower) X(geqrf) X(geqp3) X(geqrt3) \
     X(larfg) X(hetrd) X(gebrd) X(hegst) X(heevd) X(gesdd) X(gram_to_t) X(gram_factor) \
-    X(downdate_norms) X(hermitian_pass) X(two_sided_pass) X(chase_bulges) X(band_factor) X(band_qr) \
+    X(downdate_norms) X(hermitian_pass) X(two_sided_pass) X(chase) X(reflect_brick) X(band_factor) X(band_qr) \
     X(band_pivot) X(band_solve_lower) X(band_solve) X(gbmv) X(combine) X(combine_tile) X(add_to_tiles) \
     X(fill_alternating) X(take_signs) X(find_largest_magnitude)
 /* clang-format on */

@@ -7,9 +7,10 @@
  */
 void dlai_block_gram_to_t(block tau, block g);
 
-/* Sets S, upper triangular with S^H S = A^H A, and its inverse. Returns a bound, which may be infinite, on
- * the factor by which rounding errors grow in the orthonormal A S^-1. */
-double dlai_block_gram_factor(block a, block s, block inverse, block spare_row);
+/* Turns the upper triangle of A^H A into S, upper triangular with S^H S = A^H A, and sets its inverse.
+ * Returns a bound, which may be infinite, on the factor by which rounding errors grow in the orthonormal A
+ * S^-1. */
+double dlai_block_gram_factor(block s, block inverse, block spare_row);
 
 /* Subtracts a column's adjoint from a row, and takes the results out of the norms of the row's columns.
  * `exact` has the norms as last computed; one that has lost half of its digits since becomes infinite. */
@@ -42,9 +43,3 @@ typedef struct two_sided_pass {
 /* Each reads the matrix from memory once. Alternating `backwards` starts a pass on what is still in cache. */
 void dlai_block_hermitian_pass(const hermitian_pass *p);
 void dlai_block_two_sided_pass(const two_sided_pass *p);
-
-enum { WIDEST_BAND = 32 };
-
-/* Tridiagonalizes a Hermitian matrix with `width` diagonals below the main one, at most WIDEST_BAND. It needs
- * the mirror image of all but the outermost, and as many zero diagonals again below, for the bulges. */
-void dlai_block_chase_bulges(block matrix, int64_t width, double *d, double *e);

@@ -103,9 +103,11 @@ void CPU(geqrf)(block a, block tau, block work) {
         column_of(tau, 0)[j] = column_of(t, j)[j % width];
 }
 
+/* On a block within the first cache, the recursion's calls take longer than their arithmetic. */
 void CPU(geqrt3)(block a, block t) {
     count_flops(a.type, 2 * elimination_flops(a.rows, a.cols));
-    LAPACK(geqrt3, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, column_of(t, 0), (int)t.ld);
+    (block_bytes(a) <= 32 << 10 ? LAPACK_NAME(geqrt2) : LAPACK_NAME(geqrt3))(
+        LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, column_of(t, 0), (int)t.ld);
 }
 
 void CPU(geqp3)(block a, int32_t *pivots, block tau, block work) {

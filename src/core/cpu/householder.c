@@ -56,10 +56,8 @@ static double error_growth(block s, block inverse, real *column_sums) {
     return one_norm * infinity_norm;
 }
 
-double CPU(gram_factor)(block a, block s, block inverse, block spare_row) {
-    int n = (int)a.cols;
-    dlai_block_fill(s, 0);
-    dlai_block_rank_update(true, false, 1, block_adjoint(a), NULL, 1, s);
+double CPU(gram_factor)(block s, block inverse, block spare_row) {
+    int n = (int)s.cols;
     if (!squares_are_safe(s) || LAPACK(potrf, 'U', n, column_of(s, 0), (int)s.ld) != 0)
         return INFINITY;
     block_copy(s, inverse);

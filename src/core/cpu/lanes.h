@@ -9,6 +9,8 @@ enum { LANES = 32 / sizeof(real), STRIDE = LANES / PARTS };
 
 typedef real lanes __attribute__((vector_size(32), aligned(sizeof(real)), may_alias));
 
+#define UNROLLED _Pragma("GCC unroll 8")
+
 #define LANES_AT(address) (*(lanes *)(address))
 
 /* Trades the real and imaginary parts. */

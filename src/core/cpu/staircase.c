@@ -8,10 +8,17 @@ void CPU(add_staircase)(staircase s, dla_scalar alpha, block from, dla_scalar be
                                  block_transpose(to));
         return;
     }
+    /* Short columns are not worth a call each. */
+    bool plain_sum =
+        alpha == 1 && beta == 1 && !from.transposed && !from.conjugated && to.rows <= SMALL_STAIRCASE;
     for (int64_t j = 0; j < to.cols; j++) {
         span rows = staircase_rows(&s, j);
-        dlai_block_add(alpha, block_part(from, rows.start, j, span_length(rows), 1), beta,
-                       block_part(to, rows.start, j, span_length(rows), 1));
+        if (plain_sum)
+            for (int64_t i = rows.start; i < rows.end; i++)
+                column_of(to, j)[i] += column_of(from, j)[i];
+        else
+            dlai_block_add(alpha, block_part(from, rows.start, j, span_length(rows), 1), beta,
+                           block_part(to, rows.start, j, span_length(rows), 1));
     }
 }
 
@@ -32,7 +39,7 @@ void CPU(multiply_staircase)(staircase s, edge_rule edge, dla_scalar alpha, bloc
     element room[SMALL_STAIRCASE * SMALL_STAIRCASE];
     block padded = like(a, room);
     dlai_block_fill(padded, 0);
-    dlai_block_add_staircase(s, 1, a, 0, padded);
+    dlai_block_add_staircase(s, 1, a, 1, padded);
     for (int64_t j = 0; j < a.cols && edge != EDGE_AS_STORED; j++) {
         int64_t row = axis_global(s.cols, j) + s.r.shift;
         if (row >= 0 && row < s.rows.length && axis_owns(s.rows, row)) {

@@ -16,6 +16,7 @@ typedef struct group {
     bool from_world;      /* usable only between dla_init() and dla_finalize() */
     cluster cluster;
     struct subgrid *subgrids;
+    struct team *teams;
     struct epoch *epochs;
     int64_t epochs_begun;
     struct group *next_with_epochs;

@@ -11,4 +11,17 @@ dla_grid *dlai_subgrid(call *c, dla_grid *grid, int rows, int cols);
 /* A step, which is collective over a subgrid's ranks the first time. Other grids are connected already. */
 void dlai_subgrid_connect(const call *c, dla_grid *grid);
 
+/* All of a grid's ranks if so many have work, and else a power of two, so that a group gathers few subgrids.
+ */
+static inline int ranks_for(const dla_grid *grid, int64_t worthwhile) {
+    int size = 1;
+    while (size <= worthwhile / 2 && size < grid_positions(grid))
+        size *= 2;
+    return worthwhile >= grid_positions(grid) ? grid_positions(grid) : size;
+}
+
+/* The ranks at consecutive positions of a grid, in that order. It is kept likewise. A step for those ranks
+ * alone, which is collective the first time. */
+comm dlai_team(call *c, const dla_grid *grid, span positions);
+
 void dlai_subgrids_free(group *g);

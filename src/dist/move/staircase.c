@@ -58,11 +58,18 @@ static void descend_all(const stairs *s) {
         descend(s, rows, cols);
 }
 
+/* Without gaps, an axis needs no divisions. */
+static axis simplified(axis x) {
+    return axis_count(x) == x.length ? (axis){x.length, x.length, 0, 1, 0, x.over} : x;
+}
+
 /* The part of the staircase that local spans cover. */
 static staircase leaf_of(const stairs *s, span rows, span cols) {
     rows = (span){axis_global(s->v.rows, rows.start), axis_global(s->v.rows, rows.end - 1) + 1};
     cols = (span){axis_global(s->v.cols, cols.start), axis_global(s->v.cols, cols.end - 1) + 1};
-    return view_staircase(region_from(s->r, rows.start, cols.start), view_spans(s->v, rows, cols));
+    view part = view_spans(s->v, rows, cols);
+    return (staircase){region_from(s->r, rows.start, cols.start), simplified(part.rows),
+                       simplified(part.cols)};
 }
 
 static void update_rectangle(const stairs *s, span rows, span cols) {

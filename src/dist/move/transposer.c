@@ -3,7 +3,7 @@
 #include "dist/move/messages.h"
 #include <string.h>
 
-typedef enum pass { MEASURING, PACKING, UNPACKING } pass;
+typedef enum pass { MEASURING, PACKING, UNPACKING, RETURNING, ADDING } pass;
 
 transposer dlai_transposer_plan(call *c, view target, int64_t width) {
     int64_t rows = axis_count(target.cols);
@@ -29,6 +29,10 @@ static void walk(transposer *x, view panel, view result, pass what) {
         if (what == UNPACKING)
             block_copy(owner == panel.rows.me ? view_local(view_rows(panel, run.start, run.end)) : boxed,
                        view_local(to));
+        if (what == RETURNING)
+            block_copy(view_local(to), boxed);
+        if (what == ADDING && owner == panel.rows.me)
+            dlai_block_add(1, boxed, 1, view_local(view_rows(panel, run.start, run.end)));
     }
 }
 
@@ -38,17 +42,23 @@ static void rewind_starts(transposer *x, int procs) {
     x->starts[0] = 0;
 }
 
+/* Sets the starts, and returns how many processes own some of the result's rows. */
+static int measure(transposer *x, view panel, view result) {
+    int procs = panel.rows.procs, owners = 0;
+    memset(x->starts, 0, (size_t)procs * sizeof *x->starts);
+    walk(x, panel, result, MEASURING);
+    for (int p = 0; p < procs; p++) {
+        owners += x->starts[p] > 0;
+        x->starts[p] += p > 0 ? x->starts[p - 1] : 0;
+    }
+    rewind_starts(x, procs);
+    return owners;
+}
+
 /* If all rows have one owner, as on a square grid, its message is the result. */
 static void exchange(call *c, transposer x, view panel, view result) {
-    int procs = panel.rows.procs, owners = 0;
-    memset(x.starts, 0, (size_t)procs * sizeof *x.starts);
-    walk(&x, panel, result, MEASURING);
-    for (int p = 0; p < procs; p++) {
-        owners += x.starts[p] > 0;
-        x.starts[p] += p > 0 ? x.starts[p - 1] : 0;
-    }
+    int procs = panel.rows.procs, owners = measure(&x, panel, result);
     x.box = owners == 1 ? x.result.data : x.box;
-    rewind_starts(&x, procs);
     walk(&x, panel, result, PACKING);
     rewind_starts(&x, procs);
     for (int p = 0; p < procs; p++)
@@ -60,12 +70,34 @@ static void exchange(call *c, transposer x, view panel, view result) {
         walk(&x, panel, result, UNPACKING);
 }
 
+static view by_rows(view panel, axis cols, block room) {
+    return view_packed((view){.type = panel.type, .grid = panel.grid, .transposed = true}, cols, panel.cols,
+                       room);
+}
+
 view dlai_transpose_panel(call *c, transposer *x, view source, axis cols) {
-    view by_rows = {.type = source.type, .grid = source.grid, .transposed = true};
-    view result = view_packed(by_rows, cols, source.cols, x->result);
+    view result = by_rows(source, cols, x->result);
     if (source.rows.procs > 1)
         exchange(c, *x, source, result);
     else
         dlai_pick_owned(cols, view_local(source), view_local(result));
     return result;
+}
+
+void dlai_add_transposed(transposer *x, block parts, axis cols, view sum) {
+    view mine = by_rows(sum, cols, parts);
+    transposer back = *x;
+    int procs = sum.rows.procs;
+    if (measure(&back, sum, mine) == 1) {
+        back.box = parts.data;
+    } else {
+        walk(&back, sum, mine, RETURNING);
+        rewind_starts(&back, procs);
+    }
+    for (int p = 0; p < procs; p++)
+        if (back.starts[p] < back.starts[p + 1])
+            sum_to(row_peers(sum), p,
+                   block_packed(sum.type, back.box + back.starts[p],
+                                (back.starts[p + 1] - back.starts[p]) / type_size(sum.type), 1));
+    walk(&back, sum, mine, ADDING);
 }

@@ -18,6 +18,10 @@ transposer dlai_transposer_plan(call *c, view target, int64_t width);
  * the BLAS packs fastest. Collective over the processes that the panel's rows are dealt over. */
 view dlai_transpose_panel(call *c, transposer *x, view source, axis cols);
 
+/* The way back: adds up the process column's `parts`, which lie and are stored as such a result, and adds
+ * them to the panel. Likewise. */
+void dlai_add_transposed(transposer *x, block parts, axis cols, view sum);
+
 /* The adjoint of a panel, as the right factor of a product whose columns lie as `cols` does. Likewise. */
 static inline block adjoint_along_cols(call *c, transposer *x, view source, axis cols) {
     return block_transpose(view_local(dlai_transpose_panel(c, x, view_conjugate(source), cols)));

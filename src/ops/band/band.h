@@ -8,6 +8,14 @@
 bool dlai_band_begin(call *c, const char *name, const dla_matrix *a, const char *other_name,
                      const dla_matrix *other);
 
+/* How many diagonals a triangle has beside the main one; -1 for a dense matrix. */
+int64_t dlai_band_width(const dla_matrix *a, dla_triangle part);
+
+/* Steps. The second gives every rank one triangle of a Hermitian matrix as the lower one, in LAPACK's
+ * storage. */
+void dlai_band_to_dense(call *c, const dla_matrix *a, view dense);
+void dlai_band_replicate(call *c, const dla_matrix *a, dla_triangle part, block lower);
+
 /* These are as in storage_kind. */
 bool dlai_band_check_finite(call *c, const char *name, region r, const dla_matrix *a);
 

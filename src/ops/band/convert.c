@@ -75,15 +75,45 @@ static void post_band(router *r, const band *b, view v) {
     dlai_router_finish(r);
 }
 
+void dlai_band_to_dense(call *c, const dla_matrix *a, view dense) {
+    RELEASE_ON_RETURN(c);
+
+    router r = dlai_router_plan(c, sizeof(moving_entry), store_entry, NULL, &(dla_matrix){.view = dense});
+    if (call_prepares(c))
+        return;
+    r.comm = dense.grid->group->all; /* which may number the same processes differently */
+    dlai_block_fill(view_local(dense), 0);
+    post_band(&r, matrix_band(a), dense);
+}
+
 dla_status dla_band_to_dense(const dla_matrix *a, dla_matrix *dense) {
     call c;
     if (dlai_band_begin(&c, __func__, a, "dense", dense))
         dlai_check_size(&c, "dense", dense->view, a->view.rows.length, a->view.cols.length);
-    router r = dlai_router_plan(&c, sizeof(moving_entry), store_entry, NULL, dense);
-    if (dlai_agree_to_write(&c, dense)) {
-        r.comm = dense->view.grid->group->all; /* which may number the same processes differently */
-        dlai_block_fill(view_local(dense->view), 0);
-        post_band(&r, matrix_band(a), dense->view);
-    }
+    while (next_pass_writing(&c, dense))
+        dlai_band_to_dense(&c, a, dense->view);
     return dlai_call_end(&c);
+}
+
+int64_t dlai_band_width(const dla_matrix *a, dla_triangle part) {
+    const band *b = matrix_band(a);
+    return !b ? -1 : part == DLA_LOWER ? b->lower : b->upper;
+}
+
+/* What lies in other parts' rows is stored as zeros. */
+void dlai_band_replicate(call *c, const dla_matrix *a, dla_triangle part, block lower) {
+    if (call_prepares(c))
+        return;
+    const band *b = matrix_band(a);
+    dlai_block_fill(lower, 0);
+    for (int64_t i = 0; i <= dlai_band_width(a, part); i++) {
+        int64_t shift = part == DLA_LOWER ? 0 : i;
+        span cols = {max64(band_cols(b).start, shift), band_cols(b).end};
+        if (cols.start >= cols.end)
+            continue;
+        block diagonal = band_diagonal(b, part == DLA_LOWER ? -i : i, cols);
+        block_copy(part == DLA_LOWER ? diagonal : block_conjugate(diagonal),
+                   block_part(lower, i, cols.start - shift, 1, diagonal.cols));
+    }
+    sum_across(c->comm, lower);
 }

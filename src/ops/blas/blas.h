@@ -14,6 +14,13 @@ void dlai_symm(call *c, const product *p, structure of_a);
  * transposes, and conjugates too if C is Hermitian. A and B have C's rows. */
 void dlai_rank_update(call *c, const product *p, structure of_c, bool twice);
 
+/* The lower triangle of X^H A X, for a Hermitian A in its lower triangle, which the result may replace. */
+void dlai_congruence(call *c, view a, view x, view result);
+
+/* X diag(weights) X^H, for a column of X's type or its real one. Real weights make it exactly Hermitian.
+ * While preparing, false covers both. */
+void dlai_density(call *c, view x, block weights, bool are_real, view result);
+
 /* B = T^-1 B, and B = alpha T B. On the right, transpose both. */
 void dlai_trsm(call *c, triangle shape, view t, view b);
 void dlai_trmm(call *c, triangle shape, dla_scalar alpha, view t, view b);

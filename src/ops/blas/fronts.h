@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dist/handles/operands.h"
+#include "ops/shared/algebra.h"
 
 #define VECTOR(x)                                                                                            \
     { #x, dlai_vector_operand(x) }
@@ -27,6 +28,14 @@ static inline bool check_side(call *c, dla_side side) {
 
 static inline bool check_triangle(call *c, dla_triangle used_triangle) {
     return dlai_check_choice(c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER);
+}
+
+static inline bool check_update_op(call *c, structure_kind kind, dla_op op, dla_type type) {
+    bool hermitian = kind == STRUCTURE_HERMITIAN;
+    if (type_is_complex(type) && op == (hermitian ? DLA_TRANS : DLA_CONJ_TRANS))
+        return REFUSE(c, "op must be DLA_NO_TRANS or %s for %s", hermitian ? "DLA_CONJ_TRANS" : "DLA_TRANS",
+                      type_name(type));
+    return dlai_check_op(c, "op", op);
 }
 
 static inline bool check_diagonal(call *c, dla_diagonal diagonal) {

@@ -32,12 +32,8 @@ dla_status dla_shift_diagonal(dla_scalar alpha, dla_matrix *a) {
     call c;
     if (BEGIN_WITH(&c, {"a", a}))
         dlai_check_scalar(&c, "alpha", alpha, a->view.type);
-    if (dlai_agree_to_write(&c, a)) {
-        block entries;
-        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
-            for (int64_t i = 0; i < entries.rows; i++)
-                dlai_block_set(entries, i, 0, dlai_block_get(entries, i, 0) + alpha);
-    }
+    if (dlai_agree_to_write(&c, a))
+        dlai_shift_diagonal(&c, a->view, alpha, NULL);
     return dlai_call_end(&c);
 }
 

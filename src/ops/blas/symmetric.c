@@ -83,14 +83,6 @@ static dla_status finish_update(call *c, symmetric_request r, bool twice, produc
     return dlai_call_end(c);
 }
 
-static bool check_update_op(call *c, structure_kind kind, dla_op op, dla_type type) {
-    bool hermitian = kind == STRUCTURE_HERMITIAN;
-    if (type_is_complex(type) && op == (hermitian ? DLA_TRANS : DLA_CONJ_TRANS))
-        return REFUSE(c, "op must be DLA_NO_TRANS or %s for %s", hermitian ? "DLA_CONJ_TRANS" : "DLA_TRANS",
-                      type_name(type));
-    return dlai_check_op(c, "op", op);
-}
-
 static dla_status update_by_matrices(symmetric_request r, bool twice, dla_op op, const dla_matrix *a,
                                      const dla_matrix *b, dla_matrix *c) {
     call this;

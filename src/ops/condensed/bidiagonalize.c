@@ -173,7 +173,8 @@ void dlai_bidiagonalize_by_columns(call *c, const condensation *problem) {
     b.message = block_scratch(c, a.type, mine.rows, 3);
     if (call_prepares(c))
         return;
-    dla_scalar tau = start(&b);
-    for (int64_t first = 0; first + 1 < a.cols.length; first++)
-        tau = step(&b, first, tau);
+    dla_scalar tau = a.rows.me >= 0 ? start(&b) : 0;
+    for (int64_t first = 0; first + 1 < a.cols.length && proceeds_at(c, a, first); first++)
+        if (a.rows.me >= 0)
+            tau = step(&b, first, tau);
 }

@@ -1,37 +1,27 @@
-/* A process row collects a strip of the old vectors' rows. Then rotating, permuting and multiplying are all
- * local, and the result goes where the strip came from, so no second matrix is needed. */
+/* A process copies a strip of its rows of the old vectors, and rotates, permutes and multiplies it. The
+ * result goes where the strip came from, so no second matrix is needed. */
 #include "ops/condensed/merge.h"
 
+/* The strip has room for half of the columns, and for some that rotations bring in. */
 combiner dlai_combiner_plan(call *c, dla_type type, int64_t n, int64_t rows) {
-    int64_t height = min64(rows, 2 * dlai_tuning.merge_panel);
-    int64_t width = min64(n, dlai_tuning.merge_panel);
-    combiner w = {.strip = block_scratch(c, type, height, n)};
-    w.panel = block_scratch(c, type, n, width);
+    int64_t height = min64(rows, 4 * dlai_tuning.merge_panel), width = min64(n, dlai_tuning.merge_panel);
+    combiner w = {.strip = block_scratch(c, type, max64(n, height * (n / 2 + n / 16 + 1)), 1)};
+    w.panel = block_scratch(c, type, width, width);
     w.product = block_scratch(c, type, height, width);
     w.places = dlai_call_scratch(c, n, sizeof *w.places);
     w.poles_at = dlai_call_scratch(c, n, sizeof *w.poles_at);
     w.active.poles = dlai_call_scratch(c, n, sizeof(double));
     w.active.weights = dlai_call_scratch(c, n, sizeof(double));
-    w.vector = dlai_call_scratch(c, n, sizeof(double));
+    w.vector = dlai_call_scratch(c, width, sizeof(double));
     return w;
 }
 
 /* Returns the number of places that are taken. */
-static int64_t collect(combiner *w, view q, span half, block mine, block strip) {
-    for (int64_t j = 0; j < q.cols.length; j++)
-        w->places[j] = -1;
-    int64_t taken = 0;
-    for (int peer = 0; peer < q.cols.procs; peer++) {
-        axis theirs = axis_on(q.cols, peer);
-        span local = {axis_local(theirs, half.start), axis_local(theirs, half.end)};
-        block part = block_cols(strip, taken, taken + span_length(local));
-        if (peer == q.cols.me)
-            block_copy(block_cols(mine, local.start, local.end), part);
-        replicate(col_peers(q), peer, part);
-        for (int64_t j = local.start; j < local.end; j++)
-            w->places[axis_global(theirs, j)] = (int32_t)taken++;
-    }
-    return taken;
+static int64_t collect(combiner *w, span half, block mine, block strip) {
+    for (int64_t j = 0; j < mine.cols; j++)
+        w->places[j] = (int32_t)(j >= half.start && j < half.end ? j - half.start : -1);
+    block_copy(block_cols(mine, half.start, half.end), block_cols(strip, 0, span_length(half)));
+    return span_length(half);
 }
 
 static block placed_column(combiner *w, block strip, int32_t column, int64_t *taken) {
@@ -51,9 +41,9 @@ static void rotate(combiner *w, const recipe *r, block strip, int64_t *taken) {
     }
 }
 
-static void store_deflated(const combiner *w, const recipe *r, axis cols, block strip, block mine) {
-    for (int64_t j = axis_local(cols, r->wanted.start), end = axis_local(cols, r->wanted.end); j < end; j++) {
-        outcome new = r->outcomes[axis_global(cols, j)];
+static void store_deflated(const combiner *w, const recipe *r, block strip, block mine) {
+    for (int64_t j = r->wanted.start; j < r->wanted.end; j++) {
+        outcome new = r->outcomes[j];
         if (new.root < 0 && w->places[new.column] < 0)
             dlai_block_fill(column_at(mine, j), 0);
         else if (new.root < 0)
@@ -85,46 +75,56 @@ static int64_t keep_active(combiner *w, const recipe *r, block strip, int64_t ta
     return first_pole;
 }
 
-static void generate(const combiner *w, const recipe *r, int32_t root, int64_t first_pole, block column) {
-    double *vector = w->vector;
-    dlai_secular_vector(&w->active, r->roots[root], r->factors[root], vector);
-    if (r->left && first_pole >= 0)
-        vector[first_pole] = -r->factors[root];
-    dlai_block_convert(block_of_doubles(vector, column.rows), column);
+/* The rows for some of the active poles, of the multipliers of these new columns that belong to roots. */
+static void generate(const combiner *w, const recipe *r, span cols, span poles, int64_t first_pole,
+                     block panel) {
+    secular some = {span_length(poles), w->active.squared, w->active.poles + poles.start,
+                    w->active.weights + poles.start};
+    for (int64_t j = cols.start, count = 0; j < cols.end; j++) {
+        int32_t root = r->outcomes[j].root;
+        if (root < 0)
+            continue;
+        dlai_secular_vector(&some, r->roots[root], r->factors[root], w->vector);
+        if (r->left && first_pole >= poles.start && first_pole < poles.end)
+            w->vector[first_pole - poles.start] = -r->factors[root];
+        dlai_block_convert(block_of_doubles(w->vector, some.count), column_at(panel, count++));
+    }
 }
 
-static void multiply(const combiner *w, const recipe *r, axis cols, int64_t first_pole, block strip,
-                     block mine) {
-    block panel = block_reshape(w->panel, strip.cols, w->panel.cols);
-    int64_t stop = axis_local(cols, r->wanted.end);
-    for (int64_t start = axis_local(cols, r->wanted.start), end; start < stop; start = end) {
+static void multiply(const combiner *w, const recipe *r, int64_t first_pole, block strip, block mine) {
+    for (span cols = {r->wanted.start, r->wanted.start}; cols.start < r->wanted.end; cols.start = cols.end) {
         int64_t count = 0;
-        for (end = start; end < stop && count < panel.cols; end++) {
-            int32_t root = r->outcomes[axis_global(cols, end)].root;
-            if (root >= 0)
-                generate(w, r, root, first_pole, column_at(panel, count++));
-        }
-        bool in_place = count == end - start;
+        for (; cols.end < r->wanted.end && count < w->panel.cols; cols.end++)
+            count += r->outcomes[cols.end].root >= 0;
+        bool in_place = count == span_length(cols);
         block product =
-            in_place ? block_cols(mine, start, end) : block_part(w->product, 0, 0, strip.rows, count);
-        dlai_block_gemm(1, strip, block_cols(panel, 0, count), 0, product);
-        for (int64_t j = start, done = 0; j < end && !in_place; j++)
-            if (r->outcomes[axis_global(cols, j)].root >= 0)
+            in_place ? block_cols(mine, cols.start, cols.end) : block_reshape(w->product, strip.rows, count);
+        for (span poles = {0}; poles.start < max64(1, strip.cols); poles.start += w->panel.rows) {
+            poles.end = min64(strip.cols, poles.start + w->panel.rows);
+            block panel = block_part(w->panel, 0, 0, span_length(poles), count);
+            generate(w, r, cols, poles, first_pole, panel);
+            dlai_block_gemm(1, block_cols(strip, poles.start, poles.end), panel, poles.start > 0, product);
+        }
+        for (int64_t j = cols.start, done = 0; j < cols.end && !in_place; j++)
+            if (r->outcomes[j].root >= 0)
                 block_copy(column_at(product, done++), column_at(mine, j));
     }
 }
 
 static void combine_half(combiner *w, const recipe *r, view q, span half) {
     block rows = view_local(view_rows(q, half.start, half.end));
-    int64_t strips = rows.rows > 0 ? ceil_div(rows.rows, w->strip.rows) : 0;
+    if (rows.rows == 0)
+        return;
+    int64_t places = min64(rows.cols, span_length(half) + r->rotation_count);
+    int64_t strips = ceil_div(rows.rows, min64(w->product.rows, w->strip.rows / places));
     for (int64_t i = 0; i < strips; i++) {
         block mine = block_rows(rows, rows.rows * i / strips, rows.rows * (i + 1) / strips);
-        block strip = block_reshape(w->strip, mine.rows, q.cols.length);
-        int64_t taken = collect(w, q, half, mine, strip);
+        block strip = block_reshape(w->strip, mine.rows, places);
+        int64_t taken = collect(w, half, mine, strip);
         rotate(w, r, strip, &taken);
-        store_deflated(w, r, q.cols, strip, mine);
+        store_deflated(w, r, strip, mine);
         int64_t first_pole = keep_active(w, r, strip, taken);
-        multiply(w, r, q.cols, first_pole, block_cols(strip, 0, w->active.count), mine);
+        multiply(w, r, first_pole, block_cols(strip, 0, w->active.count), mine);
     }
 }
 

@@ -1,114 +1,122 @@
-/* Halves the matrix down to leaves, which the ranks take turns to give to LAPACK, and merges back up. */
+/* Each rank holds a slab of the vectors' rows. The matrix and the ranks are halved together, so independent
+ * merges run side by side, each on the team that holds its rows. A rank halves its own slab down to leaves,
+ * which it gives to LAPACK. */
+#include "dist/handles/matrix.h"
+#include "dist/handles/stages.h"
+#include "dist/handles/subgrid.h"
 #include "dist/move/transfer.h"
 #include "ops/condensed/merge.h"
 
 typedef struct divider {
     call *c;
-    division problem;
+    division problem; /* in slabs */
     int64_t leaf_order;
-    span *leaves;
-    int64_t leaf_count;
     double *leaf_right, *leaf_left;
     condensed_work work;
     merger merger;
 } divider;
 
-static int64_t split_of(const divider *v, span range) {
-    return range.start + span_length(range) / 2 + v->problem.bidiagonal;
+static void solve_leaf(const divider *v, span leaf) {
+    const division *p = &v->problem;
+    condensed part = {span_length(leaf), p->matrix.d + leaf.start, p->matrix.e + leaf.start};
+    span cols = columns_of_part(p, leaf);
+    block left = block_packed(DLA_F64, v->leaf_left, part.n, part.n);
+    block right = block_packed(DLA_F64, v->leaf_right, span_length(cols), span_length(cols));
+    if (!(p->bidiagonal ? dlai_bidiagonal_vectors(part, left, block_transpose(right), v->work)
+                        : dlai_tridiagonal_vectors(part, right, v->work)))
+        dlai_fail(&v->c->failure, DLA_ERR_NO_CONVERGENCE, "LAPACK's iteration did not converge");
+    if (p->left.grid)
+        dlai_block_convert(left, view_local(view_spans(p->left, leaf, leaf)));
+    block straight = block_packed(DLA_F64, v->leaf_left, right.rows, right.cols);
+    block_copy(p->bidiagonal ? block_transpose(right) : right, straight);
+    dlai_block_convert(straight, view_local(view_spans(p->right, cols, cols)));
 }
 
-static span first_half(const divider *v, span range) {
-    return (span){range.start, split_of(v, range) - v->problem.bidiagonal};
-}
-
-static span second_half(const divider *v, span range) {
-    return (span){split_of(v, range), range.end};
-}
-
-static void divide(divider *v, span range) {
-    if (span_length(range) <= v->leaf_order) {
-        v->leaves[v->leaf_count++] = range;
-        return;
-    }
-    condensed t = v->problem.matrix;
-    int64_t last = split_of(v, range) - 1;
+/* Makes the halves independent. */
+static void tear(const division *p, span range, int64_t split) {
+    int64_t last = split - 1;
     block entry;
-    if (!v->problem.bidiagonal) {
-        t.d[last] -= fabs(t.e[last]);
-        t.d[last + 1] -= fabs(t.e[last]);
-    } else if (v->problem.left.grid) {
-        span row = {last, last + 1};
-        span half = {range.start, last + 1};
-        dlai_block_fill(view_local(view_spans(v->problem.left, row, half)), 0);
-        dlai_block_fill(view_local(view_spans(v->problem.left, half, row)), 0);
-        if (view_holds(v->problem.left, last, last, &entry))
+    if (!p->bidiagonal) {
+        p->matrix.d[last] -= fabs(p->matrix.e[last]);
+        p->matrix.d[split] -= fabs(p->matrix.e[last]);
+    } else if (p->left.grid) {
+        span row = {last, split}, half = {range.start, split};
+        dlai_block_fill(view_local(view_spans(p->left, row, half)), 0);
+        dlai_block_fill(view_local(view_spans(p->left, half, row)), 0);
+        if (view_holds(p->left, last, last, &entry))
             dlai_block_set(entry, 0, 0, 1);
     }
-    divide(v, first_half(v, range));
-    divide(v, second_half(v, range));
 }
 
-static block left_of(const divider *v, span leaf) {
-    return block_packed(DLA_F64, v->leaf_left, span_length(leaf), span_length(leaf));
-}
-
-static block right_of(const divider *v, span leaf) {
-    int64_t order = span_length(columns_of_part(&v->problem, leaf));
-    block stored = block_packed(DLA_F64, v->leaf_right, order, order);
-    return v->problem.bidiagonal ? block_transpose(stored) : stored;
-}
-
-static void solve_leaf(const divider *v, span leaf) {
-    condensed part = {span_length(leaf), v->problem.matrix.d + leaf.start, v->problem.matrix.e + leaf.start};
-    bool converged = v->problem.bidiagonal
-                         ? dlai_bidiagonal_vectors(part, left_of(v, leaf), right_of(v, leaf), v->work)
-                         : dlai_tridiagonal_vectors(part, right_of(v, leaf), v->work);
-    if (!converged)
-        dlai_fail(&v->c->failure, DLA_ERR_NO_CONVERGENCE, "LAPACK's iteration did not converge");
-}
-
-static void scatter(call *c, block whole, int root, view q, span range) {
-    dlai_transfer(c, 1, endpoint_of_array(c, whole, root), 0, endpoint_on_grid(view_spans(q, range, range)));
-}
-
-static void solve_leaves(const divider *v) {
-    comm all = v->c->comm;
-    for (int64_t i = 0; i < v->leaf_count; i++) {
-        int root = (int)(i % all.size);
-        if (root == 0 && i + all.rank < v->leaf_count)
-            solve_leaf(v, v->leaves[i + all.rank]);
-        span leaf = v->leaves[i];
-        replicate(all, root, block_of_doubles(v->problem.matrix.d + leaf.start, span_length(leaf)));
-        scatter(v->c, right_of(v, leaf), root, v->problem.right, columns_of_part(&v->problem, leaf));
-        if (v->problem.left.grid)
-            scatter(v->c, left_of(v, leaf), root, v->problem.left, leaf);
-    }
-}
-
-static void conquer(divider *v, span range, span wanted) {
-    if (span_length(range) <= v->leaf_order)
+/* A step, for the ranks whose slabs make up the range. */
+static void conquer(divider *v, span ranks, span range, span wanted) {
+    const division *p = &v->problem;
+    axis slabs = p->right.rows;
+    comm team = dlai_team(v->c, p->right.grid, ranks);
+    bool alone = span_length(ranks) == 1;
+    if (alone && (call_prepares(v->c) || span_length(range) <= v->leaf_order)) {
+        if (call_runs(v->c))
+            solve_leaf(v, range);
         return;
-    span halves[] = {first_half(v, range), second_half(v, range)};
+    }
+    int64_t middle = (ranks.start + ranks.end + 1) / 2;
+    int64_t split = alone ? range.start + span_length(range) / 2 + p->bidiagonal : middle * slabs.block;
+    span halves[] = {{range.start, split - p->bidiagonal}, {split, range.end}};
+    span teams[] = {{ranks.start, middle}, {middle, ranks.end}};
+    if (call_runs(v->c))
+        tear(p, range, split);
     for (int i = 0; i < 2; i++)
-        conquer(v, halves[i], (span){0, span_length(halves[i])});
-    dlai_merge(&v->merger, range, split_of(v, range), wanted);
+        if (alone || (slabs.me >= middle) == i)
+            conquer(v, alone ? ranks : teams[i], halves[i], (span){0, span_length(halves[i])});
+    if (call_prepares(v->c))
+        return;
+    dlai_merge(&v->merger, team, range, split, wanted);
+    report_stage(pow((double)span_length(range) / (double)slabs.length, 2));
 }
 
-void dlai_divide_and_conquer(call *c, const division *problem) {
+/* The vectors themselves serve if they are a real square on the one rank that works. */
+static view slabs_for(call *c, dla_grid *line, view vectors, dla_type type, int64_t n) {
+    axis rows = grid_axis(line, OVER_ROWS, n, max64(2, ceil_div(n, grid_positions(line))), 0);
+    if (vectors.grid == line && grid_positions(line) == 1 && vectors.type == type &&
+        vectors.cols.length == n && !vectors.transposed)
+        return vectors;
+    return padded_scratch(c, type, line, rows, grid_axis_at(line, OVER_COLS, n, 0));
+}
+
+static void solve(call *c, const division *slabs) {
     RELEASE_ON_RETURN(c);
-    int64_t n = problem->matrix.n;
-    int64_t order = min64(n, dlai_tuning.divide_leaf);
-    divider v = {c, *problem, order, .leaves = dlai_call_scratch(c, n, sizeof(span))};
+    axis rows = slabs->right.rows;
+    int64_t order = min64(rows.length, dlai_tuning.divide_leaf);
+    if (axis_count(rows) == 0)
+        return;
+    divider v = {c, *slabs, order, .merger = dlai_merger_plan(c, slabs)};
     v.leaf_right = dlai_call_scratch(c, (order + 1) * (order + 1), sizeof(double));
-    v.leaf_left = dlai_call_scratch(c, problem->bidiagonal ? order * order : 0, sizeof(double));
+    v.leaf_left = dlai_call_scratch(c, (order + 1) * (order + 1), sizeof(double));
     v.work.numbers = dlai_call_scratch(c, condensed_work_numbers(order), sizeof(double));
     v.work.integers = dlai_call_scratch(c, condensed_work_integers(order), sizeof(int32_t));
-    if (n > order)
-        v.merger = dlai_merger_plan(c, problem);
-    dlai_transfer_prepare(c, DLA_F64, problem->right.type);
-    if (call_prepares(c))
-        return;
-    divide(&v, (span){0, n});
-    solve_leaves(&v);
-    conquer(&v, (span){0, n}, problem->wanted);
+    conquer(&v, (span){0, rows.procs > 1 ? ceil_div(rows.length, rows.block) : 1}, (span){0, rows.length},
+            slabs->wanted);
+}
+
+/* Each rank generates the multipliers for its own slab, which is as much work as multiplying a few rows by
+ * them. */
+bool dlai_divide_and_conquer(call *c, dla_grid *grid, const division *problem) {
+    RELEASE_ON_RETURN(c);
+    int64_t n = problem->matrix.n;
+    dla_grid *line = dlai_subgrid(c, grid, ranks_for(grid, n / dlai_tuning.divide_leaf), 1);
+    dla_type type = real_type_of((problem->right.grid ? problem->right : problem->left).type);
+    division slabs = *problem;
+    slabs.right = slabs_for(c, line, problem->right, type, n);
+    if (problem->left.grid)
+        slabs.left = slabs_for(c, line, problem->left, type, n);
+    solve(c, &slabs);
+    if (!dlai_call_agree(c))
+        return false;
+    if (call_runs(c))
+        replicate(grid->group->all, grid_rank_at(line, 0, 0), block_of_doubles(problem->matrix.d, n));
+    if (problem->right.grid)
+        view_copy(c, view_cols(slabs.right, problem->wanted.start, problem->wanted.end), problem->right);
+    if (problem->left.grid)
+        view_copy(c, view_cols(slabs.left, problem->wanted.start, problem->wanted.end), problem->left);
+    return true;
 }

@@ -1,4 +1,5 @@
-/* Rank 0 deflates, all ranks share the secular equation's roots, and the combiner updates the vectors. */
+/* Each rank of the team deflates, by correctly rounded operations and so with the same result. They share the
+ * secular equation's roots, and the combiner updates the vectors. */
 #include "ops/condensed/merge.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ typedef struct deflation {
 
 merger dlai_merger_plan(call *c, const division *problem) {
     int64_t n = problem->matrix.n;
-    merger m = {.c = c, .problem = *problem, .equation.squared = problem->bidiagonal};
+    merger m = {.problem = *problem, .equation.squared = problem->bidiagonal};
     m.olds = dlai_call_scratch(c, n, sizeof *m.olds);
     m.rotations = dlai_call_scratch(c, n, sizeof *m.rotations);
     m.outcomes = dlai_call_scratch(c, n, sizeof *m.outcomes);
@@ -29,24 +30,22 @@ merger dlai_merger_plan(call *c, const division *problem) {
     m.weights = shared_out_scratch(c, n, sizeof *m.weights);
     m.factors = shared_out_scratch(c, n, sizeof *m.factors);
     m.scratch = dlai_call_scratch(c, n, sizeof *m.scratch);
-    int64_t rows =
-        max64(axis_count(problem->right.rows), problem->left.grid ? axis_count(problem->left.rows) : 0);
-    m.combiner = dlai_combiner_plan(c, problem->right.type, n, rows);
+    m.combiner = dlai_combiner_plan(c, problem->right.type, n, axis_count(problem->right.rows));
     return m;
 }
 
-/* Rank 0 gets the last row of the first half's vectors, followed by the first row of the second half's. */
-static void collect_border(const merger *m, view q, int64_t split, double *border) {
-    dlai_block_fill(block_of_doubles(border, q.cols.length), 0);
+/* All get both halves' values, and the last row of the first half's vectors followed by the first row of the
+ * second half's. */
+static void share_border(const merger *m, condensed part, view q, int64_t split, double *border) {
     for (int64_t row = split - 1; row <= split; row++) {
-        block mine = view_local(view_rows(q, row, row + 1));
-        for (int64_t j = 0; j < mine.cols && mine.rows > 0; j++) {
-            int64_t col = axis_global(q.cols, j);
-            if ((col < split) == (row < split))
-                border[col] = creal(dlai_block_get(mine, 0, j));
-        }
+        span half = row < split ? (span){0, split} : (span){split, q.cols.length};
+        block mine = view_local(view_spans(q, (span){row, row + 1}, half));
+        int root = m->team.size > 1 ? axis_owner(q.rows, row) - axis_owner(q.rows, 0) : 0;
+        if (mine.rows > 0)
+            dlai_block_convert(mine, block_packed(DLA_F64, border + half.start, 1, mine.cols));
+        replicate(m->team, root, block_of_doubles(border + half.start, span_length(half)));
+        replicate(m->team, root, block_of_doubles(part.d + half.start, min64(half.end, part.n) - half.start));
     }
-    sum_to(m->c->comm, 0, block_of_doubles(border, q.cols.length));
 }
 
 static int ascending_olds(const void *first, const void *second) {
@@ -58,7 +57,9 @@ static int ascending_olds(const void *first, const void *second) {
 
 /* Gives `kept` the weight of both. */
 static rotation concentrate(old_value *kept, old_value *dropped) {
-    double both = hypot(kept->weight, dropped->weight);
+    double larger = fmax(fabs(kept->weight), fabs(dropped->weight));
+    double ratio = larger > 0 ? fmin(fabs(kept->weight), fabs(dropped->weight)) / larger : 0;
+    double both = larger * sqrt(1 + ratio * ratio);
     rotation g = {(int32_t)kept->column, (int32_t)dropped->column, both > 0 ? kept->weight / both : 1,
                   both > 0 ? dropped->weight / both : 0};
     kept->weight = both;
@@ -130,18 +131,11 @@ static void deflate(const merger *m, deflation *plan, int64_t count) {
     }
 }
 
-static deflation share_deflation(const merger *m, condensed part, view q, int64_t split) {
-    comm all = m->c->comm;
-    deflation plan = {0};
-    collect_border(m, q, split, m->scratch);
-    if (all.rank == 0) {
-        plan = m->problem.bidiagonal ? pose_full_row(m, part, split, m->scratch, q.cols.length > part.n)
-                                     : pose_rank_one(m, part, split, m->scratch);
-        deflate(m, &plan, part.n);
-    }
-    replicate(all, 0, RECORD(plan));
-    replicate(all, 0, block_of_records(m->olds, part.n, sizeof *m->olds));
-    replicate(all, 0, block_of_records(m->rotations, plan.rotation_count, sizeof *m->rotations));
+static deflation pose_and_deflate(const merger *m, condensed part, view q, int64_t split) {
+    share_border(m, part, q, split, m->scratch);
+    deflation plan = m->problem.bidiagonal ? pose_full_row(m, part, split, m->scratch, q.cols.length > part.n)
+                                           : pose_rank_one(m, part, split, m->scratch);
+    deflate(m, &plan, part.n);
     return plan;
 }
 
@@ -155,13 +149,13 @@ static void solve_equation(merger *m, int64_t count, double tolerance) {
         s->poles[s->count] = !s->squared ? old->value : s->count == 0 ? 0 : fmax(old->value, tolerance / 2);
         s->weights[s->count++] = old->weight;
     }
-    span mine = my_share(m->c, s->count);
+    span mine = my_share(m->team, s->count);
     for (int64_t i = mine.start; i < mine.end; i++)
         m->roots[i] = dlai_secular_solve(s, i, m->scratch);
-    collect_shares(m->c, m->roots, s->count, sizeof *m->roots);
+    collect_shares(m->team, m->roots, s->count, sizeof *m->roots);
     for (int64_t i = mine.start; i < mine.end; i++)
         m->weights[i] = dlai_secular_weight(s, m->roots, i, m->scratch);
-    collect_shares(m->c, m->weights, s->count, sizeof *m->weights);
+    collect_shares(m->team, m->weights, s->count, sizeof *m->weights);
 }
 
 static int ascending_outcomes(const void *first, const void *second) {
@@ -187,17 +181,18 @@ static void sort_outcomes(const merger *m, condensed part, int exponent) {
 
 static void update_vectors(merger *m, const recipe *r, view q) {
     int64_t count = r->equation.count;
-    span mine = my_share(m->c, count);
+    span mine = my_share(m->team, count);
     for (int64_t i = mine.start; i < mine.end; i++) {
         dlai_secular_vector(&r->equation, m->roots[i], 1, m->scratch);
         m->scratch[0] = r->left ? -1 : m->scratch[0];
         m->factors[i] = 1 / dlai_block_nrm2(block_of_doubles(m->scratch, count));
     }
-    collect_shares(m->c, m->factors, count, sizeof *m->factors);
+    collect_shares(m->team, m->factors, count, sizeof *m->factors);
     dlai_combine(&m->combiner, r, q);
 }
 
-void dlai_merge(merger *m, span range, int64_t split, span wanted) {
+void dlai_merge(merger *m, comm team, span range, int64_t split, span wanted) {
+    m->team = team;
     const division *problem = &m->problem;
     condensed part = {span_length(range), problem->matrix.d + range.start, problem->matrix.e + range.start};
     span cols = columns_of_part(problem, range);
@@ -205,7 +200,7 @@ void dlai_merge(merger *m, span range, int64_t split, span wanted) {
     bool wide = cols.end > range.end;
     split -= range.start;
 
-    deflation plan = share_deflation(m, part, right, split);
+    deflation plan = pose_and_deflate(m, part, right, split);
     solve_equation(m, part.n, plan.tolerance);
     sort_outcomes(m, part, plan.exponent);
     if (wide)

@@ -41,15 +41,15 @@ typedef struct combiner {
     double *vector;
 } combiner;
 
-/* For square parts of real views that have up to `rows` local rows. */
+/* For square parts of real views, of which this process holds up to `rows` whole rows. */
 combiner dlai_combiner_plan(call *c, dla_type type, int64_t n, int64_t rows);
 
-/* Collective over q's process rows. */
+/* Local. */
 void dlai_combine(combiner *w, const recipe *r, view q);
 
 typedef struct merger {
-    call *c;
-    division problem;
+    comm team;        /* the ranks that hold the merge's rows, in their order */
+    division problem; /* with square real views, in slabs of rows */
     struct old_value *olds;
     rotation *rotations;
     outcome *outcomes;
@@ -62,8 +62,9 @@ typedef struct merger {
 
 merger dlai_merger_plan(call *c, const division *problem);
 
-/* The second half starts at `split`. In a bidiagonal matrix, the row before it is in neither half. */
-void dlai_merge(merger *m, span range, int64_t split, span wanted);
+/* Collective over the team. The second half starts at `split`. In a bidiagonal matrix, the row before it is
+ * in neither half. */
+void dlai_merge(merger *m, comm team, span range, int64_t split, span wanted);
 
 /* A part of a bidiagonal matrix has one more column than rows, unless it is the last. */
 static inline span columns_of_part(const division *problem, span range) {

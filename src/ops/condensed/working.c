@@ -9,6 +9,18 @@ static bool fail_overflow(call *c) {
     return dlai_fail(&c->failure, DLA_ERR_RANGE, "the spectrum overflows; scale the matrix down");
 }
 
+static int exponent_for(dla_type type, double largest) {
+    int limit = type_is_single(type) ? 120 : 1000; /* the factor must be a normal number */
+    return largest > 0 ? (int)max64(-limit, ilogb(largest) - working_exponent(type)) : 0;
+}
+
+int dlai_scale_band(block lower) {
+    dlai_block_make_real(block_rows(lower, 0, 1));
+    int exponent = exponent_for(lower.type, dlai_block_largest_part(lower));
+    dlai_block_scale(ldexp(1, -exponent), lower);
+    return exponent;
+}
+
 bool dlai_copy_scaled(call *c, bool hermitian, view from, view to, int *exponent) {
     region part = hermitian ? region_triangle(true) : region_all();
     dlai_add(c, part, 1, from, 0, to);
@@ -19,8 +31,7 @@ bool dlai_copy_scaled(call *c, bool hermitian, view from, view to, int *exponent
     double largest = dlai_largest_part(c, part, to);
     if (!isfinite(largest))
         return fail_overflow(c);
-    int limit = type_is_single(to.type) ? 120 : 1000; /* the factor must be a normal number */
-    *exponent = largest > 0 ? (int)max64(-limit, ilogb(largest) - working_exponent(to.type)) : 0;
+    *exponent = exponent_for(to.type, largest);
     dlai_region_scale(part, ldexp(1, -*exponent), to);
     return true;
 }

@@ -13,7 +13,10 @@ static inline int working_exponent(dla_type type) {
  * that size. `to` is untransposed. */
 bool dlai_copy_scaled(call *c, bool hermitian, view from, view to, int *exponent);
 
-/* Undoes the scaling. Both fail the call, on every rank alike, if a magnitude overflows. */
+/* The same in place, for a Hermitian band's lower triangle in LAPACK's storage. Returns the exponent. */
+int dlai_scale_band(block lower);
+
+/* Undoes the scaling. It and the copy fail the call, on every rank alike, if a magnitude overflows. */
 bool dlai_unscale(call *c, int exponent, int64_t count, double *values);
 
 /* Whether some row or column of such a copy on one process is far smaller than the largest. LAPACK's divide

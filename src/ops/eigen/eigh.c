@@ -1,8 +1,9 @@
 /* The standard problem, and the checks that the others share with it. */
 #include "dist/handles/operands.h"
+#include "ops/band/band.h"
+#include "ops/eigen/iterations.h"
 #include "ops/eigen/solver.h"
-#include "ops/shared/algebra.h"
-#include "ops/shared/scan.h"
+#include "ops/shared/storage.h"
 #include <inttypes.h>
 
 static bool check_subset(call *c, const dla_eigh_options *o, int64_t n) {
@@ -23,34 +24,46 @@ static bool check_subset(call *c, const dla_eigh_options *o, int64_t n) {
     return dlai_check_scalar(c, "the interval", make_scalar(o->lower, o->upper), DLA_C128);
 }
 
-bool dlai_eigen_take_matrix(eigensolver *e, const dla_matrix *a, const dla_eigh_options *options) {
-    call *c = &e->c;
+static bool check_overlap_tolerance(call *c, double tolerance) {
+    if (!(tolerance >= 0 && tolerance < 1))
+        return REFUSE(c, "overlap_tolerance is %g; it must be at least 0 and below 1", tolerance);
+    return dlai_check_scalar(c, "overlap_tolerance", tolerance, DLA_F64);
+}
+
+bool dlai_eigen_take_matrix(eigensolver *e, const char *name, const dla_matrix *a,
+                            const dla_eigh_options *options) {
+    call *c = e->c;
     dla_eigh_options *o = &e->options;
     *o = options ? *options : (dla_eigh_options){0};
     o->triangle = o->triangle ? o->triangle : DLA_LOWER;
     e->a = hermitian_as_lower(a->view, o->triangle);
+    e->band = dlai_band_width(a, DLA_LOWER) >= 0 ? a : NULL;
+    e->order = a->view.rows.length;
     return dlai_check_reserved(c, "the options", o->reserved, sizeof o->reserved) &&
            dlai_check_choice(c, "the triangle", (int)o->triangle, DLA_LOWER, DLA_UPPER) &&
-           dlai_check_square(c, "a", a->view) && check_subset(c, o, a->view.rows.length) &&
-           dlai_check_finite_in(c, "a", region_triangle(o->triangle == DLA_LOWER), a->view);
+           dlai_check_square(c, name, a->view) && check_subset(c, o, e->order) &&
+           check_overlap_tolerance(c, o->overlap_tolerance) &&
+           storage_of(a)->check_finite(c, name, region_triangle(o->triangle == DLA_LOWER), a);
 }
 
 bool dlai_eigen_take_outputs(eigensolver *e, const double *values, const dla_matrix *vectors) {
-    call *c = &e->c;
-    if (dlai_eigen_most_wanted(e) > 0 && !dlai_check_pointer(c, "values", values))
+    call *c = e->c;
+    if (most_wanted(e) > 0 && !dlai_check_pointer(c, "values", values))
         return false;
-    if (!vectors)
-        return true;
     e->output = vectors;
-    e->vectors = vectors->view;
-    return dlai_check_size(c, "vectors", e->vectors, e->a.rows.length, e->vectors.cols.length);
+    e->vectors = vectors ? vectors->view : (view){0};
+    return (!vectors ||
+            dlai_check_size(c, "vectors", e->vectors, e->a.rows.length, e->vectors.cols.length)) &&
+           dlai_check_iteration(c, (iteration){e->options.iteration_tolerance, e->options.guesses}, "vectors",
+                                e->vectors);
 }
 
 dla_status dla_eigh(const dla_matrix *a, double *values, dla_matrix *vectors, const dla_eigh_options *options,
                     int64_t *found) {
-    eigensolver e = {0};
-    if (BEGIN_WITH(&e.c, {"a", a}, {vectors ? "vectors" : NULL, vectors}) &&
-        dlai_eigen_take_matrix(&e, a, options))
+    call c;
+    eigensolver e = {.c = &c};
+    if (BEGIN_WITH_BAND(&c, {"a", a}, {vectors ? "vectors" : NULL, vectors}) &&
+        dlai_eigen_take_matrix(&e, "a", a, options))
         dlai_eigen_take_outputs(&e, values, vectors);
     return dlai_eigen_finish(&e, values, found);
 }

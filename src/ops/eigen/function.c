@@ -2,8 +2,8 @@
 #include "dist/handles/operands.h"
 #include "dist/move/messages.h"
 #include "ops/blas/blas.h"
+#include "ops/eigen/iterations.h"
 #include "ops/eigen/solver.h"
-#include "ops/shared/weights.h"
 
 typedef struct evaluation {
     call *c;
@@ -44,33 +44,25 @@ static bool evaluate(evaluation *v) {
 void dlai_apply_function(call *c, const spectral_function *f, const double *values, view vectors) {
     RELEASE_ON_RETURN(c);
     int64_t count = vectors.cols.length;
-    view weighted = view_scratch(c, vectors, vectors.rows, vectors.cols), result = f->result->view;
+
     evaluation v = {c, f, values, dlai_call_zeros(c, count, sizeof(dla_scalar)),
                     block_scratch(c, vectors.type, count, 1)};
-    bool is_real = call_runs(c) && evaluate(&v);
-    if (!call_ok(c))
-        return;
-    view_copy(c, vectors, weighted);
-    if (call_runs(c))
-        dlai_scale_rows(v.weights, false, view_transpose(weighted));
-    if (is_real || call_prepares(c)) {
-        dlai_gemmt(c, true, 1, weighted, view_adjoint(vectors), 0, result);
-        dlai_mirror(c, HERMITIAN_LOWER, result);
-    }
-    if (!is_real && type_is_complex(result.type))
-        dlai_gemm(c, 1, weighted, view_adjoint(vectors), 0, result);
+    bool is_real = call_runs(c) ? evaluate(&v) : !type_is_complex(vectors.type);
+    if (call_ok(c))
+        dlai_density(c, vectors, v.weights, is_real, f->result->view);
 }
 
 dla_status dla_eigh_function(const dla_matrix *a, dla_spectrum_fn function, void *context, dla_matrix *result,
                              const dla_eigh_options *options) {
-    eigensolver e = {0};
-    call *c = &e.c;
+    call this, *c = &this;
+    eigensolver e = {.c = c};
     spectral_function f = {function, context, result};
     if (BEGIN_WITH(c, {"a", a}, {"result", result}) && (function || REFUSE(c, "function is NULL")) &&
-        dlai_eigen_take_matrix(&e, a, options) &&
+        dlai_eigen_take_matrix(&e, "a", a, options) &&
+        dlai_check_iteration(c, (iteration){e.options.iteration_tolerance, e.options.guesses}, "the call",
+                             e.vectors) &&
         dlai_check_size(c, "result", result->view, e.a.rows.length, e.a.rows.length)) {
-        e.vectors =
-            view_scratch_on(c, result->view.grid, e.a.type, e.a.rows.length, dlai_eigen_most_wanted(&e));
+        e.vectors = view_scratch_on(c, result->view.grid, e.a.type, e.a.rows.length, most_wanted(&e));
         e.function = &f;
     }
     return dlai_eigen_finish(&e, NULL, NULL);

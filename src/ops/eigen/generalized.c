@@ -40,6 +40,10 @@ static void divide_both_sides(call *c, view l, view a, int halvings) {
 }
 
 bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard) {
+    if (p->basis.grid) {
+        dlai_congruence(c, a, p->basis, standard);
+        return true;
+    }
     if (p->b.grid) {
         dlai_add(c, region_triangle(true), 1, p->b, 0, p->l);
         dlai_potrf(c, p->l, &(progress_state){.task = "factor"});
@@ -63,29 +67,39 @@ bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard) {
     return true;
 }
 
-/* X = L Y, or L^-H Y. */
-void dlai_pencil_vectors(call *c, const pencil *p, view vectors) {
-    if (p->form == DLA_FORM_BAX_LX)
+/* X = basis Y, or in place L Y or L^-H Y. */
+void dlai_pencil_vectors(call *c, const pencil *p, view standard, view vectors) {
+    if (p->basis.grid)
+        dlai_gemm(c, 1, p->basis, standard, 0, vectors);
+    else if (p->form == DLA_FORM_BAX_LX)
         dlai_trmm(c, LOWER, 1, p->l, vectors);
     else
         dlai_trsm(c, UPPER, view_adjoint(p->l), vectors);
 }
 
+void dlai_pencil_guesses(call *c, const pencil *p, view guesses) {
+    if (p->form == DLA_FORM_BAX_LX)
+        dlai_trsm(c, LOWER, p->l, guesses);
+    else
+        dlai_trmm(c, UPPER, 1, view_adjoint(p->l), guesses);
+}
+
 static bool check_pencil(eigensolver *e, dla_eigh_form form, view b) {
-    return dlai_check_choice(&e->c, "form", (int)form, DLA_FORM_AX_LBX, DLA_FORM_BAX_LX) &&
-           dlai_check_size(&e->c, "b", b, e->a.rows.length, e->a.rows.length);
+    return dlai_check_choice(e->c, "form", (int)form, DLA_FORM_AX_LBX, DLA_FORM_BAX_LX) &&
+           dlai_check_size(e->c, "b", b, e->a.rows.length, e->a.rows.length);
 }
 
 dla_status dla_eigh_generalized(dla_eigh_form form, const dla_matrix *a, const dla_matrix *b, double *values,
                                 dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
-    eigensolver e = {0};
-    call *c = &e.c;
+    call this, *c = &this;
+    eigensolver e = {.c = c};
     pencil p = {.form = form};
     if (BEGIN_WITH(c, {"a", a}, {"b", b}, {vectors ? "vectors" : NULL, vectors}) &&
-        dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
+        dlai_eigen_take_matrix(&e, "a", a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
         check_pencil(&e, form, b->view) &&
         dlai_check_finite_in(c, "b", region_triangle(e.options.triangle == DLA_LOWER), b->view)) {
-        p.l = view_scratch_on(c, e.a.grid, e.a.type, e.a.rows.length, e.a.rows.length);
+        *(e.options.overlap_tolerance > 0 ? &p.basis : &p.l) =
+            view_scratch_on(c, e.a.grid, e.a.type, e.a.rows.length, e.a.rows.length);
         p.b = hermitian_as_lower(b->view, e.options.triangle);
         e.pencil = &p;
     }
@@ -102,11 +116,12 @@ static bool check_factors(call *c, const dla_factors *b, const dla_matrix *vecto
 
 dla_status dla_eigh_factored(dla_eigh_form form, const dla_matrix *a, const dla_factors *b, double *values,
                              dla_matrix *vectors, const dla_eigh_options *options, int64_t *found) {
-    eigensolver e = {0};
+    call c;
+    eigensolver e = {.c = &c};
     pencil p = {.form = form};
-    if (BEGIN_WITH(&e.c, {"a", a}, {"b", dlai_factors_operand(b)}, {vectors ? "vectors" : NULL, vectors}) &&
-        dlai_eigen_take_matrix(&e, a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
-        check_pencil(&e, form, b->matrix.view) && check_factors(&e.c, b, vectors)) {
+    if (BEGIN_WITH(&c, {"a", a}, {"b", dlai_factors_operand(b)}, {vectors ? "vectors" : NULL, vectors}) &&
+        dlai_eigen_take_matrix(&e, "a", a, options) && dlai_eigen_take_outputs(&e, values, vectors) &&
+        check_pencil(&e, form, b->matrix.view) && check_factors(&c, b, vectors)) {
         p.l = hermitian_as_lower(b->matrix.view, b->options.triangle);
         e.pencil = &p;
     }

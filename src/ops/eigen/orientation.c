@@ -23,15 +23,52 @@ static double trend(block diagonal) {
     return count > 1 && 2 * covariance * covariance > spread * (count * yy - y * y) ? covariance / spread : 0;
 }
 
-bool dlai_should_reverse(call *c, view a, dla_triangle given) {
-    RELEASE_ON_RETURN(c);
+/* Whether the largest of the remaining diagonal falls by 2^8 within 32 rows. The last few could be small by
+ * chance. */
+static bool falls_steeply(block diagonal) {
+    enum { ROWS = 32, FALL = 256, LAST_FEW = 4 };
+    double near = 0, far = 0;
+    for (int64_t i = diagonal.rows - 1; i >= 0; i--) {
+        near = fmax(near, fabs(creal(dlai_block_get(diagonal, i, 0))));
+        if (i >= diagonal.rows - LAST_FEW)
+            far = near;
+        else if (i + ROWS < diagonal.rows)
+            far = fmax(far, fabs(creal(dlai_block_get(diagonal, i + ROWS, 0))));
+        if (far > 0 && near > FALL * far)
+            return true;
+    }
+    return false;
+}
+
+static bool should_reverse(block diagonal, dla_triangle given) {
     enum { CLEAR_RISE = 4 };
-    block diagonal = block_scratch(c, a.type, a.rows.length, 1);
-    if (call_prepares(c))
-        return true; /* which needs the more */
-    dlai_gather_diagonal(c, a, diagonal);
     double rise = trend(diagonal);
     return fabs(rise) >= CLEAR_RISE ? rise > 0 : given == DLA_UPPER;
+}
+
+bool dlai_orient_band(block lower, dla_triangle given) {
+    if (!should_reverse(block_transpose(block_rows(lower, 0, 1)), given))
+        return false;
+    for (int64_t i = 0; i < lower.rows; i++) {
+        for (int64_t j = 0, mirror = lower.cols - 1 - i; j <= mirror; j++, mirror--) {
+            dla_scalar entry = dlai_block_get(lower, i, j);
+            dlai_block_set(lower, i, j, conj(dlai_block_get(lower, i, mirror)));
+            dlai_block_set(lower, i, mirror, conj(entry));
+        }
+    }
+    return true;
+}
+
+orientation dlai_orientation(call *c, view a, dla_triangle given) {
+    RELEASE_ON_RETURN(c);
+    block diagonal = block_scratch(c, a.type, a.rows.length, 1);
+    if (call_prepares(c))
+        return (orientation){.reversed = true}; /* which needs the more */
+    dlai_gather_diagonal(c, a, diagonal);
+    bool reversed = should_reverse(diagonal, given);
+    if (reversed)
+        dlai_block_reverse_rows(diagonal);
+    return (orientation){reversed, falls_steeply(diagonal)};
 }
 
 void dlai_reverse_rows(call *c, view a) {

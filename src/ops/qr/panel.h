@@ -31,3 +31,7 @@ block dlai_panel_tree_scratch(call *c, view a, int64_t width);
 /* Factors a panel in place, and gives all the same T, which is packed. The panel is no wider than tall.
  * Collective over the process column that holds it. */
 void dlai_panel_qr(block room, view a, block t);
+
+/* The same by one sum and one broadcast, for a panel whose diagonal block has one owner. Unless its columns
+ * are nearly orthogonal, it changes nothing and returns false. */
+bool dlai_panel_qr_by_gram(block room, view a, block t);

@@ -1,4 +1,5 @@
 /* Applies reflectors a panel at a time. Each panel is spread while the previous one is applied. */
+#include "dist/handles/stages.h"
 #include "dist/move/messages.h"
 #include "dist/move/spread.h"
 #include "ops/qr/panel.h"
@@ -90,6 +91,9 @@ static void run(reflect_plan *plan) {
     start_panel(plan, 0);
     for (int64_t step = 0; step < step_count(plan); step++) {
         block vectors = view_local(dlai_spread_await(plan->c, &plan->panels[step % 2]));
+        double done = (double)step / (double)step_count(plan);
+        if (!call_proceeds(plan->c, done * done))
+            break;
         start_panel(plan, step + 1);
         span cols = columns_at(plan, step);
         view target = view_spans(c, (span){cols.start, c.rows.length},
@@ -101,13 +105,15 @@ static void run(reflect_plan *plan) {
         dlai_spread_finish(plan->c, &plan->panels[i]);
 }
 
-/* Forming T costs as much as applying the panel to a quarter of its width in columns. */
+/* Forming T costs as much as applying the panel to a quarter of its width in columns. Wide panels save the
+ * sums of several process rows. */
 static void apply(reflect_plan plan) {
     call *c = plan.c;
     RELEASE_ON_RETURN(c);
     view target = plan.target;
     int64_t worthwhile =
-        round_up(target.cols.length / target.cols.procs / 12 + 1, dlai_tuning.smallest_block);
+        round_up(target.cols.length / target.cols.procs / (target.rows.procs > 1 ? 4 : 12) + 1,
+                 dlai_tuning.smallest_block);
     int64_t width = plan.width =
         max64(1, min64(plan.tau.rows, min64(worthwhile, dlai_tuning.reflector_panel)));
     for (int i = 0; i < 2; i++)

@@ -12,7 +12,8 @@
 void dlai_geqrf(call *c, view a, block tau, progress_state *so_far);
 
 /* C = op(Q) C. The first tau.rows columns of V are read, and only below the diagonal. Conjugating both V and
- * tau gives conj(Q). Either view may be transposed. */
+ * tau gives conj(Q). Either view may be transposed. In a call with stages it reports, and may be cancelled.
+ */
 void dlai_reflect(call *c, dla_op op, view v, block tau, view target);
 
 /* The first columns of Q. */

@@ -18,6 +18,11 @@ typedef struct climb {
 
 static const double MOST_ERROR_GROWTH = 16;
 
+static void form_gram(block a, block gram) {
+    dlai_block_fill(gram, 0);
+    dlai_block_rank_update(true, false, 1, block_adjoint(a), NULL, 1, gram);
+}
+
 static int64_t leaves_of(int64_t rows) {
     return ceil_div(rows, dlai_tuning.tsqr_leaf_rows);
 }
@@ -58,13 +63,15 @@ static void expand(block leaf, block t, block s, block product) {
 static bool compress_by_gram(const climb *up, block leaf, block inverse, block s) {
     if (leaf.rows < 2 * leaf.cols || leaf.cols == 1)
         return false;
-    double growth = dlai_block_gram_factor(leaf, s, inverse, up->row);
+    form_gram(leaf, s);
+    double growth = dlai_block_gram_factor(s, inverse, up->row);
     if (growth <= MOST_ERROR_GROWTH || growth > (type_is_single(leaf.type) ? 0x1p17 : 0x1p46))
         return growth <= MOST_ERROR_GROWTH;
     block first = up->product;
     block_copy(s, first);
     dlai_block_trsm(LOWER, block_transpose(first), block_transpose(leaf));
-    bool orthogonal = dlai_block_gram_factor(leaf, s, inverse, up->row) <= MOST_ERROR_GROWTH;
+    form_gram(leaf, s);
+    bool orthogonal = dlai_block_gram_factor(s, inverse, up->row) <= MOST_ERROR_GROWTH;
     block_trmm_right(UPPER, 1, first, orthogonal ? s : leaf);
     return orthogonal;
 }
@@ -180,4 +187,34 @@ void dlai_panel_qr(block room, view a, block t) {
         replicate(up.peers, up.root, up.top);
     replicate(up.peers, up.root, t);
     dlai_pick_owned(top_rows, up.top, mine);
+}
+
+bool dlai_panel_qr_by_gram(block room, view a, block t) {
+    block mine = view_local(a);
+    int64_t width = mine.cols;
+    if (a.rows.length < 4 * width || width == 1)
+        return false;
+    climb up = {row_peers(a), a.rows, axis_owner(a.rows, 0),
+                .top = block_rows(mine, 0, axis_local(a.rows, width))};
+    block below = block_rows(mine, up.top.rows, mine.rows), inverse = block_take(&room, width, width);
+    block message = block_take(&room, 2 * width * width + 1, 1), parts = message;
+    block s = block_take(&parts, width, width);
+    up.t = block_take(&parts, width, width);
+    form_gram(below, s);
+    sum_to(up.peers, up.root, s);
+    if (up.peers.rank == up.root) {
+        bool orthogonal = dlai_block_gram_factor(s, inverse, up.t) <= MOST_ERROR_GROWTH;
+        dlai_block_fill(up.t, 0);
+        dlai_block_fill(parts, orthogonal);
+        if (orthogonal) {
+            at_root(&up, s, room);
+            dlai_block_trmm(UPPER, 1, inverse, s);
+        }
+    }
+    replicate(up.peers, up.root, message);
+    if (dlai_block_get(parts, 0, 0) == 0)
+        return false;
+    block_trmm_right(UPPER, 1, s, below);
+    block_copy(up.t, t);
+    return true;
 }

@@ -53,3 +53,11 @@ void dlai_set_identity(call *c, view a) {
     dlai_block_fill(view_local(a), 0);
     dlai_fill_diagonal(a, 1);
 }
+
+void dlai_shift_diagonal(call *c, view a, dla_scalar shift, const double *shifts) {
+    block entries;
+    for (span run = {0}; call_runs(c) && dlai_next_diagonal_run(a, &run, &entries);)
+        for (int64_t i = 0; i < entries.rows; i++)
+            dlai_block_set(entries, i, 0,
+                           dlai_block_get(entries, i, 0) + (shifts ? shifts[run.start + i] : shift));
+}

@@ -15,6 +15,9 @@ bool dlai_check_diagonal_nonzero(call *c, const char *name, view a);
 
 void dlai_fill_diagonal(view v, dla_scalar value);
 
+/* A local step that adds its own shift to each entry or, without those, the same to all. */
+void dlai_shift_diagonal(call *c, view a, dla_scalar shift, const double *shifts);
+
 /* Local steps. The first drops the diagonal's imaginary parts. */
 void dlai_make_diagonal_real(call *c, view a);
 void dlai_set_identity(call *c, view a);

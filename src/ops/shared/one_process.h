@@ -23,6 +23,14 @@ static inline bool lapack_serves(call *c, view a, demands d) {
            !d.extreme && !d.own_rule && d.indexed <= INT32_MAX && (!d.copies || dlai_call_permits_copy(c));
 }
 
+/* For a stage of a call. A callback is worth the general algorithm only to a lone process, and once there are
+ * several panels. */
+static inline bool lapack_serves_stage(call *c, view a, demands d) {
+    progress_state reports = {.task = dlai_staged_task()};
+    d.progress = c->comm.size == 1 && diagonal_length(a) >= 4 * dlai_tuning.smallest_block ? &reports : NULL;
+    return lapack_serves(c, a, d);
+}
+
 /* How many entries the routine needs for the whole view, on whichever rank asks. */
 static inline int64_t workspace_for(lapack_routine routine, view a) {
     return dlai_block_workspace(routine, block_packed(a.type, NULL, a.rows.length, a.cols.length));

@@ -34,8 +34,10 @@ static bool summarize(call *c, const dla_matrix *a, double tolerance, summary *f
     *found = (summary){.condition = 1};
     if (call_ok(c))
         check_finite(c, "a", a->view);
+    dlai_stages_begin("svd");
     for (svd s; dlai_next_pass(c);)
-        if (dlai_svd(c, a->view, -1, -1, NULL, &s) && call_runs(c) && s.count > 0)
+        if (dlai_svd(c, a->view, (svd_request){diagonal_length(a->view), -1, -1, NULL}, &s) && call_runs(c) &&
+            s.count > 0)
             *found = (summary){rank_of(&s, tolerance), s.values[0],
                                s.values[s.count - 1] > 0 ? s.values[0] / s.values[s.count - 1] : INFINITY};
     return call_ok(c);
@@ -49,7 +51,7 @@ dla_status dla_numerical_rank(const dla_matrix *a, const dla_rank_options *optio
         take_tolerance(&c, options, a->view, &tolerance);
     if (summarize(&c, a, tolerance, &found))
         *rank = found.rank;
-    return dlai_call_end(&c);
+    return call_end_stages(&c);
 }
 
 dla_status dla_spectral_norm(const dla_matrix *a, double *norm) {
@@ -59,7 +61,7 @@ dla_status dla_spectral_norm(const dla_matrix *a, double *norm) {
     dlai_check_pointer(&c, "norm", norm);
     if (summarize(&c, a, 0, &found))
         *norm = found.norm;
-    return dlai_call_end(&c);
+    return call_end_stages(&c);
 }
 
 dla_status dla_condition_number(const dla_matrix *a, double *condition) {
@@ -69,7 +71,12 @@ dla_status dla_condition_number(const dla_matrix *a, double *condition) {
     dlai_check_pointer(&c, "condition", condition);
     if (summarize(&c, a, 0, &found))
         *condition = found.condition;
-    return dlai_call_end(&c);
+    return call_end_stages(&c);
+}
+
+static bool check_largest(call *c, const svd *s, dla_type type) {
+    return s->values[0] <= type_largest(type) ||
+           dlai_fail(&c->failure, DLA_ERR_RANGE, "the largest singular value overflows %s", type_name(type));
 }
 
 /* A step: X = V diag(values)^+ U^H B, where B may be NULL for the identity. Returns the rank. */
@@ -77,9 +84,8 @@ static int64_t apply_pseudo_inverse(call *c, const svd *s, double tolerance, con
                                     dla_matrix *x) {
     dla_type type = x->view.type;
     int64_t kept = call_runs(c) ? rank_of(s, tolerance) : 0;
-    if (kept > 0 && s->values[0] > type_largest(type))
-        return dlai_fail(&c->failure, DLA_ERR_RANGE, "the largest singular value overflows %s",
-                         type_name(type));
+    if (kept > 0 && !check_largest(c, s, type))
+        return 0;
     block divisors = block_scratch(c, real_type_of(type), call_runs(c) ? kept : s->count, 1);
     view coefficients =
         b ? view_scratch_on(c, s->u.grid, type, s->count, b->view.cols.length) : view_transpose(s->u);
@@ -101,12 +107,13 @@ static dla_status invert(call *c, const dla_matrix *a, const dla_matrix *b, dla_
     int64_t kept = 0;
     if (call_ok(c))
         check_finite(c, "a", a->view);
+    dlai_stages_begin("svd");
     for (svd s; dlai_next_pass(c);)
-        if (dlai_svd(c, a->view, diagonal_length(a->view), diagonal_length(a->view), NULL, &s))
+        if (dlai_svd(c, a->view, thin_svd(a->view), &s))
             kept = apply_pseudo_inverse(c, &s, tolerance, b, x);
     if (call_ok(c) && rank)
         *rank = kept;
-    return dlai_call_end(c);
+    return call_end_stages(c);
 }
 
 dla_status dla_pseudo_inverse(const dla_matrix *a, dla_matrix *x, const dla_rank_options *options,
@@ -127,4 +134,32 @@ dla_status dla_svd_least_squares(const dla_matrix *a, const dla_matrix *b, dla_m
         dlai_check_size(&c, "x", x->view, a->view.cols.length, b->view.cols.length))
         check_finite(&c, "b", b->view);
     return invert(&c, a, b, x, tolerance, rank);
+}
+
+/* A step: the unitary factor is U V^H, and H is V diag(values) V^H or U diag(values) U^H. */
+static void form_polar_factors(call *c, const svd *s, dla_side h_side, dla_matrix *u, dla_matrix *h) {
+    block weights = block_scratch(c, real_type_of(s->u.type), s->count, 1);
+    if (h && call_runs(c) && s->count > 0) {
+        if (!check_largest(c, s, s->u.type))
+            return;
+        dlai_block_convert(block_of_doubles(s->values, s->count), weights);
+    }
+    if (u && dlai_may_write(c, u))
+        dlai_gemm(c, 1, s->u, view_adjoint(s->v), 0, u->view);
+    if (h && dlai_may_write(c, h))
+        dlai_density(c, h_side == DLA_RIGHT ? s->v : s->u, weights, true, h->view);
+}
+
+dla_status dla_polar(dla_side h_side, const dla_matrix *a, dla_matrix *u, dla_matrix *h) {
+    call c;
+    if (dlai_svd_begin(&c, __func__, a, (operand){"u", u}, (operand){"h", h}) &&
+        dlai_check_choice(&c, "side", (int)h_side, DLA_LEFT, DLA_RIGHT) &&
+        (!u || dlai_check_size(&c, "u", u->view, a->view.rows.length, a->view.cols.length)) && h) {
+        int64_t order = (h_side == DLA_RIGHT ? a->view.cols : a->view.rows).length;
+        dlai_check_size(&c, "h", h->view, order, order);
+    }
+    for (svd s; dlai_next_pass(&c);)
+        if (dlai_svd(&c, a->view, thin_svd(a->view), &s))
+            form_polar_factors(&c, &s, h_side, u, h);
+    return call_end_stages(&c);
 }

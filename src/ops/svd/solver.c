@@ -1,5 +1,5 @@
-/* QR if the matrix is far from square, and reduction to bidiagonal form; then bisection for values alone, or
- * divide and conquer and the transformations back. */
+/* QR if the matrix is far from square, and reduction to bidiagonal form; then bisection for values, and for
+ * vectors inverse iteration or divide and conquer, and the transformations back. */
 #include "ops/svd/solver.h"
 
 #include "dist/handles/operands.h"
@@ -11,17 +11,16 @@
 #include "ops/qr/reflectors.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/one_process.h"
-#include <string.h>
 
 /* A step that returns whether LAPACK has done the work. It has no divide and conquer for one side alone. */
 static bool try_lapack(call *c, view tall, const svd_outputs *outputs, svd *s, int *exponent) {
     RELEASE_ON_RETURN(c);
     bool vectors = s->u.grid != NULL;
     lapack_routine routine = vectors ? LAPACK_GESDD_VECTORS : LAPACK_GESDD;
-    demands needs = {.own_rule = vectors != (s->v.grid != NULL),
+    demands needs = {.own_rule = vectors != (s->v.grid != NULL) || s->count < tall.cols.length,
                      .indexed = workspace_for(routine, tall),
                      .copies = vectors};
-    if (!lapack_serves(c, tall, needs))
+    if (!lapack_serves_stage(c, tall, needs))
         return false;
     view a = padded_scratch(c, tall.type, tall.grid, tall.rows, tall.cols);
 
@@ -43,85 +42,116 @@ static bool try_lapack(call *c, view tall, const svd_outputs *outputs, svd *s, i
     return converged;
 }
 
-/* A step. With a zero diagonal and d and e alternating beside it, a tridiagonal matrix's lower eigenvalues
- * are the singular values negated. Every other pivot is then e^2 over the value, so e is best about 1. */
-static void bisect(call *c, const condensation *reduced, double *values) {
-    RELEASE_ON_RETURN(c);
+/* A step, whose scratch lasts. With a zero diagonal and d and e alternating beside it, a tridiagonal matrix's
+ * lower eigenvalues are the singular values negated. Every other pivot of a bisection is then e^2 over the
+ * value, so e is best about 1. */
+static condensed golub_kahan(call *c, const condensation *reduced) {
     condensed b = reduced->result, doubled = condensed_scratch(c, 2 * b.n);
-    int exponent = working_exponent(reduced->a.type);
-    if (call_prepares(c))
-        return;
-    for (int64_t i = 0; i < b.n; i++) {
-        doubled.e[2 * i] = ldexp(b.d[i], -exponent);
-        doubled.e[2 * i + 1] = ldexp(b.e[i], -exponent);
+    for (int64_t i = 0; i < b.n && call_runs(c); i++) {
+        doubled.e[2 * i] = ldexp(b.d[i], -working_exponent(reduced->a.type));
+        doubled.e[2 * i + 1] = ldexp(b.e[i], -working_exponent(reduced->a.type));
     }
-    bisect_in_shares(c, doubled, (span){0, b.n}, values);
-    for (int64_t i = 0; i < b.n; i++)
-        values[i] = ldexp(fabs(values[i]), exponent);
+    return doubled;
 }
 
-/* Where the bidiagonal matrix's vectors go: into the corner of real ones. */
-static view real_corner(call *c, view model, view vectors, int64_t n) {
-    dla_type type = real_type_of(model.type);
-    return vectors.grid && vectors.type == type ? view_part(vectors, 0, 0, n, n)
-                                                : view_scratch_on(c, model.grid, type, n, n);
-}
-
-/* A step: U = Q [U_B 0; 0 I] and V = P V_B, for the bidiagonal matrix's vectors. */
-static void find_vectors(call *c, const condensation *reduced, const svd *s) {
+/* A step. Its eigenvectors have the entries of v and -u in turn. For values lost in rounding, any orthonormal
+ * ones will do. */
+static bool find_few_vectors(call *c, dla_grid *grid, condensed doubled, const double *values,
+                             const view sides[2], int64_t count) {
     RELEASE_ON_RETURN(c);
-    view a = reduced->a, model = s->u.grid ? s->u : s->v;
-    int64_t n = s->count, m = a.rows.length;
-    view right = real_corner(c, model, s->v, n), left = s->u.grid ? real_corner(c, model, s->u, n) : s->u;
+    int64_t n = doubled.n / 2;
+    view both = dlai_whole_columns(c, grid, DLA_F64, 2 * n, count),
+         spread = view_scratch_on(c, grid, DLA_F64, 2 * n, count);
+    if (!dlai_inverse_iteration(c, condensed_as_band(doubled), values, spread))
+        return false;
+    view_copy(c, spread, both);
+    view half = dlai_whole_columns(c, grid, DLA_F64, n, count);
+    view x = view_scratch_on(c, grid, DLA_F64, n, count), q = view_rows(spread, 0, n);
+    for (side which = LEFT_SIDE; which <= RIGHT_SIDE; which++) {
+        block entries = block_flat(view_local(half)),
+              pairs = block_transpose(block_reshape(view_local(both), 2, entries.rows));
+        if (!sides[which].grid)
+            continue;
+        if (call_runs(c))
+            dlai_block_add(which == LEFT_SIDE ? -sqrt(2) : sqrt(2), column_at(pairs, which == LEFT_SIDE), 0,
+                           entries);
+        view_copy(c, half, x);
+        dlai_orthonormalize(c, x, q);
+        view_copy(c, q, sides[which]);
+    }
+    return true;
+}
+
+/* A step: the bidiagonal matrix's values, and its vectors in the corners of U and V. */
+static bool solve_bidiagonal(call *c, const condensation *reduced, const svd *s) {
+    RELEASE_ON_RETURN(c);
+    int64_t n = reduced->result.n;
+    bool vectors = s->u.grid || s->v.grid, few = are_few(s->count, n);
+    if (!call_begins_stage(c, vectors ? 0.3 : 1))
+        return false;
+    condensed doubled = golub_kahan(c, reduced);
+    bool bisecting = call_runs(c) && (!vectors || few || is_graded(reduced->result));
+    if (bisecting)
+        bisect_in_shares(c, doubled, (span){0, s->count}, s->values);
     if (s->u.grid)
         dlai_set_identity(c, s->u);
-    dlai_divide_and_conquer(c, &(division){reduced->result, true, {0, n}, right, left});
-    if (s->u.grid) {
-        view_copy(c, left, view_part(s->u, 0, 0, n, n));
-        dlai_reflect(c, DLA_NO_TRANS, a, column_at(reduced->tau, 0),
-                     view_part(s->u, 0, 0, m, min64(m, s->u.cols.length)));
-    }
-    if (s->v.grid) {
-        view_copy(c, right, s->v);
-        dlai_reflect(c, DLA_NO_TRANS, view_rows(view_adjoint(a), 1, n),
-                     block_part(reduced->tau, 0, 1, n - 1, 1), view_rows(s->v, 1, n));
-    }
+    view sides[] = {s->u.grid ? view_part(s->u, 0, 0, n, s->count) : s->u, s->v};
+    if (vectors && !c->agreed && few)
+        find_few_vectors(c, reduced->grid, doubled, s->values, sides, s->count);
+    else if (vectors && !c->agreed)
+        dlai_divide_and_conquer(
+            c, reduced->grid,
+            &(division){reduced->result, true, {0, s->count}, sides[RIGHT_SIDE], sides[LEFT_SIDE]});
+    for (int64_t i = 0; i < s->count && call_runs(c); i++)
+        s->values[i] =
+            bisecting ? ldexp(fabs(s->values[i]), working_exponent(reduced->a.type)) : reduced->result.d[i];
+    return !c->agreed;
 }
 
+/* U = Q [U_B 0; 0 I] and V = P V_B, for the bidiagonal matrix's vectors. */
 static void decompose(call *c, view tall, const svd *s, int *exponent) {
     RELEASE_ON_RETURN(c);
-    int64_t m = tall.rows.length, n = s->count;
-    bool qr_first = 2 * m >= 3 * n, vectors = s->u.grid || s->v.grid;
-    condensation reduced = dlai_condensation_plan(c, tall.grid, tall.type, qr_first ? n : m, n, true);
+    int64_t m = tall.rows.length, n = tall.cols.length;
+    bool qr_first = 2 * m >= 3 * n, sides[] = {s->u.grid, s->v.grid};
+    reduction_shape shape = {tall.type, qr_first ? n : m, n, true, s->u.grid || s->v.grid ? s->count : 0,
+                             false};
+    condensation reduced = dlai_condensation_plan(c, tall.grid, shape, sides);
     view copy = qr_first ? view_scratch_on(c, tall.grid, tall.type, m, n) : reduced.a;
     block tau = block_scratch(c, tall.type, n, 1);
+    /* In units of the QR factorization's time. */
+    double square = 4 * (double)n / (double)m,
+           last = qr_first && s->u.grid ? 2 * (double)s->count / (double)n : 0;
     if (!dlai_copy_scaled(c, false, tall, copy, exponent))
         return;
-    if (qr_first) {
-        dlai_geqrf(c, copy, tau, &(progress_state){0});
+    if (qr_first && call_begins_stage(c, 1 / (1 + square + last))) {
+        progress_state so_far = stage_progress();
+        dlai_geqrf(c, copy, tau, &so_far);
         view_fill(c, region_all(), reduced.a, 0);
         dlai_add(c, region_triangle(false), 1, view_rows(copy, 0, n), 0, reduced.a);
     }
-    dlai_bidiagonalize(c, &reduced);
-    bool bisecting = !vectors || call_prepares(c) || is_graded(reduced.result);
-    if (bisecting)
-        bisect(c, &reduced, s->values);
-    if (vectors)
-        find_vectors(c, &reduced, s);
-    if (!bisecting)
-        memcpy(s->values, reduced.result.d, (size_t)n * sizeof *s->values);
-    if (qr_first && s->u.grid)
+    double share = square / (square + last);
+    reduced.share *= share;
+    if (!dlai_condense(c, &reduced) || !solve_bidiagonal(c, &reduced, s))
+        return;
+    if (s->v.grid)
+        dlai_transform_back(c, &reduced, RIGHT_SIDE, s->v, s->u.grid ? share / 2 : 1);
+    if (s->u.grid)
+        dlai_transform_back(c, &reduced, LEFT_SIDE,
+                            view_part(s->u, 0, 0, shape.rows, min64(shape.rows, s->u.cols.length)), share);
+    if (qr_first && s->u.grid && call_begins_stage(c, 1))
         dlai_reflect(c, DLA_NO_TRANS, copy, tau, s->u);
 }
 
 /* A wide matrix is decomposed through its adjoint. */
-bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, const svd_outputs *outputs, svd *result) {
-    svd s = {.count = diagonal_length(a)};
+bool dlai_svd(call *c, view a, svd_request wanted, svd *result) {
+    svd s = {.count = wanted.count};
     s.values = shared_out_scratch(c, s.count, sizeof *s.values);
-    if (u_cols >= 0)
-        s.u = view_scratch_on(c, a.grid, a.type, a.rows.length, u_cols);
-    if (v_cols >= 0)
-        s.v = view_scratch_on(c, a.grid, a.type, a.cols.length, v_cols);
+    if (wanted.u_cols >= 0)
+        s.u = view_scratch_on(c, a.grid, a.type, a.rows.length, wanted.u_cols);
+    if (wanted.v_cols >= 0)
+        s.v = view_scratch_on(c, a.grid, a.type, a.cols.length, wanted.v_cols);
+    if (!call_begins_stage(c, 0))
+        return false;
     bool wide = a.rows.length < a.cols.length;
     if (wide) {
         a = view_adjoint(a);
@@ -130,11 +160,11 @@ bool dlai_svd(call *c, view a, int64_t u_cols, int64_t v_cols, const svd_outputs
     int exponent = 0;
     if (s.count == 0 && s.u.grid)
         dlai_set_identity(c, s.u);
-    if (s.count > 0 && !try_lapack(c, a, wide ? NULL : outputs, &s, &exponent))
+    if (s.count > 0 && !try_lapack(c, a, wide ? NULL : wanted.outputs, &s, &exponent))
         decompose(c, a, &s, &exponent);
     for (int64_t i = 0; i < s.count && call_runs(c); i++)
         s.values[i] = fabs(s.values[i]); /* LAPACK may give -0 */
-    if (call_runs(c))
+    if (call_runs(c) && !c->agreed)
         dlai_unscale(c, exponent, s.count, s.values);
     *result = wide ? (svd){s.v, s.u, s.values, s.count} : s;
     return dlai_call_agree(c);

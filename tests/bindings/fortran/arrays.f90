@@ -226,6 +226,15 @@ contains
     call dla_svd(wide, w(1:5:2))
     call dla_eigh(a, w(8:6:-2), options=dla_eigh_options(subset=DLA_SUBSET_INDEX, first=2, count=2))
     call check(all(abs(w(:9) - [1, 0, 1, 0, 1, 1, 0, 1, 0]) < 1e-14), 'values in sections')
+    call dla_matrix_fill_identity(b)
+    call dla_density(b, 3, w(:2), a, info)
+    call check_refused(info, 'weights has 2 elements')
+    single = [3, 9, 2, 9, 1]
+    call dla_density(b, 3, single(::2), a)
+    call dla_svd_largest(a, 2, w(:1), info=info)
+    call check_refused(info, 'needs 2')
+    call dla_svd_largest(a, 2, w(:2), options=dla_svd_options(iteration_tolerance=1d-9))
+    call check(all(abs(w(:2) - [3, 2]) < 1e-14), 'REAL weights in a section')
   end subroutine
 
   subroutine pivots()

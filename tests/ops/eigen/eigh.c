@@ -124,7 +124,7 @@ BRIEF_TEST(eigen, subnormal_entries) {
 TEST(eigen, values_alone) {
     SWEEP (16) {
         dla_type type = draw_type();
-        dlai_tuning.two_stage_order = 4;
+
         int64_t n = dlai_tuning.smallest_block > 3 ? draw(128, 170) : draw(24, 50);
         dense a = draw_awkward(type, n, n, true);
         request r = draw_request(type, reference_values(0, a, a), n, dense_norm(a), 1);
