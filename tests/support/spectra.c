@@ -74,3 +74,30 @@ void check_replicated(const double *values, int64_t count) {
 dla_matrix *place_unset(dla_type type, int64_t rows, int64_t cols) {
     return place(NULL, type, dense_constant(rows, cols, NAN));
 }
+
+/* A = H A, for a few random reflectors. */
+static dense reflected(dense a, dense vectors) {
+    for (int64_t k = 0; k < vectors.cols; k++) {
+        dense v = dense_part(vectors, 0, k, a.rows, 1), vh = dense_op(DLA_CONJ_TRANS, v);
+        a = dense_sum(1, a, -2 / AT(dense_product(vh, v), 0, 0), dense_product(v, dense_product(vh, a)));
+    }
+    return a;
+}
+
+dense with_spectrum(dla_type type, int64_t rows, int64_t cols, const double *values, bool hermitian) {
+    dense a = dense_constant(rows, cols, 0), left = dense_random(type, rows, 3);
+    for (int64_t i = 0; i < min64(rows, cols); i++)
+        AT(a, i, i) = values[i];
+    a = dense_op(DLA_CONJ_TRANS, reflected(a, left));
+    a = dense_op(DLA_CONJ_TRANS, reflected(a, hermitian ? left : dense_random(type, cols, 3)));
+    return dense_rounded(type, hermitian ? dense_sum(0.5, a, 0.5, dense_op(DLA_CONJ_TRANS, a)) : a);
+}
+
+double take_flops(void) {
+    dla_counters cost;
+    OK(dla_counters_get(NULL, &cost));
+    OK(dla_grid_sum(dla_world(), DLA_SCOPE_ALL, DLA_F64, &cost.flops, 1));
+    dla_counters_reset();
+    dla_counters_enable(true);
+    return cost.flops;
+}

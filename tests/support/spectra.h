@@ -21,5 +21,12 @@ double orthogonality(dla_type type, dense x, dense y);
 /* That every rank has the same bits. */
 void check_replicated(const double *values, int64_t count);
 
+/* U diag(values) V^H for random U and V, which are the same if it is Hermitian. Ranks with the same BLAS get
+ * the same. */
+dense with_spectrum(dla_type type, int64_t rows, int64_t cols, const double *values, bool hermitian);
+
+/* The flops of all ranks, since the last call. The first call starts the counting. */
+double take_flops(void);
+
 /* A matrix of NaN, for an output. */
 dla_matrix *place_unset(dla_type type, int64_t rows, int64_t cols);

@@ -14,15 +14,17 @@ static inline int64_t quad_entries(int64_t width) {
     return QUAD * (QUAD + width + QUAD - 1);
 }
 
-/* Column j of a band in the chase holds rows j - width to j + 2 width, for the bulges. */
+/* A band in the chase has entry (i, j) at width + i + 2 width j, so that a step's two blocks are contiguous.
+ * As they move down, the row that leaves the upper one makes room for a row of the lower. Column j then lies
+ * within columns j and j + 1 of so many rows. */
 static inline int64_t chased_rows(int64_t width) {
-    return 3 * width + 1;
+    return 2 * width + 1;
 }
 
-/* Some consecutive sweeps, on their way down. A Hermitian band has the mirror image of all but its outermost
- * diagonal, and becomes H^H A H. Any other is lower triangular, and becomes H^H A G. */
+/* Some consecutive sweeps, on their way down. A Hermitian band begins as its lower triangle, and becomes H^H
+ * A H. Any other is lower triangular, and becomes H^H A G. */
 typedef struct sweeps {
-    block band;
+    block band; /* with one column more than the matrix */
     int64_t width;
     bool hermitian;
     span columns;   /* that they reduce */
@@ -34,7 +36,7 @@ typedef struct sweeps {
 
 enum { SWEEP_VECTORS = 3 };
 
-/* Goes as far as the columns before `arrived` allow. Returns how many all sweeps have passed. */
+/* Goes as far as the matrix's columns before `arrived` allow. Returns how many all sweeps have passed. */
 int64_t dlai_block_chase(const sweeps *s, int64_t arrived);
 
 /* The quads of `order` sweeps in order / width layers, and the up to 2 order rows that they act on. */

@@ -117,10 +117,8 @@ INLINED real make_reflector(dla_type type, int64_t count, reflector *h) {
     return beta;
 }
 
-/* P = H^H P H. The last row has just entered the block, so its mirror image is out of date. */
+/* P = H^H P H. */
 INLINED void reflect_both_sides(block work, patch p, const reflector *h) {
-    for (int64_t j = 0; j + 1 < p.rows; j++)
-        p.data[j + (p.rows - 1) * p.ld] = conjugate(p.data[p.rows - 1 + j * p.ld]);
     element *w = column_of(work, 0);
     multiply_patch(p, h->tau, h->v, w);
     element shift = times(h->tau, dot(p.rows, w, h->v)) / 2;
@@ -175,10 +173,21 @@ INLINED void keep(const sweeps *s, block quads, int64_t sweep, int64_t order, co
         gram[QUAD * r + own] = r == own ? h->tau : products[r];
 }
 
+/* A column that has just entered the diagonal block gets its entries above the diagonal, and a row that has
+ * just entered the block below gets its zeros. In the first sweep all are new. */
+INLINED void enter(const sweeps *s, bool first_sweep, patch p, int64_t below) {
+    for (int64_t j = first_sweep ? 1 : s->width - 1; j < p.cols; j++)
+        for (int64_t i = 0; i < j; i++)
+            p.data[i + j * p.ld] = s->hermitian ? conjugate(p.data[j + i * p.ld]) : 0;
+    for (int64_t j = 0; j + 1 < p.cols && below == s->width; j++)
+        p.data[p.rows + below - 1 + j * p.ld] = 0;
+}
+
 INLINED void step(const sweeps *s, int64_t sweep, int64_t order, int64_t below) {
-    int64_t ld = 3 * s->width;
+    int64_t ld = 2 * s->width;
     element *corner = column_of(s->band, s->next[sweep]) + s->width;
     reflector *h = reflector_in(s->work, SWEEP_VECTORS + sweep), *g = reflector_in(s->work, 2);
+    enter(s, s->columns.start + sweep == 0, (patch){corner, order, order, ld}, below);
     keep(s, s->quads[0], sweep, order, h);
     if (s->hermitian) {
         reflect_both_sides(s->work, (patch){corner, order, order, ld}, h);
@@ -193,7 +202,7 @@ INLINED void step(const sweeps *s, int64_t sweep, int64_t order, int64_t below) 
 }
 
 static void begin(const sweeps *s, int64_t sweep) {
-    int64_t j = s->columns.start + sweep, count = min64(s->width, s->band.cols - j - 1);
+    int64_t j = s->columns.start + sweep, count = min64(s->width, s->band.cols - j - 2);
     const element *column = column_of(s->band, j) + s->width;
     reflector *h = reflector_in(s->work, SWEEP_VECTORS + sweep);
     memcpy(h->v, column + 1, (size_t)count * sizeof(element));
@@ -204,7 +213,7 @@ static void begin(const sweeps *s, int64_t sweep) {
 }
 
 VECTORIZED static int64_t chase(const sweeps *s, int64_t passed) {
-    int64_t n = s->band.cols;
+    int64_t n = s->band.cols - 1;
     for (int64_t sweep = 0; sweep < span_length(s->columns); passed = s->next[sweep++]) {
         if (s->next[sweep] == 0 && s->columns.start + sweep < passed)
             begin(s, sweep);

@@ -1,6 +1,5 @@
 #include "core/spectrum/secular.h"
 
-#include "core/axis.h"
 #include "core/vectorized.h"
 #include <float.h>
 
@@ -128,4 +127,50 @@ VECTORIZED static void divide_weights(const secular *s, secular_root root, doubl
 
 void dlai_secular_vector(const secular *s, secular_root root, double factor, double *vector) {
     divide_weights(s, root, factor, vector);
+}
+
+static double shift_from(const secular *s, double origin, secular_root root) {
+    return gap(s->squared, root.origin, origin) + root.shift;
+}
+
+/* For a pole at twice the radius, each point divides the error by 2 + sqrt(3). */
+interpolation dlai_secular_interpolation(const secular *s, const secular_root *roots, int64_t count,
+                                         bool single) {
+    double low = roots[0].shift, high = low;
+    for (int64_t i = 1; i < count; i++) {
+        low = fmin(low, shift_from(s, roots[0].origin, roots[i]));
+        high = fmax(high, shift_from(s, roots[0].origin, roots[i]));
+    }
+    return (interpolation){roots[0].origin, (low + high) / 2, (high - low) / 2,
+                           single ? MOST_POINTS / 2 : MOST_POINTS};
+}
+
+span dlai_secular_near_poles(const secular *s, interpolation over) {
+    span near = {0, 0};
+    for (int64_t j = 0; j < s->count; j++) {
+        double distance = gap(s->squared, s->poles[j], over.origin) - over.center;
+        near.start += distance < -2 * over.radius;
+        near.end += distance <= 2 * over.radius;
+    }
+    return near;
+}
+
+void dlai_secular_points(interpolation over, secular_root *points) {
+    for (int i = 0; i < over.points; i++)
+        points[i] =
+            (secular_root){over.origin, over.center + over.radius * cos(M_PI * i / (over.points - 1))};
+}
+
+/* By the barycentric formula. */
+void dlai_secular_interpolate(const secular *s, interpolation over, const secular_root *points,
+                              secular_root root, double factor, double *weights) {
+    double shift = shift_from(s, over.origin, root), sum = 0;
+    for (int i = 0; i < over.points; i++) {
+        double distance = (shift - points[i].shift) / over.radius;
+        weights[i] =
+            (i % 2 ? -1 : 1) * (i % (over.points - 1) ? 1 : 0.5) / (distance != 0 ? distance : 0x1p-200);
+        sum += weights[i];
+    }
+    for (int i = 0; i < over.points; i++)
+        weights[i] *= factor / sum;
 }

@@ -4,7 +4,7 @@
  * 172. */
 #pragma once
 
-#include "core/common.h"
+#include "core/axis.h"
 
 /* The poles ascend strictly and no weight is zero. */
 typedef struct secular {
@@ -31,3 +31,25 @@ double dlai_secular_weight(const secular *s, const secular_root *roots, int64_t 
 
 /* vector = factor weights / (poles - root). */
 void dlai_secular_vector(const secular *s, secular_root root, double factor, double *vector);
+
+/* Over a stretch of roots, the entries for distant poles are smooth functions of the root. So they can be
+ * interpolated from a few of Chebyshev's points, with a relative error of one roundoff. */
+typedef struct interpolation {
+    double origin, center, radius; /* the last two are shifts, as a root's is */
+    int points;
+} interpolation;
+
+enum { MOST_POINTS = 30 };
+
+interpolation dlai_secular_interpolation(const secular *s, const secular_root *roots, int64_t count,
+                                         bool single);
+
+/* The poles that are not distant. */
+span dlai_secular_near_poles(const secular *s, interpolation over);
+
+/* The points, as if they were roots. */
+void dlai_secular_points(interpolation over, secular_root *points);
+
+/* factor times the weight of each point in the root's entries. */
+void dlai_secular_interpolate(const secular *s, interpolation over, const secular_root *points,
+                              secular_root root, double factor, double *weights);

@@ -28,7 +28,7 @@ typedef struct trailing {
     view a;
     const int32_t *col_indices;
     block x, y;
-    block message, product, column, row; /* whole vectors: the last three are the parts of the first */
+    block message, row, product, column; /* whole vectors: the last three are the parts of the first */
 } trailing;
 
 static block below_first(block b) {
@@ -43,9 +43,9 @@ static trailing trailing_from(const bidiagonalizer *b, int64_t first) {
     s.x = block_rows(b->x, first, b->x.rows);
     s.y = block_rows(b->y, left, b->y.rows);
     s.message = block_reshape(b->message, 2 * s.x.rows + s.a.cols.length, 1);
-    s.product = block_rows(s.message, 0, s.x.rows);
-    s.column = block_rows(s.message, s.x.rows, 2 * s.x.rows);
-    s.row = block_rows(s.message, 2 * s.x.rows, s.message.rows);
+    s.row = block_rows(s.message, 0, s.a.cols.length);
+    s.product = block_rows(s.message, s.row.rows, s.row.rows + s.x.rows);
+    s.column = block_rows(s.message, s.row.rows + s.x.rows, s.message.rows);
     return s;
 }
 
@@ -81,7 +81,7 @@ static void add_column(const bidiagonalizer *b, const trailing *s) {
 static void make_left_reflector(const bidiagonalizer *b, int64_t index, block tau_and_column) {
     dla_scalar tau;
     b->problem.result.d[index] = dlai_block_larfg(below_first(tau_and_column), &tau);
-    b->problem.result.e[index] = 0;
+
     dlai_block_set(b->problem.tau, index, 0, tau);
     dlai_block_set(tau_and_column, 0, 0, tau);
 }
@@ -121,31 +121,29 @@ static dla_scalar enter_left_reflector(const bidiagonalizer *b, int64_t index, b
 
 static dla_scalar start(const bidiagonalizer *b) {
     view a = b->problem.a;
-    comm members = members_of(b->problem.a);
     block message = block_reshape(b->message, a.rows.length + 1, 1);
-    dlai_block_fill(message, 0);
-    if (axis_owns(a.cols, 0))
+    if (axis_owns(a.cols, 0)) {
         block_copy(column_at(view_local(a), 0), below_first(message));
-    sum_to(members, 0, message);
-    if (members.rank == 0)
         make_left_reflector(b, 0, message);
-    replicate(members, 0, message);
+    }
+    replicate(col_peers(a), axis_owner(a.cols, 0), message);
     return enter_left_reflector(b, 0, message);
 }
 
 /* Applies the left reflector that starts in row `first`, makes and applies the right one, and makes the next.
  */
 static dla_scalar step(bidiagonalizer *b, int64_t first, dla_scalar tau) {
-    comm members = members_of(b->problem.a);
     trailing s = trailing_from(b, first);
-    dlai_block_fill(s.message, 0);
+    int leader = axis_owner(s.a.cols, 0);
+    block summed = block_rows(s.message, 0, s.row.rows + s.product.rows);
+    dlai_block_fill(summed, 0);
     add_row_and_product(b, &s, tau);
-    if (axis_owns(s.a.cols, 0))
+    sum_to(col_peers(s.a), leader, summed);
+    if (leader == s.a.cols.me) {
         add_column(b, &s);
-    sum_to(members, 0, s.message);
-    if (members.rank == 0)
         finish_step(b, &s);
-    replicate(members, 0, s.message);
+    }
+    replicate(col_peers(s.a), leader, s.message);
     block mine = view_local(s.a);
     block v = column_at(s.y, b->pending + 1);
     block_copy(s.product, column_at(s.x, b->pending + 1));

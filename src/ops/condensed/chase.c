@@ -52,7 +52,8 @@ typedef struct chaser {
 
 /* What is left of it from column `first` on. */
 static block piece_of(const chaser *r, int64_t piece, int64_t first) {
-    return block_cols(r->own.band, max64(first, piece * r->piece), min64(r->h->n, (piece + 1) * r->piece));
+    return block_cols(r->own.band, max64(first, piece * r->piece),
+                      min64(r->h->n + 1, (piece + 1) * r->piece));
 }
 
 /* Asks for the pieces from `*asked` on whose room is free, and waits for the room of those before `needed`.
@@ -75,7 +76,7 @@ static void take_turn(const chaser *r, bool works) {
     for (int64_t piece = first; piece < r->pieces; piece++) {
         expect(r, &asked, piece + 1);
         dlai_comm_wait(&r->receives[piece]);
-        int64_t passed = works ? dlai_block_chase(&r->own, min64(r->h->n, (piece + 1) * r->piece)) : 0;
+        int64_t passed = works ? dlai_block_chase(&r->own, min64(r->h->n, (piece + 1) * r->piece - 1)) : 0;
         for (; unsent < r->pieces && min64(r->h->n, (unsent + 1) * r->piece) <= passed; unsent++)
             r->sends[unsent] = send_start(r->all, r->next, CHANNEL_PANELS, piece_of(r, unsent, own.end));
     }
@@ -113,14 +114,6 @@ static void take_turns(chaser *r, bool may_cancel) {
         dlai_comm_wait(&r->sends[piece]);
 }
 
-static void load(const sweeps *s, block lower) {
-    dlai_block_fill(s->band, 0);
-    block_copy(lower, block_rows(s->band, s->width, 2 * s->width + 1));
-    for (int64_t i = 1; i < min64(s->width, lower.cols) && s->hermitian; i++)
-        block_copy(block_conjugate(block_part(lower, i, 0, 1, lower.cols - i)),
-                   block_part(s->band, s->width - i, i, 1, lower.cols - i));
-}
-
 void dlai_chase(call *c, const chase *h, block lower, condensed result) {
     RELEASE_ON_RETURN(c);
     int me = h->ring->me[OVER_COLS], members = h->ring->procs[OVER_COLS];
@@ -129,8 +122,8 @@ void dlai_chase(call *c, const chase *h, block lower, condensed result) {
                 {.width = h->width, .hermitian = h->hermitian, .d = result.d, .e = result.e},
                 h->ring->group->all,
                 .piece = piece,
-                .pieces = ceil_div(h->n, piece)};
-    r.own.band = block_scratch(c, lower.type, chased_rows(h->width), me >= 0 ? h->n : 0);
+                .pieces = ceil_div(h->n + 1, piece)};
+    r.own.band = block_scratch(c, lower.type, chased_rows(h->width), me >= 0 ? h->n + 1 : 0);
     r.own.work = block_scratch(c, lower.type, h->width + 1, SWEEP_VECTORS + h->turn);
     r.own.next = dlai_call_scratch(c, h->turn, sizeof *r.own.next);
     r.receives = dlai_call_zeros(c, r.pieces, sizeof(request));
@@ -139,8 +132,10 @@ void dlai_chase(call *c, const chase *h, block lower, condensed result) {
         return;
     sum_to(r.all, grid_rank_at(h->ring, 0, 0), lower);
     dlai_block_fill(block_of_doubles(result.d, 2 * h->n), 0);
-    if (me == 0)
-        load(&r.own, lower);
+    if (me == 0) {
+        dlai_block_fill(r.own.band, 0);
+        block_copy(lower, block_part(r.own.band, h->width, 0, lower.rows, h->n));
+    }
     if (me >= 0) {
         r.previous = grid_rank_at(h->ring, 0, (me + members - 1) % members);
         r.next = grid_rank_at(h->ring, 0, (me + 1) % members);

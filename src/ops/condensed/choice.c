@@ -5,6 +5,9 @@
 
 enum { CACHE_BYTES = 8 << 20, SMALL_BRICK_BYTES = 1 << 20, LONGEST_TURN = 32 };
 
+/* An entry of a brick is received, passed on, and read from beyond the caches. */
+static const double GATHERING = 5;
+
 /* dla's own kernels have one thread, however many the BLAS has. */
 static double own_multiply_add(const prices *p, dla_type type) {
     return fmax(p->multiply_add, p->copy * (type_is_complex(type) ? 2 : 1) / 18);
@@ -12,9 +15,9 @@ static double own_multiply_add(const prices *p, dla_type type) {
 
 /* Long turns save traffic, and short ones let the next rank start sooner. */
 chase_choice dlai_choose_chase(const dla_grid *grid, int64_t n, int64_t width) {
-    int ranks = ranks_for(grid, n / (2 * width));
+    int ranks = ranks_for(grid, n / (4 * QUAD));
     int64_t turn =
-        max64(ranks < 32 ? 2 : 1, min64(LONGEST_TURN / QUAD, n / (2 * width * ranks * QUAD))) * QUAD;
+        max64(ranks < 64 ? 2 : 1, min64(LONGEST_TURN / QUAD, n / (2 * width * ranks * QUAD))) * QUAD;
     return (chase_choice){ranks, dlai_tuning.whim ? QUAD * (int64_t)(1 + dlai_tuning.whim % 3) : turn};
 }
 
@@ -23,7 +26,7 @@ static double chase_seconds(const dla_grid *grid, reduction_shape s, int64_t wid
     prices p = dlai_subgrid_prices(&grid->group->cluster, 1, how.ranks, s.type);
     double n = (double)s.cols, b = (double)width, turn = (double)how.turn;
     double step = (s.bidiagonal ? 4 : 3.3) * 6 * b * b * own_multiply_add(&p, s.type);
-    double message = message_seconds(p.all, 6 * b * b), steps = n * n / (2 * b);
+    double message = message_seconds(p.all, 4 * b * b), steps = n * n / (2 * b);
     return fmax(steps * (step + message / (2 * turn)) / how.ranks,
                 n / turn * (turn * (turn / 2 + 2.5) * step + message));
 }
@@ -37,13 +40,16 @@ static double brick_seconds(const dla_grid *grid, dla_type type, int64_t n, int6
     double entries =
         (double)(round_up(how.order / QUAD, how.cols) * (how.order / width) * quad_entries(width));
     double share = (double)n * (double)n / grid_positions(grid);
+    bool uneven = 2 * how.rows * how.cols <= grid_positions(grid) || (how.rows > 1 && blocks < 4 * how.rows);
+    if (uneven && share * p.bytes > SMALL_BRICK_BYTES)
+        return INFINITY; /* some would hold far more than their share of the quads */
     if (entries > share / 4 && entries * p.bytes > SMALL_BRICK_BYTES && how.order > 2 * QUAD * width)
         return INFINITY;
     double strip = (type_is_complex(type) ? 64 : STRIP_BYTES) / p.bytes;
-    double cols = ceil((double)ceil_div(vectors, how.cols) / strip) * strip;
-    double round = 2.2 * order * order * cols * own_multiply_add(&p, type) +
-                   (entries + 3 * order * cols) * p.copy + tree_seconds(p.over[OVER_COLS], 0) +
-                   message_seconds(p.over[OVER_COLS], entries) +
+    double cols = (double)ceil_div(vectors, how.cols) + strip / 2;
+    double round = 2.2 * order * order * cols * own_multiply_add(&p, type) + order * cols * p.copy +
+                   tree_seconds(p.over[OVER_COLS], 0) +
+                   GATHERING * message_seconds(p.over[OVER_COLS], entries) +
                    message_seconds(p.over[OVER_ROWS], order * cols);
     double rounds = blocks * blocks / (2 * how.rows) + blocks * (1 - 0.5 / how.rows);
     return rounds * round + dlai_transfer_seconds(
@@ -103,7 +109,15 @@ static double first_stage_seconds(const cluster *k, reduction_shape s, reduction
 
 static double seconds_of(const dla_grid *grid, reduction_shape s, reduction_choice how) {
     const cluster *k = &grid->group->cluster;
-    return how.width ? first_stage_seconds(k, s, how) : one_stage_seconds(k, s, how.cols);
+    if (how.width)
+        return first_stage_seconds(k, s, how);
+    if (how.cols > 1)
+        return one_stage_seconds(k, s, how.cols);
+    /* LAPACK's passes are slower, and its eigensolver does the rest on that one rank too. */
+    double rest = s.bidiagonal || s.vectors < s.cols
+                      ? 0
+                      : 2.3 * pow((double)s.cols, 3) * (1 - 1.0 / grid_positions(grid));
+    return 1.5 * one_stage_seconds(k, s, 1) + rest * dlai_subgrid_prices(k, 1, 1, s.type).multiply_add;
 }
 
 static double second_stage_seconds(const dla_grid *grid, reduction_shape s, int64_t width) {
@@ -111,12 +125,16 @@ static double second_stage_seconds(const dla_grid *grid, reduction_shape s, int6
     return chase_seconds(grid, s, width) + (1 + s.bidiagonal) * back;
 }
 
-/* A rank needs two blocks of columns. So LAPACK gets all that is smaller than four. */
+/* In one stage a rank needs two blocks of columns, and LAPACK gets all that has fewer than four. */
 reduction_choice dlai_choose_reduction(const dla_grid *grid, reduction_shape s) {
     int64_t unit = dlai_tuning.smallest_block, blocks = s.cols / (2 * unit);
     reduction_choice best = {1, 1, 0};
     double least = INFINITY;
-    for (int64_t width = 0; width <= (s.one_stage ? 0 : 2 * unit) && blocks > 1; width += unit) {
+    /* Each rank of the chase has room for the whole band, which should not outgrow its share. */
+    int64_t widest = s.one_stage                                             ? 0
+                     : chased_rows(2 * unit) * grid_positions(grid) < s.cols ? 2 * unit
+                                                                             : unit;
+    for (int64_t width = 0; width <= widest && blocks > 1; width += unit) {
         double rest = width ? second_stage_seconds(grid, s, width) : 0;
         for (int64_t worthwhile = 1; worthwhile < 2 * (int64_t)grid_positions(grid); worthwhile *= 2) {
             int ranks = ranks_for(grid, min64(worthwhile, width ? blocks * blocks : blocks));

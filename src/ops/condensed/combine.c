@@ -1,18 +1,25 @@
 /* A process copies a strip of its rows of the old vectors, and rotates, permutes and multiplies it. The
- * result goes where the strip came from, so no second matrix is needed. */
+ * result goes where the strip came from, so no second matrix is needed.
+ *
+ * The multipliers are a Cauchy matrix. For a panel of roots, only the near poles take a full product; the
+ * distant ones are multiplied for a few points, from which the roots are interpolated. */
+#include "dist/move/model.h"
 #include "ops/condensed/merge.h"
 
 /* The strip has room for half of the columns, and for some that rotations bring in. */
 combiner dlai_combiner_plan(call *c, dla_type type, int64_t n, int64_t rows) {
     int64_t height = min64(rows, 4 * dlai_tuning.merge_panel), width = min64(n, dlai_tuning.merge_panel);
     combiner w = {.strip = block_scratch(c, type, max64(n, height * (n / 2 + n / 16 + 1)), 1)};
-    w.panel = block_scratch(c, type, width, width);
+    w.panel = block_scratch(c, type, max64(width, MOST_POINTS), max64(width, MOST_POINTS));
     w.product = block_scratch(c, type, height, width);
+    w.distant = block_scratch(c, type, height, MOST_POINTS);
     w.places = dlai_call_scratch(c, n, sizeof *w.places);
-    w.poles_at = dlai_call_scratch(c, n, sizeof *w.poles_at);
+    w.targets = dlai_call_scratch(c, n, sizeof *w.targets);
     w.active.poles = dlai_call_scratch(c, n, sizeof(double));
     w.active.weights = dlai_call_scratch(c, n, sizeof(double));
-    w.vector = dlai_call_scratch(c, width, sizeof(double));
+    w.vector = dlai_call_scratch(c, w.panel.rows, sizeof(double));
+    w.roots = dlai_call_scratch(c, w.panel.cols, sizeof *w.roots);
+    w.factors = dlai_call_scratch(c, w.panel.cols, sizeof *w.factors);
     return w;
 }
 
@@ -51,60 +58,90 @@ static void store_deflated(const combiner *w, const recipe *r, block strip, bloc
     }
 }
 
-/* Moves the poles' columns to the front of the strip. Returns where the first pole's went, or -1. */
-static int64_t keep_active(combiner *w, const recipe *r, block strip, int64_t taken) {
+/* Moves the poles' columns to the front of the strip, in their order. */
+static void keep_active(combiner *w, const recipe *r, block strip, int64_t taken) {
     for (int64_t place = 0; place < taken; place++)
-        w->poles_at[place] = -1;
-    for (int32_t pole = 0; pole < r->equation.count; pole++)
-        if (w->places[r->columns[pole]] >= 0)
-            w->poles_at[w->places[r->columns[pole]]] = pole;
+        w->targets[place] = -1;
     secular *active = &w->active;
-    active->squared = r->equation.squared;
-    active->count = 0;
-    int64_t first_pole = -1;
-    for (int64_t place = 0; place < taken; place++) {
-        int32_t pole = w->poles_at[place];
-        if (pole < 0)
+    *active = (secular){0, r->equation.squared, active->poles, active->weights};
+    for (int32_t pole = 0; pole < r->equation.count; pole++) {
+        if (w->places[r->columns[pole]] < 0)
             continue;
-        if (active->count < place)
-            block_copy(column_at(strip, place), column_at(strip, active->count));
-        first_pole = pole == 0 ? active->count : first_pole;
+        w->targets[w->places[r->columns[pole]]] = (int32_t)active->count;
         active->poles[active->count] = r->equation.poles[pole];
         active->weights[active->count++] = r->equation.weights[pole];
     }
-    return first_pole;
-}
-
-/* The rows for some of the active poles, of the multipliers of these new columns that belong to roots. */
-static void generate(const combiner *w, const recipe *r, span cols, span poles, int64_t first_pole,
-                     block panel) {
-    secular some = {span_length(poles), w->active.squared, w->active.poles + poles.start,
-                    w->active.weights + poles.start};
-    for (int64_t j = cols.start, count = 0; j < cols.end; j++) {
-        int32_t root = r->outcomes[j].root;
-        if (root < 0)
-            continue;
-        dlai_secular_vector(&some, r->roots[root], r->factors[root], w->vector);
-        if (r->left && first_pole >= poles.start && first_pole < poles.end)
-            w->vector[first_pole - poles.start] = -r->factors[root];
-        dlai_block_convert(block_of_doubles(w->vector, some.count), column_at(panel, count++));
+    w->has_first_pole = r->equation.count > 0 && w->places[r->columns[0]] >= 0;
+    for (int32_t place = 0; place < taken; place++) {
+        for (int32_t target; (target = w->targets[place]) >= 0 && target != place;
+             w->targets[target] = target) {
+            (w->targets[target] < 0 ? block_copy : dlai_block_swap)(column_at(strip, place),
+                                                                    column_at(strip, target));
+            w->targets[place] = w->targets[target];
+        }
     }
 }
 
-static void multiply(const combiner *w, const recipe *r, int64_t first_pole, block strip, block mine) {
+/* sum += the strip's columns for these poles, times their entries in the roots' vectors. Without factors,
+ * those are 1. */
+static void add_product(const combiner *w, const recipe *r, block strip, span poles,
+                        const secular_root *roots, const double *factors, block sum) {
+    for (int64_t start = poles.start; start < poles.end; start += w->panel.rows) {
+        secular some = {min64(w->panel.rows, poles.end - start), w->active.squared, w->active.poles + start,
+                        w->active.weights + start};
+        block panel = block_reshape(w->panel, some.count, sum.cols);
+        for (int64_t j = 0; j < sum.cols; j++) {
+            dlai_secular_vector(&some, roots[j], factors ? factors[j] : 1, w->vector);
+            if (r->left && w->has_first_pole && start == 0)
+                w->vector[0] = factors ? -factors[j] : -1;
+            dlai_block_convert(block_of_doubles(w->vector, some.count), column_at(panel, j));
+        }
+        dlai_block_gemm(1, block_cols(strip, start, start + some.count), panel, 1, sum);
+    }
+}
+
+/* Sets the product for the distant poles, if that saves work, and else to zero. Returns the other poles. */
+static span interpolate(const combiner *w, const recipe *r, block strip, block product) {
+    interpolation over =
+        dlai_secular_interpolation(&w->active, w->roots, product.cols, type_is_single(strip.type));
+    span near = dlai_secular_near_poles(&w->active, over), all = {0, strip.cols};
+    double saved = (double)((strip.cols - span_length(near)) * (product.cols - 2 * (int64_t)over.points) -
+                            over.points * product.cols);
+    if (product.cols < 2 || !(dlai_weigh_choice(-saved, near.end) < dlai_weigh_choice(0, -1))) {
+        dlai_block_fill(product, 0);
+        return all;
+    }
+    secular_root points[MOST_POINTS];
+    dlai_secular_points(over, points);
+    block distant = block_reshape(w->distant, strip.rows, over.points),
+          weights = block_reshape(w->panel, over.points, product.cols);
+    dlai_block_fill(distant, 0);
+    add_product(w, r, strip, (span){0, near.start}, points, NULL, distant);
+    add_product(w, r, strip, (span){near.end, all.end}, points, NULL, distant);
+    for (int64_t j = 0; j < product.cols; j++) {
+        dlai_secular_interpolate(&w->active, over, points, w->roots[j], w->factors[j], w->vector);
+        dlai_block_convert(block_of_doubles(w->vector, over.points), column_at(weights, j));
+    }
+    dlai_block_gemm(1, distant, weights, 0, product);
+    return near;
+}
+
+static void multiply(const combiner *w, const recipe *r, block strip, block mine) {
     for (span cols = {r->wanted.start, r->wanted.start}; cols.start < r->wanted.end; cols.start = cols.end) {
         int64_t count = 0;
-        for (; cols.end < r->wanted.end && count < w->panel.cols; cols.end++)
-            count += r->outcomes[cols.end].root >= 0;
+        for (; cols.end < r->wanted.end && count < w->product.cols; cols.end++) {
+            int32_t root = r->outcomes[cols.end].root;
+            if (root >= 0) {
+                w->roots[count] = r->roots[root];
+                w->factors[count++] = r->factors[root];
+            }
+        }
+        if (count == 0)
+            return;
         bool in_place = count == span_length(cols);
         block product =
             in_place ? block_cols(mine, cols.start, cols.end) : block_reshape(w->product, strip.rows, count);
-        for (span poles = {0}; poles.start < max64(1, strip.cols); poles.start += w->panel.rows) {
-            poles.end = min64(strip.cols, poles.start + w->panel.rows);
-            block panel = block_part(w->panel, 0, 0, span_length(poles), count);
-            generate(w, r, cols, poles, first_pole, panel);
-            dlai_block_gemm(1, block_cols(strip, poles.start, poles.end), panel, poles.start > 0, product);
-        }
+        add_product(w, r, strip, interpolate(w, r, strip, product), w->roots, w->factors, product);
         for (int64_t j = cols.start, done = 0; j < cols.end && !in_place; j++)
             if (r->outcomes[j].root >= 0)
                 block_copy(column_at(product, done++), column_at(mine, j));
@@ -123,8 +160,8 @@ static void combine_half(combiner *w, const recipe *r, view q, span half) {
         int64_t taken = collect(w, half, mine, strip);
         rotate(w, r, strip, &taken);
         store_deflated(w, r, strip, mine);
-        int64_t first_pole = keep_active(w, r, strip, taken);
-        multiply(w, r, first_pole, block_cols(strip, 0, w->active.count), mine);
+        keep_active(w, r, strip, taken);
+        multiply(w, r, block_cols(strip, 0, w->active.count), mine);
     }
 }
 

@@ -103,7 +103,8 @@ static void solve(call *c, const division *slabs) {
 bool dlai_divide_and_conquer(call *c, dla_grid *grid, const division *problem) {
     RELEASE_ON_RETURN(c);
     int64_t n = problem->matrix.n;
-    dla_grid *line = dlai_subgrid(c, grid, ranks_for(grid, n / dlai_tuning.divide_leaf), 1);
+    int64_t leaf = dlai_tuning.divide_leaf;
+    dla_grid *line = dlai_subgrid(c, grid, ranks_for(grid, n > leaf ? 2 * n / leaf : 1), 1);
     dla_type type = real_type_of((problem->right.grid ? problem->right : problem->left).type);
     division slabs = *problem;
     slabs.right = slabs_for(c, line, problem->right, type, n);

@@ -34,11 +34,13 @@ typedef struct recipe {
 
 /* Applies recipes in place, to one strip of rows at a time. */
 typedef struct combiner {
-    block strip, panel, product;
-    int32_t *places;   /* by column: where it lies in the strip, or -1 if it is zero there */
-    int32_t *poles_at; /* by place */
-    secular active;    /* the poles whose columns are not zero in the strip */
-    double *vector;
+    block strip, panel, product, distant;
+    int32_t *places;  /* by column: where it lies in the strip, or -1 if it is zero there */
+    int32_t *targets; /* by place: where its column is to go, or -1 */
+    secular active;   /* the poles whose columns are not zero in the strip */
+    bool has_first_pole;
+    secular_root *roots; /* of one panel */
+    double *factors, *vector;
 } combiner;
 
 /* For square parts of real views, of which this process holds up to `rows` whole rows. */

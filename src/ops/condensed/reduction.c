@@ -53,14 +53,16 @@ static void in_one_stage(call *c, const condensation *p) {
     lapack_routine routine = p->bidiagonal ? LAPACK_GEBRD : LAPACK_HETRD;
     bool by_lapack = lapack_serves_stage(c, a, (demands){.indexed = workspace_for(routine, a)});
     block work = by_lapack ? workspace_scratch(c, routine, a) : (block){0};
+    if (call_runs(c))
+        dlai_block_fill(block_of_doubles(p->result.d, 2 * p->result.n), 0);
     if (!by_lapack && !view_is_empty(a))
         (p->bidiagonal ? dlai_bidiagonalize_by_columns : dlai_tridiagonalize_by_columns)(c, p);
     if (call_prepares(c))
         return;
     if (a.rows.me >= 0 && by_lapack)
         (p->bidiagonal ? dlai_block_gebrd : dlai_block_hetrd)(view_local(a), p->result.d, p->tau, work);
-    replicate(a.grid->group->all, 0, block_of_doubles(p->result.d, 2 * p->result.n));
-    replicate(a.grid->group->all, 0, p->tau);
+    merge_across(c->comm, block_of_doubles(p->result.d, 2 * p->result.n));
+    merge_across(c->comm, p->tau);
 }
 
 /* This process's entries of the band in a lower triangle. */

@@ -32,17 +32,13 @@ bool dlai_condense(call *c, const condensation *p);
  * Z is the identity beyond the condensed matrix's order. */
 void dlai_transform_back(call *c, const condensation *p, side which, view z, double share);
 
-/* The general algorithms, as steps. In one stage, the ranks are one process row, and the group's first gets
- * the result and tau. */
+/* The general algorithms, as steps. In one stage, the ranks are one process row, and each sets some of the
+ * zeroed result and tau. */
 void dlai_tridiagonalize_by_columns(call *c, const condensation *problem);
 void dlai_bidiagonalize_by_columns(call *c, const condensation *problem);
 
 /* Each rank of the grid gets tau. */
 void dlai_reduce_to_band(call *c, const condensation *problem);
-
-static inline comm members_of(view a) {
-    return grid_positions(a.grid) == a.grid->group->all.size ? a.grid->group->all : col_peers(a);
-}
 
 /* A step: the global index of each local one. */
 static inline int32_t *global_indices(call *c, axis x) {

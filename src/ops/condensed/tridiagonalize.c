@@ -9,8 +9,8 @@
  * The third line is put off: the current matrix is A - X Y^H, where X = [v w ...] and Y = [w v ...] hold the
  * steps since the last update. So a step is one pass over the triangle, one sum and one broadcast.
  *
- * Processes own whole columns. Each finds its share of p and of the first column, and one turns their sums
- * into w and the next v, so all work with the same bits. */
+ * Processes own whole columns. Each finds its share of p. The first column's owner turns their sum into w and
+ * the next v, so all work with the same bits. */
 
 #include "dist/move/messages.h"
 #include "dist/move/staircase.h"
@@ -65,12 +65,9 @@ static void find_product(const tridiagonalizer *t, const trailing *s) {
     dlai_block_scatter_rows(pass.y_cols, t->col_indices + s->left, s->first, true, s->product);
 }
 
-/* a = A(:, 0) - X Y(0, :)^H, on the process that holds it. */
+/* a = A(:, 0) - X Y(0, :)^H, */
 static void find_column(const tridiagonalizer *t, const trailing *s) {
-    if (!axis_owns(s->a.cols, 0)) {
-        dlai_block_fill(s->column, 0);
-        return;
-    }
+
     block coefficients = block_rows(t->coefficients, 0, t->pending);
     block_copy(block_adjoint(block_part(s->y, 0, 0, 1, t->pending)), coefficients);
     block_copy(column_at(view_local(s->a), 0), s->column);
@@ -87,13 +84,13 @@ static void finish_reflection(const tridiagonalizer *t, const trailing *s) {
     dlai_block_axpy(-1, w, s->column);
 }
 
-/* d = a(0), and (e, tau, v) = larfg(a(1:)). */
+/* d = a(0), and (e, tau, v) = larfg(a(1:)). tau takes the place of d. */
 static void make_reflector(const condensation *p, const trailing *s) {
     dla_scalar tau = 0;
     p->result.d[s->first] = creal(dlai_block_get(s->column, 0, 0));
     p->result.e[s->first] =
         s->column.rows > 1 ? dlai_block_larfg(block_rows(s->column, 1, s->column.rows), &tau) : 0;
-    dlai_block_set(p->tau, s->first, 0, tau);
+    dlai_block_set(s->column, 0, 0, tau);
 }
 
 /* Appends w and the next v to X and Y. Between them, A = A - X Y^H if those are full. */
@@ -115,15 +112,16 @@ static void enter_vectors(tridiagonalizer *t, const trailing *s) {
 /* Applies the reflector that starts in row `first`, and makes the next. */
 static void step(tridiagonalizer *t, int64_t first) {
     trailing s = trailing_from(t, first);
-    comm members = members_of(s.a);
-    find_column(t, &s);
+    int leader = axis_owner(s.a.cols, 0);
     find_product(t, &s);
-    sum_to(members, 0, s.message);
-    if (members.rank == 0) {
+    sum_to(col_peers(s.a), leader, s.product);
+    if (leader == s.a.cols.me) {
+        find_column(t, &s);
         finish_reflection(t, &s);
         make_reflector(&t->problem, &s);
     }
-    replicate(members, 0, s.message);
+    replicate(col_peers(s.a), leader, s.message);
+    dlai_block_set(t->problem.tau, first, 0, dlai_block_get(s.column, 0, 0));
     enter_vectors(t, &s);
 }
 

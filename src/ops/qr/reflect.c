@@ -105,14 +105,14 @@ static void run(reflect_plan *plan) {
         dlai_spread_finish(plan->c, &plan->panels[i]);
 }
 
-/* Forming T costs as much as applying the panel to a quarter of its width in columns. Wide panels save the
- * sums of several process rows. */
+/* Forming T costs as much as applying the panel to a quarter of its width in columns. The more process rows,
+ * the more a wide panel saves in sums. */
 static void apply(reflect_plan plan) {
     call *c = plan.c;
     RELEASE_ON_RETURN(c);
     view target = plan.target;
     int64_t worthwhile =
-        round_up(target.cols.length / target.cols.procs / (target.rows.procs > 1 ? 4 : 12) + 1,
+        round_up(target.cols.length / target.cols.procs / max64(4, 13 - target.rows.procs) + 1,
                  dlai_tuning.smallest_block);
     int64_t width = plan.width =
         max64(1, min64(plan.tau.rows, min64(worthwhile, dlai_tuning.reflector_panel)));

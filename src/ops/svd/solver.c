@@ -113,8 +113,12 @@ static void decompose(call *c, view tall, const svd *s, int *exponent) {
     RELEASE_ON_RETURN(c);
     int64_t m = tall.rows.length, n = tall.cols.length;
     bool qr_first = 2 * m >= 3 * n, sides[] = {s->u.grid, s->v.grid};
-    reduction_shape shape = {tall.type, qr_first ? n : m, n, true, s->u.grid || s->v.grid ? s->count : 0,
-                             false};
+    reduction_shape shape = {tall.type,
+                             qr_first ? n : m,
+                             n,
+                             true,
+                             s->u.grid || s->v.grid ? s->count : 0,
+                             !dlai_call_permits_copy(c)};
     condensation reduced = dlai_condensation_plan(c, tall.grid, shape, sides);
     view copy = qr_first ? view_scratch_on(c, tall.grid, tall.type, m, n) : reduced.a;
     block tau = block_scratch(c, tall.type, n, 1);

@@ -1,80 +1,8 @@
+#include "checks.h"
 #include "core/settings.h"
-#include "support/spectra.h"
-#include <lapacke.h>
+
 #include <stdlib.h>
 #include <string.h>
-
-/* LAPACK's eigenvalues of the standard problem, if `form` is 0, or of a generalized one. */
-static double *reference_values(int form, dense a, dense b) {
-    double *values = case_memory(a.rows, sizeof *values);
-    int n = (int)a.rows;
-    dla_scalar *spoilt = dense_op(DLA_NO_TRANS, a).entries;
-    CHECK(n == 0 || (form ? LAPACKE_zhegv(LAPACK_COL_MAJOR, form, 'N', 'L', n, spoilt, n,
-                                          dense_op(DLA_NO_TRANS, b).entries, n, values)
-                          : LAPACKE_zheev(LAPACK_COL_MAJOR, 'N', 'L', n, spoilt, n, values)) == 0);
-    OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_F64, values, n));
-    return values;
-}
-
-/* A bound that lies clearly between two eigenvalues, at or below the index. */
-static double bound_at(const double *values, int64_t n, double margin, int64_t *index) {
-    while (*index > 0 && *index < n && values[*index] - values[*index - 1] <= 2 * margin)
-        --*index;
-    return *index == 0 ? -INFINITY : *index == n ? INFINITY : (values[*index] + values[*index - 1]) / 2;
-}
-
-typedef struct request {
-    dla_eigh_options options;
-    int64_t first, count;
-    const double *expected;
-    double margin, magnitude;
-} request;
-
-static request draw_request(dla_type type, const double *expected, int64_t n, double norm, double magnitude) {
-    request r = {{.triangle = draw_triangle(), .subset = (dla_subset)(draw(0, 3) % 3)},
-                 0,
-                 n,
-                 expected,
-                 THRESHOLD * (double)n * epsilon_of(type) * norm,
-                 magnitude};
-    if (r.options.subset == DLA_SUBSET_ALL)
-        return r;
-    r.first = draw(0, 1) ? 0 : draw(0, n);
-    int64_t end = draw(r.first, n);
-    if (r.options.subset == DLA_SUBSET_INTERVAL) {
-        r.options.lower = magnitude * bound_at(expected, n, r.margin, &r.first);
-        r.options.upper = magnitude * bound_at(expected, n, r.margin, &end);
-    } else {
-        r.options.first = r.first;
-        r.options.count = end - r.first;
-    }
-    r.count = end - r.first;
-    return r;
-}
-
-static void check_values(const request *r, const double *values, int64_t found) {
-    CHECK_THAT(found == r->count, "found %d of %d", (int)found, (int)r->count);
-    check_replicated(values, found);
-    for (int64_t i = 0; i < found; i++) {
-        CHECK(fabs(values[i] / r->magnitude - r->expected[r->first + i]) <= r->margin);
-        CHECK(i == 0 || values[i - 1] <= values[i]);
-    }
-}
-
-/* The other triangle holds NaN, and the diagonal an imaginary part. */
-static dla_matrix *place_triangle(dla_type type, dense a, dla_triangle part) {
-    dense stored = dense_triangle(a, part, NAN);
-    for (int64_t i = 0; i < a.rows && type_is_complex(type); i++)
-        AT(stored, i, i) += 3 * I;
-    return place(NULL, type, stored);
-}
-
-static void check_pairs(dla_type type, dense a, const double *values, double magnitude, dense x) {
-    double scale = dense_norm(a) * (double)a.rows;
-    CHECK_BELOW(scaled_error(type, dense_product(a, x), dense_weighted(x, values, magnitude), scale),
-                THRESHOLD);
-    CHECK_BELOW(orthogonality(type, x, x), THRESHOLD);
-}
 
 static void check_standard(dla_type type, dense a, double magnitude) {
     int64_t n = a.rows;
@@ -88,7 +16,7 @@ static void check_standard(dla_type type, dense a, double magnitude) {
     double *values = case_memory(r.count, sizeof *values);
     int64_t found;
     OK(dla_eigh(stored, values, vectors, &r.options, &found));
-    check_values(&r, values, found);
+    check_eigenvalues(&r, values, found);
     CHECK(vectors == stored || dense_equal(values_of(stored), before));
     if (!vectors)
         return;
@@ -120,7 +48,7 @@ BRIEF_TEST(eigen, subnormal_entries) {
     }
 }
 
-/* Large enough for two stages, with the narrowest bands and the widest. */
+/* Large enough for two stages, with the default band too. */
 TEST(eigen, values_alone) {
     SWEEP (16) {
         dla_type type = draw_type();
@@ -131,30 +59,8 @@ TEST(eigen, values_alone) {
         double *values = case_memory(n, sizeof *values);
         int64_t found;
         OK(dla_eigh(place_triangle(type, a, r.options.triangle), values, NULL, &r.options, &found));
-        check_values(&r, values, found);
+        check_eigenvalues(&r, values, found);
     }
-}
-
-static dense draw_definite(dla_type type, int64_t n) {
-    dense root = dense_random(type, n, n);
-    dense gram = dense_product(root, dense_op(DLA_CONJ_TRANS, root));
-    gram = dense_sum(0.5, gram, 0.5, dense_op(DLA_CONJ_TRANS, gram));
-    return dense_rounded(type, dense_sum(0.5 / (double)(n + 1), gram, 1, dense_identity(n)));
-}
-
-static void check_generalized_pairs(dla_type type, int form, dense a, dense b, const double *values,
-                                    dense x) {
-    dense weighted = dense_weighted(x, values, 1);
-    dense left = form == 1 ? dense_product(a, x)
-                           : dense_product(form == 2 ? dense_product(a, b) : dense_product(b, a), x);
-    double scale = dense_norm(a) * dense_norm(b) * dense_norm(x) * (double)a.rows;
-    CHECK_BELOW(scaled_error(type, left, form == 1 ? dense_product(b, weighted) : weighted, scale),
-                THRESHOLD);
-    dense dual = form == 3 ? dense_op(DLA_NO_TRANS, x) : dense_product(b, x);
-    if (form == 3 && x.cols > 0)
-        CHECK(LAPACKE_zposv(LAPACK_COL_MAJOR, 'L', (int)x.rows, (int)x.cols,
-                            dense_op(DLA_NO_TRANS, b).entries, (int)x.rows, dual.entries, (int)x.rows) == 0);
-    CHECK_BELOW(orthogonality(type, x, dual), THRESHOLD);
 }
 
 TEST(eigen, generalized) {
@@ -180,7 +86,7 @@ TEST(eigen, generalized) {
         int64_t found;
         OK(factored ? dla_eigh_factored(form, stored_a, factors, values, vectors, &r.options, &found)
                     : dla_eigh_generalized(form, stored_a, stored_b, values, vectors, &r.options, &found));
-        check_values(&r, values, found);
+        check_eigenvalues(&r, values, found);
         CHECK(dense_equal(values_of(stored_b), before));
         if (vectors)
             check_generalized_pairs(type, (int)form, a, b, values, values_of(vectors));
@@ -245,6 +151,12 @@ static void check_bad_options(dla_matrix *a, dla_matrix *x, double *values) {
                  {{.count = 3}, "DLA_SUBSET_INDEX"},
                  {{.upper = 3}, "DLA_SUBSET_INTERVAL"},
                  {{.triangle = (dla_triangle)1}, "triangle"},
+                 {{.iteration_tolerance = -1}, "iteration_tolerance"},
+                 {{.iteration_tolerance = NAN}, "iteration_tolerance"},
+                 {{.guesses = 2}, "iteration_tolerance is not"},
+                 {{.iteration_tolerance = 1e-6, .guesses = 13}, "holds 12"},
+                 {{.overlap_tolerance = 1}, "below 1"},
+                 {{.overlap_tolerance = 1e-6}, "DLA_FORM_AX_LBX"},
                  {{.reserved = {1}}, "reserved"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         FAILS(dla_eigh(a, values, x, &cases[i].options, NULL), DLA_ERR_ARGUMENT, cases[i].words);
@@ -341,6 +253,23 @@ static double *check_large(const dla_matrix *a, double *margin) {
     return values;
 }
 
+/* Some eigenpairs, to the same standard. */
+static void check_few(const dla_matrix *a, int64_t n, request r) {
+    int64_t found;
+    r.count = draw(1, min64(n / 4, 120));
+    r.first = draw(0, 1) ? draw(0, n - r.count) : draw(0, 1) * (n - r.count);
+    dla_matrix *x = lay(dla_world(), DLA_F64, NULL, dense_constant(n, r.count, NAN)), *error = like(x);
+    double *values = case_memory(r.count, sizeof *values), size;
+    OK(dla_eigh(a, values, x,
+                &(dla_eigh_options){.subset = DLA_SUBSET_INDEX, .first = r.first, .count = r.count}, &found));
+    check_eigenvalues(&r, values, found);
+    store_values(error, dense_weighted(values_of(x), values, 1));
+    OK(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, x, -1, error));
+    OK(dla_norm(DLA_NORM_ONE, error, &size));
+    CHECK_BELOW(size, r.margin / THRESHOLD);
+    CHECK_BELOW(orthogonality(DLA_F64, values_of(x), values_of(x)), 2);
+}
+
 static double next_number(FILE *file) {
     char word[64];
     CHECK(fscanf(file, "%63s", word) == 1);
@@ -362,9 +291,14 @@ static void check_published(const char *name) {
         published[i] = next_number(file);
     fclose(file);
     r.expected = published;
-    check_values(&r, values, n);
+    check_eigenvalues(&r, values, n);
     OK(dla_eigh(a, values, NULL, NULL, NULL));
-    check_values(&r, values, n);
+    check_eigenvalues(&r, values, n);
+    dla_matrix *tridiagonal;
+    OK(dla_band_from_dense(a, 1, 1, &tridiagonal));
+    keep(tridiagonal);
+    for (int i = 0; i < 6; i++)
+        check_few(i ? tridiagonal : a, n, r);
 }
 
 BRIEF_TEST(eigen, public_matrices) {

@@ -202,3 +202,85 @@ BRIEF_TEST(svd, a_zero_value_has_no_sign) {
     OK(dla_svd(lay(dla_world(), DLA_F64, NULL, a), values, u, vh));
     CHECK(values[0] == 1 && values[1] == 0 && !signbit(values[1]));
 }
+
+TEST(svd, largest) {
+    SWEEP (40) {
+        dla_type type = draw_type();
+        int64_t m = draw(0, 2) ? draw(40, 110) : draw_size(40), n = draw(0, 2) ? draw(40, 90) : draw_size(40),
+                shorter = min64(m, n);
+        int64_t count = draw(0, 2) ? draw(0, shorter / (4 * draw(1, 3))) : draw(0, shorter);
+        double magnitude = draw_magnitude(type), *all = case_memory(shorter, sizeof *all),
+               *values = case_memory(count, sizeof *values);
+        dense a = draw_awkward(type, m, n, false);
+        dla_matrix *stored = place(NULL, type, dense_rounded(type, dense_scaled(magnitude, a)));
+        OK(dla_svd(stored, all, NULL, NULL));
+        dla_matrix *u = draw(0, 4) ? place_unset(type, m, count) : NULL,
+                   *vh = draw(0, 4) ? place(NULL, type, dense_random(type, count, n)) : NULL;
+        dla_svd_options options = {.iteration_tolerance = draw(0, 1) ? sqrt(epsilon_of(type)) : 0};
+        options.guesses = vh && options.iteration_tolerance > 0 ? draw(0, count) : 0;
+        OK(dla_svd_largest(stored, count, values, u, vh, &options));
+        check_replicated(values, count);
+        double scale = (double)max64(m, n) + options.iteration_tolerance / epsilon_of(type);
+        for (int64_t i = 0; i < count; i++)
+            CHECK(fabs(values[i] - all[i]) <= 2 * scale * epsilon_of(type) * all[0] && values[i] >= 0 &&
+                  (i == 0 || values[i] <= values[i - 1]));
+        dense left = u ? values_of(u) : a, right = vh ? dense_op(DLA_CONJ_TRANS, values_of(vh)) : a;
+        CHECK_BELOW((u ? orthogonality(type, left, left) : 0) + (vh ? orthogonality(type, right, right) : 0),
+                    THRESHOLD);
+        if (!u || !vh)
+            continue;
+        CHECK_BELOW(scaled_error(type, dense_product(a, right), dense_weighted(left, values, magnitude),
+                                 scale * dense_norm(a)),
+                    THRESHOLD);
+        CHECK_BELOW(scaled_error(type, dense_product(dense_op(DLA_CONJ_TRANS, a), left),
+                                 dense_weighted(right, values, magnitude), scale * dense_norm(a)),
+                    THRESHOLD);
+    }
+}
+
+BRIEF_TEST(svd, iteration_saves_work) {
+    enum { M = 700, N = 300, COUNT = 3 };
+    double spectrum[N], values[COUNT], flops[3];
+    for (int i = 0; i < N; i++)
+        spectrum[i] = pow(0.7, i);
+    dla_matrix *a = place(NULL, DLA_F64, with_spectrum(DLA_F64, M, N, spectrum, false)),
+               *vh = place_unset(DLA_F64, COUNT, N);
+    const dla_svd_options ways[] = {
+        {0}, {.iteration_tolerance = 1e-13}, {.iteration_tolerance = 1e-13, .guesses = COUNT}};
+    for (int way = 0; way < 3; way++) {
+        take_flops();
+        OK(dla_svd_largest(a, COUNT, values, NULL, vh, &ways[way]));
+        flops[way] = take_flops();
+        for (int i = 0; i < COUNT; i++)
+            CHECK_BELOW(fabs(values[i] - spectrum[i]), 1e-13);
+    }
+    CHECK(flops[1] < flops[0] / 2 && flops[2] < flops[1]);
+    FAILS(dla_svd_largest(a, N + 1, values, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "300 singular values");
+    FAILS(dla_svd_largest(a, 2, values, NULL, vh, NULL), DLA_ERR_ARGUMENT, "vh is");
+    FAILS(dla_svd_largest(a, COUNT, values, NULL, NULL, &ways[2]), DLA_ERR_ARGUMENT, "guesses");
+    SURVIVES_ALLOCATION_FAILURES(dla_svd_largest(a, COUNT, values, NULL, vh, &ways[2]));
+}
+
+TEST(svd, polar) {
+    SWEEP (20) {
+        dla_type type = draw_type();
+        int64_t m = draw_size(40), n = draw(0, 1) ? m : draw_size(40);
+        bool right = draw(0, 1);
+        int64_t order = right ? n : m;
+        dense a = draw_awkward(type, m, n, false);
+        dla_matrix *stored = place(NULL, type, a), *u = draw(0, 1) ? stored : place_unset(type, m, n),
+                   *h = place_unset(type, order, order);
+        OK(dla_polar(right ? DLA_RIGHT : DLA_LEFT, stored, u, h));
+        dense unitary = values_of(u), factor = values_of(h),
+              tall = dense_op(m < n ? DLA_CONJ_TRANS : DLA_NO_TRANS, unitary);
+        double scale = dense_norm(a) * (double)max64(m, n), *values = case_memory(order, sizeof *values);
+        CHECK_BELOW(orthogonality(type, tall, tall), THRESHOLD);
+        CHECK_BELOW(scaled_error(type,
+                                 right ? dense_product(unitary, factor) : dense_product(factor, unitary), a,
+                                 scale),
+                    THRESHOLD);
+        CHECK(dense_equal(factor, dense_op(DLA_CONJ_TRANS, factor)));
+        OK(dla_eigh(h, values, NULL, NULL, NULL));
+        CHECK(order == 0 || values[0] >= -THRESHOLD * scale * epsilon_of(type));
+    }
+}

@@ -2,6 +2,7 @@
 #include "support/spectra.h"
 #include "support/exact.h"
 #include "support/peer.h"
+#include <string.h>
 
 static wide times_values(dense vectors, const double *values) {
     wide w = wide_of(vectors);
@@ -45,8 +46,22 @@ static bool found_spectrum(hard h, dla_status status) {
     return status == DLA_OK;
 }
 
+/* All, or few enough for inverse iteration. LAPACK's are cut to the same. */
+static dla_eigh_options draw_subset(int64_t n, dla_triangle part, dense *theirs, double **their_values) {
+    dla_eigh_options options = {.triangle = part, .count = n};
+    if (n >= 4 && draw(0, 1)) {
+        options.count = draw(1, n / 4);
+        options.first = draw(0, 1) ? 0 : draw(0, n - options.count);
+        options.subset = DLA_SUBSET_INDEX;
+    }
+    *theirs = dense_part(*theirs, 0, options.first, n, options.count);
+    *their_values += options.first;
+    options.count = options.subset ? options.count : 0;
+    return options;
+}
+
 TEST(accuracy, eigenpairs) {
-    SWEEP (30) {
+    SWEEP (50) {
         int64_t n = draw(1, 60);
         dla_triangle part = draw_triangle();
         hard h = roughened(
@@ -54,8 +69,8 @@ TEST(accuracy, eigenpairs) {
         dense theirs;
         double *their_values = lapack_eigh(h, NULL, 0, part, &theirs),
                *values = case_memory(n, sizeof *values);
-        dla_matrix *x = place_unset(h.type, n, n);
-        dla_eigh_options options = {.triangle = part};
+        dla_eigh_options options = draw_subset(n, part, &theirs, &their_values);
+        dla_matrix *x = place_unset(h.type, n, theirs.cols);
         if (!found_spectrum(
                 h, dla_eigh(place(NULL, h.type, dense_triangle(h.a, part, NAN)), values, x, &options, NULL)))
             continue;
@@ -85,7 +100,7 @@ TEST(accuracy, eigenpairs_with_a_zero_diagonal) {
 }
 
 TEST(accuracy, pencils) {
-    SWEEP (24) {
+    SWEEP (48) {
         int64_t n = draw(1, 50);
         dla_triangle part = draw_triangle();
         dla_eigh_form kind = (dla_eigh_form)draw(DLA_FORM_AX_LBX, DLA_FORM_BAX_LX);
@@ -98,11 +113,18 @@ TEST(accuracy, pencils) {
         dense theirs;
         double *their_values = lapack_eigh(h, &b.a, kind, part, &theirs),
                *values = case_memory(n, sizeof *values);
-        dla_matrix *x = place_unset(h.type, n, n);
+        dense mine = dense_op(DLA_NO_TRANS, theirs), chosen = theirs;
+        memcpy(values, their_values, (size_t)n * sizeof *values);
+        dla_eigh_options options = draw_subset(n, part, &chosen, &(double *){their_values});
+        dla_matrix *x = place_unset(h.type, n, chosen.cols);
         OK(dla_eigh_generalized(kind, place(NULL, h.type, dense_triangle(h.a, part, NAN)),
-                                place(NULL, h.type, dense_triangle(b.a, part, NAN)), values, x,
-                                &(dla_eigh_options){.triangle = part}, NULL));
-        CHECK_AS_LAPACK(b, eigen_residual(wide_of(h.a), wide_of(b.a), kind, values_of(x), values),
+                                place(NULL, h.type, dense_triangle(b.a, part, NAN)), values + options.first,
+                                x, &options, NULL));
+        /* A pencil's errors are only bounded beside all of its vectors, so a subset takes its place among
+         * LAPACK's. */
+        memcpy(&AT(mine, 0, options.first), values_of(x).entries,
+               (size_t)(n * chosen.cols) * sizeof *mine.entries);
+        CHECK_AS_LAPACK(b, eigen_residual(wide_of(h.a), wide_of(b.a), kind, mine, values),
                         eigen_residual(wide_of(h.a), wide_of(b.a), kind, theirs, their_values), 2);
         if (kind != DLA_FORM_BAX_LX)
             CHECK_AS_LAPACK(b, orthogonality_in(wide_of(b.a), values_of(x)),
@@ -130,6 +152,34 @@ TEST(accuracy, singular_vectors) {
                         svd_residual(h, u, their_values, vh), 10);
         CHECK_AS_LAPACK(h, orthogonality_of(values_of(left)), orthogonality_of(u), 2);
         CHECK_AS_LAPACK(h, orthogonality_of(v), orthogonality_of(dense_op(DLA_CONJ_TRANS, vh)), 2);
+    }
+}
+
+/* Of A V = U diag(values) and its adjoint. */
+static double triplet_residual(hard h, dense u, const double *values, dense v) {
+    wide a = wide_of(h.a);
+    return relative_norm(wide_difference(wide_product(a, wide_of(v)), times_values(u, values)),
+                         wide_norm(a)) +
+           relative_norm(wide_difference(wide_product(wide_adjoint(a), wide_of(u)), times_values(v, values)),
+                         wide_norm(a));
+}
+
+TEST(accuracy, largest_singular_vectors) {
+    SWEEP (30) {
+        int64_t m = draw(4, 60), n = draw(4, 60), count = draw(1, min64(m, n) / 4);
+        hard h = roughened(draw_core(draw_type(), GENERAL, m, n, draw(0, 1) ? min64(m, n) : draw(1, count)));
+        dense u, vh;
+        double *their_values = lapack_svd(h, &u, &vh), *values = case_memory(count, sizeof *values);
+        dla_matrix *left = place_unset(h.type, m, count), *right = place_unset(h.type, count, n);
+        if (!found_spectrum(h, dla_svd_largest(place(NULL, h.type, h.a), count, values, left, right, NULL)))
+            continue;
+        dense v = dense_op(DLA_CONJ_TRANS, values_of(right)),
+              their_v = dense_op(DLA_CONJ_TRANS, dense_part(vh, 0, 0, count, n));
+        u = dense_part(u, 0, 0, m, count);
+        CHECK_AS_LAPACK(h, triplet_residual(h, values_of(left), values, v),
+                        triplet_residual(h, u, their_values, their_v), 2);
+        CHECK_AS_LAPACK(h, orthogonality_of(values_of(left)) + orthogonality_of(v),
+                        orthogonality_of(u) + orthogonality_of(their_v), 2);
     }
 }
 

@@ -162,6 +162,12 @@ static void call_decompositions(tour *t) {
     STEP(t, dla_eigh_function(a, reciprocals, NULL, b, &options));
     STEP(t, dla_svd(b, t->out.values, NULL, NULL));
     STEP(t, dla_pseudo_inverse(g, b, NULL, &t->out.index));
+    STEP(t, dla_svd_largest(b, t->plan->n / 4, t->out.values, NULL, NULL, NULL));
+    STEP(t, dla_polar(t->plan->side, g, b, t->work));
+    STEP(t, dla_orthogonalizer(a, t->work, &options, &t->out.index));
+    STEP(t, dla_eigh_projected(g, a, t->out.values, t->work, &options, NULL));
+    STEP(t, dla_congruence(t->plan->part, DLA_CONJ_TRANS, a, g, b));
+    STEP(t, dla_density(g, min64(2, t->plan->n), (double[]){2, -0.5}, b));
 }
 
 static void call_on_files(tour *t) {

@@ -17,7 +17,7 @@ typedef struct bound {
     const char *name;
     dla_status (*run)(operands *o, int variant);
     int variant, matrices;
-    double traffic, whole; /* in units of n^2 / q entries, and of n^2 */
+    double traffic;        /* in units of n^2 / q entries */
     double memory, panels; /* in units of n^2 / q^2 entries, and of n / q */
     double messages;       /* for each column */
 } bound;
@@ -78,8 +78,7 @@ static bool holds(const bound *b, int n) {
     double q = dla_grid_rows(dla_world()), share = pow(n / q, 2) * sizeof(double);
     double moved = sent.one_way / (share * q), held = (double)cost.peak_bytes / share,
            messages = sent.messages / n;
-    double most_moved = b->traffic + q * b->whole,
-           most_held = b->memory + b->panels * q / n + TILE_BYTES / share;
+    double most_moved = b->traffic, most_held = b->memory + b->panels * q / n + TILE_BYTES / share;
     must(dla_grid_max(dla_world(), DLA_SCOPE_ALL, DLA_F64, &held, 1));
     bool within =
         moved > 0.1 && moved < most_moved && held >= 1 && held < most_held && messages < b->messages;
@@ -91,28 +90,28 @@ static bool holds(const bound *b, int n) {
 
 int main(void) {
     static const bound bounds[] = {
-        {"gemm", multiply, DLA_ALGORITHM_AUTO, 3, 2.1, 0, 3.3, 1024, 0.1},
-        {"gemm, transposed", multiply, TRANSPOSED, 3, 2.5, 0, 4.5, 2800, 0.1},
-        {"SUMMA", multiply, DLA_ALGORITHM_SUMMA, 3, 2.1, 0, 3.3, 1400, 0.3},
-        {"Fox", multiply, DLA_ALGORITHM_FOX, 3, 2.1, 0, 3.3, 1400, 0.3},
-        {"replicated", multiply, DLA_ALGORITHM_REPLICATED, 3, 2.5, 0, 16, 0, 0.1},
-        {"syrk", with_triangle, 0, 2, 2.5, 0, 3.5, 2800, 0.1},
-        {"trmm", with_triangle, 1, 2, 1.6, 0, 2.3, 1400, 0.3},
-        {"trsm", with_triangle, 2, 2, 1.6, 0, 2.3, 1400, 0.3},
-        {"trsm, transposed", with_triangle, 3, 2, 2.1, 0, 2.3, 1400, 0.3},
-        {"LU", factor, DLA_LU, 1, 2.9, 0, 2.3, 1024, 1},
-        {"LU, tournament", factor, TOURNAMENT, 1, 2.9, 0, 2.3, 1024, 1},
-        {"Cholesky", factor, DLA_CHOLESKY, 1, 2.1, 0, 2.3, 512, 0.4},
-        {"QR", factor, DLA_QR, 1, 2.3, 0, 2.3, 512, 0.6},
-        {"pivoted Cholesky", factor, DLA_CHOLESKY_PIVOTED, 1, 7, 0, 1.3, 256, 24},
-        {"LDL", factor, DLA_LDLT, 1, 7, 0, 1.3, 256, 24},
-        {"pivoted QR", factor, DLA_QR_PIVOTED, 1, 2.5, 0, 1.3, 256, 24},
-        {"LU and solve", solve, DLA_LU, 2, 6, 0, 3.3, 1400, 1.7},
-        {"QR and solve", solve, DLA_QR, 2, 7.5, 0, 3.3, 1400, 1.7},
-        {"LU and inverse", invert, DLA_LU, 1, 6, 0, 2.3, 1024, 1.7},
-        {"Cholesky, inverse", invert, DLA_CHOLESKY, 1, 3.5, 0, 2.3, 512, 1},
-        {"eigh", decompose, 0, 2, 3, 5, 4, 4000, 24},
-        {"SVD", decompose, 1, 3, 3, 8, 5, 4000, 24},
+        {"gemm", multiply, DLA_ALGORITHM_AUTO, 3, 2.1, 3.3, 1024, 0.1},
+        {"gemm, transposed", multiply, TRANSPOSED, 3, 2.5, 4.5, 2800, 0.1},
+        {"SUMMA", multiply, DLA_ALGORITHM_SUMMA, 3, 2.1, 3.3, 1400, 0.3},
+        {"Fox", multiply, DLA_ALGORITHM_FOX, 3, 2.1, 3.3, 1400, 0.3},
+        {"replicated", multiply, DLA_ALGORITHM_REPLICATED, 3, 2.5, 16, 0, 0.1},
+        {"syrk", with_triangle, 0, 2, 2.5, 3.5, 2800, 0.1},
+        {"trmm", with_triangle, 1, 2, 1.6, 2.3, 1400, 0.3},
+        {"trsm", with_triangle, 2, 2, 1.6, 2.3, 1400, 0.3},
+        {"trsm, transposed", with_triangle, 3, 2, 2.1, 2.3, 1400, 0.3},
+        {"LU", factor, DLA_LU, 1, 2.9, 2.3, 1024, 1},
+        {"LU, tournament", factor, TOURNAMENT, 1, 2.9, 2.3, 1024, 1},
+        {"Cholesky", factor, DLA_CHOLESKY, 1, 2.1, 2.3, 512, 0.4},
+        {"QR", factor, DLA_QR, 1, 2.3, 2.3, 512, 0.6},
+        {"pivoted Cholesky", factor, DLA_CHOLESKY_PIVOTED, 1, 7, 1.3, 256, 24},
+        {"LDL", factor, DLA_LDLT, 1, 7, 1.3, 256, 24},
+        {"pivoted QR", factor, DLA_QR_PIVOTED, 1, 2.5, 1.3, 256, 24},
+        {"LU and solve", solve, DLA_LU, 2, 6, 3.3, 1400, 1.7},
+        {"QR and solve", solve, DLA_QR, 2, 7.5, 3.3, 1400, 1.7},
+        {"LU and inverse", invert, DLA_LU, 1, 6, 2.3, 1024, 1.7},
+        {"Cholesky, inverse", invert, DLA_CHOLESKY, 1, 3.5, 2.3, 512, 1},
+        {"eigh", decompose, 0, 2, 12, 5.5, 1400, 4},
+        {"SVD", decompose, 1, 3, 20, 10, 1400, 4},
     };
     start_counting();
     dla_counters_enable(true);
