@@ -37,7 +37,10 @@ static void report_values(invocation *in, const double *values, int64_t count, c
 static bool measure_band_asymmetry(invocation *in, const dla_matrix *a, double *asymmetry) {
     int64_t n = dla_matrix_rows(a), parts = dla_matrix_type(a) == DLA_C128 ? 2 : 1,
             widths[] = {dla_band_lower(a), dla_band_upper(a)};
-    double *below = new_values(in, 2 * parts * n), *sides[] = {below, below ? below + parts * n : NULL};
+    double *below = new_values(in, 2 * parts * n);
+    if (!below)
+        return false;
+    double *sides[] = {below, below + parts * n};
     *asymmetry = 0;
     for (int64_t offset = 0; (offset <= widths[0] || offset <= widths[1]) && !in->exit_status; offset++) {
         memset(below, 0, (size_t)(2 * parts * n) * sizeof *below);
@@ -142,7 +145,7 @@ static void warn_if_nearly_singular(invocation *in, const dla_matrix *b) {
     char warning[200];
     snprintf(warning, sizeof warning,
              "only %" PRId64 " digit(s) of the eigenvalues can be trusted; B's condition number is about "
-                             "%.1e, and --overlap-tolerance drops its smallest directions",
+             "%.1e, and --overlap-tolerance drops its smallest directions",
              digits, condition);
     if (digits < FEW_DIGITS)
         warn(in, warning);

@@ -169,7 +169,7 @@ INLINED void keep(const sweeps *s, block quads, int64_t sweep, int64_t order, co
         UNROLLED for (int r = 0; r < QUAD; r++) products[r] += times(conjugate(rows[QUAD * i + r]), h->v[i]);
     for (int64_t i = 0; i < order; i++)
         rows[QUAD * i + own] = h->v[i];
-    for (int r = 0; r <= own; r++)
+    for (int64_t r = 0; r <= own; r++)
         gram[QUAD * r + own] = r == own ? h->tau : products[r];
 }
 

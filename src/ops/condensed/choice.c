@@ -15,7 +15,7 @@ static double own_multiply_add(const prices *p, dla_type type) {
 
 /* Long turns save traffic, and short ones let the next rank start sooner. */
 chase_choice dlai_choose_chase(const dla_grid *grid, int64_t n, int64_t width) {
-    int ranks = ranks_for(grid, n / (4 * QUAD));
+    int ranks = ranks_for(grid, n / QUAD / 4);
     int64_t turn =
         max64(ranks < 64 ? 2 : 1, min64(LONGEST_TURN / QUAD, n / (2 * width * ranks * QUAD))) * QUAD;
     return (chase_choice){ranks, dlai_tuning.whim ? QUAD * (int64_t)(1 + dlai_tuning.whim % 3) : turn};
@@ -37,13 +37,13 @@ static double brick_seconds(const dla_grid *grid, dla_type type, int64_t n, int6
                             brick_choice how) {
     prices p = dlai_subgrid_prices(&grid->group->cluster, how.rows, how.cols, type);
     double order = (double)how.order, blocks = (double)ceil_div(n, how.order);
-    double entries =
-        (double)(round_up(how.order / QUAD, how.cols) * (how.order / width) * quad_entries(width));
+    int64_t quads = round_up(how.order / QUAD, how.cols) * (how.order / width);
+    double entries = (double)(quads * quad_entries(width));
     double share = (double)n * (double)n / grid_positions(grid);
     bool uneven = 2 * how.rows * how.cols <= grid_positions(grid) || (how.rows > 1 && blocks < 4 * how.rows);
     if (uneven && share * p.bytes > SMALL_BRICK_BYTES)
         return INFINITY; /* some would hold far more than their share of the quads */
-    if (entries > share / 4 && entries * p.bytes > SMALL_BRICK_BYTES && how.order > 2 * QUAD * width)
+    if (entries > share / 4 && entries * p.bytes > SMALL_BRICK_BYTES && how.order > 2 * width * QUAD)
         return INFINITY;
     double strip = (type_is_complex(type) ? 64 : STRIP_BYTES) / p.bytes;
     double cols = (double)ceil_div(vectors, how.cols) + strip / 2;

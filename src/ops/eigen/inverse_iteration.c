@@ -12,7 +12,7 @@
 #include "ops/shared/weights.h"
 
 /* In roundoffs of the matrix's norm. What a residual may be grows by a half with each check. */
-static const double BLUR = 2, FIRST_ALLOWANCE = 6;
+static const double FIRST_BLUR = 2, SECOND_BLUR = 16, FIRST_ALLOWANCE = 6;
 
 enum { MOST_ROUNDS = 8 };
 
@@ -22,6 +22,7 @@ typedef struct inverse_iterator {
     double *values; /* scaled as the matrix */
     double roundoff, allowance;
     view columns, x, q;
+
 } inverse_iterator;
 
 static double row_sum(block lower, int64_t row) {
@@ -48,8 +49,12 @@ static void load(inverse_iterator *v, block lower, const double *values) {
     dlai_fill_random(AS_MATRIX(v->columns), 0x5eed);
 }
 
-/* A graded matrix's small values have digits below its norm's roundoff, so the first blur is relative. */
-static void filter(const inverse_iterator *v, bool relative) {
+/* A graded matrix's small values have digits below its norm's roundoff, so the first blur is relative. The
+ * later ones span the eigenvalues that a Ritz vector mixes by rounding; a narrower filter would make a
+ * cluster's vectors dependent again. */
+static void filter(const inverse_iterator *v, int round) {
+    bool relative = round == 0 && v->matrix.lower.rows == 2;
+    double blur = v->roundoff * (round == 0 ? FIRST_BLUR : SECOND_BLUR * pow(1.5, round - 1));
     enum { BETWEEN_REPORTS = 16 };
     block mine = view_local(v->columns);
     int64_t most = v->columns.cols.block;
@@ -60,7 +65,7 @@ static void filter(const inverse_iterator *v, bool relative) {
             continue;
         double value = v->values[axis_global(v->columns.cols, j)];
         double size = relative && value != 0 ? fmin(1, fmax(fabs(value), 0x1p-400)) : 1;
-        dlai_resolvent_filter(&v->matrix, value, BLUR * v->roundoff * size, column_at(mine, j));
+        dlai_resolvent_filter(&v->matrix, value, blur * size, column_at(mine, j));
     }
 }
 
@@ -99,7 +104,7 @@ static bool take_ritz_vectors(inverse_iterator *v) {
 
 static bool iterate(inverse_iterator *v) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        filter(v, round == 0 && v->matrix.lower.rows == 2);
+        filter(v, round);
         view_copy(v->c, v->columns, v->x);
         dlai_orthonormalize(v->c, v->x, v->q);
         if (v->c->agreed)
@@ -124,6 +129,7 @@ bool dlai_inverse_iteration(call *c, block lower, const double *values, view vec
     v.columns = dlai_whole_columns(c, vectors.grid, type, n, count);
     v.x = view_scratch_on(c, vectors.grid, type, n, count);
     v.q = view_scratch_on(c, vectors.grid, type, n, count);
+
     int64_t held = axis_count(v.columns.cols) > 0 ? n : 0;
     v.matrix.lower = block_scratch(c, DLA_C128, lower.rows, held);
     v.matrix.work = block_scratch(c, DLA_C128, held + 1, resolvent_vectors(lower.rows - 1));

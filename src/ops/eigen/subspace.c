@@ -155,9 +155,10 @@ bool dlai_subspace_iteration(call *c, double scale, view a, iteration asked, dou
                   x.cols.length,
                   reachable(asked.tolerance, a.type, n),
                   .values = dlai_call_scratch(c, size, sizeof(double))};
-    view *const all[] = {&t.x, &t.image, &t.spare, &t.other};
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
-        *all[i] = view_scratch_on(c, a.grid, a.type, n, size);
+    t.x = view_scratch_on(c, a.grid, a.type, n, size);
+    t.image = view_scratch(c, t.x, t.x.rows, t.x.cols);
+    t.spare = view_scratch(c, t.x, t.x.rows, t.x.cols);
+    t.other = view_scratch(c, t.x, t.x.rows, t.x.cols);
     find_ends(&t);
     dlai_start_subspace(c, view_cols(x, 0, asked.guesses), t.x);
     if (!iterate(&t))

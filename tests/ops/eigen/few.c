@@ -39,6 +39,34 @@ TEST(eigen, clusters) {
     }
 }
 
+/* Weakly coupled pairs: hundreds of eigenvalues about 1 and -1, each a roundoff or two from the next. */
+BRIEF_TEST(eigen, a_long_chain) {
+    enum { N = 900, COUNT = 180 };
+    double couplings[N], values[COUNT];
+    dla_matrix *a, *x = lay(dla_world(), DLA_F64, NULL, dense_constant(N, COUNT, NAN));
+    OK(dla_matrix_create_band(dla_world(), DLA_F64, N, 1, 0, &a));
+    keep(a);
+    for (int round = 0; round < 6; round++) {
+        for (int i = 0; i < N; i++)
+            couplings[i] = i % 2 ? 3e-14 * (round + 1) : 1;
+        OK(dla_band_scatter_diagonal(a, -1, 0, couplings));
+        OK(dla_eigh(a, values, x,
+                    &(dla_eigh_options){.subset = DLA_SUBSET_INDEX, .first = draw(20, 250), .count = COUNT},
+                    NULL));
+        dense v = values_of(x);
+        for (int64_t j = 0; j < COUNT; j++) {
+            double squares = 0;
+            for (int64_t i = 0; i < N; i++)
+                squares +=
+                    pow(creal((i > 0 ? couplings[i - 1] * AT(v, i - 1, j) : 0) +
+                              (i + 1 < N ? couplings[i] * AT(v, i + 1, j) : 0) - values[j] * AT(v, i, j)),
+                        2);
+            CHECK_BELOW(sqrt(squares) / DBL_EPSILON, THRESHOLD);
+        }
+        CHECK_BELOW(orthogonality(DLA_F64, v, v), 1);
+    }
+}
+
 /* The other triangle has its own width, and holds NaN. */
 TEST(eigen, bands) {
     SWEEP (60) {
