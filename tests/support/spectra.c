@@ -1,7 +1,7 @@
 #include "support/spectra.h"
 #include <string.h>
 
-typedef enum kind { RANDOM, GRADED, CLUSTERED, GLUED, LOW_RANK, PAIRS, SPARSE, ZERO, IDENTITY } kind;
+typedef enum kind { RANDOM, GRADED, CLUSTERED, GLUED, LOW_RANK, PAIRS, SPARSE, ARROW, ZERO, IDENTITY } kind;
 
 static dense low_rank(dla_type type, int64_t rows, int64_t cols, int64_t rank, bool hermitian) {
     dense left = dense_random(type, rows, rank);
@@ -35,6 +35,8 @@ dense draw_awkward(dla_type type, int64_t rows, int64_t cols, bool hermitian) {
             *entry = (i == j ? floor((double)i / 2) + 1 : 0) + (rising ? small * *entry : 0);
         else if (chosen == SPARSE)
             *entry = (j == i || j == i + 1) && draw(0, 2) ? *entry : 0;
+        else if (chosen == ARROW)
+            *entry = i == j ? (double)(i % 3) : rising ? i == rows - 1 || j == cols - 1 : i == 0 || j == 0;
         else if (chosen >= ZERO)
             *entry = chosen == IDENTITY && i == j;
     }

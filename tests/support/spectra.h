@@ -3,7 +3,8 @@
 
 #include "support/samples.h"
 
-/* Random, graded, clustered, glued, of low rank, nearly diagonal, zero or the identity, as the type holds it.
+/* Random, graded, clustered, glued, of low rank, nearly diagonal, an arrow, zero or the identity, as the type
+ * holds it.
  */
 dense draw_awkward(dla_type type, int64_t rows, int64_t cols, bool hermitian);
 

@@ -14,6 +14,7 @@ typedef struct divider {
     double *leaf_right, *leaf_left;
     condensed_work work;
     merger merger;
+    bool cancelled; /* by a rank of the latest team */
 } divider;
 
 static void solve_leaf(const divider *v, span leaf) {
@@ -70,8 +71,12 @@ static void conquer(divider *v, span ranks, span range, span wanted) {
             conquer(v, alone ? ranks : teams[i], halves[i], (span){0, span_length(halves[i])});
     if (call_prepares(v->c))
         return;
-    dlai_merge(&v->merger, team, range, split, wanted);
-    report_stage(pow((double)span_length(range) / (double)slabs.length, 2));
+    if (v->c->anyone_listens) {
+        report_stage(pow((double)span_length(range) / (double)slabs.length, 2) / 2);
+        v->cancelled = holds_on_any_rank(team, v->cancelled || dlai_cancelled());
+    }
+    if (!v->cancelled)
+        dlai_merge(&v->merger, team, range, split, wanted);
 }
 
 /* The vectors themselves serve if they are a real square on the one rank that works. */
@@ -111,7 +116,7 @@ bool dlai_divide_and_conquer(call *c, dla_grid *grid, const division *problem) {
     if (problem->left.grid)
         slabs.left = slabs_for(c, line, problem->left, type, n);
     solve(c, &slabs);
-    if (!dlai_call_agree(c))
+    if (!call_proceeds(c, 1) || !dlai_call_agree(c))
         return false;
     if (call_runs(c))
         replicate(grid->group->all, grid_rank_at(line, 0, 0), block_of_doubles(problem->matrix.d, n));

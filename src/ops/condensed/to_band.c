@@ -11,7 +11,8 @@
 typedef struct band_reducer {
     call *c;
     int64_t width;
-    block trees[2]; /* by the direction of a panel's rows */
+    int64_t padding[2]; /* by the direction of a panel's rows, as is the next */
+    block trees[2];
     block message;  /* T, followed by [V W] by local row */
     block products; /* by local column */
     block y, small; /* [W V]^H by local column */
@@ -25,6 +26,8 @@ static block_reflector factor_panel(const band_reducer *b, view panel, block tau
     if (axis_owns(panel.cols, 0)) {
         view copy = view_packed((view){.type = panel.type, .grid = panel.grid}, panel.rows, panel.cols, v);
         block_copy(view_local(panel), v);
+        /* A tree could give a deficient panel's reflectors entries in the padding. */
+        copy.rows.length = max64(b->width, copy.rows.length - b->padding[copy.rows.over]);
         if (!dlai_panel_qr_by_gram(b->trees[panel.rows.over], copy, t))
             dlai_panel_qr(b->trees[panel.rows.over], copy, t);
         block_copy(v, view_local(panel));
@@ -109,7 +112,10 @@ void dlai_reduce_to_band(call *c, const condensation *problem) {
     RELEASE_ON_RETURN(c);
     view a = problem->padded;
     int64_t width = problem->width, longer = max64(axis_count(a.rows), axis_count(a.cols));
-    band_reducer b = {c, width, .message = block_scratch(c, a.type, width + 2 * longer, width)};
+    band_reducer b = {c,
+                      width,
+                      {a.rows.length - problem->a.rows.length, a.cols.length - problem->a.cols.length},
+                      .message = block_scratch(c, a.type, width + 2 * longer, width)};
     for (direction over = OVER_ROWS; over <= (problem->bidiagonal ? OVER_COLS : OVER_ROWS); over++)
         b.trees[over] = dlai_panel_tree_scratch(c, over == OVER_ROWS ? a : view_transpose(a), width);
     b.products = block_scratch(c, a.type, width, longer);

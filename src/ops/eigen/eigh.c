@@ -35,7 +35,9 @@ bool dlai_eigen_take_matrix(eigensolver *e, const char *name, const dla_matrix *
     call *c = e->c;
     dla_eigh_options *o = &e->options;
     *o = options ? *options : (dla_eigh_options){0};
-    o->triangle = o->triangle ? o->triangle : DLA_LOWER;
+    if (!o->triangle)
+        o->triangle =
+            dlai_band_width(a, DLA_LOWER) == 0 && dlai_band_width(a, DLA_UPPER) > 0 ? DLA_UPPER : DLA_LOWER;
     e->a = hermitian_as_lower(a->view, o->triangle);
     e->band = dlai_band_width(a, DLA_LOWER) >= 0 ? a : NULL;
     e->order = a->view.rows.length;

@@ -71,18 +71,27 @@ bool dlai_check_iteration(call *c, iteration asked, const char *name, view vecto
     return dlai_check_scalar(c, "iteration_tolerance", asked.tolerance, DLA_F64);
 }
 
-void dlai_start_subspace(call *c, view guesses, view x) {
+void dlai_start_subspace(call *c, view guesses, uint64_t seed, view x) {
     view given = view_cols(x, 0, guesses.cols.length);
     if (call_runs(c))
-        dlai_fill_random(AS_MATRIX(x), 0x5eed);
+        dlai_fill_random(AS_MATRIX(x), mix_bits(seed));
     if (view_is_empty(given))
         return;
     view_copy(c, guesses, given);
     double largest = call_runs(c) ? dlai_largest_part(c, region_all(), given) : 0;
     if (!isfinite(largest))
-        dlai_fill_random(AS_MATRIX(x), 0x5eed);
+        dlai_fill_random(AS_MATRIX(x), mix_bits(seed));
     else if (largest > 0)
         dlai_block_divide(view_local(given), largest);
+}
+
+bool dlai_guesses_are_outgrown(call *c, view start, view found) {
+    RELEASE_ON_RETURN(c);
+    int64_t count = found.cols.length;
+    view overlaps = view_scratch_on(c, found.grid, found.type, count, count);
+    dlai_gemm(c, 1, view_adjoint(start), found, 0, overlaps);
+    double kept = dlai_norm(c, DLA_NORM_FROBENIUS, GENERAL, overlaps);
+    return call_runs(c) && 2 * ((double)count - kept * kept) >= (double)(subspace_size(count) - count);
 }
 
 double dlai_worst_residual(call *c, view image, view x, const double *values, int64_t count, view spare) {

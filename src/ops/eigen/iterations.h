@@ -44,7 +44,12 @@ static inline double gain_needed(int64_t n) {
 }
 
 /* X begins with the guesses, and is otherwise random. */
-void dlai_start_subspace(call *c, view guesses, view x);
+void dlai_start_subspace(call *c, view guesses, uint64_t seed, view x);
+
+/* Each random vector can bring in only one eigenvector that the guesses lack. This tells whether so much of
+ * the start is no longer among the vectors found that the spare ones may have run out. The iteration must
+ * then go on from those found, with new random vectors. Both sets are orthonormal, and of one size. */
+bool dlai_guesses_are_outgrown(call *c, view start, view found);
 
 /* The largest norm of the first `count` columns of image - X diag(values), through a spare view. All three
  * lie alike. */

@@ -4,10 +4,12 @@
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/condensed/spectrum.h"
-#include "ops/condensed/working.h"
+
 #include "ops/eigen/iterations.h"
 #include "ops/eigen/orientation.h"
 #include "ops/eigen/solver.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/weights.h"
 #include <string.h>
 
 static void find_basis(eigensolver *e) {
@@ -40,11 +42,12 @@ static bool iterate(eigensolver *e, view x) {
         view_copy(c, view_cols(e->vectors, 0, guesses), view_cols(x, 0, guesses));
     if (guesses > 0 && e->pencil)
         dlai_pencil_guesses(c, e->pencil, view_cols(x, 0, guesses));
-    double sign = e->wanted.start == 0 ? 1 : -1;
-    if (!dlai_subspace_iteration(c, ldexp(sign, -working_exponent(a.type)), a,
-                                 (iteration){e->options.iteration_tolerance, guesses}, e->values, x))
+    double sign = e->wanted.start == 0 ? 1 : -1,
+           scale = call_runs(c) ? scale_for(dlai_largest_part(c, region_all(), a)) : 1;
+    if (!dlai_subspace_iteration(c, sign * scale, a, (iteration){e->options.iteration_tolerance, guesses},
+                                 e->values, x))
         return false;
-    e->exponent += working_exponent(a.type);
+    e->exponent -= ilogb(scale);
     if (sign < 0)
         dlai_reverse_rows(c, view_transpose(x));
     if (sign < 0 && call_runs(c)) {

@@ -30,7 +30,8 @@ typedef struct iterator {
     } ends;
     view x, image, spare, other;
     double *values;
-    int rounds;
+    view start;              /* gets an orthonormal basis of the first vectors */
+    int rounds, first_round; /* the second is that of the latest start */
     filter filters[MOST_ROUNDS];
 } iterator;
 
@@ -43,7 +44,7 @@ static void find_ends(iterator *t) {
     call *c = t->c;
     view previous = view_cols(t->image, 0, 1), current = view_cols(t->spare, 0, 1);
     double d[LANCZOS_STEPS], e[LANCZOS_STEPS];
-    dlai_start_subspace(c, view_cols(current, 0, 0), current);
+    dlai_start_subspace(c, view_cols(current, 0, 0), UINT64_MAX, current);
     double length = call_runs(c) ? sqrt(real_dot(c, current, current)) : 1;
     int64_t steps = 0;
     for (; steps < LANCZOS_STEPS && length > unit_roundoff(t->a.type); steps++) {
@@ -71,6 +72,8 @@ static bool take_ritz_pairs(const iterator *t) {
     if (call_runs(c) && !isfinite(dlai_largest_part(c, region_all(), t->x)))
         return false;
     dlai_orthonormalize(c, t->x, t->spare);
+    if (t->rounds == t->first_round)
+        view_copy(c, view_cols(t->spare, 0, t->wanted), t->start);
     dlai_gemm(c, t->scale, t->a, t->spare, 0, t->other);
     dlai_gemm(c, 1, view_adjoint(t->spare), t->other, 0, h);
     if (c->agreed || !dlai_inner_eigh(c, h, t->values))
@@ -95,7 +98,8 @@ static filter choose_filter(const iterator *t, double residual) {
            lowest = fmin(t->ends.lowest, t->values[0]);
     double allowed = t->tolerance * fmax(fabs(lowest), fabs(t->ends.highest)), gain = 0, spent = 0;
     for (const filter *f = t->filters; f < t->filters + t->rounds; f++) {
-        gain += (double)f->degree * (growth(*f, last - allowed) - growth(*f, edge));
+        if (f >= t->filters + t->first_round)
+            gain += (double)f->degree * (growth(*f, last - allowed) - growth(*f, edge));
         spent += (double)f->degree + 1;
     }
     if (residual <= allowed && gain >= gain_needed(n))
@@ -103,7 +107,8 @@ static filter choose_filter(const iterator *t, double residual) {
     filter next = {(t->ends.bound + edge) / 2, (t->ends.bound - edge) / 2, TOO_SLOW};
     double degree = fmax(log(2 * residual / allowed), gain_needed(n) - gain) / growth(next, last);
     if (!(next.radius > allowed) || t->rounds == MOST_ROUNDS ||
-        (t->rounds >= TRIAL_ROUNDS && !(spent + degree <= 150 + 2 * (double)n / (double)size)))
+        (t->rounds - t->first_round >= TRIAL_ROUNDS &&
+         !(spent + degree <= 150 + 2 * (double)n / (double)size)))
         return next;
     /* The lowest vectors must not drown the others. */
     double safe = -log(unit_roundoff(t->a.type)) / 2 / growth(next, lowest);
@@ -160,10 +165,15 @@ bool dlai_subspace_iteration(call *c, double scale, view a, iteration asked, dou
     t.spare = view_scratch(c, t.x, t.x.rows, t.x.cols);
     t.other = view_scratch(c, t.x, t.x.rows, t.x.cols);
     find_ends(&t);
-    dlai_start_subspace(c, view_cols(x, 0, asked.guesses), t.x);
-    if (!iterate(&t))
-        return false;
-    view_copy(c, view_cols(t.x, 0, t.wanted), x);
+    t.start = x;
+    for (bool again = true; again; t.first_round = t.rounds) {
+        dlai_start_subspace(c, view_cols(x, 0, t.rounds ? t.wanted : asked.guesses), (uint64_t)t.rounds, t.x);
+        if (!iterate(&t))
+            return false;
+        view found = view_cols(t.x, 0, t.wanted);
+        again = asked.guesses > 0 && dlai_guesses_are_outgrown(c, t.start, found);
+        view_copy(c, found, x);
+    }
     if (call_runs(c))
         block_copy(block_of_doubles(t.values, t.wanted), block_of_doubles(values, t.wanted));
     return true;

@@ -7,7 +7,7 @@
 
 #include "dist/move/transfer.h"
 
-enum { TRIAL_ROUNDS = 3 };
+enum { TRIAL_ROUNDS = 3, MOST_STARTS = 4 };
 
 typedef struct iterator {
     call *c;
@@ -80,12 +80,20 @@ bool dlai_svd_by_iteration(call *c, view a, int64_t count, double tolerance, vie
     t.image = view_scratch_on(c, a.grid, a.type, m, size);
     t.basis = view_scratch_on(c, a.grid, a.type, m, size);
     t.back = view_scratch_on(c, a.grid, a.type, n, size);
+    view start = view_scratch_on(c, a.grid, a.type, n, count);
     double largest = call_runs(c) ? dlai_largest_part(c, region_all(), a) : 1,
            limit = type_is_single(a.type) ? 0x1p30 : 0x1p400;
     if (largest > limit || largest < 1 / limit || !call_begins_stage(c, 0.8))
         return false;
-    dlai_start_subspace(c, guesses, t.back);
-    dlai_orthonormalize(c, t.back, t.all.v);
     *result = (svd){view_cols(t.all.u, 0, count), view_cols(t.all.v, 0, count), t.all.values, count};
-    return iterate(&t);
+    for (uint64_t starts = 0; starts < MOST_STARTS; starts++) {
+        dlai_start_subspace(c, starts ? result->v : guesses, starts, t.back);
+        dlai_orthonormalize(c, t.back, t.all.v);
+        view_copy(c, result->v, start);
+        if (!iterate(&t))
+            return false;
+        if (view_is_empty(guesses) || !dlai_guesses_are_outgrown(c, start, result->v))
+            return true;
+    }
+    return false;
 }

@@ -1,6 +1,7 @@
 #include "checks.h"
 #include "core/settings.h"
 
+#include <lapacke.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -253,21 +254,58 @@ static double *check_large(const dla_matrix *a, double *margin) {
     return values;
 }
 
-/* Some eigenpairs, to the same standard. */
-static void check_few(const dla_matrix *a, int64_t n, request r) {
-    int64_t found;
-    r.count = draw(1, min64(n / 4, 120));
-    r.first = draw(0, 1) ? draw(0, n - r.count) : draw(0, 1) * (n - r.count);
-    dla_matrix *x = lay(dla_world(), DLA_F64, NULL, dense_constant(n, r.count, NAN)), *error = like(x);
-    double *values = case_memory(r.count, sizeof *values), size;
-    OK(dla_eigh(a, values, x,
-                &(dla_eigh_options){.subset = DLA_SUBSET_INDEX, .first = r.first, .count = r.count}, &found));
-    check_eigenvalues(&r, values, found);
+static double residual_norm(const dla_matrix *a, const dla_matrix *x, const double *values) {
+    dla_matrix *error = like(x);
+    double size;
     store_values(error, dense_weighted(values_of(x), values, 1));
     OK(dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, x, -1, error));
     OK(dla_norm(DLA_NORM_ONE, error, &size));
-    CHECK_BELOW(size, r.margin / THRESHOLD);
+    return size;
+}
+
+/* Some eigenpairs, against the residual of LAPACK's divide and conquer on all. */
+static void check_few(const dla_matrix *a, request r, double theirs) {
+    int64_t n = dla_matrix_rows(a), found;
+    r.count = draw(1, min64(n / 4, 120));
+    r.first = draw(0, 1) ? draw(0, n - r.count) : draw(0, 1) * (n - r.count);
+    dla_matrix *x = lay(dla_world(), DLA_F64, NULL, dense_constant(n, r.count, NAN));
+    double *values = case_memory(r.count, sizeof *values);
+    OK(dla_eigh(a, values, x,
+                &(dla_eigh_options){.subset = DLA_SUBSET_INDEX, .first = r.first, .count = r.count}, &found));
+    check_eigenvalues(&r, values, found);
+
+    CHECK_BELOW(residual_norm(a, x, values), 10 * theirs);
     CHECK_BELOW(orthogonality(DLA_F64, values_of(x), values_of(x)), 2);
+}
+
+static double lapack_residual(const dla_matrix *tridiagonal) {
+    int64_t n = dla_matrix_rows(tridiagonal);
+    double *d = case_memory(n, sizeof *d), *e = case_memory(n, sizeof *e), *z = case_memory(n * n, sizeof *z);
+    OK(dla_band_gather_diagonal(tridiagonal, 0, DLA_ALL_RANKS, d));
+    OK(dla_band_gather_diagonal(tridiagonal, -1, DLA_ALL_RANKS, e));
+    CHECK(LAPACKE_dstevd(LAPACK_COL_MAJOR, 'V', (int)n, d, e, z, (int)n) == 0);
+    dla_matrix *x;
+    OK(dla_matrix_create(dla_world(), DLA_F64, n, n, NULL, &x));
+    OK(dla_matrix_scatter(keep(x), 0, z, n));
+    return residual_norm(tridiagonal, x, d);
+}
+
+/* Its panels are deficient, so their reflectors are made of rounding errors. Those must stay within the
+ * matrix's own rows. */
+TEST_ON(eigen, arrow_on_a_grid, 9) {
+    for (int64_t n = 723; n < 725; n++) {
+        dense a = dense_constant(n, n, 0);
+        for (int64_t i = 1; i < n; i++) {
+            AT(a, i, 0) = AT(a, 0, i) = 1;
+            AT(a, i, i) = (double)(i % 3);
+        }
+        double *values = case_memory(n, sizeof *values), squares = 0;
+        OK(dla_eigh(lay(dla_world(), DLA_F64, NULL, a), values, NULL,
+                    &(dla_eigh_options){.triangle = DLA_UPPER}, NULL));
+        for (int64_t i = 0; i < n; i++)
+            squares += values[i] * values[i] - (i > 0 ? 2 + pow((double)(i % 3), 2) : 0);
+        CHECK_BELOW(fabs(squares), 1e-9);
+    }
 }
 
 static double next_number(FILE *file) {
@@ -296,9 +334,11 @@ static void check_published(const char *name) {
     check_eigenvalues(&r, values, n);
     dla_matrix *tridiagonal;
     OK(dla_band_from_dense(a, 1, 1, &tridiagonal));
-    keep(tridiagonal);
+    /* Where LAPACK's vectors are sparse and exact, its residual counts as two epsilons spread over all rows.
+     */
+    double theirs = fmax(lapack_residual(keep(tridiagonal)), 2 * r.margin / THRESHOLD / sqrt((double)n));
     for (int i = 0; i < 6; i++)
-        check_few(i ? tridiagonal : a, n, r);
+        check_few(i ? tridiagonal : a, r, theirs);
 }
 
 BRIEF_TEST(eigen, public_matrices) {

@@ -102,12 +102,13 @@ static int stencil(void *context, int64_t row, int64_t col, int64_t rows, int64_
     return 0;
 }
 
-/* As many chains as the stencil reaches, so each value is that many times there. */
+/* As many chains as the stencil reaches, so each value is that many times there. By default the stored
+ * triangle is read. */
 BRIEF_TEST(eigen, bands_are_not_made_dense) {
     for (int64_t reach = 1; reach <= 2; reach++) {
         int64_t n = reach == 1 ? 60000 : 3000;
         dla_matrix *a, *x = lay(dla_world(), DLA_F64, NULL, dense_constant(n, 4, NAN));
-        OK(dla_matrix_create_band(dla_world(), DLA_F64, n, reach, 0, &a));
+        OK(dla_matrix_create_band(dla_world(), DLA_F64, n, reach % 2, reach / 2 * 2, &a));
         OK(dla_matrix_fill(keep(a), stencil, &reach));
         double values[4];
         int64_t held = dlai_bytes_held();
@@ -194,4 +195,31 @@ BRIEF_TEST(eigen, iteration_from_the_last_vectors) {
     FAILS(dla_eigh(stored, values, x, &options, NULL), DLA_ERR_NOT_FINITE, "of vectors");
     options.guesses = 0;
     SURVIVES_ALLOCATION_FAILURES(dla_eigh(stored, values, x, &options, NULL));
+}
+
+/* More levels cross than the iteration has spare vectors, at any scale. */
+BRIEF_TEST(eigen, many_levels_cross) {
+    enum { N = 300, COUNT = 20 };
+    for (int round = 0; round < 4; round++) {
+        double scale = round % 2 ? 0x1p-700 : 1, values[COUNT];
+        bool singular = round >= 2;
+        dense a = dense_constant(N, N, 0);
+        for (int64_t i = 0; i < N; i++)
+            AT(a, i, i) = scale * (i >= N - COUNT ? 3
+                                   : i < COUNT    ? 2 - (double)i / COUNT
+                                                  : 0.1 * (double)i / N);
+        dla_matrix *stored = lay(dla_world(), DLA_F64, NULL, a);
+        dla_matrix *x = lay(dla_world(), DLA_F64, NULL,
+                            dense_part(dense_identity(N), 0, 0, singular ? COUNT : N, singular ? N : COUNT));
+        dla_eigh_options options = {.subset = DLA_SUBSET_INDEX,
+                                    .first = N - COUNT,
+                                    .count = COUNT,
+                                    .iteration_tolerance = 1e-8,
+                                    .guesses = COUNT};
+        OK(singular ? dla_svd_largest(stored, COUNT, values, NULL, x,
+                                      &(dla_svd_options){.iteration_tolerance = 1e-8, .guesses = COUNT})
+                    : dla_eigh(stored, values, x, &options, NULL));
+        for (int i = 0; i < COUNT; i++)
+            CHECK_BELOW(fabs(values[i] / scale - 3), 1e-7);
+    }
 }

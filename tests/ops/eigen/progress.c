@@ -32,7 +32,7 @@ static problem draw_problem(int kind, int64_t n) {
     dla_type type = draw_type();
     int64_t m = kind >= SVD ? n * draw(1, 2) : n, count = kind == LARGEST ? 2 : n;
     return (problem){kind,
-                     kind == BAND ? place_band(NULL, random_band(type, n, 3, 0))
+                     kind == BAND ? place_band(NULL, random_band(type, n, draw(0, 1) ? 1 : 3, 0))
                                   : place(NULL, type, dense_random(type, m, n)),
                      place(NULL, type, dense_identity(n)),
                      place_unset(type, m, count),
@@ -54,7 +54,7 @@ static dla_status solve(problem p, double tolerance) {
 }
 
 TEST(eigen, progress_and_cancelling) {
-    SWEEP (2 * KINDS) {
+    SWEEP (3 * KINDS) {
         problem p = draw_problem(sweep_case % KINDS, dlai_tuning.smallest_block > 3 ? 130 : 40);
         double tolerance = (double)draw(0, 1) * 1e-2;
         int canceller = (int)draw(0, world_size() - 1);
