@@ -39,7 +39,7 @@ void *dlaf_load_struct(twin *t, const char *name, int parent, void *given, void 
         return NULL;
     for (int i = 0; i < dlaf_field_count; i++) {
         const field *f = &dlaf_fields[i];
-        if (f->parent != parent)
+        if (f->parent != parent || (f->is_later && t->first_fields))
             continue;
         double value = values ? values[i] : get(f, (char *)given + f->module_offset, module_size(f));
         bool is_index = f->kind == FIELD_INDEX && value != 0;

@@ -16,8 +16,9 @@ typedef void (*procedure)(void);
 
 typedef struct twin {
     const char *name;
-    int caller;      /* FROM_F77, or the dla_type of the numbers that the module passes */
-    passing passing; /* of the arguments that may have a descriptor */
+    int caller;        /* FROM_F77, or the dla_type of the numbers that the module passes */
+    bool first_fields; /* its derived types end before the later fields */
+    passing passing;   /* of the arguments that may have a descriptor */
     dla_status status;
     bool abandoned;                 /* the C function must not be called */
     int lender;                     /* the first handle among the arguments */
@@ -122,6 +123,7 @@ typedef struct field {
     int parent; /* a STRUCT_ constant */
     enum { FIELD_INT, FIELD_INDEX, FIELD_LONG, FIELD_DOUBLE } kind;
     size_t module_offset, c_offset, c_size;
+    bool is_later;
 } field;
 
 extern const field dlaf_fields[];

@@ -49,7 +49,8 @@ enum mark {
     LAYOUT = 32,
     OPTIONS = 64,
     REPORT = 128,
-    LAPACK = 256
+    LAPACK = 256,
+    GROWN = 512
 };
 enum { STRUCT = LAYOUT | OPTIONS | REPORT };
 
@@ -93,6 +94,11 @@ int variants_of(const line *l, bool described, const variant **variants);
 
 /* Whether a twin has a second entry point, which takes descriptors and whose name ends in "_d_". */
 bool has_described_entry(const line *l, bool in_module);
+
+/* What follows a variant's suffix in the module. */
+static inline const char *growth_suffix(const line *l) {
+    return l->marks & GROWN ? "g" : "";
+}
 
 /* Numbers tell a generic name's procedures apart, so they are never optional there. */
 bool is_optional_in_module(const argument *a);

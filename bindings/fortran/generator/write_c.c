@@ -34,8 +34,8 @@ static void write_fields(FILE *out, const line *l) {
         fputs(", FIELD_", out);
         put_capitals(out, a->kind->name);
         fprintf(out, ", offsetof(struct mirror_%s, %s),\n", l->name, a->name);
-        fprintf(out, "     offsetof(dla_%s, %s), sizeof (dla_%s){0}.%s},\n", l->name, a->name, l->name,
-                a->name);
+        fprintf(out, "     offsetof(dla_%s, %s), sizeof (dla_%s){0}.%s, %d},\n", l->name, a->name, l->name,
+                a->name, a->optional);
     }
 }
 
@@ -79,9 +79,14 @@ static void write_call(FILE *out, const line *l) {
 }
 
 static void write_body(FILE *out, const line *l) {
-    fprintf(out, "\n__attribute__((noinline)) static void twin_%s(int caller, passing passed, ", l->name);
+    fprintf(out,
+            "\n__attribute__((noinline)) static void twin_%s(int caller, bool first_fields, passing passed, ",
+            l->name);
     write_list(out, l, false, true);
-    fprintf(out, ") {\n    twin t = {.name = \"dla_%s\", .caller = caller, .passing = passed};\n", l->name);
+    fprintf(out,
+            ") {\n    twin t = {.name = \"dla_%s\", .caller = caller, .first_fields = first_fields, .passing "
+            "= passed};\n",
+            l->name);
     for (unsigned turn = 0; turn <= ARRAY; turn++)
         EACH (argument, a, l->arguments, l->count)
             if ((a->kind->traits & (LATE | ARRAY)) == turn)
@@ -92,15 +97,16 @@ static void write_body(FILE *out, const line *l) {
     fputs("    dlaf_end(&t, info);\n}\n", out);
 }
 
-static void write_forwarding(FILE *out, const line *l, const char *caller, bool described) {
+static void write_forwarding(FILE *out, const line *l, const char *caller, bool first_fields,
+                             bool described) {
     const char *how = !described ? "BY_ADDRESS" : l->traits & KEPT ? "BY_C_DESCRIPTOR" : "BY_DESCRIPTOR";
-    fprintf(out, "    twin_%s(%s, %s, ", l->name, caller, how);
+    fprintf(out, "    twin_%s(%s, %d, %s, ", l->name, caller, first_fields, how);
     write_list(out, l, false, false);
     fputs(");\n", out);
 }
 
 static void write_subroutine(FILE *out, const line *l, const char *suffix, const char *caller,
-                             bool described) {
+                             bool first_fields, bool described) {
     if (described) {
         fprintf(out, "FORTRAN_ENTRY void dla_%s%s_d_(", l->name, suffix);
     } else {
@@ -111,7 +117,7 @@ static void write_subroutine(FILE *out, const line *l, const char *suffix, const
     }
     write_list(out, l, *suffix, true);
     fputs(") {\n", out);
-    write_forwarding(out, l, caller, described);
+    write_forwarding(out, l, caller, first_fields, described);
     fputs("}\n", out);
 }
 
@@ -123,20 +129,25 @@ static void write_function(FILE *out, const line *l, const argument *result, con
     write_list(out, l, true, true);
     fprintf(out, ") {\n    %s result;\n    %sf_%s = &result%s;\n    int *info = &(int){0};\n", type,
             result->kind->c_type, result->name, is_handle ? ".handle" : "");
-    write_forwarding(out, l, v->dla_type, false);
+    write_forwarding(out, l, v->dla_type, false, false);
     fputs("    return result;\n}\n", out);
 }
 
 static void write_entries(FILE *out, const line *l, bool described) {
     if (!(l->marks & INTERNAL) && (!described || has_described_entry(l, false)))
-        write_subroutine(out, l, "", "FROM_F77", described);
+        write_subroutine(out, l, "", "FROM_F77", false, described);
     const variant *variants = NULL;
     int count = !described || has_described_entry(l, true) ? variants_of(l, described, &variants) : 0;
     for (int i = 0; i < count; i++)
         if (function_result(l))
             write_function(out, l, function_result(l), &variants[i]);
         else
-            write_subroutine(out, l, variants[i].suffix, variants[i].dla_type, described);
+            write_subroutine(out, l, variants[i].suffix, variants[i].dla_type, l->marks & GROWN, described);
+    for (int i = 0; i < count && l->marks & GROWN; i++) {
+        char suffix[MAX_WORD];
+        snprintf(suffix, sizeof suffix, "%s%s", variants[i].suffix, growth_suffix(l));
+        write_subroutine(out, l, suffix, variants[i].dla_type, false, described);
+    }
 }
 
 static void write_functions(FILE *out, const library *all, unsigned backend) {

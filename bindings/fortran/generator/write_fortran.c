@@ -111,7 +111,8 @@ static void write_specific(FILE *out, const line *l, const variant *v, bool desc
     int count = fortran_arguments(l, true, ordered);
     const argument *result = function_result(l);
     bool binds_c = described && l->traits & KEPT;
-    fprintf(out, "  %s dla_%s%s%s( &\n      ", result ? "function" : "subroutine", l->name, v->suffix,
+    fprintf(out, "  %s dla_%s%s%s%s( &\n      ", result ? "function" : "subroutine", l->name, v->suffix,
+            growth_suffix(l),
             binds_c     ? "_d_"
             : described ? "_d"
                         : "");

@@ -28,6 +28,7 @@ set_source_files_properties(${typed_lists} bad_handles.f90 arrays.f90 PROPERTIES
 # Compiles once, and links and runs for each count of ranks, of which "serial" is one.
 function(add_fortran_test name counts)
   add_library(fortran_${name} OBJECT ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/fortran/twins.txt)
   target_link_libraries(fortran_${name} PRIVATE dla::serial)
   foreach(count IN LISTS counts)
     set(backend mpi)

@@ -202,6 +202,8 @@ contains
     type(dla_factors) :: f
     type(dla_eigh_options), parameter :: interval = dla_eigh_options(subset=DLA_SUBSET_INTERVAL, lower=0, upper=2)
     real :: single(n)
+    integer :: found
+    external :: dla_eigh_f08d
 
     call dla_matrix_fill_identity(a)
     call dla_matrix_create_like(a, DLA_F64, b)
@@ -235,6 +237,9 @@ contains
     call check_refused(info, 'needs 2')
     call dla_svd_largest(a, 2, w(:2), options=dla_svd_options(iteration_tolerance=1d-9))
     call check(all(abs(w(:2) - [3, 2]) < 1e-14), 'REAL weights in a section')
+    ! The released entry point, whose options end after `upper`.
+    call dla_eigh_f08d(a, w, vectors, [0, DLA_SUBSET_INDEX, n, 1, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1], found, info)
+    call check(info == 0 .and. found == 1 .and. abs(w(1) - 3) < 1e-14, 'the first fields alone')
   end subroutine
 
   subroutine pivots()
