@@ -16,18 +16,12 @@ double dlai_block_gram_factor(block s, block inverse, block spare_row);
  * `exact` has the norms as last computed; one that has lost half of its digits since becomes infinite. */
 void dlai_block_downdate_norms(block row, block owed, double *norms, const double *exact);
 
-/* Where a local column of a distributed triangle meets the diagonal: its first row on or below it, and its
- * first row below it. */
-typedef struct stair {
-    int32_t on, below;
-} stair;
-
 /* One process's share of y = A x, for a Hermitian A in the lower triangle. The vectors are columns that match
  * the local rows or the local columns. */
 typedef struct hermitian_pass {
     block a;
-    const stair *stairs;
-    int64_t first_row; /* the stairs count from this many rows above `a` */
+    const int32_t *diagonal; /* the row in which each column meets it */
+    int64_t first_row;       /* those count from this many rows above `a` */
     block x_rows, x_cols;
     block y_rows, y_cols; /* added to; together they are the share */
     bool backwards;

@@ -80,13 +80,11 @@ VECTORIZED static void multiply_hermitian(const hermitian_pass *p) {
     for (int64_t turn = 0; turn < groups; turn++) {
         int64_t first = group_start(turn, groups, p->backwards);
         int64_t count = min64(GROUP, p->a.cols - first);
-        int64_t common = p->stairs[first + count - 1].below - p->first_row;
+        int64_t common = p->diagonal[first + count - 1] + 1 - p->first_row;
         for (int64_t j = first; j < first + count; j++) {
-            int64_t on = p->stairs[j].on - p->first_row;
-            int64_t below = p->stairs[j].below - p->first_row;
+            int64_t on = p->diagonal[j] - p->first_row, below = on + 1;
             entries += p->a.rows - below;
-            if (on < below)
-                all.y[on] += (real)creal(a[on + j * all.ld]) * all.factors[j];
+            all.y[on] += (real)creal(a[on + j * all.ld]) * all.factors[j];
             sweep_slowly(all, j, below, count == GROUP ? common : p->a.rows);
         }
         if (count == GROUP)

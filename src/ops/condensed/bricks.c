@@ -1,5 +1,5 @@
 /* The chase's way back, on a grid. With rows cut into blocks of `order`, brick (I, J) has batch I of as many
- * total, in the layers that begin in block I + J. It acts on that block and the next, after bricks (I + 1,
+ * sweeps, in the layers that begin in block I + J. It acts on that block and the next, after bricks (I + 1,
  * J) and (I, J - 1). So all with one J - I are independent, and lie on every other pair of blocks, as in a
  * wall.
  *

@@ -138,7 +138,7 @@ void dlai_transform_back(call *c, const condensation *p, side which, view z, dou
                      view_part(z, 0, 0, n, min64(n, z.cols.length)));
     if (!p->a.grid && !p->chase.ring)
         restore_phases(c, p->band, z);
-    if (!p->a.grid || !call_begins_stage(c, first < 1 ? (share - first) / (1 - first) : 0))
+    if (!p->a.grid || !call_begins_stage(c, (share - first) / (1 - first)))
         return;
     int64_t skipped = p->bidiagonal && which == LEFT_SIDE ? 0 : min64(n, max64(1, p->width));
     view v = which == LEFT_SIDE ? p->a : view_adjoint(p->a);

@@ -19,7 +19,6 @@
 typedef struct tridiagonalizer {
     call *c;
     condensation problem;
-    stair *stairs;
     int32_t *col_indices;
     block x, y;      /* whole, and by local column */
     int64_t pending; /* how many of their columns are yet to be subtracted */
@@ -50,7 +49,7 @@ static trailing trailing_from(const tridiagonalizer *t, int64_t first) {
  */
 static void find_product(const tridiagonalizer *t, const trailing *s) {
     hermitian_pass pass = {view_local(s->a),
-                           t->stairs + s->left,
+                           t->col_indices + s->left,
                            s->first,
                            column_at(s->x, t->pending),
                            column_at(s->y, t->pending + 1),
@@ -65,9 +64,8 @@ static void find_product(const tridiagonalizer *t, const trailing *s) {
     dlai_block_scatter_rows(pass.y_cols, t->col_indices + s->left, s->first, true, s->product);
 }
 
-/* a = A(:, 0) - X Y(0, :)^H, */
+/* a = A(:, 0) - X Y(0, :)^H. */
 static void find_column(const tridiagonalizer *t, const trailing *s) {
-
     block coefficients = block_rows(t->coefficients, 0, t->pending);
     block_copy(block_adjoint(block_part(s->y, 0, 0, 1, t->pending)), coefficients);
     block_copy(column_at(view_local(s->a), 0), s->column);
@@ -127,8 +125,6 @@ static void step(tridiagonalizer *t, int64_t first) {
 
 static void run(tridiagonalizer *t) {
     view a = t->problem.a;
-    for (int64_t j = 0; j < t->y.rows; j++)
-        t->stairs[j] = (stair){t->col_indices[j], t->col_indices[j] + 1};
     dlai_block_fill(column_at(t->x, 0), 0); /* the first step has nothing to apply */
     dlai_block_fill(column_at(t->y, 1), 0);
     for (int64_t first = 0; first < a.rows.length && proceeds_at(t->c, a, first); first++)
@@ -141,8 +137,7 @@ void dlai_tridiagonalize_by_columns(call *c, const condensation *problem) {
     view a = problem->a;
     block mine = view_local(a);
     int64_t width = 2 * dlai_tuning.reduction_panel;
-    tridiagonalizer t = {c, *problem, .stairs = dlai_call_scratch(c, mine.cols, sizeof(stair))};
-    t.col_indices = global_indices(c, a.cols);
+    tridiagonalizer t = {c, *problem, .col_indices = global_indices(c, a.cols)};
     t.x = block_scratch(c, a.type, mine.rows, width);
     t.y = block_scratch(c, a.type, mine.cols, width);
     t.coefficients = block_scratch(c, a.type, width, 1);

@@ -24,12 +24,6 @@ static bool check_subset(call *c, const dla_eigh_options *o, int64_t n) {
     return dlai_check_scalar(c, "the interval", make_scalar(o->lower, o->upper), DLA_C128);
 }
 
-static bool check_overlap_tolerance(call *c, double tolerance) {
-    if (!(tolerance >= 0 && tolerance < 1))
-        return REFUSE(c, "overlap_tolerance is %g; it must be at least 0 and below 1", tolerance);
-    return dlai_check_scalar(c, "overlap_tolerance", tolerance, DLA_F64);
-}
-
 bool dlai_eigen_take_matrix(eigensolver *e, const char *name, const dla_matrix *a,
                             const dla_eigh_options *options) {
     call *c = e->c;
@@ -44,7 +38,7 @@ bool dlai_eigen_take_matrix(eigensolver *e, const char *name, const dla_matrix *
     return dlai_check_reserved(c, "the options", o->reserved, sizeof o->reserved) &&
            dlai_check_choice(c, "the triangle", (int)o->triangle, DLA_LOWER, DLA_UPPER) &&
            dlai_check_square(c, name, a->view) && check_subset(c, o, e->order) &&
-           check_overlap_tolerance(c, o->overlap_tolerance) &&
+           dlai_check_fraction(c, "overlap_tolerance", o->overlap_tolerance) &&
            storage_of(a)->check_finite(c, name, region_triangle(o->triangle == DLA_LOWER), a);
 }
 

@@ -54,9 +54,15 @@ void dlai_orthonormalize(call *c, view x, view q) {
     dlai_scale_rows(signs, false, view_transpose(q));
 }
 
+bool dlai_check_fraction(call *c, const char *name, double tolerance) {
+    if (!(tolerance >= 0 && tolerance < 1))
+        return REFUSE(c, "%s is %g; it must be at least 0 and below 1", name, tolerance);
+    return dlai_check_scalar(c, name, tolerance, DLA_F64);
+}
+
 bool dlai_check_iteration(call *c, iteration asked, const char *name, view vectors) {
-    if (!(asked.tolerance >= 0 && asked.tolerance < 1))
-        return REFUSE(c, "iteration_tolerance is %g; it must be at least 0 and below 1", asked.tolerance);
+    if (!dlai_check_fraction(c, "iteration_tolerance", asked.tolerance))
+        return false;
     dlai_call_share(c, "guesses", asked.guesses);
     int64_t held = vectors.grid ? vectors.cols.length : 0;
     if (asked.guesses < 0 || asked.guesses > held)
@@ -68,7 +74,7 @@ bool dlai_check_iteration(call *c, iteration asked, const char *name, view vecto
         view guesses = view_cols(vectors, 0, asked.guesses);
         check_finite(c, name, guesses.transposed ? view_transpose(guesses) : guesses);
     }
-    return dlai_check_scalar(c, "iteration_tolerance", asked.tolerance, DLA_F64);
+    return call_ok(c);
 }
 
 void dlai_start_subspace(call *c, view guesses, uint64_t seed, view x) {

@@ -13,6 +13,9 @@ void dlai_orthonormalize(call *c, view x, view q);
  * in LAPACK's storage. It returns whether the call goes on. */
 bool dlai_inverse_iteration(call *c, block lower, const double *values, view vectors);
 
+/* Checks and shares a relative tolerance. */
+bool dlai_check_fraction(call *c, const char *name, double tolerance);
+
 /* What subspace iteration is asked for. */
 typedef struct iteration {
     double tolerance;

@@ -76,7 +76,7 @@ static bool take_ritz_pairs(const iterator *t) {
         view_copy(c, view_cols(t->spare, 0, t->wanted), t->start);
     dlai_gemm(c, t->scale, t->a, t->spare, 0, t->other);
     dlai_gemm(c, 1, view_adjoint(t->spare), t->other, 0, h);
-    if (c->agreed || !dlai_inner_eigh(c, h, t->values))
+    if (c->agreed || !dlai_eigh(c, h, t->values, h))
         return false;
     dlai_gemm(c, 1, t->spare, h, 0, t->x);
     dlai_gemm(c, 1, t->other, h, 0, t->image);
