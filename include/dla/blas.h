@@ -175,6 +175,11 @@ DLA_API dla_status dla_norm_hermitian(dla_norm_kind kind, dla_triangle triangle,
 DLA_API dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle triangle, dla_diagonal diagonal,
                                        const dla_matrix *a, double *norm);
 
+/** The largest |re| + |im| in A - op(A), over A's largest magnitude: 0 for a Hermitian matrix with
+ * DLA_CONJ_TRANS, and for a symmetric one with DLA_TRANS. A is square, and may be a band matrix.
+ * DLA_ERR_NOT_FINITE gives the position of a NaN or an infinity. Collective. */
+DLA_API dla_status dla_asymmetry(dla_op op, const dla_matrix *a, double *asymmetry);
+
 /** Each row's norm as a vector: the sum of its magnitudes for DLA_NORM_ONE, its Euclidean length for
  * DLA_NORM_FROBENIUS, and else its largest magnitude. `norms` has A's type or the real one of its
  * precision. Collective. */

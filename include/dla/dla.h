@@ -29,12 +29,14 @@
 #include <dla/counters.h>
 #include <dla/eigen.h>
 #include <dla/factor.h>
+#include <dla/functions.h>
 #include <dla/grid.h>
 #include <dla/io.h>
 #include <dla/linsolve.h>
 #include <dla/matrix.h>
 #include <dla/qr.h>
 #include <dla/runtime.h>
+#include <dla/schur.h>
 #include <dla/spawn.h>
 #include <dla/svd.h>
 #include <dla/transfer.h>

@@ -21,6 +21,7 @@ tuning dlai_tuning = {
     .inverse_panel = 256,
     .reduction_panel = 32,
     .merge_panel = 256,
+    .schur_block = 64,
     .mirror_panel = 256,
     .smallest_block = 32,
     .few_columns = 256,
@@ -28,6 +29,9 @@ tuning dlai_tuning = {
 
     .divide_leaf = 25,
     .hegst_leaf = 512,
+    .equation_leaf = 256,
+    .schur_patience = 300,
+    .triangular_passes = 12,
     .band_part_rows = 256,
 
 };

@@ -24,6 +24,7 @@ typedef struct tuning {
     int64_t inverse_panel;
     int64_t reduction_panel; /* to tridiagonal or bidiagonal form */
     int64_t merge_panel; /* new vectors in divide and conquer; the old ones go in strips four times as high */
+    int64_t schur_block; /* a window of the QR iteration has two */
     int64_t mirror_panel; /* copying or comparing a triangle across the diagonal */
 
     /* Where one algorithm gives way to another. */
@@ -31,9 +32,12 @@ typedef struct tuning {
     int64_t few_columns;    /* up to so many right-hand sides leave the triangle in place */
     int64_t tsqr_leaf_rows; /* well above factor_panel */
 
-    int64_t divide_leaf;    /* the order that divide and conquer leaves to LAPACK */
-    int64_t hegst_leaf;     /* the order below which L^-1 A L^-H is two solves */
-    int64_t band_part_rows; /* the fewest that are worth a process */
+    int64_t divide_leaf;       /* the order that divide and conquer leaves to LAPACK */
+    int64_t hegst_leaf;        /* the order below which L^-1 A L^-H is two solves */
+    int64_t equation_leaf;     /* the order up to which one rank solves a triangular matrix equation */
+    int64_t schur_patience;    /* iterations without a deflation, before the QR iteration gives up */
+    int64_t triangular_passes; /* that a pencil's reduction may take, before it turns to rotations */
+    int64_t band_part_rows;    /* the fewest that are worth a process */
 
     /* The cost model would send every small matrix to one rank. */
     uint64_t whim;      /* unless 0, the seed of choices that are made at random instead */

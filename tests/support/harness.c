@@ -140,6 +140,8 @@ static void shrink_thresholds(void) {
     dlai_tuning.update_width = draw(2, 24);
     dlai_tuning.whim = (uint64_t)draw(1, 1 << 30);
     dlai_tuning.keeps_layouts = draw(0, 2);
+    dlai_tuning.schur_block = 4 + (int64_t)(dlai_tuning.whim % 7);
+    dlai_tuning.equation_leaf = 3 + (int64_t)(dlai_tuning.whim % 23);
 }
 
 /* Puts the world's ranks on hosts at random, as far as routes and subgrids can tell. */

@@ -367,3 +367,36 @@ void dlai_block_add_to_tiles(dla_type type, int64_t rows, int64_t cols, const vo
                              int64_t top, int64_t left, void *const tiles[4]) {
     backend_for(type)->add_to_tiles(type, rows, cols, from, ld, top, left, tiles);
 }
+
+void dlai_block_chase_bulges(local_pencil p, chain bulges) {
+    backend_for(p.a.type)->chase_bulges(p, bulges);
+}
+
+int64_t dlai_block_deflate(local_pencil p, bool spiked, double negligible, eigenvalue *values, block work) {
+    return backend_for(p.a.type)->deflate(p, spiked, negligible, values, work);
+}
+
+bool dlai_block_reorder(local_pencil p, eigenvalue *values, block work) {
+    return backend_for(p.a.type)->reorder(p, values, work);
+}
+
+void dlai_block_raise_infinite(local_pencil p, int64_t row, bool splits) {
+    backend_for(p.a.type)->raise_infinite(p, row, splits);
+}
+
+void dlai_block_clear_column(local_pencil p) {
+    backend_for(p.a.type)->clear_column(p);
+}
+
+bool dlai_block_gees(local_pencil p, eigenvalue *values, block work) {
+    return backend_for(p.a.type)->gees(p, values, work);
+}
+
+void dlai_block_substitute(block a, block b, bool lower, int64_t first, const eigenvector *vectors, block x,
+                           dla_scalar *work) {
+    backend_for(a.type)->substitute(a, b, lower, first, vectors, x, work);
+}
+
+void dlai_block_small_sylvester(bool discrete, block a, block b, block x) {
+    backend_for(a.type)->small_sylvester(discrete, a, b, x);
+}

@@ -91,6 +91,12 @@ static inline block block_diagonal(block b) {
     return (block){b.type, b.data, min64(b.rows, b.cols), 1, b.ld + 1, true, b.conjugated};
 }
 
+/* The real or imaginary parts of an untransposed complex column, as a column. */
+static inline block column_parts(block column, bool imaginary) {
+    block parts = block_packed(real_type_of(column.type), column.data, 2, column.rows);
+    return block_transpose(block_rows(parts, imaginary, imaginary + 1));
+}
+
 /* Arrays of the host's, as columns. */
 static inline block block_of_doubles(double *numbers, int64_t count) {
     return block_packed(DLA_F64, numbers, count, 1);
@@ -103,6 +109,10 @@ static inline block block_of_indices(int32_t *indices, int64_t count) {
 /* A block's memory as room for one index for each entry. */
 static inline int32_t *indices_in(block room) {
     return (int32_t *)(void *)room.data;
+}
+
+static inline void *records_in(block room) {
+    return room.data;
 }
 
 static inline block block_of_records(void *records, int64_t count, size_t size) {

@@ -17,7 +17,9 @@ typedef enum lapack_routine {
     LAPACK_HEEVD,
     LAPACK_HEEVD_VECTORS,
     LAPACK_GESDD,
-    LAPACK_GESDD_VECTORS
+    LAPACK_GESDD_VECTORS,
+    LAPACK_GEES,
+    LAPACK_GGES3
 } lapack_routine;
 
 /* How many entries of A's type the routine's `work` needs. */

@@ -25,6 +25,10 @@ static int64_t entries_for(lapack_routine routine, block a) {
     case LAPACK_GESDD_VECTORS:
         return 16 * k + (vectors ? (IS_COMPLEX ? 1 : 4) * k * k : 0) + panels(m + n) +
                ceil_div(gesdd_reals(a, vectors), PARTS);
+    case LAPACK_GEES:
+        return 16 * n + 256 * (n + 256);
+    case LAPACK_GGES3: /* its deflation holds several windows, of up to 384 rows, at each of two levels */
+        return 32 * n + 512 * (n + 16 + 4 * min64(n, 400));
     default:
         return 4 * n + panels(n);
     }

@@ -102,14 +102,15 @@ static double step_seconds(const prices *p, view a, workload kind, widths most, 
         kind == WORKLOAD_CHOLESKY ? 0 : (batch / w - 1) * (exchange + tree_seconds(down, w * batch));
     double far = w / batch * (products * product_seconds(p, rows, cols, batch) + exchange + joining) +
                  turned * (p->copy + 2 * down.entry) + sent * p->copy;
-    double chain = own + near + message_seconds(across, fmin(1.5, across.members - 1) * sent) +
-                   sent * p->copy + (across.members > 1) * 4 * across.latency;
+    double critical = own + near + message_seconds(across, fmin(1.5, across.members - 1) * sent) +
+                      sent * p->copy + (across.members > 1) * 4 * across.latency;
     if (kind == WORKLOAD_PIVOTED)
         return own + near + far;
     double narrowness = near - (across.members > 1) * fmax(1, products) * rows * w * w *
                                    p->multiply_add; /* the rest is in `far` */
     double work = far + (batch / w * narrowness + own) / across.members + message_seconds(across, 0);
-    return hypot(chain * (1 - 1.0 / across.members), fmax(work, sent * across.entry + turned * down.entry));
+    return hypot(critical * (1 - 1.0 / across.members),
+                 fmax(work, sent * across.entry + turned * down.entry));
 }
 
 static double seconds_in_place(const prices *p, view a, workload kind) {

@@ -176,7 +176,7 @@ static void triangularize(pivoted_plan *p) {
         end = factor_panel(p, start);
         dlai_block_gemm(-1, v_from(p, end, 0, end - start), block_adjoint(f_of_unfinished(p, 0, end - start)),
                         1, unfinished(p, end));
-        dlai_report_columns("factor", p->a.rows.length, p->a.cols.length, end);
+        dlai_report_columns(dlai_staged_task() ? NULL : "factor", p->a.rows.length, p->a.cols.length, end);
     }
     list_leftovers(p);
 }

@@ -114,6 +114,9 @@ static void apply(reflect_plan plan) {
     int64_t worthwhile =
         round_up(target.cols.length / target.cols.procs / max64(4, 13 - target.rows.procs) + 1,
                  dlai_tuning.smallest_block);
+    if (target.cols.procs == 1 && target.rows.procs > 1) /* every rank multiplies all columns by T */
+        worthwhile = min64(
+            worthwhile, round_up(target.rows.length / target.rows.procs / 4 + 1, dlai_tuning.smallest_block));
     int64_t width = plan.width =
         max64(1, min64(plan.tau.rows, min64(worthwhile, dlai_tuning.reflector_panel)));
     for (int i = 0; i < 2; i++)

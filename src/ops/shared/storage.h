@@ -9,6 +9,7 @@
 typedef struct survey {
     bool lower, upper; /* triangular */
     bool symmetric, hermitian, positive_diagonal;
+    double gaps[2]; /* as by dlai_block_compare() with the transpose, if both are within the tolerance */
 } survey;
 
 typedef struct storage_kind {

@@ -59,14 +59,16 @@ static survey survey_entries(call *c, const dla_matrix *a, double tolerance) {
     dlai_mirror_plan(c, &m, b, compare, &found);
     if (call_prepares(c))
         return (survey){0};
-    found.gaps[1] = largest_unpaired(b);
+    found.gaps[0] = found.gaps[1] = largest_unpaired(b);
     dlai_mirror_walk(&m, b, true);
     int32_t holds[2] = {found.gaps[1] <= tolerance, true};
     block main = band_diagonal(b, 0, band_rows(b));
     for (int64_t j = 0; j < main.cols && holds[0] && holds[1]; j++)
         holds[1] = creal(dlai_block_get(main, 0, j)) > 0;
     min_across(c->comm, block_of_indices(holds, 2));
-    return (survey){.hermitian = holds[0], .positive_diagonal = holds[1]};
+    max_across(c->comm, block_of_doubles(found.gaps, 2));
+    return (survey){
+        .hermitian = holds[0], .positive_diagonal = holds[1], .gaps = {found.gaps[0], found.gaps[1]}};
 }
 
 static void store_conjugates(void *context, block entries, block images) {

@@ -53,7 +53,7 @@ static bool diagonal_is_positive_here(view a) {
 /* Strip by strip, so that a general matrix costs only the first. */
 static void compare_with_mirror(call *c, view a, block buffer, double tolerance, survey *found) {
     int64_t n = a.rows.length;
-    double gaps[2] = {0};
+    double *gaps = found->gaps;
     for (int64_t start = 0; start < n && fmin(gaps[0], gaps[1]) <= tolerance; start += buffer.cols) {
         span rows = {start, n};
         span cols = {start, min64(n, start + buffer.cols)};

@@ -1,0 +1,136 @@
+/* Balancing: a permutation that shows the eigenvalues that need no iteration, and a scaling by powers of two
+ * that lowers the norm, and with it the rounding errors. */
+#include "dist/move/messages.h"
+#include "ops/blas/blas.h"
+#include "ops/schur/form.h"
+#include "ops/shared/diagonal.h"
+#include "ops/shared/weights.h"
+
+/* Adds this process's sums over one line of `a`, or over all of it, to those by row and by column. */
+static void add_pattern(view a, span rows, span cols, const double *weights, double *sums) {
+    view part = view_spans(a, rows, cols);
+    for (local_part p = {0}; view_next_part(part, &p);)
+        dlai_block_tally(TALLY_PATTERN, p.entries, (weighting){weights, weights},
+                         sums + rows.start + p.rows.start, sums + a.rows.length + cols.start + p.cols.start);
+}
+
+/* Counts the entries that are not zero, by row and then by column, among the indices that have no place. */
+typedef struct pattern {
+    view a;
+    double *halves, *counts, *lost;
+    bool *placed;
+} pattern;
+
+/* Places the rows that are zero beside the diagonal last, and such columns first. Returns whether any were.
+ */
+static bool place_isolated(call *c, const pattern *p, span *rest, int32_t *order) {
+    int64_t n = p->a.rows.length, before = span_length(*rest);
+    dlai_block_fill(block_of_doubles(p->lost, 2 * n), 0);
+    for (int64_t i = n - 1; i >= 0; i--) {
+        if (p->placed[i] || (p->counts[i] > 0 && p->counts[n + i] > 0))
+            continue;
+        p->placed[i] = true;
+        order[p->counts[i] > 0 ? rest->start++ : --rest->end] = (int32_t)i;
+        add_pattern(p->a, (span){0, n}, (span){i, i + 1}, p->halves, p->lost);
+        add_pattern(p->a, (span){i, i + 1}, (span){0, n}, p->halves, p->lost);
+    }
+    if (span_length(*rest) == before)
+        return false;
+    sum_across(c->comm, block_of_doubles(p->lost, 2 * n));
+    dlai_block_axpy(-1, block_of_doubles(p->lost, 2 * n), block_of_doubles(p->counts, 2 * n));
+    return true;
+}
+
+static span find_order(call *c, const pattern *p, block diagonal, int32_t *order) {
+    int64_t n = p->a.rows.length;
+    dlai_block_fill(block_of_doubles(p->halves, n), 0.5);
+    dlai_tally(c, TALLY_PATTERN, p->a, (weighting){p->halves, p->halves}, p->counts, p->counts + n);
+    dlai_gather_diagonal(c, p->a, diagonal);
+    for (int64_t i = 0; i < 2 * n; i++)
+        p->counts[i] -= dlai_block_get(diagonal, i % n, 0) != 0;
+    span rest = {0, n};
+    while (place_isolated(c, p, &rest, order))
+        continue;
+    for (int64_t i = 0, next = rest.start; i < n; i++)
+        if (!p->placed[i])
+            order[next++] = (int32_t)i;
+    return rest;
+}
+
+span dlai_balance_by_permuting(schur_form *f, int32_t *order) {
+    call *c = f->c;
+    RELEASE_ON_RETURN(c);
+    pattern p = {f->a, .halves = dlai_call_scratch(c, f->n, sizeof(double))};
+    p.counts = dlai_call_scratch(c, 2 * f->n, sizeof(double));
+    p.lost = dlai_call_scratch(c, 2 * f->n, sizeof(double));
+    p.placed = dlai_call_zeros(c, f->n, sizeof *p.placed);
+    block diagonal = block_scratch(c, f->a.type, f->n, 1);
+    span rest = call_runs(c) ? find_order(c, &p, diagonal, order) : (span){0};
+    if (span_length(rest) < f->n) {
+        dlai_permute_rows(c, order, false, f->a);
+        dlai_permute_rows(c, order, false, view_transpose(f->a));
+    }
+    return rest;
+}
+
+/* Adds the magnitudes' sums by row and then by column. */
+static void add_sums(view a, double *sums) {
+    for (local_part p = {0}; view_next_part(a, &p);) {
+        dlai_block_sum_magnitudes(p.entries, true, sums + p.rows.start);
+        dlai_block_sum_magnitudes(p.entries, false, sums + a.rows.length + p.cols.start);
+    }
+}
+
+/* 2^exponent, or as much of it as keeps a scale well within the range. */
+static double step_for(dla_type type, double scale, int exponent) {
+    int limit = type_is_single(type) ? 40 : 400;
+    return ldexp(1, (int)(max64(-limit, min64(limit, ilogb(scale) + exponent)) - ilogb(scale)));
+}
+
+/* Osborne's step makes row i and column i equal in size. All take theirs at once, so each goes half of the
+ * way. The diagonal counts, which stops it where it would spoil the vectors (James, Langou and Lowery, 2014).
+ */
+static void similarity_steps(const schur_form *f, double *sums) {
+    for (int64_t i = 0; i < f->n; i++) {
+        int gap = sums[i] > 0 && sums[f->n + i] > 0 ? ilogb(sums[i]) - ilogb(sums[f->n + i]) : 0;
+        sums[f->n + i] = step_for(f->a.type, f->scales[1][i], (gap + (gap > 0) - (gap < 0)) / 4);
+        sums[i] = 1 / sums[f->n + i];
+    }
+}
+
+/* Takes the sums of |A| + |B| in the rows, or in the columns, to the largest of them (Lemonnier and Van
+ * Dooren, 2006). */
+static void equivalence_steps(const schur_form *f, int side, double *sums) {
+    double *mine = sums + side * f->n, largest = dlai_largest_of(mine, f->n);
+    for (int64_t i = 0; i < f->n; i++) {
+        int gap = mine[i] > 0 ? ilogb(largest) - ilogb(mine[i]) : 0;
+        mine[i] = step_for(f->a.type, f->scales[side][i], gap > 2 ? gap : 0);
+        sums[!side * f->n + i] = 1;
+    }
+}
+
+void dlai_balance_by_scaling(schur_form *f) {
+    enum { MOST_STEPS = 200, MOST_PENCIL_STEPS = 8 };
+    call *c = f->c;
+    RELEASE_ON_RETURN(c);
+    double *steps = dlai_call_scratch(c, 2 * f->n, sizeof *steps);
+    for (int k = 0, idle = 0;
+         call_runs(c) && idle <= has_b(f) && k < (has_b(f) ? MOST_PENCIL_STEPS : MOST_STEPS); k++) {
+        dlai_block_fill(block_of_doubles(steps, 2 * f->n), 0);
+        for (int of_b = 0; of_b <= has_b(f); of_b++)
+            add_sums(of_b ? f->b : f->a, steps);
+        sum_across(c->comm, block_of_doubles(steps, 2 * f->n));
+        if (has_b(f))
+            equivalence_steps(f, k % 2, steps);
+        else
+            similarity_steps(f, steps);
+        idle++;
+        for (int64_t i = 0; i < 2 * f->n; i++) {
+            idle = steps[i] == 1 ? idle : 0;
+            f->scales[i / f->n][i % f->n] *= steps[i];
+        }
+        f->is_scaled = f->is_scaled || !idle;
+        for (int of_b = 0; of_b <= has_b(f) && !idle; of_b++)
+            dlai_weigh(of_b ? f->b : f->a, (weighting){steps, steps + f->n}, false, of_b ? f->b : f->a);
+    }
+}

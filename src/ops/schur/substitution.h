@@ -1,0 +1,8 @@
+/* Eigenvectors of a Schur form. */
+#pragma once
+
+#include "ops/schur/form.h"
+
+/* A step: those of the diagonal blocks that begin in the listed rows, which ascend, times Q or Z. They have
+ * any size, and columns_per_vector() columns of `result` each. */
+void dlai_schur_vectors(const schur_form *f, bool left, int64_t count, const int32_t *rows, view result);
