@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, EXIT_BY_SIGNAL = 128 /* plus its number */ };
-enum { COMMON_FLAGS = 6, MAX_FLAGS = 18, MAX_OPERANDS = 2, MAX_RESULTS = 3 };
+enum { COMMON_FLAGS = 6, MAX_FLAGS = 18, MAX_OPERANDS = 2, MAX_RESULTS = 4 };
 
 typedef struct flag {
     const char *name;

@@ -56,6 +56,11 @@ int64_t dlaf_eigenvalues(const dla_matrix *a, const dla_matrix *vectors, const d
         n, options && options->subset == DLA_SUBSET_INTERVAL && vectors ? dla_matrix_cols(vectors) : n);
 }
 
+int64_t dlaf_chosen(const dla_matrix *a, const dla_eig_options *options) {
+    int64_t n = dlaf_shorter_side(a);
+    return dlaf_at_most(n, !options ? n : options->count ? options->count : n - options->first);
+}
+
 int64_t dlaf_shorter_side(const dla_matrix *a) {
     return dlaf_at_most(dla_matrix_rows(a), dla_matrix_cols(a));
 }

@@ -36,6 +36,7 @@ shape dlaf_described_part(const dla_grid *grid, const int *descriptor);
 int64_t dlaf_at_most(int64_t a, int64_t b);
 
 int64_t dlaf_eigenvalues(const dla_matrix *a, const dla_matrix *vectors, const dla_eigh_options *options);
+int64_t dlaf_chosen(const dla_matrix *a, const dla_eig_options *options);
 int64_t dlaf_shorter_side(const dla_matrix *a);
 int64_t dlaf_permutation(const dla_factors *factors);
 int64_t dlaf_steps(const dla_factors *factors);

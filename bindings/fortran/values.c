@@ -135,6 +135,25 @@ double *dlaf_room_for_reals(twin *t, const char *name, const void *passed, int64
     return values;
 }
 
+bool dlaf_is_left_out(const twin *t, const void *passed) {
+    return !passed || !dlaf_unless_literal(t, passed);
+}
+
+/* NULL if it is left out. */
+dla_scalar *dlaf_room_for_scalars(twin *t, const char *name, const void *passed, int64_t count) {
+    if (dlaf_is_left_out(t, passed))
+        return NULL;
+    actual x;
+    dlaf_take(t, &x, passed);
+    if (count > 0 && x.category != UNTOLD && x.category != A_COMPLEX)
+        dlaf_refuse_type(t, name, &x, "COMPLEX, even for a real matrix");
+    dla_scalar *values =
+        check_results(t, name, &x, count) ? dlaf_temporary(t, count + 1, sizeof *values) : NULL;
+    for (int64_t i = 0; values && i <= count; i++)
+        values[i] = NAN;
+    return values;
+}
+
 void dlaf_put_integer(twin *t, int *destination, int64_t value, bool optional) {
     if (!destination || (optional && dlaf_is_constant(destination)))
         return;
@@ -148,10 +167,15 @@ static bool overflows_single(double x) {
     return isfinite(x) && isinf((float)x);
 }
 
+/* A singular pencil has its eigenvalues all the same. */
+static bool has_results(const twin *t) {
+    return t->status == DLA_OK || t->status == DLA_ERR_SINGULAR;
+}
+
 static void put(twin *t, dla_type type, void *destination, dla_scalar value) {
     if (dlaf_real_type(type) == DLA_F32 && (overflows_single(creal(value)) || overflows_single(cimag(value))))
         dlaf_fail(t, DLA_ERR_RANGE, "the result does not fit single precision");
-    if (t->status == DLA_OK)
+    if (has_results(t))
         dlaf_set_element(type, destination, 0, value);
 }
 
@@ -188,11 +212,24 @@ void dlaf_put_scalar(twin *t, variable destination, dla_scalar value, yardstick 
 }
 
 void dlaf_put_reals(twin *t, const void *passed, const double *values) {
+    if (!values)
+        return;
     actual x;
     dlaf_take(t, &x, passed);
     dla_type type = number_type(t, &x, true);
     x.element_bytes = dla_type_size(type);
-    for (int64_t i = 0; t->status == DLA_OK && !isnan(values[i]); i++)
+    for (int64_t i = 0; has_results(t) && !isnan(values[i]); i++)
+        put(t, type, dlaf_locate(&x, i), values[i]);
+}
+
+void dlaf_put_scalars(twin *t, const void *passed, const dla_scalar *values) {
+    if (!values)
+        return;
+    actual x;
+    dlaf_take(t, &x, passed);
+    dla_type type = dlaf_real_type(number_type(t, &x, true)) == DLA_F32 ? DLA_C64 : DLA_C128;
+    x.element_bytes = dla_type_size(type);
+    for (int64_t i = 0; has_results(t) && !isnan(creal(values[i])); i++)
         put(t, type, dlaf_locate(&x, i), values[i]);
 }
 

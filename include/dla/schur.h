@@ -31,32 +31,33 @@ typedef struct dla_schur_options {
  * of complex eigenvalues, with equal diagonal entries. Collective.
  *
  * `values` gets the n eigenvalues in T's order, and `leading` how many are in the region. Any result may be
- * NULL, and `t` or `z` may be `a`. */
-DLA_API dla_status dla_schur(const dla_matrix *a, dla_matrix *t, dla_matrix *z, dla_scalar *values,
+ * NULL, and `form`, which gets T, or `z` may be `a`. */
+DLA_API dla_status dla_schur(const dla_matrix *a, dla_matrix *form, dla_matrix *z, dla_scalar *values,
                              const dla_schur_options *options, int64_t *leading);
 
 /** Moves the eigenvalues whose entry of `selected` is not zero to the top of a Schur form, and keeps their
  * order. One of a real matrix's pair selects both. `leading` gets their number, and as many first columns of
  * Z then span their invariant subspace. `z`, `values` and `leading` may be NULL. DLA_ERR_ARGUMENT gives the
- * position of an entry that a Schur form cannot have. A failure leaves `t` and `z` as they were. Collective.
+ * position of an entry that a Schur form cannot have. A failure leaves `form` and `z` as they were.
+ * Collective.
  */
-DLA_API dla_status dla_schur_reorder(dla_matrix *t, dla_matrix *z, const int64_t *selected,
-                                     dla_scalar *values, int64_t *leading);
+DLA_API dla_status dla_schur_reorder(dla_matrix *form, dla_matrix *z, const int *selected, dla_scalar *values,
+                                     int64_t *leading);
 
 /** A = Q S Z^H and B = Q T Z^H, where S is as dla_schur()'s T, and T is upper triangular. Collective.
  *
  * The eigenvalues are alpha[i] / beta[i]. No beta is negative, and one of 0 stands for infinity. Any result
- * may be NULL, `s` may be `a`, and `t` may be `b`.
+ * may be NULL, `form_a`, which gets S, may be `a`, and `form_b` may be `b`.
  *
  * - DLA_ERR_SINGULAR: some alpha and beta are both rounding errors, so that det(A - lambda B) is zero for
  * every lambda. All results are set, but the other eigenvalues may mean nothing, and none has been moved. */
-DLA_API dla_status dla_qz(const dla_matrix *a, const dla_matrix *b, dla_matrix *s, dla_matrix *t,
+DLA_API dla_status dla_qz(const dla_matrix *a, const dla_matrix *b, dla_matrix *form_a, dla_matrix *form_b,
                           dla_matrix *q, dla_matrix *z, dla_scalar *alpha, double *beta,
                           const dla_schur_options *options, int64_t *leading);
 
-/** As dla_schur_reorder(), for dla_qz()'s form. All but `s`, `t` and `selected` may be NULL. Collective. */
-DLA_API dla_status dla_qz_reorder(dla_matrix *s, dla_matrix *t, dla_matrix *q, dla_matrix *z,
-                                  const int64_t *selected, dla_scalar *alpha, double *beta, int64_t *leading);
+/** As dla_schur_reorder(), for dla_qz()'s form. All but the forms and `selected` may be NULL. Collective. */
+DLA_API dla_status dla_qz_reorder(dla_matrix *form_a, dla_matrix *form_b, dla_matrix *q, dla_matrix *z,
+                                  const int *selected, dla_scalar *alpha, double *beta, int64_t *leading);
 
 /** What eigenvalues are sorted by. Ties go by the real part, and then by the imaginary part. */
 typedef enum dla_eig_order {

@@ -182,3 +182,31 @@ double *lapack_svd(hard h, dense *u, dense *vh) {
     }
     return reals(h.type, values, count, info);
 }
+
+/* The real routines take the imaginary parts of the eigenvalues apart. */
+#define CALL_SPLIT(type, name, before, after)                                                                \
+    ((type) == DLA_F32   ? LAPACKE_s##name(LAPACK_COL_MAJOR, before, values, imaginary, after)               \
+     : (type) == DLA_F64 ? LAPACKE_d##name(LAPACK_COL_MAJOR, before, values, imaginary, after)               \
+     : (type) == DLA_C64 ? LAPACKE_c##name(LAPACK_COL_MAJOR, before, values, after)                          \
+                         : LAPACKE_z##name(LAPACK_COL_MAJOR, before, values, after))
+#define LIST(...) __VA_ARGS__
+
+void lapack_schur(hard h, const dense *b, dense results[4]) {
+    int n = (int)h.a.rows, count;
+    void *m[] = {packed(h.type, h.a, n), packed(h.type, b ? *b : h.a, n), room(n, n), room(n, n)};
+    void *values = room(n, 1), *imaginary = room(n, 1), *beta = room(n, 1);
+    int info = b ? CALL_SPLIT(h.type, gges, LIST('V', 'V', 'N', NULL, n, m[0], n, m[1], n, &count),
+                              LIST(beta, m[2], n, m[3], n))
+                 : CALL_SPLIT(h.type, gees, LIST('V', 'N', NULL, n, m[0], n, &count), LIST(m[3], n));
+    for (int i = 0; i < 4; i++)
+        results[i] = unpacked(h.type, m[i == 2 && !b ? 3 : i], n, n, n, info);
+}
+
+dla_scalar *lapack_eigenvalues(hard h) {
+    int n = (int)h.a.rows;
+    void *a = packed(h.type, h.a, n), *values = room(n, 1), *imaginary = room(n, 1);
+    int info = CALL_SPLIT(h.type, geev, LIST('N', 'N', n, a, n), LIST(NULL, 1, NULL, 1));
+    return dense_sum(1, unpacked(h.type, values, n, 1, n, info), I,
+                     unpacked(h.type, imaginary, n, 1, n, info))
+        .entries;
+}

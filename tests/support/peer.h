@@ -25,5 +25,11 @@ void lapack_qr(hard h, bool pivoted, dense *q, dense *r);
 /* heevd or, with a B, hegvd. `vectors` may be NULL. */
 double *lapack_eigh(hard h, const dense *b, dla_eigh_form kind, dla_triangle part, dense *vectors);
 
+/* gees or, with a B, gges: the forms, Q and Z. */
+void lapack_schur(hard h, const dense *b, dense results[4]);
+
+/* geev. */
+dla_scalar *lapack_eigenvalues(hard h);
+
 /* gesdd. Both factors may be NULL. */
 double *lapack_svd(hard h, dense *u, dense *vh);

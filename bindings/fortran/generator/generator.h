@@ -20,7 +20,9 @@ enum trait {
     STRING = 64, /* has a hidden length */
     DESCRIBED =
         256, /* passed by descriptor where the compiler allows: in dla.inc, and an ARRAY in the module too */
-    KEPT = 512 /* outlives the call. Only under BIND(C) does gfortran never pass a copy. */
+    COMPLEX = 1024,   /* with BY_PRECISION: the complex type of that precision */
+    OMISSIBLE = 2048, /* with BY_PRECISION: other arguments tell the precision */
+    KEPT = 512        /* outlives the call. Only under BIND(C) does gfortran never pass a copy. */
 };
 
 /* How one kind of argument crosses from Fortran to C. In the templates, @ is the argument's name, # what
@@ -100,7 +102,7 @@ static inline const char *growth_suffix(const line *l) {
     return l->marks & GROWN ? "g" : "";
 }
 
-/* Numbers tell a generic name's procedures apart, so they are never optional there. */
+/* Numbers tell a generic name's procedures apart, so most are never optional there. */
 bool is_optional_in_module(const argument *a);
 
 /* The result of a twin that the module offers as a function, or NULL. */

@@ -49,7 +49,7 @@ bool has_described_entry(const line *l, bool in_module) {
 }
 
 bool is_optional_in_module(const argument *a) {
-    return a->optional && !(a->kind->traits & (BY_TYPE | BY_PRECISION));
+    return a->optional && (!(a->kind->traits & (BY_TYPE | BY_PRECISION)) || a->kind->traits & OMISSIBLE);
 }
 
 const argument *function_result(const line *l) {

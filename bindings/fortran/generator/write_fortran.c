@@ -92,7 +92,8 @@ static void write_dummy(FILE *out, const argument *a, const variant *v, bool des
     described = described && traits & DESCRIBED;
     if (traits & UNCHECKED && !described)
         write_unchecked(out, a->name);
-    const char *type = traits & BY_TYPE        ? v->scalar
+    const char *type = traits & COMPLEX        ? v[2].scalar /* two variants on */
+                       : traits & BY_TYPE      ? v->scalar
                        : traits & BY_PRECISION ? v->real
                        : traits & UNCHECKED    ? described ? "type(*)" : "integer(c_int)"
                                                : a->kind->module_type;

@@ -177,7 +177,8 @@ static bool has_converged(local_pencil p, double spike, int end) {
  * the likeliest first, so a run of failures ends the search. Returns where the converged ones begin. */
 static int find_converged(local_pencil p, double spike, block work) {
     enum { FAILURES = 8 };
-int end = (int)p.a.rows; for (int untried = end, failures = 0; untried > 1 && failures < FAILURES;) {
+    int end = (int)p.a.rows;
+    for (int untried = end, failures = 0; untried > 1 && failures < FAILURES;) {
         int start = untried - order_before(p.a, untried);
         if (untried < end && !move_down(p, start, end - 1, work))
             break;

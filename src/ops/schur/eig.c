@@ -180,7 +180,8 @@ static dla_status solve(problem *p, dla_scalar *alphas, double *betas) {
     if (call_ok(c)) {
         dlai_schur_values(&f, s.sorted, alphas, betas);
         for (int64_t i = 0; i < p->options.count && p->conditions; i++)
-            p->conditions[i] = s.conditions[s.places[i]];
+            p->conditions[i] =
+                s.conditions[s.places[i]] <= type_largest(f.a.type) ? s.conditions[s.places[i]] : INFINITY;
         if (p->conditions)
             replicate(c->comm, 0, block_of_doubles(p->conditions, p->options.count));
         if (!is_regular)

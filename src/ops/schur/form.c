@@ -1,7 +1,6 @@
 /* The stages of a Schur form in their order, and its way in and out of working storage. */
 #include "ops/schur/form.h"
 
-
 #include "dist/handles/matrix.h"
 #include "dist/handles/subgrid.h"
 #include "dist/move/messages.h"
@@ -12,7 +11,6 @@
 #include "ops/shared/diagonal.h"
 #include "ops/shared/one_process.h"
 #include "ops/shared/scan.h"
-
 
 /* A round of windows takes about as long as its products only if each rank has several blocks a side. */
 static dla_grid *working_grid(call *c, dla_grid *grid, int64_t n) {
@@ -27,8 +25,8 @@ static dla_grid *working_grid(call *c, dla_grid *grid, int64_t n) {
 
 /* Larger windows speed up the products, and smaller ones the chase, and they share the work better. */
 static int64_t working_block(const dla_grid *grid, int64_t n) {
- int64_t unit = dlai_tuning.schur_block, blocks = n / unit / grid->procs[OVER_COLS];
- return max64(4, blocks < 12 ? 3 * unit / 4 : blocks < 64 ? unit : 3 * unit / 2);
+    int64_t unit = dlai_tuning.schur_block, blocks = n / unit / grid->procs[OVER_COLS];
+    return max64(4, blocks < 12 ? 3 * unit / 4 : blocks < 64 ? unit : 3 * unit / 2);
 }
 
 schur_form dlai_schur_plan(call *c, view like, bool pencil, schur_parts parts) {
@@ -218,12 +216,16 @@ bool dlai_schur_compute(schur_form *f, view a, view b, bool scaling, double shar
     stages s = {f, a, b, scaling, .order = dlai_call_scratch(c, f->n, sizeof *s.order)};
     bool solved = false;
     while (dlai_next_pass(c)) {
+        if (!call_begins_stage(c, 0))
+            continue;
         load_balanced(&s);
         solved = try_lapack(&s);
         if (!solved && lapack_serves_stage(c, f->a, (demands){0}))
             load_balanced(&s);
     }
-    if (!solved && call_ok(c))
+    if (solved)
+        dlai_next_stage(share);
+    else if (call_ok(c))
         by_windows(&s, share);
     while (f->z.grid && span_length(s.rows) < f->n && dlai_next_pass(c))
         dlai_permute_rows(c, s.order, true, f->z);

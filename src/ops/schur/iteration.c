@@ -6,9 +6,9 @@
 #include "ops/schur/windows.h"
 #include "ops/shared/diagonal.h"
 
-
-/* A sweep is left out if so many percent of the window have converged, and has so many percent of its order in bulges. After so many iterations without a
- * deflation the window grows, and the shifts are exceptional. */
+/* A sweep is left out if so many percent of the window have converged, and has so many percent of its order
+ * in bulges. After so many iterations without a deflation the window grows, and the shifts are exceptional.
+ */
 enum { NIBBLE = 14, SHIFTS = 45, STALL = 6 };
 
 enum { DIAGONAL, ABOVE, BELOW, OF_B, DIAGONALS };
@@ -195,8 +195,7 @@ static int64_t iterate_once(iteration *it) {
 bool dlai_schur_iterate(schur_form *f) {
     call *c = f->c;
     RELEASE_ON_RETURN(c);
-    iteration it = {f,
-                    .largest = min64(f->n, max64(2 * f->a.rows.block, 3 * deflation_order(f->n) / 2)) + 1};
+    iteration it = {f, .largest = min64(f->n, max64(2 * f->a.rows.block, 3 * deflation_order(f->n) / 2)) + 1};
     it.all = dlai_windows_plan(f, it.largest);
     it.diagonals = block_scratch(c, f->a.type, f->n, DIAGONALS);
     it.shifts = dlai_call_scratch(c, 2 * it.largest, sizeof *it.shifts);

@@ -14,6 +14,7 @@
 #include "ops/schur/windows.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"
+#include "ops/shared/weights.h"
 
 typedef struct reducer {
     schur_form *f;
@@ -22,6 +23,7 @@ typedef struct reducer {
     double *squares;
     int32_t *order;
     int64_t done;  /* columns of A */
+    stretch stage; /* stands still, but for a report before each pass */
     double passes; /* so far, counted by their cost */
 } reducer;
 
@@ -95,6 +97,16 @@ static int64_t find_nullity(const reducer *r) {
     return m - rank;
 }
 
+/* A step. If they are rounding errors too, their Q would be arbitrary, and might swallow the rest of the
+ * pencil. So it is made from random columns, and this returns true. */
+static bool replace_if_null(const reducer *r, view columns) {
+    double norm = dlai_norm(r->f->c, DLA_NORM_FROBENIUS, GENERAL, columns);
+    if (call_prepares(r->f->c) || norm > 8 * unit_roundoff(columns.type) * r->f->norms[0])
+        return false;
+    dlai_fill_random(&(dla_matrix){.view = columns}, 1);
+    return true;
+}
+
 /* Moves those columns first, and makes A's triangular. */
 static void split_off_null_space(reducer *r, int64_t nullity) {
     schur_form *f = r->f;
@@ -110,14 +122,20 @@ static void split_off_null_space(reducer *r, int64_t nullity) {
             dlai_permute_rows(c, r->order, false, view_transpose(columns_from(targets[i], first)));
         view a = trailing(f->a, first), b = trailing(f->b, first);
         view_fill(c, region_all(), view_cols(b, 0, nullity), 0);
+        bool is_shared = replace_if_null(r, view_cols(a, 0, nullity));
         triangularize(r, first, view_cols(a, 0, nullity), 2,
                       (view[]){columns_from(a, nullity), columns_from(b, nullity)});
+        if (is_shared)
+            view_fill(c, region_all(), view_cols(a, 0, nullity), 0);
         triangularize_b(r, r->done);
     }
 }
 
 /* Returns whether another pass may be made, and counts it. */
 static bool takes_pass(reducer *r) {
+    dlai_thaw_stage(r->stage);
+    report_stage(1 - exp2(-r->passes - 0.2));
+    dlai_freeze_stage();
     r->passes += (double)(r->f->n - r->done) / (double)r->f->n;
     return call_ok(r->f->c) && r->done < r->f->n && r->passes <= (double)dlai_tuning.triangular_passes;
 }
@@ -178,7 +196,7 @@ bool dlai_hessenberg_triangular(schur_form *f) {
     reducer r = {f, view_scratch(c, f->a, f->a.rows, f->a.cols), .tau = block_scratch(c, f->a.type, f->n, 1)};
     r.squares = dlai_call_scratch(c, f->n, sizeof *r.squares);
     r.order = dlai_call_scratch(c, f->n, sizeof *r.order);
-    stretch outer = dlai_freeze_stage();
+    r.stage = dlai_freeze_stage();
     while (dlai_next_pass(c))
         triangularize_b(&r, 0);
     for (int64_t nullity = 1; nullity > 0 && call_ok(c) && may_be_singular(&r) && takes_pass(&r);) {
@@ -196,6 +214,6 @@ bool dlai_hessenberg_triangular(schur_form *f) {
     }
     while (r.done < f->n && dlai_next_pass(c))
         rotate(&r);
-    dlai_thaw_stage(outer);
+    dlai_thaw_stage(r.stage);
     return call_ok(c);
 }

@@ -128,17 +128,19 @@ static dla_status find_form(const char *name, const operand inputs[2], const res
     return call_end_stages(&c);
 }
 
-dla_status dla_schur(const dla_matrix *a, dla_matrix *t, dla_matrix *z, dla_scalar *values,
+dla_status dla_schur(const dla_matrix *a, dla_matrix *form, dla_matrix *z, dla_scalar *values,
                      const dla_schur_options *options, int64_t *leading) {
     return find_form(__func__, (operand[2]){{"a", a}},
-                     &(results){{{"t", t}, [RIGHT] = {"z", z}}, values, NULL, leading}, options);
+                     &(results){{{"form", form}, [RIGHT] = {"z", z}}, values, NULL, leading}, options);
 }
 
-dla_status dla_qz(const dla_matrix *a, const dla_matrix *b, dla_matrix *s, dla_matrix *t, dla_matrix *q,
-                  dla_matrix *z, dla_scalar *alpha, double *beta, const dla_schur_options *options,
-                  int64_t *leading) {
-    return find_form(__func__, (operand[]){{"a", a}, {"b", b}},
-                     &(results){{{"s", s}, {"t", t}, {"q", q}, {"z", z}}, alpha, beta, leading}, options);
+dla_status dla_qz(const dla_matrix *a, const dla_matrix *b, dla_matrix *form_a, dla_matrix *form_b,
+                  dla_matrix *q, dla_matrix *z, dla_scalar *alpha, double *beta,
+                  const dla_schur_options *options, int64_t *leading) {
+    return find_form(
+        __func__, (operand[]){{"a", a}, {"b", b}},
+        &(results){{{"form_a", form_a}, {"form_b", form_b}, {"q", q}, {"z", z}}, alpha, beta, leading},
+        options);
 }
 
 static bool fail_not_in_form(call *c, const char *name, int64_t row, int64_t col) {
@@ -191,7 +193,7 @@ static void load_form(schur_form *f, const results *r) {
         dlai_schur_iterate(f);
 }
 
-static dla_status reorder(const char *name, const results *r, const int64_t *selected) {
+static dla_status reorder(const char *name, const results *r, const int *selected) {
     call c;
     if (!begin(&c, name, r->outputs, r))
         return call_refuse(&c);
@@ -216,13 +218,16 @@ static dla_status reorder(const char *name, const results *r, const int64_t *sel
     return call_end_stages(&c);
 }
 
-dla_status dla_schur_reorder(dla_matrix *t, dla_matrix *z, const int64_t *selected, dla_scalar *values,
+dla_status dla_schur_reorder(dla_matrix *form, dla_matrix *z, const int *selected, dla_scalar *values,
                              int64_t *leading) {
-    return reorder(__func__, &(results){{{"t", t}, [RIGHT] = {"z", z}}, values, NULL, leading}, selected);
+    return reorder(__func__, &(results){{{"form", form}, [RIGHT] = {"z", z}}, values, NULL, leading},
+                   selected);
 }
 
-dla_status dla_qz_reorder(dla_matrix *s, dla_matrix *t, dla_matrix *q, dla_matrix *z, const int64_t *selected,
-                          dla_scalar *alpha, double *beta, int64_t *leading) {
-    return reorder(__func__, &(results){{{"s", s}, {"t", t}, {"q", q}, {"z", z}}, alpha, beta, leading},
-                   selected);
+dla_status dla_qz_reorder(dla_matrix *form_a, dla_matrix *form_b, dla_matrix *q, dla_matrix *z,
+                          const int *selected, dla_scalar *alpha, double *beta, int64_t *leading) {
+    return reorder(
+        __func__,
+        &(results){{{"form_a", form_a}, {"form_b", form_b}, {"q", q}, {"z", z}}, alpha, beta, leading},
+        selected);
 }

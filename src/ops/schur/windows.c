@@ -25,6 +25,10 @@ static int64_t message_entries(const schur_form *f, int64_t order) {
     return matrices_of(f) * window_ld(order) * order + records;
 }
 
+static int64_t usual_order(const schur_form *f) {
+ return 2 * f->a.rows.block + 1;
+}
+
 windows dlai_windows_plan(schur_form *f, int64_t order) {
     call *c = f->c;
     view a = f->a;
@@ -40,7 +44,8 @@ windows dlai_windows_plan(schur_form *f, int64_t order) {
                    .result = INT64_MAX};
     all.work = block_scratch(c, a.type, window_work(order), 1);
     all.ring = dlai_call_scratch(c, all.in_ring, sizeof *all.ring);
-    all.messages = block_scratch(c, a.type, message_entries(f, order), all.in_ring);
+    all.messages = block_scratch(c, a.type, message_entries(f, min64(order, usual_order(f))), all.in_ring);
+all.large = block_scratch(c, a.type, message_entries(f, order), order > usual_order(f));
     all.matrices = block_scratch(c, a.type, window_ld(order), matrices_of(f) * order + 1);
     all.exchanged = block_scratch(c, a.type, max64(longest, STRIP) * order, most > 1 ? SLOTS : 1);
     all.requests = dlai_call_scratch(c, SLOTS * runs * runs, sizeof *all.requests);
@@ -64,7 +69,8 @@ static block take_square(block *room, int64_t order) {
 
 static message message_of(const windows *all, int64_t i) {
     int64_t order = span_length(window_at(all, i)->rows);
-    block room = block_rows(column_at(all->messages, i % all->in_ring), 0, message_entries(all->f, order));
+    block room = order > usual_order(all->f) ? all->large : column_at(all->messages, i % all->in_ring);
+room = block_rows(room, 0, message_entries(all->f, order));
     message m = {room, .q = take_square(&room, order)};
     m.z = has_b(all->f) ? take_square(&room, order) : m.q;
     m.values = records_in(room);
@@ -230,9 +236,8 @@ static void run_round(windows *all) {
         }
     }
     if (!leads)
-        update_vectors(all,
-                       min64(all->round.start, all->applied + span_length(all->round) * 3 / 2 + 1));
-     for (int64_t i = all->round.start; i < all->round.end; i++) {
+        update_vectors(all, min64(all->round.start, all->applied + span_length(all->round) * 3 / 2 + 1));
+    for (int64_t i = all->round.start; i < all->round.end; i++) {
         message m = message_of(all, i);
         replicate(f->c->comm, view_owner(copy_of(all, i, false), 0, 0), m.whole);
         memcpy(f->values + window_at(all, i)->rows.start, m.values, (size_t)m.q.rows * sizeof *m.values);
@@ -240,13 +245,17 @@ static void run_round(windows *all) {
         for (int of_b = 0; of_b <= has_b(f); of_b++)
             view_copy(f->c, copy_of(all, i, of_b), part_of(all, i, of_b));
     }
-     update_side(all, true);
-     update_side(all, false);
+    update_side(all, true);
+    update_side(all, false);
     all->round.start = all->round.end;
 }
 
 void dlai_round_add(windows *all, window w) {
     update_vectors(all, all->round.end + 1 - all->in_ring);
+if (span_length(w.rows) > usual_order(all->f)) {
+update_vectors(all, all->after_large);
+all->after_large = all->round.end + 1;
+}
     *window_at(all, all->round.end++) = w;
     if (span_length(all->round) == all->most)
         run_round(all);

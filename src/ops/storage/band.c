@@ -43,11 +43,13 @@ static void compare(void *context, block entries, block images) {
 }
 
 /* The diagonals whose mirror images lie outside the band. */
-static double largest_unpaired(const band *b) {
+static void compare_unpaired(const band *b, block zeros, double gaps[2]) {
     int64_t paired = min64(b->lower, b->upper);
     block rest = b->lower > b->upper ? block_rows(b->stored, b->upper + paired + 1, b->stored.rows)
                                      : block_rows(b->stored, 0, b->upper - paired);
-    return dlai_block_largest_magnitude(rest);
+    dlai_block_fill(zeros, 0);
+for (int64_t j = 0; j < rest.cols && rest.rows > 0; j++)
+ dlai_block_compare(column_at(rest, j), zeros, gaps);
 }
 
 /* Only Cholesky gains from structure here, so nothing else is looked for. */
@@ -57,9 +59,10 @@ static survey survey_entries(call *c, const dla_matrix *a, double tolerance) {
     comparison found = {.tolerance = tolerance};
     mirror m;
     dlai_mirror_plan(c, &m, b, compare, &found);
+block zeros = block_scratch(c, a->view.type, b->stored.rows, 1);
     if (call_prepares(c))
         return (survey){0};
-    found.gaps[0] = found.gaps[1] = largest_unpaired(b);
+    compare_unpaired(b, zeros, found.gaps);
     dlai_mirror_walk(&m, b, true);
     int32_t holds[2] = {found.gaps[1] <= tolerance, true};
     block main = band_diagonal(b, 0, band_rows(b));

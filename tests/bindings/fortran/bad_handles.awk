@@ -22,6 +22,7 @@ function good(kind) {
     if (kind ~ /^(callback|procedure)/) return "never_called"
     if (kind ~ /^text/) return "text"
     if (kind ~ /^double/) return "numbers(1)"
+    if (kind ~ /^scalars_out/) return "pairs"
     if (kind ~ /^long/) return "long"
     return kind ~ /ints|indices/ ? "ones" : "numbers"
 }

@@ -6,6 +6,7 @@ program bad_handles
   integer :: ones(16) = 1, count = 0
   integer(selected_int_kind(18)) :: long
   double precision :: numbers(16) = 1
+  complex(kind(1d0)) :: pairs(16) = 1
   character(16) :: text = 'unused.mtx'
   external never_called
 

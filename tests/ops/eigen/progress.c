@@ -1,24 +1,8 @@
 /* Progress and cancelling in the eigensolvers and the SVD. */
 #include "core/settings.h"
 #include "support/bands.h"
+#include "support/listener.h"
 #include "support/spectra.h"
-#include <string.h>
-
-typedef struct listener {
-    const char *task;
-    double latest, longest_step;
-    int reports, cancels_at;
-} listener;
-
-static int listen_to(void *context, const char *task, double fraction) {
-    listener *l = context;
-    if (strcmp(task, "factor") == 0)
-        return 0;
-    CHECK(strcmp(task, l->task) == 0 && fraction >= l->latest && fraction <= 1 && l->latest < 1);
-    l->longest_step = fmax(l->longest_step, fraction - l->latest);
-    l->latest = fraction;
-    return ++l->reports == l->cancels_at;
-}
 
 enum { PAIRS, FEW, VALUES, BAND, OVERLAP, ITERATION, SVD, LARGEST, KINDS };
 

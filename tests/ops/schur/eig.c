@@ -129,6 +129,11 @@ TEST(eig, singular_pencil) {
             for (int i = 0; i < 4; i++)
                 zeros += cabs(e.alpha[i]) + e.beta[i] < THRESHOLD * epsilon_of(type) * dense_norm(a);
             CHECK(zeros == 2);
+            dla_scalar quotients[4];
+            for (int i = 0; i < 4; i++)
+                quotients[i] = e.beta[i] > 1e-3 ? e.alpha[i] / e.beta[i] : 0;
+            CHECK_BELOW(spectrum_distance(4, quotients, (dla_scalar[]){4, 8, 0, 0}),
+                        sqrt(epsilon_of(type)) * 30);
         }
     }
 }

@@ -87,7 +87,8 @@ TEST(schur, fewer_results) {
 TEST(schur, reorder) {
     SWEEP (24) {
         dla_type type = draw_type();
-        int64_t n = draw_size(70), leading, count = 0, *selected = case_memory(n, sizeof *selected);
+        int64_t n = draw_size(70), leading, count = 0;
+        int *selected = case_memory(n, sizeof *selected);
         bool pencil = draw(0, 1);
         dense a = dense_random(type, n, n), b = dense_random(type, n, n);
         dla_matrix *s = place(NULL, type, a), *t = place(NULL, type, b), *q = place_unset(type, n, n),
@@ -97,7 +98,7 @@ TEST(schur, reorder) {
         OK(pencil ? dla_qz(s, t, s, t, q, z, alpha, beta, NULL, NULL)
                   : dla_schur(s, s, z, alpha, NULL, NULL));
         for (int64_t i = 0, odds = draw(1, 4); i < n; i++)
-            selected[i] = draw(0, odds) == 0 ? draw(-2, 2) : 0;
+            selected[i] = draw(0, odds) == 0 ? (int)draw(-2, 2) : 0;
         for (int64_t i = 0; i < n; i++) {
             int64_t partner = type_is_complex(type) ? i : i + (cimag(alpha[i]) > 0) - (cimag(alpha[i]) < 0);
             if (selected[i] || selected[partner])
@@ -134,12 +135,12 @@ TEST(schur, refusals) {
     AT(bad, 6, 2) = NAN;
     dla_matrix *good = place(NULL, DLA_F64, a), *t = place(NULL, DLA_F64, a),
                *broken = place(NULL, DLA_F64, bad);
-    int64_t selected[9] = {0};
+    int selected[9] = {0};
     FAILS(dla_schur(broken, t, NULL, NULL, NULL, NULL), DLA_ERR_NOT_FINITE, "(6, 2) of a is NaN");
     FAILS(dla_qz(good, broken, t, NULL, NULL, NULL, NULL, NULL, NULL, NULL), DLA_ERR_NOT_FINITE,
           "(6, 2) of b");
     CHECK(dla_error_row() == 6 && dla_error_col() == 2);
-    FAILS(dla_schur(good, t, t, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "z overlaps t");
+    FAILS(dla_schur(good, t, t, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "z overlaps form");
     FAILS(dla_schur(place_unset(DLA_F64, 3, 2), NULL, NULL, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "square");
     FAILS(dla_schur(good, place_unset(DLA_F64, 8, 8), NULL, NULL, NULL, NULL), DLA_ERR_ARGUMENT,
           "must be 9 x 9");

@@ -1,5 +1,6 @@
 /* Eigenproblems and singular values of hard matrices, against LAPACK's errors on the same. */
 #include "support/spectra.h"
+#include "ops/schur/checks.h"
 #include "support/exact.h"
 #include "support/peer.h"
 #include <string.h>
@@ -257,5 +258,59 @@ TEST(accuracy, graded_singular_values) {
         long double *exact = exact_singular_values(wide_of(tall.a));
         CHECK_AS_LAPACK(h, relative_error(values, exact, n, false), lapack_error(h, exact, vectors),
                         10 * h.condition);
+    }
+}
+
+/* |M Z - Q T| / |M|. */
+static double form_residual(dense m, dense t, const dense results[4]) {
+    return relative_norm(wide_difference(wide_product(wide_of(m), wide_of(results[3])),
+                                         wide_product(wide_of(results[2]), wide_of(t))),
+                         wide_norm(wide_of(m)));
+}
+
+TEST(accuracy, schur_forms) {
+    SWEEP (40) {
+        dla_type type = draw_type();
+        int64_t n = draw(1, 60);
+        bool pencil = draw(0, 1);
+        hard h = roughened(draw_core(type, GENERAL, n, n, draw(0, 3) ? n : draw(1, n)));
+        dense b = roughened(draw_core(type, GENERAL, n, n, draw(0, 3) ? n : draw(1, n))).a, mine[4],
+              theirs[4];
+        lapack_schur(h, pencil ? &b : NULL, theirs);
+        dla_matrix *m[] = {place(NULL, type, h.a), place(NULL, type, b), place_unset(type, n, n),
+                           place_unset(type, n, n)};
+        avoid_lapack(true);
+        dla_status status = pencil ? dla_qz(m[0], m[1], m[0], m[1], m[2], m[3], NULL, NULL, NULL, NULL)
+                                   : dla_schur(m[0], m[0], m[3], NULL, NULL, NULL);
+        if (status == DLA_ERR_RANGE &&
+            !isfinite(dense_norm(dense_rounded(type, dense_scaled((double)n, dense_sum(1, h.a, pencil, b))))))
+            continue;
+        CHECK_THAT(status == DLA_OK || status == DLA_ERR_SINGULAR, "%s", dla_error_message());
+        for (int i = 0; i < 4; i++)
+            mine[i] = values_of(m[i == 2 && !pencil ? 3 : i]);
+        for (int i = 0; i <= pencil; i++) {
+            CHECK_AS_LAPACK(h, form_residual(i ? b : h.a, mine[i], mine),
+                            form_residual(i ? b : h.a, theirs[i], theirs), 4);
+            CHECK_AS_LAPACK(h, orthogonality_of(mine[3 - i]), orthogonality_of(theirs[3 - i]), 4);
+        }
+    }
+}
+
+/* In single precision, against the eigenvalues in double. */
+TEST(accuracy, general_eigenvalues) {
+    SWEEP (30) {
+        dla_type type = draw(0, 1) ? DLA_F32 : DLA_C64;
+        int64_t n = draw(1, 60);
+        hard h = with_units(draw_core(type, GENERAL, n, n, n), (grading)draw(LEVEL, UNLIKE_UNITS), 20, 20),
+             exact = h;
+        exact.type = DLA_C128;
+        dla_scalar *values = case_memory(n, sizeof *values), *expected = lapack_eigenvalues(exact);
+        avoid_lapack(true);
+        OK(dla_eig(place(NULL, type, h.a), values, NULL, NULL, NULL, NULL));
+        double radius = DBL_MIN;
+        for (int64_t i = 0; i < n; i++)
+            radius = fmax(radius, cabs(expected[i]));
+        CHECK_AS_LAPACK(h, spectrum_distance(n, values, expected) / radius,
+                        spectrum_distance(n, lapack_eigenvalues(h), expected) / radius, (double)n);
     }
 }

@@ -170,6 +170,24 @@ static void call_decompositions(tour *t) {
     STEP(t, dla_density(g, min64(2, t->plan->n), (double[]){2, -0.5}, b));
 }
 
+/* Results are compared with one process's, so these are the ones that have no freedom. */
+static void call_on_general(tour *t) {
+    dla_matrix *a = t->operands[DEFINITE], *g = t->operands[GENERAL], *b = t->operands[TARGET];
+    int selected[LARGEST_ORDER] = {0, 1};
+    STEP(t, dla_asymmetry(DLA_TRANS, g, &t->out.real));
+    STEP(t, dla_schur(g, t->work, NULL, NULL, &(dla_schur_options){.region = DLA_OUTSIDE_UNIT_CIRCLE},
+                      &t->out.index));
+    STEP(t, dla_schur_reorder(t->work, NULL, selected, NULL, NULL));
+    STEP(t, dla_qz(g, a, NULL, NULL, NULL, t->work, NULL, NULL, NULL, NULL));
+    STEP(t, dla_eig(a, NULL, NULL, type_is_complex(t->plan->type) ? t->work : NULL, t->out.values, NULL));
+    STEP(t, dla_eig_generalized(g, a, NULL, NULL, NULL, NULL, (double[LARGEST_ORDER]){0}, NULL));
+    STEP(t, dla_sqrtm(a, b));
+    STEP(t, dla_logm(a, b));
+    STEP(t, dla_expm(b, b));
+    STEP(t, dla_sylvester(DLA_CONTINUOUS, a, a, g, b));
+    STEP(t, dla_lyapunov(DLA_DISCRETE, a, g, b));
+}
+
 static void call_on_files(tour *t) {
     for (int i = 0; i < 2; i++) {
         char name[32];
@@ -191,5 +209,6 @@ void call_every_operation(tour *t) {
     call_factorizations(t);
     call_on_bands(t);
     call_decompositions(t);
+    call_on_general(t);
     call_on_files(t);
 }

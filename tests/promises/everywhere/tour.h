@@ -4,7 +4,7 @@
 #include "core/block/watch.h"
 #include "support/systems.h"
 
-enum { LONGEST_TOUR = 160, LARGEST_ORDER = 64 };
+enum { LONGEST_TOUR = 176, LARGEST_ORDER = 64 };
 
 /* What the calls return on every rank. */
 typedef struct results {

@@ -67,6 +67,20 @@ int LAPACKE_dgesdd_work(int matrix_layout, char jobz, int m, int n, double *a, i
     PASS_ON(gesdd, jobz, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork, iwork);
 }
 
+int LAPACKE_dgees_work(int matrix_layout, char jobvs, char sort, LAPACK_D_SELECT2 select, int n, double *a,
+                       int lda, int *sdim, double *wr, double *wi, double *vs, int ldvs, double *work,
+                       int lwork, int *bwork) {
+    PASS_ON(gees, jobvs, sort, select, n, a, lda, sdim, wr, wi, vs, ldvs, work, lwork, bwork);
+}
+
+int LAPACKE_dgges3_work(int matrix_layout, char jobvsl, char jobvsr, char sort, LAPACK_D_SELECT3 selctg,
+                        int n, double *a, int lda, double *b, int ldb, int *sdim, double *alphar,
+                        double *alphai, double *beta, double *vsl, int ldvsl, double *vsr, int ldvsr,
+                        double *work, int lwork, int *bwork) {
+    PASS_ON(gges3, jobvsl, jobvsr, sort, selctg, n, a, lda, b, ldb, sdim, alphar, alphai, beta, vsl, ldvsl,
+            vsr, ldvsr, work, lwork, bwork);
+}
+
 static dla_grid *grid;
 static dla_matrix *a, *x, *y;
 
@@ -127,6 +141,9 @@ static void check_spectra(void) {
            dla_eigh(a, values, x, &(dla_eigh_options){.subset = DLA_SUBSET_INDEX, .count = 3}, NULL));
     CALLS("gesdd", dla_svd(a, values, x, y));
     CALLS("gesdd", dla_svd(a, values, NULL, NULL));
+    CALLS("gees", dla_schur(a, x, y, NULL, NULL, NULL));
+    CALLS("gees", dla_eig(a, NULL, NULL, NULL, values, NULL));
+    CALLS("gges3", dla_qz(a, y, NULL, NULL, NULL, x, NULL, NULL, NULL, NULL));
 }
 
 int main(int argc, char **argv) {

@@ -56,6 +56,11 @@ static dla_status decompose(operands *o, int singular) {
     return singular ? dla_svd(o->a, o->values, o->b, o->c) : dla_eigh(o->a, o->values, o->b, NULL, NULL);
 }
 
+static dla_status find_schur_form(operands *o, int for_conditions) {
+    return for_conditions ? dla_eig(o->a, NULL, NULL, NULL, o->values, NULL)
+                          : dla_schur(o->a, o->a, o->b, NULL, NULL, NULL);
+}
+
 /* The diagonal makes a symmetric matrix definite, but would spare LU its row swaps. */
 static bool holds(const bound *b, int n) {
     static operands o;
@@ -112,6 +117,8 @@ int main(void) {
         {"Cholesky, inverse", invert, DLA_CHOLESKY, 1, 3.5, 2.3, 512, 1},
         {"eigh", decompose, 0, 2, 12, 5.5, 1400, 4},
         {"SVD", decompose, 1, 3, 20, 10, 1400, 4},
+        {"Schur", find_schur_form, 0, 2, 99, 4, 1400, 99},
+        {"eig", find_schur_form, 1, 1, 99, 4, 1400, 99},
     };
     start_counting();
     dla_counters_enable(true);
