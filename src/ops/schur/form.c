@@ -40,7 +40,7 @@ schur_form dlai_schur_plan(call *c, view like, bool pencil, schur_parts parts) {
                                       grid_axis(grid, OVER_COLS, n, size, 0));
         if (parts == FORM_AND_VECTORS)
             *vectors[i] =
-                padded_scratch(c, like.type, slabs, grid_axis(slabs, OVER_ROWS, n, min64(size, 16), 0),
+                padded_scratch(c, like.type, slabs, grid_axis(slabs, OVER_ROWS, n, min64(size, 4), 0),
                                grid_axis(slabs, OVER_COLS, n, size, 0));
     }
     f.values = dlai_call_zeros(c, n, sizeof *f.values);

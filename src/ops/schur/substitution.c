@@ -6,7 +6,8 @@
 
 #include "dist/move/messages.h"
 #include "dist/move/spread.h"
-#include "ops/blas/blas.h"
+#include "dist/move/transfer.h"
+#include "ops/blas/methods.h"
 
 typedef struct substitution {
     const schur_form *f;
@@ -141,6 +142,16 @@ static void substitute(substitution *s, const int32_t *listed) {
         run(s, listed);
 }
 
+/* On many ranks, whole rows would make each receive all of X. Other algorithms than SUMMA would copy M. */
+void dlai_multiply_batch(const schur_form *f, view m, view x, view result) {
+    RELEASE_ON_RETURN(f->c);
+    enum { FEW_RANKS = 4 };
+    bool in_place = result.rows.procs <= FEW_RANKS;
+    view sum = in_place ? result : view_scratch_on(f->c, f->a.grid, x.type, f->n, x.cols.length);
+    dlai_masked_product(f->c, &(masked_product){{1, 0, m, x, sum}, .algorithm = DLA_ALGORITHM_SUMMA});
+    view_copy(f->c, sum, result);
+}
+
 void dlai_schur_vectors(const schur_form *f, bool left, int64_t count, const int32_t *rows, view result) {
     RELEASE_ON_RETURN(f->c);
     substitution s = {f, left, .width = columns_per_vector(f->a.type)};
@@ -148,6 +159,6 @@ void dlai_schur_vectors(const schur_form *f, bool left, int64_t count, const int
     int64_t together = s.width * ceil_div(count, 2 * (int64_t)f->a.cols.procs);
     s.x = view_scratch(f->c, f->a, f->a.rows, grid_axis(f->a.grid, OVER_COLS, count * s.width, together, 0));
     substitute(&s, rows);
-    dlai_gemm(f->c, 1, view_cols(left ? left_vectors(f) : f->z, s.rows.start, s.rows.end),
-              view_rows(s.x, s.rows.start, s.rows.end), 0, result);
+    dlai_multiply_batch(f, view_cols(left ? left_vectors(f) : f->z, s.rows.start, s.rows.end),
+                        view_rows(s.x, s.rows.start, s.rows.end), result);
 }

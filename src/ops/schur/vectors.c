@@ -4,7 +4,7 @@
 
 #include "dist/move/messages.h"
 #include "dist/move/transfer.h"
-#include "ops/blas/blas.h"
+
 #include "ops/schur/substitution.h"
 #include "ops/shared/weights.h"
 
@@ -91,7 +91,7 @@ static void examine(const batch *k, int side, view packed) {
         bool is_identity = of_b && !has_b(f);
         view m = view_op(side == LEFT_VECTORS ? DLA_CONJ_TRANS : DLA_NO_TRANS, of_b ? k->r->b : k->r->a);
         if (!is_identity)
-            dlai_gemm(f->c, 1, m, packed, 0, packed_images);
+            dlai_multiply_batch(f, m, packed, packed_images);
         if (!is_identity && call_runs(f->c))
             unpack(k, packed_images, images);
         block mine = view_local(is_identity ? k->vectors[side] : images);
@@ -210,7 +210,7 @@ static bool find_batch(batch *k) {
 }
 
 bool dlai_eigenvectors(const schur_form *f, const vector_request *r) {
-    int64_t most = max64(dlai_tuning.schur_block, f->n / (r->verifies || r->conditions ? 16 : 8));
+    int64_t most = max64(2 * dlai_tuning.schur_block, f->n / (r->verifies || r->conditions ? 32 : 16));
     batch k = {f, r, .blocks = r->lists, .sources = r->lists + r->count};
     for (; k.chosen.end < r->count;) {
         k.chosen = (span){k.chosen.end, min64(r->count, k.chosen.end + most)};

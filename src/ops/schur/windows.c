@@ -26,7 +26,7 @@ static int64_t message_entries(const schur_form *f, int64_t order) {
 }
 
 static int64_t usual_order(const schur_form *f) {
- return 2 * f->a.rows.block + 1;
+    return 2 * f->a.rows.block + 1;
 }
 
 windows dlai_windows_plan(schur_form *f, int64_t order) {
@@ -45,7 +45,7 @@ windows dlai_windows_plan(schur_form *f, int64_t order) {
     all.work = block_scratch(c, a.type, window_work(order), 1);
     all.ring = dlai_call_scratch(c, all.in_ring, sizeof *all.ring);
     all.messages = block_scratch(c, a.type, message_entries(f, min64(order, usual_order(f))), all.in_ring);
-all.large = block_scratch(c, a.type, message_entries(f, order), order > usual_order(f));
+    all.large = block_scratch(c, a.type, message_entries(f, order), order > usual_order(f));
     all.matrices = block_scratch(c, a.type, window_ld(order), matrices_of(f) * order + 1);
     all.exchanged = block_scratch(c, a.type, max64(longest, STRIP) * order, most > 1 ? SLOTS : 1);
     all.requests = dlai_call_scratch(c, SLOTS * runs * runs, sizeof *all.requests);
@@ -70,7 +70,7 @@ static block take_square(block *room, int64_t order) {
 static message message_of(const windows *all, int64_t i) {
     int64_t order = span_length(window_at(all, i)->rows);
     block room = order > usual_order(all->f) ? all->large : column_at(all->messages, i % all->in_ring);
-room = block_rows(room, 0, message_entries(all->f, order));
+    room = block_rows(room, 0, message_entries(all->f, order));
     message m = {room, .q = take_square(&room, order)};
     m.z = has_b(all->f) ? take_square(&room, order) : m.q;
     m.values = records_in(room);
@@ -252,10 +252,10 @@ static void run_round(windows *all) {
 
 void dlai_round_add(windows *all, window w) {
     update_vectors(all, all->round.end + 1 - all->in_ring);
-if (span_length(w.rows) > usual_order(all->f)) {
-update_vectors(all, all->after_large);
-all->after_large = all->round.end + 1;
-}
+    if (span_length(w.rows) > usual_order(all->f)) {
+        update_vectors(all, all->after_large);
+        all->after_large = all->round.end + 1;
+    }
     *window_at(all, all->round.end++) = w;
     if (span_length(all->round) == all->most)
         run_round(all);

@@ -31,14 +31,15 @@ struct windows {
     int64_t applied; /* to the vectors */
     window *ring;
     int64_t after_large; /* a window of over two blocks has the one large message */
- block messages, large, matrices, exchanged;
+    block messages, large, matrices, exchanged;
     request *requests;
 };
 
 /* For windows of up to that order. Its scratch lasts. */
 windows dlai_windows_plan(schur_form *f, int64_t order);
 
-/* Adds a window to the round, which it may begin to run. A large one must be alone in it. These are collective over the call. */
+/* Adds a window to the round, which it may begin to run. A large one must be alone in it. These are
+ * collective over the call. */
 void dlai_round_add(windows *all, window w);
 
 /* Due at the end: a rank updates its vectors while it would wait for another's window, so they lag. */

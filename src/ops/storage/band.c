@@ -48,8 +48,8 @@ static void compare_unpaired(const band *b, block zeros, double gaps[2]) {
     block rest = b->lower > b->upper ? block_rows(b->stored, b->upper + paired + 1, b->stored.rows)
                                      : block_rows(b->stored, 0, b->upper - paired);
     dlai_block_fill(zeros, 0);
-for (int64_t j = 0; j < rest.cols && rest.rows > 0; j++)
- dlai_block_compare(column_at(rest, j), zeros, gaps);
+    for (int64_t j = 0; j < rest.cols && rest.rows > 0; j++)
+        dlai_block_compare(column_at(rest, j), zeros, gaps);
 }
 
 /* Only Cholesky gains from structure here, so nothing else is looked for. */
@@ -59,7 +59,7 @@ static survey survey_entries(call *c, const dla_matrix *a, double tolerance) {
     comparison found = {.tolerance = tolerance};
     mirror m;
     dlai_mirror_plan(c, &m, b, compare, &found);
-block zeros = block_scratch(c, a->view.type, b->stored.rows, 1);
+    block zeros = block_scratch(c, a->view.type, b->stored.rows, 1);
     if (call_prepares(c))
         return (survey){0};
     compare_unpaired(b, zeros, found.gaps);

@@ -7,9 +7,9 @@
 enum { SIDE = 32, RANKS = SIDE * SIDE, ORDER = 100000 };
 
 typedef struct imagined {
- group g;
- dla_grid grid;
- call c;
+    group g;
+    dla_grid grid;
+    call c;
 } imagined;
 
 static call *imagine(imagined *it, int rank, int crowd) {
@@ -29,12 +29,13 @@ static call *imagine(imagined *it, int rank, int crowd) {
 /* In shares of the matrix, on one rank. */
 static double shares_taken(imagined *it, dla_type type) {
     dlai_subgrids_free(&it->g);
-    return (double)(it->c.arena.size + it->c.tile_bytes) / ((double)ORDER * ORDER / RANKS * (double)type_size(type));
+    return (double)(it->c.arena.size + it->c.tile_bytes) /
+           ((double)ORDER * ORDER / RANKS * (double)type_size(type));
 }
 
 static double workspace_on(int rank, int crowd, dla_type type, int64_t count) {
- imagined it;
- call *c = imagine(&it, rank, crowd);
+    imagined it;
+    call *c = imagine(&it, rank, crowd);
     eigensolver e = {c,
                      {.triangle = DLA_LOWER, .subset = DLA_SUBSET_INDEX, .count = count},
                      .order = ORDER,
@@ -45,7 +46,7 @@ static double workspace_on(int rank, int crowd, dla_type type, int64_t count) {
     dlai_eigen_plan(&e);
     CHECK(dlai_eigen_reduce(&e));
     dlai_eigen_conclude(&e);
-return shares_taken(&it, type);
+    return shares_taken(&it, type);
 }
 
 TEST_ON(eigen, workspace_on_a_thousand_ranks, 1) {
@@ -61,7 +62,8 @@ TEST_ON(eigen, workspace_on_a_thousand_ranks, 1) {
     }
 }
 
-/* The form and Z, with the largest stage: the iteration, or all vectors on both sides with their residuals. */
+/* The form and Z, with the largest stage: the iteration, or all vectors on both sides with their residuals.
+ */
 TEST_ON(schur, workspace_on_a_thousand_ranks, 1) {
     eigenvalue *values = case_memory(ORDER, sizeof *values);
     int32_t *rows = case_memory(3 * (int64_t)ORDER, sizeof *rows);
@@ -71,12 +73,14 @@ TEST_ON(schur, workspace_on_a_thousand_ranks, 1) {
         dla_type type = rank % 2 ? DLA_C128 : DLA_F64;
         imagined it;
         call *c = imagine(&it, rank, 1);
-        view a = view_scratch_on(c, &it.grid, type, ORDER, ORDER), v = view_scratch_on(c, &it.grid, DLA_C128, ORDER, ORDER);
+        view a = view_scratch_on(c, &it.grid, type, ORDER, ORDER),
+             v = view_scratch_on(c, &it.grid, DLA_C128, ORDER, ORDER);
         c->arena = (arena){0};
         schur_form f = dlai_schur_plan(c, a, false, FORM_AND_VECTORS);
         f.values = values;
         CHECK(dlai_schur_iterate(&f));
-        CHECK(dlai_eigenvectors(&f, &(vector_request){a, .count = ORDER, rows, rows + ORDER, {v, v}, .verifies = true}));
+        CHECK(dlai_eigenvectors(
+            &f, &(vector_request){a, .count = ORDER, rows, rows + ORDER, {v, v}, .verifies = true}));
         double shares = shares_taken(&it, type);
         CHECK_THAT(shares > 2 && shares <= 3, "rank %d takes %.2f shares", rank, shares);
     }

@@ -117,8 +117,8 @@ int main(void) {
         {"Cholesky, inverse", invert, DLA_CHOLESKY, 1, 3.5, 2.3, 512, 1},
         {"eigh", decompose, 0, 2, 12, 5.5, 1400, 4},
         {"SVD", decompose, 1, 3, 20, 10, 1400, 4},
-        {"Schur", find_schur_form, 0, 2, 99, 4, 1400, 99},
-        {"eig", find_schur_form, 1, 1, 99, 4, 1400, 99},
+        {"Schur", find_schur_form, 0, 2, 45, 4, 2200, 16},
+        {"eig", find_schur_form, 1, 1, 75, 4, 2200, 24},
     };
     start_counting();
     dla_counters_enable(true);
