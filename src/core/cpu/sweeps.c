@@ -86,8 +86,9 @@ INLINED void reflect_cols(reflector g, bool three, block a, int64_t col, int64_t
 }
 
 /* The reflector whose first column the last two rows of B's block at (j, j) take to zero, by elimination
- * with complete pivoting. */
-INLINED reflector opposite_reflector(block b, int64_t j, bool three) {
+ * with complete pivoting. Inlined where products are fused, the compiler may compute the remainder twice and
+ * round it differently, which cancellation turns into a large error. */
+__attribute__((noinline)) static reflector opposite_reflector(block b, int64_t j, bool three) {
     element image;
     if (!three)
         return reflector_for(ENTRY(b, j + 1, j + 1), -ENTRY(b, j + 1, j), 0, &image);

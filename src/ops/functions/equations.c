@@ -56,7 +56,7 @@ static double least_gap(const equation *e) {
 static bool is_separated(const equation *e) {
     call *c = e->c;
     const schur_form *a = form_of(e, false), *b = form_of(e, true);
-    double noise = noise_at(e, ldexp(a->norms[0], a->exponents[0]), ldexp(b->norms[0], b->exponents[0])) / 2;
+    double noise = 2 * noise_at(e, ldexp(a->norms[0], a->exponents[0]), ldexp(b->norms[0], b->exponents[0]));
     if (call_runs(c))
         dlai_fill_random(&(dla_matrix){.view = e->x}, 1);
     double size = dlai_norm(c, DLA_NORM_FROBENIUS, GENERAL, e->x);

@@ -8,7 +8,8 @@ static dla_equation draw_kind(void) {
 /* Its eigenvalues are positive and below 1, so that either equation has one solution. */
 static dense draw_tame(dla_type type, int64_t n) {
     dense a = draw_general(type, n);
-    return dense_rounded(type, dense_sum(0.45 / fmax(dense_norm(a), DBL_MIN), a, 0.5, dense_identity(n)));
+    return dense_rounded(type,
+                         dense_sum(dense_norm(a) > 0 ? 0.45 / dense_norm(a) : 0, a, 0.5, dense_identity(n)));
 }
 
 /* `b` is NULL for Lyapunov's. */

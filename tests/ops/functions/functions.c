@@ -29,7 +29,7 @@ static dense exponential_of(dense a) {
 }
 
 static dense with_norm(dla_type type, dense a, double norm) {
-    return dense_rounded(type, dense_scaled(norm / fmax(dense_norm(a), DBL_MIN), a));
+    return dense_rounded(type, dense_scaled(dense_norm(a) > 0 ? norm / dense_norm(a) : 0, a));
 }
 
 static void check_relative(dla_type type, dense got, dense expected, double growth) {

@@ -154,7 +154,8 @@ dla_status check_qz(dla_type type, dense a, dense b, dla_region where, dla_scala
         CHECK(beta[i] >= 0);
         if (i + 1 < n && AT(s, i + 1, i) != 0) { /* det(beta S - alpha T) = 0 */
             dense blocks[] = {dense_part(s, i, i, 2, 2), dense_part(t, i, i, 2, 2)};
-            double sizes[] = {dense_norm(blocks[0]), dense_norm(blocks[1])};
+            double sizes[] = {dense_norm(blocks[0]) + type_smallest(type),
+                              dense_norm(blocks[1]) + type_smallest(type)};
             dense m = dense_sum(beta[i] / sizes[1], dense_scaled(1 / sizes[0], blocks[0]),
                                 -alpha[i] / sizes[0], dense_scaled(1 / sizes[1], blocks[1]));
             CHECK_BELOW(cabs(AT(m, 0, 0) * AT(m, 1, 1) - AT(m, 0, 1) * AT(m, 1, 0)) / epsilon_of(type),
