@@ -80,30 +80,9 @@ bool CPU(gees)(local_pencil p, eigenvalue *values, block work) {
         info = LAPACK(gees, right, 'N', NULL, n, MATRIX(p.a), &sorted, ALPHA(list), MATRIX(p.z),
                       column_of(work, 0), length_of_work(work, p.a) AND_REALS(reals), NULL);
     (void)reals;
+    for (int j = 0; j < p.b.cols; j++) /* gges3 leaves rounding errors there if B is nearly singular */
+        dlai_block_fill(block_part(p.b, j + 1, j, n - j - 1, 1), 0);
     record(p, list, values);
-    return info == 0;
-}
-
-bool CPU(reorder)(local_pencil p, eigenvalue *values, block work) {
-    int n = (int)p.a.rows, count, info, integer;
-    listing list = take_listing(&work, n);
-    int32_t *selected = take_integers(&work, n);
-    real unused[4];
-    for (int i = 0; i < n; i++)
-        selected[i] = values[i].selected;
-    if (is_pencil(p))
-        info = LAPACK(tgsen, 0, 1, 1, selected, n, MATRIX(p.a), MATRIX(p.b), ALPHA(list), list.beta,
-                      MATRIX(p.q), MATRIX(p.z), &count, unused, unused + 1, unused + 2, column_of(work, 0),
-                      length_of_work(work, p.a), &integer, 1);
-    else
-        info = LAPACK(trsen, 'N', 'V', selected, n, MATRIX(p.a), MATRIX(p.z), ALPHA(list), &count, unused,
-                      unused + 1, column_of(work, 0), length_of_work(work, p.a) AND_INTEGER(&integer));
-    record(p, list, values);
-    count = 0;
-    for (int i = 0; i < n; i++)
-        count += selected[i];
-    for (int i = 0; i < n; i++)
-        values[i].selected = i < count;
     return info == 0;
 }
 
@@ -160,6 +139,53 @@ static bool move_down(local_pencil p, int from, int to, block work) {
 /* Of the diagonal block that ends before `end`. */
 static int order_before(block a, int end) {
     return end > 1 && order_at(a, end - 2) == 2 ? 2 : 1;
+}
+
+/* LAPACK's swaps would make an infinite eigenvalue finite, and fail beside a defective one. */
+static bool sort_pencil(local_pencil p, int32_t *selected, block work) {
+    bool is_standard = true;
+    for (int row = 0, end; row < p.a.rows; row = end) {
+        end = row + (int)order_at(p.a, row);
+        if (row == 0 || !selected[row] || selected[row - 1])
+            continue;
+        int top = row - order_before(p.a, row);
+        bool rises = end == row + 1 && ENTRY(p.b, row, row) == 0,
+             sinks = row == top + 1 && ENTRY(p.b, top, top) == 0;
+        if (rises || sinks)
+            CPU(swap_infinite)(p, top, end - 1, rises);
+        else if (!move_down(p, top, end - 1, work))
+            return false;
+        is_standard = is_standard && !((rises || sinks) && end - top > 2);
+        for (int i = top; i < end; i++)
+            selected[i] = i < top + end - row;
+        end = top;
+    }
+    return is_standard || finish_schur_form(p, 0, work);
+}
+
+bool CPU(reorder)(local_pencil p, eigenvalue *values, block work) {
+    int n = (int)p.a.rows, count, info, integer;
+    listing list = take_listing(&work, n);
+    int32_t *selected = take_integers(&work, n);
+    real unused[4];
+    for (int i = 0; i < n; i++)
+        selected[i] = values[i].selected;
+    if (is_pencil(p) && !sort_pencil(p, selected, work))
+        return false;
+    if (is_pencil(p))
+        info = LAPACK(tgsen, 0, 1, 1, selected, n, MATRIX(p.a), MATRIX(p.b), ALPHA(list), list.beta,
+                      MATRIX(p.q), MATRIX(p.z), &count, unused, unused + 1, unused + 2, column_of(work, 0),
+                      length_of_work(work, p.a), &integer, 1);
+    else
+        info = LAPACK(trsen, 'N', 'V', selected, n, MATRIX(p.a), MATRIX(p.z), ALPHA(list), &count, unused,
+                      unused + 1, column_of(work, 0), length_of_work(work, p.a) AND_INTEGER(&integer));
+    record(p, list, values);
+    count = 0;
+    for (int i = 0; i < n; i++)
+        count += selected[i];
+    for (int i = 0; i < n; i++)
+        values[i].selected = i < count;
+    return info == 0;
 }
 
 /* Whether the spike is negligible beside the diagonal block that ends before `end`. */

@@ -23,7 +23,7 @@ typedef struct shifted {
 
 static dla_scalar shifted_entry(const shifted *s, int64_t i, int64_t j) {
     return s->v.beta * (dla_scalar)ENTRY(s->a, i, j) -
-           times_entry(s->b.rows ? ENTRY(s->b, i, j) : i == j, s->v.alpha);
+           times_entry(s->b.rows ? ENTRY(s->b, i, j) : (real)(i == j), s->v.alpha);
 }
 
 /* x(i) = x(i) / pivot, after any scaling of all x that this needs. */

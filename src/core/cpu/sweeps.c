@@ -32,7 +32,7 @@ INLINED reflector reflector_for(element x0, element x1, element x2, element *ima
         sum = square_of(x0) + square_of(x1) + square_of(x2);
     }
     real norm = (real)sqrt(sum), size = (real)magnitude(x0);
-    element phase = !IS_COMPLEX ? (creal(x0) < 0 ? -1 : 1) : size > norm * 0x1p-60f ? x0 / size : 1;
+    element phase = !IS_COMPLEX ? (real)(creal(x0) < 0 ? -1 : 1) : size > norm * 0x1p-60f ? x0 / size : 1;
     element factor = conjugate(phase) / (size + norm);
     *image = -phase * (norm * scale);
     return reflector_with(times(x1, factor), times(x2, factor));
@@ -285,4 +285,24 @@ void CPU(clear_column)(local_pencil p) {
         clear_below(p, row, 0, row);
         clear_beside(p, row + 1, row, 0);
     }
+}
+
+static local_pencil exchanged(local_pencil p) {
+    return (local_pencil){p.b, p.a, p.q, p.z};
+}
+
+/* B's block is singular, so its triangle can be shifted to free a row or a column. A's is then cleared there.
+ */
+void CPU(swap_infinite)(local_pencil p, int64_t first, int64_t last, bool upwards) {
+    if (upwards) {
+        for (int64_t col = last - 1; col >= first; col--)
+            clear_beside(p, col, col, last + 1);
+        for (int64_t row = last - 1; row >= first; row--)
+            clear_below(p, row, first, row + 1);
+        return;
+    }
+    for (int64_t row = first; row < last; row++)
+        clear_below(exchanged(p), row, row + 1, first);
+    for (int64_t col = first; col < last; col++)
+        clear_beside(exchanged(p), last, col, col + 1);
 }

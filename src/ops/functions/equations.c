@@ -10,6 +10,7 @@
 typedef struct equation {
     call *c;
     bool discrete, lyapunov;
+    view given[2];
     schur_form forms[2];
     view x;
 } equation;
@@ -52,41 +53,24 @@ static double least_gap(const equation *e) {
 }
 
 /* A step. Ill-conditioned eigenvalues can hide a gap of zero, so this estimates the equation's least singular
- * value, by a solve and an adjoint one. */
-static bool is_separated(const equation *e) {
+ * value, in rounding errors, by an adjoint solve and a plain one. They leave its vector in X. */
+static double separation(const equation *e) {
     call *c = e->c;
     const schur_form *a = form_of(e, false), *b = form_of(e, true);
     double noise = 2 * noise_at(e, ldexp(a->norms[0], a->exponents[0]), ldexp(b->norms[0], b->exponents[0]));
     if (call_runs(c))
         dlai_fill_random(&(dla_matrix){.view = e->x}, 1);
     double size = dlai_norm(c, DLA_NORM_FROBENIUS, GENERAL, e->x);
-    for (int adjoint = 0; adjoint < 2 && noise > 0; adjoint++) {
+    for (int adjoint = 1; adjoint >= 0 && noise > 0; adjoint--) {
         view_scale(c, region_all(), 1 / size, e->x);
         view_scale(c, region_all(), noise, e->x);
         dlai_triangular_sylvester(c, e->discrete, triangle_of(e, false, adjoint),
                                   triangle_of(e, true, adjoint), e->x);
         size = dlai_norm(c, DLA_NORM_FROBENIUS, GENERAL, e->x);
-        if (call_runs(c) && !(size > type_smallest(e->x.type) && size < 1))
-            return size < 1;
+        if (call_runs(c) && !(size > type_smallest(e->x.type) && isfinite(size)))
+            break;
     }
-    return true;
-}
-
-/* Finds the Schur forms in the given units, and returns whether the solution is unique. */
-static bool decompose(equation *e, const view matrices[2], bool scaling) {
-    call *c = e->c;
-    for (int i = 0; i <= !e->lyapunov; i++) {
-        schur_form *f = &e->forms[i];
-        dlai_schur_compute(f, matrices[i], (view){0}, scaling, e->lyapunov || i ? 0.8 : 0.45);
-        while (dlai_next_pass(c))
-            dlai_schur_store(f, false, f->a);
-    }
-    double gap = call_ok(c) ? least_gap(e) : 0;
-    bool unique = gap > 2;
-    if (unique && gap < pow(unit_roundoff(e->x.type), -2.0 / 3))
-        while (dlai_next_pass(c))
-            unique = is_separated(e);
-    return unique;
+    return noise > 0 ? 1 / size : INFINITY;
 }
 
 /* A step, into the balanced units or back. */
@@ -96,24 +80,95 @@ static void change_units(const equation *e, bool back) {
         dlai_weigh(e->x, (weighting){a->scales[back], b->scales[back == e->lyapunov]}, false, e->x);
 }
 
+/* A step that takes X into the forms' units and bases, or back. */
+static void transform(const equation *e, bool back) {
+    if (!back)
+        change_units(e, false);
+    dlai_change_basis(e->c, !back, form_of(e, false)->z, e->x, form_of(e, true)->z);
+    if (back)
+        change_units(e, true);
+}
+
+/* A step, from C to the solution in the forms' bases. */
+static void solve_transformed(const equation *e) {
+    transform(e, false);
+    dlai_triangular_sylvester(e->c, e->discrete, triangle_of(e, false, false), triangle_of(e, true, false),
+                              e->x);
+}
+
+/* A step: X becomes the equation's left-hand side. */
+static void apply(const equation *e) {
+    RELEASE_ON_RETURN(e->c);
+    view b = e->lyapunov ? view_adjoint(e->given[0]) : e->given[1];
+    view image = view_scratch(e->c, e->x, e->x.rows, e->x.cols);
+    dlai_gemm(e->c, 1, e->given[0], e->x, 0, image);
+    if (e->discrete) {
+        dlai_gemm(e->c, -1, image, b, 1, e->x);
+    } else {
+        dlai_gemm(e->c, 1, e->x, b, 1, image);
+        view_copy(e->c, image, e->x);
+    }
+}
+
+/* A step. Whether a solve finds X again from its image under the given matrices. */
+static bool is_recovered(const equation *e) {
+    RELEASE_ON_RETURN(e->c);
+    view error = view_scratch(e->c, e->x, e->x.rows, e->x.cols);
+    double size = dlai_norm(e->c, DLA_NORM_FROBENIUS, GENERAL, e->x);
+    view_copy(e->c, e->x, error);
+    transform(e, true);
+    apply(e);
+    solve_transformed(e);
+    view_add(e->c, -1, e->x, 1, error);
+    return dlai_norm(e->c, DLA_NORM_FROBENIUS, GENERAL, error) < size / 32;
+}
+
+/* Finds the Schur forms in the given units, and returns whether the solution is unique. The forms' errors in
+ * one direction can be sqrt(n) times less than their norm, so in that range the worst direction is tried. */
+static bool decompose(equation *e, bool scaling) {
+    call *c = e->c;
+    for (int i = 0; i <= !e->lyapunov; i++) {
+        schur_form *f = &e->forms[i];
+        dlai_schur_compute(f, e->given[i], (view){0}, scaling, e->lyapunov || i ? 0.8 : 0.45);
+        while (dlai_next_pass(c))
+            dlai_schur_store(f, false, f->a);
+    }
+    double margin = call_ok(c) ? least_gap(e) / 2 : 0, least = 0;
+    double doubtful = 1 / sqrt((double)max64(e->x.rows.length, e->x.cols.length));
+    if (margin > doubtful && margin < pow(unit_roundoff(e->x.type), -2.0 / 3)) {
+        while (dlai_next_pass(c))
+            least = separation(e);
+        margin = least > 0 ? fmin(margin, least) : 0;
+    }
+    bool unique = margin > 1;
+    while (margin > doubtful && margin <= 1 && dlai_next_pass(c))
+        unique = is_recovered(e);
+    return unique;
+}
+
 /* A step. */
 static void solve(const equation *e, const dla_matrix *given) {
     call *c = e->c;
     bool hermitian = e->lyapunov && dlai_dense_storage.survey(c, given, 0).hermitian;
-    view u = form_of(e, false)->z, v = form_of(e, true)->z;
     view_copy(c, given->view, e->x);
-    change_units(e, false);
-    dlai_change_basis(c, true, u, e->x, v);
-    dlai_triangular_sylvester(c, e->discrete, triangle_of(e, false, false), triangle_of(e, true, false),
-                              e->x);
-    dlai_change_basis(c, false, u, e->x, v);
-    change_units(e, true);
+    solve_transformed(e);
+    transform(e, true);
     if (hermitian ||
         (e->lyapunov && call_prepares(c))) { /* either triangle alone would leave a large residual */
         view spare = e->forms[0].a;
         view_add(c, 0.5, view_adjoint(e->x), 0, spare);
         view_add(c, 1, spare, 0.5, e->x);
     }
+}
+
+static void fail_unsolvable(const equation *e) {
+    if (e->discrete &&
+        form_of(e, false)->given_norms[0] * form_of(e, true)->given_norms[0] > type_largest(e->x.type))
+        dlai_fail(&e->c->failure, DLA_ERR_RANGE, "the equation's products overflow %s", type_name(e->x.type));
+    else
+        dlai_fail(&e->c->failure, DLA_ERR_SINGULAR,
+                  "there is no unique solution: to working precision, an eigenvalue of a %s of %s is %d",
+                  e->discrete ? "times one" : "plus one", e->lyapunov ? "its adjoint" : "b", e->discrete);
 }
 
 /* Badly scaled matrices can make an equation look singular, so it is tried balanced before it is refused. */
@@ -128,16 +183,14 @@ static dla_status solve_equation(call *c, dla_equation kind, const dla_matrix *a
         !check_finite(c, "a", matrices[0]) || !check_finite(c, "b", matrices[1]) ||
         !check_finite(c, "c", given->view))
         return call_refuse(c);
-    equation e = {c, kind == DLA_DISCRETE, .lyapunov = !b};
+    equation e = {c, kind == DLA_DISCRETE, .lyapunov = !b, .given = {matrices[0], matrices[1]}};
     for (int i = 0; i <= !e.lyapunov; i++)
         e.forms[i] = dlai_schur_plan(c, matrices[i], false, FORM_AND_VECTORS);
     view like = form_of(&e, n > m)->a;
     e.x = view_scratch(c, like, axis_part(like.rows, 0, m), axis_part(like.cols, 0, n));
     dlai_stages_begin("equation");
-    if (!decompose(&e, matrices, false) && call_ok(c) && !decompose(&e, matrices, true))
-        dlai_fail(&c->failure, DLA_ERR_SINGULAR,
-                  "there is no unique solution: to working precision, an eigenvalue of a %s of %s is %d",
-                  e.discrete ? "times one" : "plus one", b ? "b" : "its adjoint", e.discrete);
+    if (!decompose(&e, false) && call_ok(c) && !decompose(&e, true) && call_ok(c))
+        fail_unsolvable(&e);
     while (dlai_next_pass(c)) {
         if (!call_begins_stage(c, 1))
             continue;

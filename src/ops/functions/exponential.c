@@ -1,5 +1,8 @@
 /* Scaling and squaring, as in Al-Mohy and Higham (SIAM J. Matrix Anal. Appl. 31(3), 2009): exp(A) is r(A /
- * 2^s)^(2^s) for a Padé approximant r = (V - U)^-1 (V + U), where V is even and U is odd. */
+ * 2^s)^(2^s) for a Padé approximant r = (V - U)^-1 (V + U), where V is even and U is odd.
+ *
+ * A is balanced, which suits the pivots, but s must serve the given units too, and may then be far larger
+ * than the eigenvalues need. So a 1 stays apart from its diagonal entry while it would swamp the rest. */
 #include "dist/move/messages.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
@@ -16,13 +19,19 @@ typedef struct exponential {
     call *c;
     view a, powers[3], odd, spare; /* A^2, A^4 and A^6 */
     dla_factors *divider;
-    double *sums;
-    block diagonal; /* of a triangular A; else it has no rows */
+    schur_form units;    /* of the balancing */
+    double *sums, *ones; /* those that are apart */
+    block diagonal;      /* of a triangular A; else it has no rows */
+    block entries;
     int degree, squarings;
 } exponential;
 
-static double one_norm(const exponential *e, view v) {
-    return dlai_norm(e->c, DLA_NORM_ONE, GENERAL, v);
+/* In the given units, by rows. */
+static double given_norm(const exponential *e, view v) {
+    double *sums = e->sums;
+    dlai_tally(e->c, TALLY_ROW_SUMS, v, (weighting){e->units.scales[1], e->units.scales[0]}, sums,
+               sums + v.rows.length);
+    return fmin(dlai_largest_of(sums, v.rows.length), type_largest(DLA_F64));
 }
 
 /* A step. The powers are there once `counts` says so. */
@@ -31,6 +40,12 @@ static void halve(exponential *e, int times, int counts) {
     dlai_scale_by_power(e->c, e->a, -times);
     for (int i = 0; i < counts; i++)
         dlai_scale_by_power(e->c, e->powers[i], -2 * (i + 1) * times);
+}
+
+/* A step, until no entry has a larger exponent. */
+static void halve_below(exponential *e, int exponent) {
+    double largest = call_runs(e->c) ? dlai_largest_part(e->c, region_all(), e->a) : 0;
+    halve(e, largest > 0 ? (int)max64(0, ilogb(largest) - exponent) : 0, 0);
 }
 
 /* Cancellation can make the powers small while their rounding errors are not. So the error's first term is
@@ -54,16 +69,13 @@ static int halvings_for_rounding(const exponential *e, int degree) {
 /* A step. A matrix whose powers are much smaller than its norm's needs fewer squarings. */
 static void choose_scaling(exponential *e) {
     call *c = e->c;
-    double largest = call_runs(c) ? dlai_largest_part(c, region_all(), e->a) : 0;
-    int room = (type_is_single(e->a.type) ? 19 : 165) - ilogb((double)e->a.rows.length + 1);
-    e->squarings = 0;
-    halve(e, largest > 0 ? (int)max64(0, ilogb(largest) - room) : 0, 0);
+    halve_below(e, (type_is_single(e->a.type) ? 19 : 100) - ilogb((double)e->a.rows.length + 1));
     for (int i = 0; i < 3; i++)
         dlai_gemm(c, 1, i ? e->powers[i - 1] : e->a, i ? e->powers[0] : e->a, 0, e->powers[i]);
-    double size = fmax(pow(one_norm(e, e->powers[1]), 1.0 / 4), pow(one_norm(e, e->powers[2]), 1.0 / 6));
     e->degree = HIGH_DEGREE;
     if (call_prepares(c))
         return;
+    double size = fmax(pow(given_norm(e, e->powers[1]), 1.0 / 4), pow(given_norm(e, e->powers[2]), 1.0 / 6));
     size = largest_of_all(c->comm, size);
     if (size <= LOW_REACH && largest_of_all(c->comm, halvings_for_rounding(e, LOW_DEGREE)) == 0) {
         e->degree = LOW_DEGREE;
@@ -85,7 +97,7 @@ static void even_polynomial(const exponential *e, const double *b, view sum) {
         dlai_gemm(e->c, 1, e->powers[2], e->spare, 1, sum);
 }
 
-/* A step: r = I + 2 (V - U)^-1 U, in the spare matrix. */
+/* A step: r - I = 2 (V - U)^-1 U, in the spare matrix. */
 static void approximate(const exponential *e) {
     double b[HIGH_DEGREE + 1] = {1};
     for (int k = 1; k <= e->degree; k++)
@@ -95,7 +107,22 @@ static void approximate(const exponential *e) {
     dlai_gemm(e->c, 2, e->a, e->odd, 0, e->spare);
     view_add(e->c, -0.5, e->spare, 1, e->powers[1]);
     dlai_divide(e->c, e->divider, e->spare);
-    dlai_shift_diagonal(e->c, e->spare, 1, NULL);
+    if (call_runs(e->c))
+        dlai_block_fill(block_of_doubles(e->ones, e->a.rows.length), 1);
+}
+
+/* Adds the ones to the diagonal entries that have grown, or to all. Returns whether any are still apart. */
+static bool absorb_ones(const exponential *e, view x, bool all) {
+    int64_t n = x.rows.length;
+    if (dlai_largest_of(e->ones, n) == 0)
+        return false;
+    dlai_gather_diagonal(e->c, x, e->entries);
+    for (int64_t i = 0; i < n; i++) {
+        e->sums[i] = all || scalar_size(dlai_block_get(e->entries, i, 0)) > 0.5 ? e->ones[i] : 0;
+        e->ones[i] -= e->sums[i];
+    }
+    dlai_shift_diagonal(e->c, x, 0, e->sums);
+    return dlai_largest_of(e->ones, n) > 0;
 }
 
 /* A triangle's diagonal is known at every stage, which keeps the digits of a stiff problem's small entries.
@@ -105,8 +132,20 @@ static void restore_diagonal(const exponential *e, view x, int squarings_left) {
     for (span run = {0};
          call_runs(e->c) && e->diagonal.rows > 0 && dlai_next_diagonal_run(x, &run, &entries);)
         for (int64_t i = run.start; i < run.end; i++)
-            dlai_block_set(entries, i - run.start, 0,
-                           cexp(dlai_block_get(e->diagonal, i, 0) * ldexp(1, -squarings_left)));
+            if (e->ones[i] == 0)
+                dlai_block_set(entries, i - run.start, 0,
+                               cexp(dlai_block_get(e->diagonal, i, 0) * ldexp(1, -squarings_left)));
+}
+
+/* A step: (D + X)^2 = D + (D X + X D + X^2), where D has the ones that are apart. */
+static void square(const exponential *e, view x, int squarings_left, view result) {
+    bool apart = call_runs(e->c) && absorb_ones(e, x, false);
+    restore_diagonal(e, x, squarings_left);
+    if (apart) {
+        dlai_weigh(x, (weighting){e->ones, NULL}, false, result);
+        dlai_weigh(x, (weighting){NULL, e->ones}, true, result);
+    }
+    dlai_gemm(e->c, 1, x, x, apart, result);
 }
 
 /* A step. A lower triangle is transposed, so that the solve keeps its zeros. Returns whether it was. */
@@ -118,9 +157,13 @@ static bool load(exponential *e, view a) {
         max_across(e->c->comm, block_of_indices(has_entries, 2));
         e->diagonal.rows = has_entries[0] && has_entries[1] ? 0 : e->diagonal.rows;
     }
-    view_copy(e->c, has_entries[0] ? a : view_transpose(a), e->a);
+    a = has_entries[0] ? a : view_transpose(a);
+    view_copy(e->c, a, e->a);
     if (call_runs(e->c) && e->diagonal.rows > 0)
         dlai_gather_diagonal(e->c, e->a, e->diagonal);
+    halve_below(e, type_is_single(a.type) ? 100 : 450);
+    e->units.exponents[0] = e->squarings;
+    dlai_balance_by_scaling(&e->units, a, (view){0});
     return !has_entries[0];
 }
 
@@ -135,12 +178,15 @@ static void exponentiate(exponential *e, view a, const dla_matrix *result) {
     approximate(e);
     view x[] = {e->spare, e->odd};
     int k = 0;
-    restore_diagonal(e, x[0], e->squarings);
-    for (; k < (call_runs(c) ? e->squarings : 1) && call_proceeds(c, (8 + k) / products); k++) {
-        dlai_gemm(c, 1, x[k % 2], x[k % 2], 0, x[!(k % 2)]);
-        restore_diagonal(e, x[!(k % 2)], e->squarings - k - 1);
-    }
-    dlai_deliver(c, "the exponential", transposed ? view_transpose(x[k % 2]) : x[k % 2], result);
+    for (; k < (call_runs(c) ? e->squarings : 1) && call_proceeds(c, (8 + k) / products); k++)
+        square(e, x[k % 2], e->squarings - k, x[!(k % 2)]);
+    view power = x[k % 2];
+    if (call_runs(c))
+        absorb_ones(e, power, true);
+    restore_diagonal(e, power, 0);
+    if (call_runs(c) && e->units.is_scaled)
+        dlai_weigh(power, (weighting){e->units.scales[1], e->units.scales[0]}, false, power);
+    dlai_deliver(c, "the exponential", transposed ? view_transpose(power) : power, result);
 }
 
 dla_status dla_expm(const dla_matrix *a, dla_matrix *x) {
@@ -153,7 +199,12 @@ dla_status dla_expm(const dla_matrix *a, dla_matrix *x) {
     for (int i = 0; i < 6; i++)
         *matrices[i] = view_scratch_on(&c, a->view.grid, a->view.type, n, n);
     e.divider = dlai_divider_plan(&c, e.powers[1]);
+    e.entries = block_scratch(&c, a->view.type, n, 1);
     e.sums = dlai_call_scratch(&c, 3 * n, sizeof *e.sums);
+    e.units = (schur_form){&c, n, .a = e.a};
+    double **lists[] = {&e.ones, &e.units.scales[0], &e.units.scales[1]};
+    for (int i = 0; i < 3; i++)
+        *lists[i] = dlai_call_scratch(&c, n, sizeof(double));
     while (dlai_next_pass(&c))
         exponentiate(&e, a->view, x);
     return call_end_stages(&c);

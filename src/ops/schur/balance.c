@@ -1,6 +1,7 @@
 /* Balancing: a permutation that shows the eigenvalues that need no iteration, and a scaling by powers of two
  * that lowers the norm, and with it the rounding errors. */
 #include "dist/move/messages.h"
+#include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/schur/form.h"
 #include "ops/shared/diagonal.h"
@@ -81,19 +82,21 @@ static void add_sums(view a, double *sums) {
     }
 }
 
-/* 2^exponent, or as much of it as keeps a scale well within the range. */
-static double step_for(dla_type type, double scale, int exponent) {
-    int limit = type_is_single(type) ? 40 : 400;
-    return ldexp(1, (int)(max64(-limit, min64(limit, ilogb(scale) + exponent)) - ilogb(scale)));
+/* As much of the step as keeps a scale well within the range. */
+static double step_for(dla_type type, double scale, double step) {
+    double limit = type_is_single(type) ? 0x1p40 : 0x1p400;
+    return fmax(1 / limit / scale, fmin(limit / scale, step));
 }
 
 /* Osborne's step makes row i and column i equal in size. All take theirs at once, so each goes half of the
  * way. The diagonal counts, which stops it where it would spoil the vectors (James, Langou and Lowery, 2014).
+ * Steps of powers of two would stall on a long chain, such as a companion matrix.
  */
 static void similarity_steps(const schur_form *f, double *sums) {
     for (int64_t i = 0; i < f->n; i++) {
-        int gap = sums[i] > 0 && sums[f->n + i] > 0 ? ilogb(sums[i]) - ilogb(sums[f->n + i]) : 0;
-        sums[f->n + i] = step_for(f->a.type, f->scales[1][i], (gap + (gap > 0) - (gap < 0)) / 4);
+        double gap = sums[i] > 0 && sums[f->n + i] > 0 ? log2(sums[i]) - log2(sums[f->n + i]) : 0;
+        double step = fabs(gap) > 0.75 ? step_for(f->a.type, f->scales[1][i], exp2(gap / 4)) : 1;
+        sums[f->n + i] = fabs(step - 1) > 0.01 ? step : 1;
         sums[i] = 1 / sums[f->n + i];
     }
 }
@@ -104,18 +107,20 @@ static void equivalence_steps(const schur_form *f, int side, double *sums) {
     double *mine = sums + side * f->n, largest = dlai_largest_of(mine, f->n);
     for (int64_t i = 0; i < f->n; i++) {
         int gap = mine[i] > 0 ? ilogb(largest) - ilogb(mine[i]) : 0;
-        mine[i] = step_for(f->a.type, f->scales[side][i], gap > 2 ? gap : 0);
+        mine[i] = step_for(f->a.type, f->scales[side][i], power_of_two(gap > 2 ? gap : 0));
         sums[!side * f->n + i] = 1;
     }
 }
 
-void dlai_balance_by_scaling(schur_form *f) {
-    enum { MOST_STEPS = 200, MOST_PENCIL_STEPS = 8 };
+/* A step, which returns whether it has changed the matrices. A small one can afford more steps. */
+static bool find_scales(schur_form *f) {
     call *c = f->c;
     RELEASE_ON_RETURN(c);
     double *steps = dlai_call_scratch(c, 2 * f->n, sizeof *steps);
-    for (int k = 0, idle = 0;
-         call_runs(c) && idle <= has_b(f) && k < (has_b(f) ? MOST_PENCIL_STEPS : MOST_STEPS); k++) {
+    int64_t most =
+        has_b(f) ? 8 : 200 + (int64_t)fmin(10 * pow((double)f->n, 2), 0x1p24 / pow((double)f->n + 1, 2));
+    bool changed = false;
+    for (int k = 0, idle = 0; call_runs(c) && idle <= has_b(f) && k < most; k++) {
         dlai_block_fill(block_of_doubles(steps, 2 * f->n), 0);
         for (int of_b = 0; of_b <= has_b(f); of_b++)
             add_sums(of_b ? f->b : f->a, steps);
@@ -129,8 +134,28 @@ void dlai_balance_by_scaling(schur_form *f) {
             idle = steps[i] == 1 ? idle : 0;
             f->scales[i / f->n][i % f->n] *= steps[i];
         }
-        f->is_scaled = f->is_scaled || !idle;
+        changed = changed || !idle;
         for (int of_b = 0; of_b <= has_b(f) && !idle; of_b++)
             dlai_weigh(of_b ? f->b : f->a, (weighting){steps, steps + f->n}, false, of_b ? f->b : f->a);
+    }
+    return changed;
+}
+
+/* The scales become powers of two, which are applied to the given entries without rounding. */
+void dlai_balance_by_scaling(schur_form *f, view a, view b) {
+    for (int i = 0; i < 2 && call_runs(f->c); i++)
+        dlai_block_fill(block_of_doubles(f->scales[i], f->n), 1);
+    if (!find_scales(f))
+        return;
+    for (int64_t i = 0; i < f->n; i++) {
+        f->scales[1][i] = exp2(round(log2(f->scales[1][i])));
+        f->scales[0][i] = has_b(f) ? f->scales[0][i] : 1 / f->scales[1][i];
+        f->is_scaled = f->is_scaled || f->scales[0][i] != 1 || f->scales[1][i] != 1;
+    }
+    for (int of_b = 0; of_b <= has_b(f); of_b++) {
+        view m = of_b ? f->b : f->a;
+        view_copy(f->c, of_b ? b : a, m);
+        dlai_scale_by_power(f->c, m, -f->exponents[of_b]);
+        dlai_weigh(m, (weighting){f->scales[0], f->scales[1]}, false, m);
     }
 }

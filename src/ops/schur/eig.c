@@ -5,6 +5,7 @@
 #include "ops/schur/vectors.h"
 #include "ops/shared/scan.h"
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct problem {
     call *c;
@@ -46,7 +47,9 @@ static bool check_options(call *c, dla_eig_options *o, int64_t n) {
         return REFUSE(c, "the target is not finite");
     if (target != 0 && o->order != DLA_BY_DISTANCE)
         return REFUSE(c, "a target is set, but the order is not DLA_BY_DISTANCE");
-    if (o->first < 0 || o->count < 0 || o->count > n - o->first)
+    if (o->first < 0 || o->first > n)
+        return REFUSE(c, "first is %" PRI_INDEX ", and the matrix has %" PRId64 " eigenvalues", o->first, n);
+    if (o->count < 0 || o->count > n - o->first)
         return REFUSE(
             c, "%" PRId64 " eigenvalues from number %" PRI_INDEX " on are not among the matrix's %" PRId64,
             o->count, o->first, n);
@@ -104,6 +107,7 @@ typedef struct selection {
     int32_t *places; /* where the vectors stand among those, in the sorted order */
     int32_t *lists;
     double *conditions;
+    bool *flawed; /* the balanced vectors, and then those that replace them */
 } selection;
 
 static selection selection_scratch(call *c, int64_t n, int64_t count) {
@@ -113,6 +117,7 @@ static selection selection_scratch(call *c, int64_t n, int64_t count) {
     s.places = dlai_call_scratch(c, count, sizeof(int32_t));
     s.lists = dlai_call_scratch(c, 2 * n, sizeof(int32_t));
     s.conditions = dlai_call_scratch(c, count, sizeof(double));
+    s.flawed = dlai_call_zeros(c, 2 * count, sizeof(bool));
     return s;
 }
 
@@ -134,30 +139,57 @@ static void select_values(const schur_form *f, const dla_eig_options *o, const s
     }
 }
 
-/* Returns whether the vectors are good. */
-static bool find_vectors(const problem *p, const schur_form *f, const selection *s, bool verifies) {
-    call *c = p->c;
-    vector_request r = {p->a->view,
-                        p->b ? p->b->view : (view){0},
-                        p->options.count,
-                        s->chosen,
-                        s->lists,
-                        .conditions = p->conditions ? s->conditions : NULL,
-                        .verifies = verifies};
-    bool sound = false;
-    while (dlai_next_pass(c)) {
-        for (int side = 0; side < 2; side++)
-            if (p->outputs[side].matrix && dlai_may_write(c, p->outputs[side].matrix))
-                r.outputs[side] = view_cols(p->outputs[side].matrix->view, 0, r.count);
-        sound = call_begins_stage(c, 1) && dlai_eigenvectors(f, &r);
-        for (int side = 0; side < 2 && sound; side++)
-            if (r.outputs[side].grid)
-                dlai_permute_rows(c, s->places, false, view_transpose(r.outputs[side]));
-    }
-    return sound;
+static view output_of(const problem *p, int side) {
+    const dla_matrix *output = p->outputs[side].matrix;
+    return output && dlai_may_write(p->c, output) ? view_cols(output->view, 0, p->options.count) : (view){0};
 }
 
-/* Scaling nearly always helps. Where it leaves large residuals, the problem is solved again without. */
+/* Completes the request. Returns whether it has found a flaw. */
+static bool find_vectors(const problem *p, const schur_form *f, const selection *s, vector_request r) {
+    r.a = p->a->view;
+    r.b = p->b ? p->b->view : (view){0};
+    r.count = p->options.count;
+    r.chosen = s->chosen;
+    r.lists = s->lists;
+    r.conditions = p->conditions ? s->conditions : NULL;
+    while (dlai_next_pass(p->c)) {
+        for (int side = 0; side < 2; side++)
+            r.outputs[side] = output_of(p, side);
+        if (call_begins_stage(p->c, 1))
+            dlai_eigenvectors(f, &r);
+    }
+    return call_ok(p->c) && r.flawed && memchr(r.flawed, true, (size_t)r.count);
+}
+
+static bool decompose(const problem *p, schur_form *f, bool scaling) {
+    return dlai_schur_compute(f, p->a->view, p->b ? p->b->view : (view){0}, scaling, f->parts ? 0.85 : 1) &&
+           dlai_schur_values(f, NULL, NULL, NULL);
+}
+
+/* Balancing has spoilt some vectors. The form without it gives others, for the same eigenvalues, which are
+ * nearly always the better ones. If they turn out to be spoilt too, that form gives all results. */
+static void mend_vectors(const problem *p, schur_form *f, const selection *s) {
+    RELEASE_ON_RETURN(p->c);
+    schur_form plain = *f;
+    plain.values = dlai_call_zeros(p->c, f->n, sizeof *plain.values);
+    eigenvalue *shifts = dlai_call_scratch(p->c, f->n, sizeof *shifts);
+    if (!decompose(p, &plain, false))
+        return;
+    for (int64_t i = 0; i < f->n; i++) {
+        shifts[i] = f->values[i];
+        shifts[i].alpha *=
+            ldexp(1, f->exponents[0] - f->exponents[1] - plain.exponents[0] + plain.exponents[1]);
+    }
+    if (!find_vectors(
+            p, &plain, s,
+            (vector_request){.flawed = s->flawed + p->options.count, .values = shifts, .wanted = s->flawed}))
+        return;
+    plain.values = memcpy(f->values, plain.values, (size_t)f->n * sizeof *f->values);
+    *f = plain;
+    select_values(f, &p->options, s);
+    find_vectors(p, f, s, (vector_request){0});
+}
+
 static dla_status solve(problem *p, dla_scalar *alphas, double *betas) {
     call *c = p->c;
     if (!call_ok(c) || !check_problem(p))
@@ -167,16 +199,17 @@ static dla_status solve(problem *p, dla_scalar *alphas, double *betas) {
     schur_form f = dlai_schur_plan(c, p->a->view, p->b, has_vectors ? FORM_AND_VECTORS : VALUES_ALONE);
     selection s = selection_scratch(c, f.n, p->options.count);
     dlai_stages_begin("eig");
-    bool is_regular = false;
-    for (bool scaling = !p->options.no_balancing;
-         dlai_schur_compute(&f, p->a->view, p->b ? p->b->view : (view){0}, scaling, has_vectors ? 0.85 : 1) &&
-         dlai_schur_values(&f, NULL, NULL, NULL);
-         scaling = false) {
-        is_regular = is_regular || dlai_zero_pairs(&f) == 0;
-        select_values(&f, &p->options, &s);
-        if (!has_vectors || find_vectors(p, &f, &s, f.is_scaled && is_regular) || !call_ok(c))
-            break;
-    }
+    if (!decompose(p, &f, !p->options.no_balancing))
+        return call_end_stages(c);
+    bool is_regular = dlai_zero_pairs(&f) == 0;
+    select_values(&f, &p->options, &s);
+    if (has_vectors &&
+        find_vectors(p, &f, &s, (vector_request){.flawed = f.is_scaled && is_regular ? s.flawed : NULL}))
+        mend_vectors(p, &f, &s);
+    while (has_vectors && dlai_next_pass(c))
+        for (int side = 0; side < 2; side++)
+            if (output_of(p, side).grid)
+                dlai_permute_rows(c, s.places, false, view_transpose(output_of(p, side)));
     if (call_ok(c)) {
         dlai_schur_values(&f, s.sorted, alphas, betas);
         for (int64_t i = 0; i < p->options.count && p->conditions; i++)

@@ -145,7 +145,7 @@ static void load_balanced(stages *s) {
     schur_form *f = s->f;
     dlai_schur_load(f, s->a, s->b);
     if (s->scaling)
-        dlai_balance_by_scaling(f);
+        dlai_balance_by_scaling(f, s->a, s->b);
     for (int of_b = 0; of_b <= has_b(f) && f->is_scaled; of_b++)
         normalize(f, of_b);
     s->rows = has_b(f) ? (span){0, f->n} : dlai_balance_by_permuting(f, s->order);
@@ -153,13 +153,15 @@ static void load_balanced(stages *s) {
     f->noise = 2 * unit_roundoff(rest.type) * dlai_norm(f->c, DLA_NORM_FROBENIUS, GENERAL, rest);
 }
 
-/* A step, which returns whether LAPACK has made the form. If it fails, the matrices are loaded again. */
+/* A step, which returns whether LAPACK has made the form. If it fails, the matrices are loaded again. It does
+ * not look for B's null space, and so would make some infinite eigenvalues finite. */
 static bool try_lapack(stages *s) {
     schur_form *f = s->f;
     call *c = f->c;
     RELEASE_ON_RETURN(c);
     lapack_routine routine = has_b(f) ? LAPACK_GGES3 : LAPACK_GEES;
-    if (!lapack_serves_stage(c, f->a, (demands){.indexed = f->a.ld * f->n}))
+    if (!lapack_serves_stage(c, f->a, (demands){.indexed = f->a.ld * f->n}) ||
+        (has_b(f) && dlai_b_may_be_singular(f)))
         return false;
     block work = workspace_scratch(c, routine, f->a);
     if (call_prepares(c))

@@ -70,13 +70,16 @@ int64_t dlai_zero_pairs(const schur_form *f);
 bool dlai_check_regular(const schur_form *f);
 
 /* Steps that make rows and columns alike in size, and that permute a single matrix so that it is triangular
- * beyond the returned rows. Row i was row order[i]. */
-void dlai_balance_by_scaling(schur_form *f);
+ * beyond the returned rows. The first takes the matrices that were loaded. Row i was row order[i]. */
+void dlai_balance_by_scaling(schur_form *f, view a, view b);
 span dlai_balance_by_permuting(schur_form *f, int32_t *order);
 
 /* A step, as gehrd within those rows and columns. Every rank gets tau, which has one entry less. It returns
  * false if it is cancelled. */
 bool dlai_hessenberg(call *c, view a, span rows, block tau);
+
+/* A step, on a copy of B. */
+bool dlai_b_may_be_singular(const schur_form *f);
 
 /* Makes A Hessenberg and B triangular. */
 bool dlai_hessenberg_triangular(schur_form *f);

@@ -68,14 +68,24 @@ static void transform_columns(const reducer *r, int64_t first, view v, block tau
         reflect_on_right(f->c, v, tau, columns_from(targets[i], first));
 }
 
-static bool may_be_singular(const reducer *r) {
-    view b = trailing(r->f->b, r->done);
-    block diagonal = block_rows(r->tau, 0, b.rows.length);
-    dlai_gather_diagonal(r->f->c, b, diagonal);
+/* From the triangle of B's QR factors, or a trailing part of it. */
+static bool may_be_singular(const schur_form *f, view r, block room) {
+    block diagonal = block_rows(room, 0, r.rows.length);
+    dlai_gather_diagonal(f->c, r, diagonal);
     for (int64_t i = 0; i < diagonal.rows; i++)
-        if (scalar_size(dlai_block_get(diagonal, i, 0)) <= sqrt(unit_roundoff(b.type)) * r->f->norms[1])
+        if (scalar_size(dlai_block_get(diagonal, i, 0)) <= sqrt(unit_roundoff(room.type)) * f->norms[1])
             return true;
     return false;
+}
+
+bool dlai_b_may_be_singular(const schur_form *f) {
+    call *c = f->c;
+    RELEASE_ON_RETURN(c);
+    view factors = view_scratch(c, f->b, f->b.rows, f->b.cols);
+    block tau = block_scratch(c, f->b.type, f->n, 1);
+    view_copy(c, f->b, factors);
+    dlai_geqrf(c, factors, tau, &(progress_state){0});
+    return call_runs(c) && may_be_singular(f, factors, tau);
 }
 
 /* From B^H P = Q R, whose last rows are negligible: B Q then ends in so many columns of zeros. */
@@ -199,7 +209,8 @@ bool dlai_hessenberg_triangular(schur_form *f) {
     r.stage = dlai_freeze_stage();
     while (dlai_next_pass(c))
         triangularize_b(&r, 0);
-    for (int64_t nullity = 1; nullity > 0 && call_ok(c) && may_be_singular(&r) && takes_pass(&r);) {
+    for (int64_t nullity = 1;
+         nullity > 0 && call_ok(c) && may_be_singular(f, trailing(f->b, r.done), r.tau) && takes_pass(&r);) {
         nullity = find_nullity(&r);
         if (nullity > 0)
             split_off_null_space(&r, nullity);

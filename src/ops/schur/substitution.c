@@ -8,25 +8,34 @@
 #include "dist/move/spread.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/methods.h"
+#include "ops/shared/weights.h"
 
 typedef struct substitution {
     const schur_form *f;
     bool left;
-    span rows;     /* beyond which all the vectors are zero */
-    view x;        /* it has all rows */
-    int64_t width; /* of a vector */
+    const eigenvalue *shifts; /* unless NULL, X is a right-hand side, and these take the eigenvalues' place */
+    span rows;                /* beyond which all the vectors are zero */
+    view x;                   /* it has all rows */
+    int64_t width;            /* of a vector */
     eigenvector *mine;
     spread panels[2];
     block diagonals[2], solved, weighted; /* room */
     dla_scalar *work;
 } substitution;
 
-static eigenvector eigenvector_at(const schur_form *f, bool left, int64_t row) {
-    eigenvalue v = f->values[row];
+static eigenvector eigenvector_at(const substitution *s, int64_t row) {
+    const schur_form *f = s->f;
+    eigenvalue v = (s->shifts ? s->shifts : f->values)[row];
     double ulp = 2 * unit_roundoff(f->a.type), size = has_b(f) ? scalar_size(v.alpha) + v.beta : 1;
     size = size > 0 ? size : 1;
-    double least = has_b(f) ? ulp : fmax(ulp * scalar_size(v.alpha), type_smallest(f->a.type) / ulp);
-    return (eigenvector){(left ? conj(v.alpha) : v.alpha) / size, v.beta / size, least, row};
+    eigenvector x = {(s->left ? conj(v.alpha) : v.alpha) / size, v.beta / size, .row = row};
+    x.least = has_b(f) ? ulp : fmax(ulp * scalar_size(v.alpha), type_smallest(f->a.type) / ulp);
+    if (s->shifts) { /* pivots that are noise become alike, which keeps a multiple eigenvalue's vectors apart
+                      */
+        x.least = fmax(x.least, ulp * (x.beta * f->norms[0] + scalar_size(x.alpha) * f->norms[1]));
+        x.row = s->left ? -1 : f->n;
+    }
+    return x;
 }
 
 /* This process's vectors that are not zero in those rows. */
@@ -111,8 +120,9 @@ static void run(substitution *s, const int32_t *listed) {
     const schur_form *f = s->f;
     int64_t size = f->a.rows.block, first = s->rows.start / size, end = ceil_div(s->rows.end, size);
     for (int64_t j = 0; j < axis_count(s->x.cols); j += s->width)
-        s->mine[j / s->width] = eigenvector_at(f, s->left, listed[axis_global(s->x.cols, j) / s->width]);
-    dlai_block_fill(view_local(s->x), 0);
+        s->mine[j / s->width] = eigenvector_at(s, listed[axis_global(s->x.cols, j) / s->width]);
+    if (!s->shifts)
+        dlai_block_fill(view_local(s->x), 0);
     for (int64_t k = 0; k < end - first; k++) {
         int64_t top = size * (s->left ? first + k : end - 1 - k);
         span rows = {max64(s->rows.start, cut_at(f->values, f->n, top)),
@@ -152,13 +162,42 @@ void dlai_multiply_batch(const schur_form *f, view m, view x, view result) {
     view_copy(f->c, sum, result);
 }
 
+/* A step. */
+static view vectors_scratch(const schur_form *f, int64_t count) {
+    int64_t width = columns_per_vector(f->a.type),
+            together = width * ceil_div(count, 2 * (int64_t)f->a.cols.procs);
+    return view_scratch(f->c, f->a, f->a.rows, grid_axis(f->a.grid, OVER_COLS, count * width, together, 0));
+}
+
+/* A step. */
+static void transform_back(const substitution *s, view result) {
+    dlai_multiply_batch(s->f, view_cols(s->left ? left_vectors(s->f) : s->f->z, s->rows.start, s->rows.end),
+                        view_rows(s->x, s->rows.start, s->rows.end), result);
+}
+
 void dlai_schur_vectors(const schur_form *f, bool left, int64_t count, const int32_t *rows, view result) {
     RELEASE_ON_RETURN(f->c);
-    substitution s = {f, left, .width = columns_per_vector(f->a.type)};
+    substitution s = {f, left, .x = vectors_scratch(f, count), .width = columns_per_vector(f->a.type)};
     s.rows = left ? (span){rows[0], f->n} : (span){0, rows[count - 1] + f->values[rows[count - 1]].order};
-    int64_t together = s.width * ceil_div(count, 2 * (int64_t)f->a.cols.procs);
-    s.x = view_scratch(f->c, f->a, f->a.rows, grid_axis(f->a.grid, OVER_COLS, count * s.width, together, 0));
     substitute(&s, rows);
-    dlai_multiply_batch(f, view_cols(left ? left_vectors(f) : f->z, s.rows.start, s.rows.end),
-                        view_rows(s.x, s.rows.start, s.rows.end), result);
+    transform_back(&s, result);
+}
+
+/* A solve with the adjoint and one with beta A - alpha B turn a random vector into its least singular one. */
+void dlai_nearest_vectors(const schur_form *f, bool left, const eigenvalue *values, int64_t count,
+                          const int32_t *rows, view result) {
+    RELEASE_ON_RETURN(f->c);
+    view x = vectors_scratch(f, count);
+    int64_t width = columns_per_vector(x.type);
+    if (call_runs(f->c))
+        dlai_fill_random(&(dla_matrix){.view = x}, (uint64_t)rows[0]);
+    for (int64_t j = 0; j < count && width == 2 && call_runs(f->c); j++)
+        if (values[rows[j]].order == 1)
+            dlai_block_fill(view_local(view_cols(x, 2 * j + 1, 2 * j + 2)), 0);
+    for (int last = 0; last < 2; last++) {
+        substitution s = {f, left == last, values, {0, f->n}, x, .width = width};
+        substitute(&s, rows);
+        if (last)
+            transform_back(&s, result);
+    }
 }

@@ -8,15 +8,13 @@
 #include "ops/schur/substitution.h"
 #include "ops/shared/weights.h"
 
-/* A residual may be so many rounding errors of the Frobenius norm. */
-static const double RESIDUAL = 16;
-
 /* Sums over a vector's rows. The last two are y^H A x and y^H B x. */
 enum { SQUARES, RESIDUALS = SQUARES + 2, PRODUCTS = RESIDUALS + 2, SUMS = PRODUCTS + 2 };
 
 typedef struct batch {
     const schur_form *f;
     const vector_request *r;
+    const eigenvalue *values;
     span chosen;
     int64_t count;    /* of diagonal blocks: a real matrix's pair has one vector */
     int32_t *blocks;  /* their rows */
@@ -49,7 +47,7 @@ static void unpack(const batch *k, view packed, view vectors) {
             block_copy(from, to);
             continue;
         }
-        bool second = k->f->values[k->r->chosen[k->chosen.start + j]].order == 0;
+        bool second = k->values[k->r->chosen[k->chosen.start + j]].order == 0;
         block_copy(column_at(from, 0), column_parts(to, false));
         dlai_block_add(second ? -1 : 1, column_at(from, 1), 0, column_parts(to, true));
     }
@@ -69,7 +67,7 @@ static void unbalance(const batch *k, int side, view packed) {
 /* Of A x or of B x in a residual that is relative to the matrices' norms. */
 static dla_scalar coefficient(const batch *k, int side, bool of_b, int64_t j) {
     const schur_form *f = k->f;
-    eigenvalue v = f->values[k->r->chosen[k->chosen.start + j]];
+    eigenvalue v = k->values[k->r->chosen[k->chosen.start + j]];
     long double ratio = ldexpl(1, f->exponents[0] - f->exponents[1]);
     long double size =
         v.beta * f->given_norms[0] + cabs(v.alpha) * ratio * (has_b(f) ? f->given_norms[1] : 1);
@@ -83,8 +81,8 @@ static dla_scalar coefficient(const batch *k, int side, bool of_b, int64_t j) {
 static void examine(const batch *k, int side, view packed) {
     const schur_form *f = k->f;
     RELEASE_ON_RETURN(f->c);
-    bool multiplies = k->r->verifies || has_b(f), for_conditions = side == RIGHT_VECTORS && k->r->conditions;
-    view residuals = k->r->verifies ? complex_scratch(k) : (view){0};
+    bool multiplies = k->r->flawed || has_b(f), for_conditions = side == RIGHT_VECTORS && k->r->conditions;
+    view residuals = k->r->flawed ? complex_scratch(k) : (view){0};
     view images = multiplies ? complex_scratch(k) : (view){0};
     view packed_images = multiplies ? slab_scratch(k, packed.type, packed.cols.length) : (view){0};
     for (int of_b = !multiplies; of_b < 2; of_b++) {
@@ -96,10 +94,10 @@ static void examine(const batch *k, int side, view packed) {
             unpack(k, packed_images, images);
         block mine = view_local(is_identity ? k->vectors[side] : images);
         for (int64_t j = 0; j < mine.cols && call_runs(f->c); j++) {
-            if (k->r->verifies)
+            if (k->r->flawed)
                 dlai_block_add(coefficient(k, side, of_b, j), column_at(mine, j), of_b,
                                column_at(view_local(residuals), j));
-            if (k->r->verifies && of_b)
+            if (k->r->flawed && of_b)
                 dlai_block_set(k->sums, RESIDUALS + side, j,
                                dlai_block_sum_squares(column_at(view_local(residuals), j), 1));
             if (for_conditions && (of_b || has_b(f)))
@@ -116,7 +114,10 @@ static void find_side(const batch *k, int side) {
     call *c = k->f->c;
     RELEASE_ON_RETURN(c);
     view packed = slab_scratch(k, k->f->a.type, k->count * columns_per_vector(k->f->a.type));
-    dlai_schur_vectors(k->f, side == LEFT_VECTORS, k->count, k->blocks, packed);
+    if (k->r->values)
+        dlai_nearest_vectors(k->f, side == LEFT_VECTORS, k->values, k->count, k->blocks, packed);
+    else
+        dlai_schur_vectors(k->f, side == LEFT_VECTORS, k->count, k->blocks, packed);
     if (call_runs(c)) {
         unbalance(k, side, packed);
         unpack(k, packed, k->vectors[side]);
@@ -124,7 +125,7 @@ static void find_side(const batch *k, int side) {
         for (int64_t j = 0; j < mine.cols; j++)
             dlai_block_set(k->sums, SQUARES + side, j, pow(dlai_block_nrm2(column_at(mine, j)), 2));
     }
-    if (k->r->verifies || (side == RIGHT_VECTORS && k->r->conditions))
+    if (k->r->flawed || (side == RIGHT_VECTORS && k->r->conditions))
         examine(k, side, packed);
 }
 
@@ -160,31 +161,44 @@ static void normalize(const batch *k, int side) {
     }
 }
 
-/* Sets the condition numbers, and returns whether the residuals are small. */
-static bool conclude(const batch *k) {
+static bool is_wanted(const batch *k, int64_t j) {
+    return !k->r->wanted || k->r->wanted[k->chosen.start + j];
+}
+
+/* The next run of the batch's vectors that are wanted. */
+static span next_wanted(const batch *k, int64_t start) {
+    span run = {start, start};
+    for (; run.end < span_length(k->chosen) && (is_wanted(k, run.end) || run.start == run.end); run.end++)
+        run.start += !is_wanted(k, run.end);
+    return run;
+}
+
+/* Sets the condition numbers and the flaws. Inverse iteration has the errors of two forms. */
+static void conclude(const batch *k) {
     sum_across(k->f->c->comm, k->sums);
-    bool sound = true;
+    double limit = (k->r->values ? 2 : 1) * (16 + sqrt((double)k->f->n)) * unit_roundoff(k->f->a.type);
     for (int64_t j = 0; j < k->sums.cols; j++) {
-        for (int side = 0; side < 2; side++)
-            sound = sound && root_of_sum(k, RESIDUALS + side, j) <=
-                                 RESIDUAL * unit_roundoff(k->f->a.type) * root_of_sum(k, SQUARES + side, j);
+        if (!is_wanted(k, j))
+            continue;
+        for (int side = 0; side < 2 && k->r->flawed; side++)
+            k->r->flawed[k->chosen.start + j] |=
+                !(root_of_sum(k, RESIDUALS + side, j) <= limit * root_of_sum(k, SQUARES + side, j));
         if (k->r->conditions)
             k->r->conditions[k->chosen.start + j] = root_of_sum(k, SQUARES, j) *
                                                     root_of_sum(k, SQUARES + 1, j) /
                                                     hypot(cabs(dlai_block_get(k->sums, PRODUCTS, j)),
                                                           cabs(dlai_block_get(k->sums, PRODUCTS + 1, j)));
     }
-    return sound || !k->r->verifies;
 }
 
 /* A step. */
-static bool find_batch(batch *k) {
+static void find_batch(batch *k) {
     call *c = k->f->c;
     RELEASE_ON_RETURN(c);
     k->count = 0;
     for (int64_t j = 0; j < span_length(k->chosen); j++) {
         int32_t row = k->r->chosen[k->chosen.start + j];
-        row -= k->f->values[row].order == 0;
+        row -= k->values[row].order == 0;
         if (j == 0 || row != k->blocks[k->count - 1])
             k->blocks[k->count++] = row;
         k->sources[j] = (int32_t)k->count - 1;
@@ -198,26 +212,31 @@ static bool find_batch(batch *k) {
             find_side(k, side);
         }
     }
-    if (call_runs(c) && !conclude(k))
-        return false;
+    if (call_runs(c))
+        conclude(k);
     for (int side = 0; side < 2; side++) {
-        if (k->r->outputs[side].grid && call_runs(c))
+        if (!k->r->outputs[side].grid)
+            continue;
+        if (call_runs(c))
             normalize(k, side);
-        if (k->r->outputs[side].grid)
-            view_copy(c, k->vectors[side], view_cols(k->r->outputs[side], k->chosen.start, k->chosen.end));
+        view output = view_cols(k->r->outputs[side], k->chosen.start, k->chosen.end);
+        for (span run = next_wanted(k, 0); run.start < run.end; run = next_wanted(k, run.end))
+            view_copy(c, view_cols(k->vectors[side], run.start, run.end),
+                      view_cols(output, run.start, run.end));
     }
-    return true;
 }
 
 bool dlai_eigenvectors(const schur_form *f, const vector_request *r) {
-    int64_t most = max64(2 * dlai_tuning.schur_block, f->n / (r->verifies || r->conditions ? 32 : 16));
-    batch k = {f, r, .blocks = r->lists, .sources = r->lists + r->count};
+    int64_t most = max64(2 * dlai_tuning.schur_block, f->n / (r->flawed || r->conditions ? 32 : 16));
+    batch k = {f, r, r->values ? r->values : f->values, .blocks = r->lists, .sources = r->lists + r->count};
     for (; k.chosen.end < r->count;) {
         k.chosen = (span){k.chosen.end, min64(r->count, k.chosen.end + most)};
-        if (k.chosen.end < r->count && f->values[r->chosen[k.chosen.end]].order == 0)
+        if (k.chosen.end < r->count && k.values[r->chosen[k.chosen.end]].order == 0)
             k.chosen.end++;
-        if (!call_proceeds(f->c, (double)k.chosen.start / (double)r->count) || !find_batch(&k))
+        if (!call_proceeds(f->c, (double)k.chosen.start / (double)r->count))
             return false;
+        if (span_length(next_wanted(&k, 0)) > 0)
+            find_batch(&k);
     }
     return true;
 }

@@ -12,8 +12,13 @@ typedef struct vector_request {
     int32_t *lists;        /* room for 2 count, from before the passes */
     view outputs[2];       /* complex; either may be absent */
     double *conditions;    /* or NULL */
-    bool verifies;         /* the residuals */
+    bool *flawed;          /* unless NULL, gets those whose residual is beyond what rounding explains */
+
+    /* Eigenvalues from another form, to whose rows `chosen` then refers, and those whose results are to be
+     * replaced. Else both are NULL. */
+    const eigenvalue *values;
+    const bool *wanted;
 } vector_request;
 
-/* A step. Returns false if it is cancelled, or if a residual is beyond what rounding explains. */
+/* A step. Returns false if it is cancelled. */
 bool dlai_eigenvectors(const schur_form *f, const vector_request *r);

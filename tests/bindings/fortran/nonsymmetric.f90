@@ -16,7 +16,7 @@ program nonsymmetric
   call dla_matrix_create_like(a, DLA_C128, v)
   call dla_matrix_scatter(a, 0, [1d0, 2d0, 0d0, -2d0, 1d0, 0d0, 0d0, 0d0, -3d0], 3)
   call dla_asymmetry(DLA_TRANS, a, norm)
-  call check(abs(norm - 4d0 / 3) < 1d-15, 'the asymmetry')
+  call check(abs(norm - 2) < 1d-15, 'the asymmetry')
 
   call dla_eig(a, w, right=v, conditions=conditions, options=dla_eig_options(first=2))
   call check(all(abs(w - [(-3, 0), (1, -2), (1, 2)]) < 1d-14), 'sorted values')

@@ -80,7 +80,7 @@ TEST_ON(schur, workspace_on_a_thousand_ranks, 1) {
         f.values = values;
         CHECK(dlai_schur_iterate(&f));
         CHECK(dlai_eigenvectors(
-            &f, &(vector_request){a, .count = ORDER, rows, rows + ORDER, {v, v}, .verifies = true}));
+            &f, &(vector_request){a, .count = ORDER, rows, rows + ORDER, {v, v}, .flawed = &(bool){0}}));
         double shares = shares_taken(&it, type);
         CHECK_THAT(shares > 2 && shares <= 3, "rank %d takes %.2f shares", rank, shares);
     }

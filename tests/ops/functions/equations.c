@@ -77,6 +77,27 @@ TEST(equations, badly_scaled) {
     }
 }
 
+/* Masses on springs, whose covariance is that of equipartition. With no damping it has none. */
+TEST(equations, light_damping) {
+    int64_t m = 30;
+    for (int damped = 0; damped < 2; damped++) {
+        double damping = damped * 1e-4;
+        dense a = dense_constant(2 * m, 2 * m, 0), c = dense_constant(2 * m, 2 * m, 0);
+        for (int64_t i = 0; i < m; i++) {
+            for (int64_t j = max64(0, i - 1); j < min64(m, i + 2); j++)
+                AT(a, m + i, j) = i == j ? -2 : 1;
+            AT(a, i, m + i) = 1;
+            AT(a, m + i, m + i) = -damping;
+            AT(c, m + i, m + i) = -2e-4;
+        }
+        dla_matrix *x = place(NULL, DLA_F32, c);
+        CHECK(dla_lyapunov(DLA_CONTINUOUS, place(NULL, DLA_F32, a), x, x) ==
+              (damped ? DLA_OK : DLA_ERR_SINGULAR));
+        for (int64_t i = m; i < 2 * m && damped; i++)
+            CHECK_BELOW(cabs(AT(values_of(x), i, i) - 1), 0.05);
+    }
+}
+
 TEST(equations, rotation) {
     for (dla_type type = DLA_F32; type <= DLA_C128; type++) {
         dense x = solve(type, DLA_DISCRETE, dense_of(2, (double[]){0, 0.5, -0.5, 0}), NULL,

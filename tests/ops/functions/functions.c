@@ -45,6 +45,29 @@ TEST(functions, exponential) {
     }
 }
 
+/* In other units it is the same; and a fast decay does not swamp a slow one. */
+TEST(functions, badly_scaled_exponential) {
+    SWEEP (12) {
+        dla_type type = draw_type();
+        int64_t n = draw(2, 30), bits = draw(10, type_is_single(type) ? 60 : 300);
+        dense a = with_norm(type, dense_random(type, n, n), 3), expected = exponential_of(a);
+        EACH (a, i, j)
+            AT(a, i, j) *= ldexp(1, (int)(bits * i / n - bits * j / n));
+        dense x = apply(dla_expm, type, a);
+        EACH (x, i, j)
+            AT(x, i, j) /= ldexp(1, (int)(bits * i / n - bits * j / n));
+        check_relative(type, x, expected, 4);
+        x = apply(dla_expm, type, dense_of(2, (double[]){-0x1p70, 1, 1, -1}));
+        CHECK_BELOW(cabs(AT(x, 1, 1) - exp(-1)) / epsilon_of(type), THRESHOLD);
+    }
+
+    /* Balanced, this one is tiny, but its far entries need the squarings. */
+    dense chain = dense_constant(60, 60, 0);
+    EACH (chain, i, j)
+        AT(chain, i, j) = i + 1 == j ? 30 : (i == j + 1) * 1e-20;
+    check_relative(DLA_F64, apply(dla_expm, DLA_F64, chain), exponential_of(chain), 30);
+}
+
 /* Eigenvalues in the right half plane, some of them small; or anywhere in a complex matrix. */
 static dense draw_rootable(dla_type type, int64_t n) {
     if (type == DLA_C128 && draw(0, 1))

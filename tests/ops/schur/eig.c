@@ -138,17 +138,23 @@ TEST(eig, singular_pencil) {
     }
 }
 
-/* With k constraints, 2 k eigenvalues are infinite, and not just large. */
+/* With k constraints, 2 k eigenvalues are infinite, and not just large, wherever they are moved. */
 TEST(eig, infinite) {
     SWEEP (10) {
         dla_type type = draw_type();
-        int64_t n = draw(3, 60), k = draw(1, n / 3);
+        int64_t n = sweep_case ? draw(3, 60) : 100, k = draw(1, n / 3);
         dense a = dense_random(type, n, n), b = dense_identity(n);
         EACH (dense_constant(k, k, 0), i, j)
             AT(a, i, j) = AT(b, i, j) = 0;
-        avoid_lapack(draw(0, 2));
+        avoid_lapack(sweep_case % 2);
         eigensystem e = check_eig(type, a, &b, (dla_eig_options){0});
         CHECK(e.status == DLA_OK && e.beta[n - 2 * k - 1] > 0 && e.beta[n - 2 * k] == 0);
+        dla_region where = (dla_region)draw(DLA_LEFT_HALF_PLANE, DLA_OUTSIDE_UNIT_CIRCLE);
+        CHECK(check_qz(type, a, b, where, e.alpha, e.beta) == DLA_OK);
+        int64_t zeros = 0;
+        for (int64_t i = 0; i < n; i++)
+            zeros += e.beta[i] == 0;
+        CHECK(zeros == 2 * k);
     }
 }
 
@@ -178,6 +184,33 @@ TEST(eig, balancing) {
                                : i < j ? AT(core, i, j)
                                        : (i == j + 1) * 0x1p-20;
         check_eig(type, spoilt, NULL, (dla_eig_options){0});
+    }
+}
+
+/* Only balancing finds the small roots, and it spoils the large ones' vectors. Twins have independent
+ * vectors. */
+TEST(eig, graded_roots) {
+    SWEEP (12) {
+        dla_type type = draw_type();
+        int64_t bits = draw(1, 3), degree = type_is_single(type) ? 8 - bits : 24 - 4 * bits;
+        int64_t twins = draw(1, 2), n = twins * degree;
+        double *coefficients = case_memory(degree + 1, sizeof *coefficients);
+        for (int64_t k = 0; k <= degree; k++)
+            coefficients[k] = k == 0;
+        for (int64_t k = 0; k < degree; k++)
+            for (int64_t i = degree; i > 0; i--)
+                coefficients[i] += ldexp(coefficients[i - 1], (int)(-bits * k));
+        dense a = dense_constant(n, n, 0);
+        EACH (a, i, j)
+            if (i / degree == j / degree)
+                AT(a, i, j) = i % degree == 0 ? -coefficients[j % degree + 1] : i == j + 1;
+        avoid_lapack(draw(0, 2));
+        eigensystem e = check_eig(type, dense_rounded(type, a), NULL, (dla_eig_options){0});
+        for (int64_t i = 0; i < n; i++)
+            CHECK_BELOW(cabs(e.alpha[i] * ldexp(1, (int)(bits * (i / twins))) + 1) / epsilon_of(type), 2e4);
+        dense overlaps = dense_product(dense_op(DLA_CONJ_TRANS, e.right), e.right);
+        for (int64_t i = 0; i < n && twins == 2; i += 2)
+            CHECK_BELOW(cabs(AT(overlaps, i, i + 1)), 0.999);
     }
 }
 

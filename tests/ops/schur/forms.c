@@ -91,6 +91,9 @@ TEST(schur, reorder) {
         int *selected = case_memory(n, sizeof *selected);
         bool pencil = draw(0, 1);
         dense a = dense_random(type, n, n), b = dense_random(type, n, n);
+        dense null = dense_constant(n, draw(0, 1) * n / 3, 0);
+        EACH (null, i, j)
+            AT(b, i, j) = 0;
         dla_matrix *s = place(NULL, type, a), *t = place(NULL, type, b), *q = place_unset(type, n, n),
                    *z = place_unset(type, n, n);
         dla_scalar *alpha = case_memory(n, sizeof *alpha), *expected = case_memory(n, sizeof *alpha);
@@ -99,6 +102,10 @@ TEST(schur, reorder) {
                   : dla_schur(s, s, z, alpha, NULL, NULL));
         for (int64_t i = 0, odds = draw(1, 4); i < n; i++)
             selected[i] = draw(0, odds) == 0 ? (int)draw(-2, 2) : 0;
+        if (pencil && null.cols > 0) { /* the infinite ones go last, to be raised again */
+            OK(dla_qz(place(NULL, type, a), place(NULL, type, b), s, t, q, z, alpha, beta,
+                      &(dla_schur_options){.region = DLA_INSIDE_UNIT_CIRCLE}, NULL));
+        }
         for (int64_t i = 0; i < n; i++) {
             int64_t partner = type_is_complex(type) ? i : i + (cimag(alpha[i]) > 0) - (cimag(alpha[i]) < 0);
             if (selected[i] || selected[partner])
@@ -110,10 +117,14 @@ TEST(schur, reorder) {
         check_form(type, a, values_of(pencil ? q : z), values_of(s), values_of(z), true);
         if (pencil)
             check_form(type, b, values_of(q), values_of(t), values_of(z), false);
-        for (int64_t i = 0; i < count; i++)
-            CHECK_BELOW(cabs((pencil ? alpha[i] / beta[i] : alpha[i]) - expected[i]) /
-                            (1 + pow(cabs(expected[i]), 2)),
-                        1000 * epsilon_of(type));
+        for (int64_t i = 0; i < count; i++) {
+            if (!scalar_is_finite(expected[i]))
+                CHECK(beta[i] == 0);
+            else
+                CHECK_BELOW(cabs((pencil ? alpha[i] / beta[i] : alpha[i]) - expected[i]) /
+                                (1 + pow(cabs(expected[i]), 2)),
+                            1000 * epsilon_of(type));
+        }
     }
 }
 
