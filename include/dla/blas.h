@@ -176,9 +176,9 @@ DLA_API dla_status dla_norm_triangular(dla_norm_kind kind, dla_triangle triangle
                                        const dla_matrix *a, double *norm);
 
 /** The largest |re| + |im| of an entry (i, j) of A - op(A), over sqrt(r[i] r[j]), where r[i] is the largest
- * in A's row and column i. It is 0 for a Hermitian matrix with DLA_CONJ_TRANS, and for a symmetric one with
- * DLA_TRANS. A is square, and may be a band matrix. DLA_ERR_NOT_FINITE gives the position of a NaN or an
- * infinity. Collective. */
+ * magnitude in A's row and column i. It is 0 for a Hermitian matrix with DLA_CONJ_TRANS, and for a symmetric
+ * one with DLA_TRANS. A is square, and may be a band matrix. DLA_ERR_NOT_FINITE gives the position of a NaN
+ * or an infinity. Collective. */
 DLA_API dla_status dla_asymmetry(dla_op op, const dla_matrix *a, double *asymmetry);
 
 /** Each row's norm as a vector: the sum of its magnitudes for DLA_NORM_ONE, its Euclidean length for

@@ -107,7 +107,7 @@ void check_form(dla_type type, dense m, dense q, dense t, dense z, bool has_pair
 static double depth_in(dla_region where, dla_scalar alpha, double beta) {
     if (where >= DLA_INSIDE_UNIT_CIRCLE)
         return (where == DLA_INSIDE_UNIT_CIRCLE ? 1 : -1) * (beta - cabs(alpha));
-    return (where == DLA_LEFT_HALF_PLANE ? -1 : 1) * creal(alpha);
+    return beta == 0 ? -cabs(alpha) : (where == DLA_LEFT_HALF_PLANE ? -1 : 1) * creal(alpha);
 }
 
 dla_scalar *check_schur(dla_type type, dense a, dla_region where) {

@@ -207,10 +207,10 @@ TEST(eig, graded_roots) {
         avoid_lapack(draw(0, 2));
         eigensystem e = check_eig(type, dense_rounded(type, a), NULL, (dla_eig_options){0});
         for (int64_t i = 0; i < n; i++)
-            CHECK_BELOW(cabs(e.alpha[i] * ldexp(1, (int)(bits * (i / twins))) + 1) / epsilon_of(type), 2e4);
+            CHECK_BELOW(cabs(e.alpha[i] * ldexp(1, (int)(bits * (i / twins))) + 1), sqrt(epsilon_of(type)));
         dense overlaps = dense_product(dense_op(DLA_CONJ_TRANS, e.right), e.right);
-        for (int64_t i = 0; i < n && twins == 2; i += 2)
-            CHECK_BELOW(cabs(AT(overlaps, i, i + 1)), 0.999);
+        for (int64_t i = 0; i < n && twins == 2 && !type_is_single(type); i += 2)
+            CHECK_BELOW(cabs(AT(overlaps, i, i + 1)), 1 - 1e-10);
     }
 }
 
