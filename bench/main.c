@@ -97,7 +97,8 @@ static int list_peers(const row *r, setup *peers) {
     if (r->peer_has_no_layout)
         peers[count++] = make_setup(r, true, r->grid_rows, 0);
     for (int grid_rows = 1; grid_rows <= size && !r->peer_has_no_layout; grid_rows++)
-        for (int64_t block = 32; block <= 256 && count < MAX_SETUPS; block *= 2)
+        for (int64_t block = 32; block <= (r->largest_block ? r->largest_block : 256) && count < MAX_SETUPS;
+             block *= 2)
             if (size % grid_rows == 0 && (r->grid_rows == 0 || r->grid_rows == grid_rows))
                 peers[count++] = make_setup(r, true, grid_rows, block);
     return count;

@@ -77,6 +77,7 @@ static void run_schur(trial *t) {
     must(dla_schur(t->a, t->a, r->vectors[0], r->values, NULL, NULL));
 }
 
+/* With blocks of 128 or more, its result fails the check. */
 static void run_schur_peer(trial *t) {
     const results *r = t->work;
     const int *n = BY_REFERENCE(t->n), one = 1, length = ample(t);
@@ -266,17 +267,17 @@ static double check_function(trial *t) {
     }
 
 __attribute__((constructor)) static void add_rows(void) {
-    static const row rows[] = {{"schur", "pdgehrd, pdhseqr", DLA_F64, .n = 2000, .prepare = prepare_schur,
-                                .run = run_schur, .run_peer = run_schur_peer, .residual = check_forms},
-                               {"eig", "dgeev, one core", DLA_F64, .n = 2000, EIG},
-                               {"eig-complex", "zgeev, one core", DLA_C128, .n = 2000, EIG},
-                               {"qz", "dgges3, one core", DLA_F64, .n = 1000, .variant = 1,
-                                .peer_has_no_layout = true, .prepare = prepare_for_lapack, .run = run_qz,
-                                .run_peer = run_gges3, .residual = check_qz},
-                               FUNCTION(sylvester),
-                               FUNCTION(lyapunov),
-                               FUNCTION(expm),
-                               FUNCTION(sqrtm),
-                               FUNCTION(logm)};
+    static const row rows[] = {
+        {"schur", "pdgehrd, pdhseqr", DLA_F64, .n = 2000, .largest_block = 64, .prepare = prepare_schur,
+         .run = run_schur, .run_peer = run_schur_peer, .residual = check_forms},
+        {"eig", "dgeev, one core", DLA_F64, .n = 2000, EIG},
+        {"eig-complex", "zgeev, one core", DLA_C128, .n = 2000, EIG},
+        {"qz", "dgges3, one core", DLA_F64, .n = 1000, .variant = 1, .peer_has_no_layout = true,
+         .prepare = prepare_for_lapack, .run = run_qz, .run_peer = run_gges3, .residual = check_qz},
+        FUNCTION(sylvester),
+        FUNCTION(lyapunov),
+        FUNCTION(expm),
+        FUNCTION(sqrtm),
+        FUNCTION(logm)};
     register_rows(rows, sizeof rows / sizeof *rows);
 }
