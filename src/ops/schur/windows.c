@@ -123,14 +123,46 @@ static void work_on(const windows *all, int64_t i) {
     *m.result = w->kernel(all, w, p, m.values);
 }
 
+/* A chase or a reordering leaves zeros in two corners of its transformation. These are squares of them. */
+typedef struct transformation {
+    block u;
+    int64_t top_right, bottom_left;
+} transformation;
+
+static int64_t zero_corner(block u, bool top) {
+    for (int64_t k = u.rows / 16 * 4; k >= min64(16, dlai_tuning.schur_block / 4 + 1); k -= 4)
+        if (dlai_block_largest_part(block_part(u, top ? 0 : u.rows - k, top ? u.rows - k : 0, k, k)) == 0)
+            return k;
+    return 0;
+}
+
+static transformation transformation_of(block u) {
+    return (transformation){u, zero_corner(u, true), zero_corner(u, false)};
+}
+
+/* result = old u(:, cols). The cuts are between u's rows, so that the BLAS packs `old` only once. */
+static void multiply(block old, transformation t, span cols, block result) {
+    int64_t m = t.u.rows, top = cols.end > m - t.top_right ? t.top_right : 0,
+            bottom = cols.start < t.bottom_left ? t.bottom_left : 0;
+    span rows[] = {{top, m - bottom}, {0, top}, {m - bottom, m}};
+    span reach[] = {cols, {cols.start, m - top}, {bottom, cols.end}};
+    for (int i = 0; i < 3; i++)
+        if (span_length(rows[i]) > 0 && reach[i].start < reach[i].end)
+            dlai_block_gemm(
+                1, block_cols(old, rows[i].start, rows[i].end),
+                block_cols(block_rows(t.u, rows[i].start, rows[i].end), reach[i].start, reach[i].end), i > 0,
+                block_cols(result, reach[i].start - cols.start, reach[i].end - cols.start));
+}
+
 /* target = target u, for a target whose rows are whole on their processes. */
 static void multiply_in_place(block target, block u, block room) {
+    transformation t = transformation_of(u);
     for (int64_t start = 0; start < target.rows; start += STRIP) {
         block strip = block_rows(target, start, min64(target.rows, start + STRIP));
         block old = strip.transposed ? block_transpose(block_reshape(room, strip.cols, strip.rows))
                                      : block_reshape(room, strip.rows, strip.cols);
         block_copy(strip, old);
-        dlai_block_gemm(1, old, u, 0, strip);
+        multiply(old, t, (span){0, u.cols}, strip);
     }
 }
 
@@ -166,9 +198,9 @@ static void finish_exchanges(const exchange *started, int count, request *first,
         dlai_comm_wait(first);
     for (const exchange *x = started; x < started + count; x++) {
         axis cols = x->target.cols;
+        transformation t = transformation_of(x->u);
         for (span run = axis_next_run(cols, 0); run.start < run.end; run = axis_next_run(cols, run.end))
-            dlai_block_gemm(1, x->old, block_cols(x->u, run.start, run.end), 0,
-                            view_local(view_cols(x->target, run.start, run.end)));
+            multiply(x->old, t, run, view_local(view_cols(x->target, run.start, run.end)));
     }
 }
 
@@ -223,6 +255,15 @@ static void update_vectors(windows *all, int64_t end) {
     }
 }
 
+/* How many windows' updates of the vectors take as long as this round's kernels. Those take about as long as
+ * an update of so many times their order in rows. */
+static int64_t updates_meanwhile(const windows *all) {
+    enum { CHASE = 3, OTHER = 40 };
+    const window *w = window_at(all, all->round.start);
+    int64_t rows = all->f->z.grid ? axis_count(all->f->z.rows) : 0;
+    return (w->bulges.count > 0 ? CHASE : OTHER) * span_length(w->rows) / (rows + 1);
+}
+
 static void run_round(windows *all) {
     schur_form *f = all->f;
     for (int64_t i = all->round.start; i < all->round.end; i++)
@@ -235,8 +276,8 @@ static void run_round(windows *all) {
             leads = true;
         }
     }
-    if (!leads)
-        update_vectors(all, min64(all->round.start, all->applied + span_length(all->round) * 3 / 2 + 1));
+    if (!leads && span_length(all->round) > 0)
+        update_vectors(all, min64(all->round.start, all->applied + updates_meanwhile(all)));
     for (int64_t i = all->round.start; i < all->round.end; i++) {
         message m = message_of(all, i);
         replicate(f->c->comm, view_owner(copy_of(all, i, false), 0, 0), m.whole);
