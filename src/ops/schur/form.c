@@ -26,7 +26,7 @@ static dla_grid *working_grid(call *c, dla_grid *grid, int64_t n) {
 /* Larger windows speed up the products, and smaller ones the chase, and they share the work better. */
 static int64_t working_block(const dla_grid *grid, int64_t n) {
     int64_t unit = dlai_tuning.schur_block, blocks = n / unit / grid->procs[OVER_COLS];
-    return max64(4, blocks < 12 ? 3 * unit / 4 : blocks < 64 ? unit : 3 * unit / 2);
+    return max64(4, blocks < 6 ? 3 * unit / 4 : blocks < 64 ? unit : 3 * unit / 2);
 }
 
 schur_form dlai_schur_plan(call *c, view like, bool pencil, schur_parts parts) {
