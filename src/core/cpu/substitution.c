@@ -49,6 +49,12 @@ static void solve_pair(shifted *s, int64_t i, bool for_null) {
         m[k] = shifted_entry(s, i + k % 2, i + k / 2);
         best = scalar_size(m[k]) > scalar_size(m[best]) ? k : best;
     }
+    if (for_null &&
+        scalar_size(m[best]) < 2 * s->v.least) { /* any will do, and this is orthogonal to its conjugate */
+        x[0] = 1;
+        x[1] = make_scalar(0, 1);
+        return;
+    }
     int row = best % 2, col = best / 2;
     dla_scalar pivot = scalar_size(m[best]) < s->v.least ? s->v.least : m[best];
     dla_scalar multiplier = m[best ^ 1] / pivot, beside = m[best ^ 2], first = x[row];

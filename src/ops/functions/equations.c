@@ -110,8 +110,8 @@ static void apply(const equation *e) {
     }
 }
 
-/* A step. Whether a solve finds X again from its image under the given matrices. */
-static bool is_recovered(const equation *e) {
+/* A step: the relative error with which a solve finds X again, from its image under the given matrices. */
+static double recovery_error(const equation *e) {
     RELEASE_ON_RETURN(e->c);
     view error = view_scratch(e->c, e->x, e->x.rows, e->x.cols);
     double size = dlai_norm(e->c, DLA_NORM_FROBENIUS, GENERAL, e->x);
@@ -120,11 +120,12 @@ static bool is_recovered(const equation *e) {
     apply(e);
     solve_transformed(e);
     view_add(e->c, -1, e->x, 1, error);
-    return dlai_norm(e->c, DLA_NORM_FROBENIUS, GENERAL, error) < size / 32;
+    return dlai_norm(e->c, DLA_NORM_FROBENIUS, GENERAL, error) / size;
 }
 
 /* Finds the Schur forms in the given units, and returns whether the solution is unique. The forms' errors in
- * one direction can be sqrt(n) times less than their norm, so in that range the worst direction is tried. */
+ * one direction can be sqrt(n) times less than their norm, or a few times more, so in that range the worst
+ * direction is tried. */
 static bool decompose(equation *e, bool scaling) {
     call *c = e->c;
     for (int i = 0; i <= !e->lyapunov; i++) {
@@ -141,8 +142,8 @@ static bool decompose(equation *e, bool scaling) {
         margin = least > 0 ? fmin(margin, least) : 0;
     }
     bool unique = margin > 1;
-    while (margin > doubtful && margin <= 1 && dlai_next_pass(c))
-        unique = is_recovered(e);
+    while (margin > doubtful && margin <= 16 && dlai_next_pass(c))
+        unique = recovery_error(e) < (margin > 1 ? 1.0 / 4 : 1.0 / 32);
     return unique;
 }
 

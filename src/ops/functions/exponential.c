@@ -161,16 +161,33 @@ static bool load(exponential *e, view a) {
     view_copy(e->c, a, e->a);
     if (call_runs(e->c) && e->diagonal.rows > 0)
         dlai_gather_diagonal(e->c, e->a, e->diagonal);
-    halve_below(e, type_is_single(a.type) ? 100 : 450);
+    halve_below(e, type_is_single(a.type) ? 100 : 600);
     e->units.exponents[0] = e->squarings;
     dlai_balance_by_scaling(&e->units, a, (view){0});
     return !has_entries[0];
+}
+
+static void unbalance(const exponential *e, view x) {
+    if (call_runs(e->c) && e->units.is_scaled)
+        dlai_weigh(x, (weighting){e->units.scales[1], e->units.scales[0]}, false, x);
+}
+
+/* Balancing would have raised the entries that the first halvings have flushed. Fails alike on all ranks. */
+static bool check_span(const exponential *e, view a) {
+    double least = ldexp(type_smallest(a.type), e->units.exponents[0]);
+    if (call_prepares(e->c) || !e->units.is_scaled || e->units.exponents[0] == 0 ||
+        largest_of_all(e->c->comm, has_outlier(region_all(), a, least, INFINITY)) == 0)
+        return true;
+    return dlai_fail(&e->c->failure, DLA_ERR_RANGE,
+                     "a's entries span more than %s can hold while it is scaled", type_name(a.type));
 }
 
 /* A step. */
 static void exponentiate(exponential *e, view a, const dla_matrix *result) {
     call *c = e->c;
     bool transposed = load(e, a);
+    if (!check_span(e, a))
+        return;
     choose_scaling(e);
     double products = 8 + e->squarings;
     if (!call_begins_stage(c, 1) || !call_proceeds(c, 3 / products))
@@ -178,14 +195,17 @@ static void exponentiate(exponential *e, view a, const dla_matrix *result) {
     approximate(e);
     view x[] = {e->spare, e->odd};
     int k = 0;
-    for (; k < (call_runs(c) ? e->squarings : 1) && call_proceeds(c, (8 + k) / products); k++)
+    for (; k < (call_runs(c) ? e->squarings : 1) && call_proceeds(c, (8 + k) / products); k++) {
+        if (k == e->squarings - 1) /* the result may be in range only in the given units */
+            unbalance(e, x[k % 2]);
         square(e, x[k % 2], e->squarings - k, x[!(k % 2)]);
+    }
     view power = x[k % 2];
     if (call_runs(c))
         absorb_ones(e, power, true);
     restore_diagonal(e, power, 0);
-    if (call_runs(c) && e->units.is_scaled)
-        dlai_weigh(power, (weighting){e->units.scales[1], e->units.scales[0]}, false, power);
+    if (e->squarings == 0)
+        unbalance(e, power);
     dlai_deliver(c, "the exponential", transposed ? view_transpose(power) : power, result);
 }
 

@@ -5,6 +5,7 @@
 #include "ops/blas/blas.h"
 #include "ops/schur/form.h"
 #include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
 #include "ops/shared/weights.h"
 
 /* Adds this process's sums over one line of `a`, or over all of it, to those by row and by column. */
@@ -112,31 +113,57 @@ static void equivalence_steps(const schur_form *f, int side, double *sums) {
     }
 }
 
-/* A step, which returns whether it has changed the matrices. A small one can afford more steps. */
+/* The sums of |A| + |B|. If `alike`, each matrix counts as if all its entries had the sum 1. */
+static void find_sums(const schur_form *f, bool alike, double *sums) {
+    block all = block_of_doubles(sums, 2 * f->n * (1 + has_b(f)));
+    dlai_block_fill(all, 0);
+    for (int of_b = 0; of_b <= has_b(f); of_b++)
+        add_sums(of_b ? f->b : f->a, sums + 2 * f->n * of_b);
+    sum_across(f->c->comm, all);
+    double totals[2] = {0};
+    for (int64_t i = 0; i < 4 * f->n && has_b(f); i++)
+        totals[i >= 2 * f->n] += sums[i];
+    for (int64_t i = 0; i < 2 * f->n && has_b(f); i++)
+        sums[i] = sums[i] / (alike && totals[0] > 0 ? totals[0] : 1) +
+                  sums[2 * f->n + i] / (alike && totals[1] > 0 ? totals[1] : 1);
+}
+
+/* Returns whether it has changed the matrices. */
+static bool take_steps(schur_form *f, const double *steps) {
+    bool any = false;
+    for (int64_t i = 0; i < 2 * f->n; i++) {
+        any = any || steps[i] != 1;
+        f->scales[i / f->n][i % f->n] *= steps[i];
+    }
+    for (int of_b = 0; of_b <= has_b(f) && any; of_b++)
+        dlai_weigh(of_b ? f->b : f->a, (weighting){steps, steps + f->n}, false, of_b ? f->b : f->a);
+    return any;
+}
+
+/* A step, which returns whether it has changed the matrices. Small ones can afford more steps. A pencil
+ * begins with a similarity too, since equal sums would not show a change of units beside a diagonal B. */
 static bool find_scales(schur_form *f) {
+    enum { EQUIVALENCE_STEPS = 8 };
     call *c = f->c;
     RELEASE_ON_RETURN(c);
-    double *steps = dlai_call_scratch(c, 2 * f->n, sizeof *steps);
-    int64_t most =
-        has_b(f) ? 8 : 200 + (int64_t)fmin(10 * pow((double)f->n, 2), 0x1p24 / pow((double)f->n + 1, 2));
+    double *steps = dlai_call_scratch(c, 4 * f->n, sizeof *steps), entries = pow((double)f->n + 1, 2);
     bool changed = false;
-    for (int k = 0, idle = 0; call_runs(c) && idle <= has_b(f) && k < most; k++) {
-        dlai_block_fill(block_of_doubles(steps, 2 * f->n), 0);
-        for (int of_b = 0; of_b <= has_b(f); of_b++)
-            add_sums(of_b ? f->b : f->a, steps);
-        sum_across(c->comm, block_of_doubles(steps, 2 * f->n));
-        if (has_b(f))
-            equivalence_steps(f, k % 2, steps);
-        else
-            similarity_steps(f, steps);
-        idle++;
-        for (int64_t i = 0; i < 2 * f->n; i++) {
-            idle = steps[i] == 1 ? idle : 0;
-            f->scales[i / f->n][i % f->n] *= steps[i];
-        }
-        changed = changed || !idle;
-        for (int of_b = 0; of_b <= has_b(f) && !idle; of_b++)
-            dlai_weigh(of_b ? f->b : f->a, (weighting){steps, steps + f->n}, false, of_b ? f->b : f->a);
+    for (int k = 0; call_runs(c) && k < 200 + fmin(10 * entries, 0x1p24 / entries); k++) {
+        find_sums(f, true, steps);
+        similarity_steps(f, steps);
+        if (!take_steps(f, steps))
+            break;
+        changed = true;
+    }
+    for (int of_b = 0; of_b < 2 && has_b(f) && changed; of_b++) {
+        view m = of_b ? f->b : f->a;
+        view_scale(c, region_all(), scale_for(dlai_largest_part(c, region_all(), m)), m);
+    }
+    for (int k = 0, idle = 0; call_runs(c) && has_b(f) && idle < 2 && k < EQUIVALENCE_STEPS; k++) {
+        find_sums(f, false, steps);
+        equivalence_steps(f, k % 2, steps);
+        idle = take_steps(f, steps) ? 0 : idle + 1;
+        changed = changed || idle == 0;
     }
     return changed;
 }
@@ -149,7 +176,7 @@ void dlai_balance_by_scaling(schur_form *f, view a, view b) {
         return;
     for (int64_t i = 0; i < f->n; i++) {
         f->scales[1][i] = exp2(round(log2(f->scales[1][i])));
-        f->scales[0][i] = has_b(f) ? f->scales[0][i] : 1 / f->scales[1][i];
+        f->scales[0][i] = has_b(f) ? exp2(round(log2(f->scales[0][i]))) : 1 / f->scales[1][i];
         f->is_scaled = f->is_scaled || f->scales[0][i] != 1 || f->scales[1][i] != 1;
     }
     for (int of_b = 0; of_b <= has_b(f); of_b++) {

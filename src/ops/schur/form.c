@@ -141,6 +141,18 @@ typedef struct stages {
 } stages;
 
 /* A step. */
+static double least_column(call *c, view a) {
+    RELEASE_ON_RETURN(c);
+    double *squares = dlai_call_scratch(c, a.cols.length, sizeof *squares), least = INFINITY;
+    if (call_prepares(c))
+        return 0;
+    dlai_column_squares(c, region_all(), a, 1, squares);
+    for (int64_t j = 0; j < a.cols.length; j++)
+        least = fmin(least, squares[j]);
+    return sqrt(least);
+}
+
+/* A step. */
 static void load_balanced(stages *s) {
     schur_form *f = s->f;
     dlai_schur_load(f, s->a, s->b);
@@ -151,6 +163,7 @@ static void load_balanced(stages *s) {
     s->rows = has_b(f) ? (span){0, f->n} : dlai_balance_by_permuting(f, s->order);
     view rest = call_runs(f->c) ? view_spans(f->a, s->rows, s->rows) : f->a;
     f->noise = 2 * unit_roundoff(rest.type) * dlai_norm(f->c, DLA_NORM_FROBENIUS, GENERAL, rest);
+    f->least_column = least_column(f->c, f->a);
 }
 
 /* A step, which returns whether LAPACK has made the form. If it fails, the matrices are loaded again. It does

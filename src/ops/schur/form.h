@@ -29,6 +29,7 @@ typedef struct schur_form {
     double norms[2];            /* Frobenius's, of the working matrices */
     long double given_norms[2]; /* and of the given ones */
     double noise;               /* the rounding error in A's form; 0 if a permutation gave it */
+    double least_column;        /* the norm of A's smallest, which shows how far it is graded */
 } schur_form;
 
 static inline bool has_b(const schur_form *f) {

@@ -28,13 +28,15 @@ static eigenvector eigenvector_at(const substitution *s, int64_t row) {
     eigenvalue v = (s->shifts ? s->shifts : f->values)[row];
     double ulp = 2 * unit_roundoff(f->a.type), size = has_b(f) ? scalar_size(v.alpha) + v.beta : 1;
     size = size > 0 ? size : 1;
-    eigenvector x = {(s->left ? conj(v.alpha) : v.alpha) / size, v.beta / size, .row = row};
-    x.least = has_b(f) ? ulp : fmax(ulp * scalar_size(v.alpha), type_smallest(f->a.type) / ulp);
-    if (s->shifts) { /* pivots that are noise become alike, which keeps a multiple eigenvalue's vectors apart
-                      */
-        x.least = fmax(x.least, ulp * (x.beta * f->norms[0] + scalar_size(x.alpha) * f->norms[1]));
-        x.row = s->left ? -1 : f->n;
-    }
+    eigenvector x = {(s->left ? conj(v.alpha) : v.alpha) / size, .beta = v.beta / size};
+    /* Pivots that are noise become larger than it, which keeps a multiple eigenvalue's vectors apart. A
+     * graded matrix's small eigenvalues may be better than its norm suggests. */
+    double own = ulp * scalar_size(v.alpha),
+           noise = ulp * (x.beta * f->norms[0] + scalar_size(x.alpha) * f->norms[1]);
+    x.least = fmax(
+        type_smallest(f->a.type) / ulp,
+        has_b(f) || s->shifts ? noise : fmax(own, fmin(f->noise, 1024 * fmax(own, ulp * f->least_column))));
+    x.row = !s->shifts ? row : s->left ? -1 : f->n;
     return x;
 }
 

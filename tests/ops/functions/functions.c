@@ -61,6 +61,11 @@ TEST(functions, badly_scaled_exponential) {
         CHECK_BELOW(cabs(AT(x, 1, 1) - exp(-1)) / epsilon_of(type), THRESHOLD);
     }
 
+    dense decayed = apply(dla_expm, DLA_F64, dense_of(2, (double[]){-800, 1e100, 0, -800}));
+    CHECK_BELOW(cabs(AT(decayed, 0, 1) / exp(-400) / exp(-400) / 1e100 - 1), 1e-13);
+
+    check_refused(dla_expm, DLA_F64, dense_of(2, (double[]){1, 1e300, 1e-300, 1}), DLA_ERR_RANGE, "span");
+
     /* Balanced, this one is tiny, but its far entries need the squarings. */
     dense chain = dense_constant(60, 60, 0);
     EACH (chain, i, j)

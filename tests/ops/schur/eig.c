@@ -177,6 +177,14 @@ TEST(eig, balancing) {
         CHECK_BELOW(spectrum_distance(n, values, check_schur(type, core, DLA_NO_REGION)),
                     1000 * (double)n * epsilon_of(type));
 
+        double *beta = case_memory(n, sizeof *beta);
+        OK(dla_eig_generalized(place(NULL, type, scaled), place(NULL, type, dense_identity(n)), values, beta,
+                               NULL, NULL, NULL, NULL));
+        for (int64_t i = 0; i < n; i++)
+            values[i] /= beta[i];
+        CHECK_BELOW(spectrum_distance(n, values, check_schur(type, core, DLA_NO_REGION)),
+                    1000 * (double)n * epsilon_of(type));
+
         /* Scaling would make this symmetric, and spoil the vectors (Watkins, 2006). */
         dense spoilt = dense_constant(n, n, 0);
         EACH (spoilt, i, j)
@@ -184,6 +192,24 @@ TEST(eig, balancing) {
                                : i < j ? AT(core, i, j)
                                        : (i == j + 1) * 0x1p-20;
         check_eig(type, spoilt, NULL, (dla_eig_options){0});
+    }
+}
+
+/* A star's Laplacian has the eigenvalue 1 for all but two of its vertices, and ones have 0 for all but one.
+ */
+TEST(eig, multiple) {
+    SWEEP (12) {
+        dla_type type = draw_type();
+        int64_t n = sweep_case < 2 ? 8 : draw(4, 40);
+        dense a = dense_identity(n), b = dense_identity(n);
+        for (int64_t i = 0; i < n; i++)
+            AT(a, i, 0) = AT(a, 0, i) = i ? -1 : (double)n - 1;
+        a = sweep_case % 3 == 2 ? dense_constant(n, n, 1) : a;
+        avoid_lapack(draw(0, 2));
+        dense x = check_eig(type, a, sweep_case % 2 ? &b : NULL, (dla_eig_options){0}).right;
+        double *sizes = case_memory(n, sizeof *sizes);
+        OK(dla_svd(place(NULL, DLA_C128, x), sizes, NULL, NULL));
+        CHECK(sizes[n - 1] > 0.01);
     }
 }
 
