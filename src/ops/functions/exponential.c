@@ -66,10 +66,19 @@ static int halvings_for_rounding(const exponential *e, int degree) {
     return (int)fmax(0, ceil(excess / (2 * degree)));
 }
 
+/* The scales have a limit. */
+static bool may_be_unbalanced(const exponential *e) {
+    return e->units.is_scaled &&
+           fmax(dlai_largest_of(e->units.scales[0], e->units.n),
+                dlai_largest_of(e->units.scales[1], e->units.n)) >= largest_scale(e->a.type);
+}
+
 /* A step. A matrix whose powers are much smaller than its norm's needs fewer squarings. */
 static void choose_scaling(exponential *e) {
     call *c = e->c;
     halve_below(e, (type_is_single(e->a.type) ? 19 : 100) - ilogb((double)e->a.rows.length + 1));
+    if (may_be_unbalanced(e)) /* then the columns' diagonal entries must be their pivots */
+        halve_below(e, -2 - ilogb((double)e->a.rows.length));
     for (int i = 0; i < 3; i++)
         dlai_gemm(c, 1, i ? e->powers[i - 1] : e->a, i ? e->powers[0] : e->a, 0, e->powers[i]);
     e->degree = HIGH_DEGREE;

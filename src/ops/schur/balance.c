@@ -85,7 +85,7 @@ static void add_sums(view a, double *sums) {
 
 /* As much of the step as keeps a scale well within the range. */
 static double step_for(dla_type type, double scale, double step) {
-    double limit = type_is_single(type) ? 0x1p40 : 0x1p400;
+    double limit = largest_scale(type);
     return fmax(1 / limit / scale, fmin(limit / scale, step));
 }
 

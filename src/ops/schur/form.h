@@ -70,6 +70,11 @@ bool dlai_schur_values(const schur_form *f, const int32_t *order, dla_scalar *al
 int64_t dlai_zero_pairs(const schur_form *f);
 bool dlai_check_regular(const schur_form *f);
 
+/* Balancing stops there, and at its reciprocal. */
+static inline double largest_scale(dla_type type) {
+    return type_is_single(type) ? 0x1p40 : 0x1p400;
+}
+
 /* Steps that make rows and columns alike in size, and that permute a single matrix so that it is triangular
  * beyond the returned rows. The first takes the matrices that were loaded. Row i was row order[i]. */
 void dlai_balance_by_scaling(schur_form *f, view a, view b);

@@ -49,7 +49,7 @@ TEST(functions, exponential) {
 TEST(functions, badly_scaled_exponential) {
     SWEEP (12) {
         dla_type type = draw_type();
-        int64_t n = draw(2, 30), bits = draw(10, type_is_single(type) ? 60 : 300);
+        int64_t n = draw(2, 30), bits = draw(10, type_is_single(type) ? 108 : 800);
         dense a = with_norm(type, dense_random(type, n, n), 3), expected = exponential_of(a);
         EACH (a, i, j)
             AT(a, i, j) *= ldexp(1, (int)(bits * i / n - bits * j / n));
