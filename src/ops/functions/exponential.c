@@ -19,10 +19,11 @@ typedef struct exponential {
     call *c;
     view a, powers[3], odd, spare; /* A^2, A^4 and A^6 */
     dla_factors *divider;
-    schur_form units;    /* of the balancing */
-    double *sums, *ones; /* those that are apart */
-    block diagonal;      /* of a triangular A; else it has no rows */
-    block entries;
+    schur_form units; /* of the balancing */
+    double *ones;     /* 1 where it is apart from the diagonal entry, else 0 */
+    double *sums;     /* room */
+    block diagonal;   /* of a triangular A; else it has no rows */
+    block entries;    /* room for a diagonal */
     int degree, squarings;
 } exponential;
 

@@ -90,8 +90,6 @@ void dlai_schur_load(schur_form *f, view a, view b) {
         normalize(f, of_b);
         f->given_norms[of_b] = ldexpl(f->norms[of_b], f->exponents[of_b]);
     }
-    for (int i = 0; i < 2 && call_runs(f->c); i++)
-        dlai_block_fill(block_of_doubles(f->scales[i], f->n), 1);
 }
 
 void dlai_schur_store(const schur_form *f, bool of_b, view to) {
@@ -163,19 +161,21 @@ static void load_balanced(stages *s) {
     s->rows = has_b(f) ? (span){0, f->n} : dlai_balance_by_permuting(f, s->order);
     view rest = call_runs(f->c) ? view_spans(f->a, s->rows, s->rows) : f->a;
     f->noise = 2 * unit_roundoff(rest.type) * dlai_norm(f->c, DLA_NORM_FROBENIUS, GENERAL, rest);
-    f->least_column = least_column(f->c, f->a);
+    if (!has_b(f) && f->parts == FORM_AND_VECTORS)
+        f->least_column = least_column(f->c, f->a);
 }
 
-/* A step, which returns whether LAPACK has made the form. If it fails, the matrices are loaded again. It does
- * not look for B's null space, and so would make some infinite eigenvalues finite. */
-static bool try_lapack(stages *s) {
-    schur_form *f = s->f;
+/* A step. LAPACK does not look for B's null space, and so would make some infinite eigenvalues finite. */
+static bool suits_lapack(const schur_form *f) {
+    return lapack_serves_stage(f->c, f->a, (demands){.indexed = f->a.ld * f->n}) &&
+           !(has_b(f) && dlai_b_may_be_singular(f));
+}
+
+/* A step, which returns whether LAPACK has made the form. If not, it has spoilt the matrices. */
+static bool try_lapack(schur_form *f) {
     call *c = f->c;
     RELEASE_ON_RETURN(c);
     lapack_routine routine = has_b(f) ? LAPACK_GGES3 : LAPACK_GEES;
-    if (!lapack_serves_stage(c, f->a, (demands){.indexed = f->a.ld * f->n}) ||
-        (has_b(f) && dlai_b_may_be_singular(f)))
-        return false;
     block work = workspace_scratch(c, routine, f->a);
     if (call_prepares(c))
         return false;
@@ -234,8 +234,10 @@ bool dlai_schur_compute(schur_form *f, view a, view b, bool scaling, double shar
         if (!call_begins_stage(c, 0))
             continue;
         load_balanced(&s);
-        solved = try_lapack(&s);
-        if (!solved && lapack_serves_stage(c, f->a, (demands){0}))
+        if (!suits_lapack(f))
+            continue;
+        solved = try_lapack(f);
+        if (!solved)
             load_balanced(&s);
     }
     if (solved)

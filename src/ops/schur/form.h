@@ -24,12 +24,12 @@ typedef struct schur_form {
 
     /* The working matrices began as diag(scales[0]) A diag(scales[1]) / 2^exponents[0], and B likewise. */
     double *scales[2];
-    bool is_scaled; /* or else all scales are 1 */
+    bool is_scaled; /* or else they are all 1, and need not be set */
     int exponents[2];
     double norms[2];            /* Frobenius's, of the working matrices */
     long double given_norms[2]; /* and of the given ones */
     double noise;               /* the rounding error in A's form; 0 if a permutation gave it */
-    double least_column;        /* the norm of A's smallest, which shows how far it is graded */
+    double least_column;        /* the norm of A's smallest, for the eigenvectors of a graded matrix */
 } schur_form;
 
 static inline bool has_b(const schur_form *f) {
@@ -53,7 +53,7 @@ static inline int64_t cut_at(const eigenvalue *values, int64_t n, int64_t row) {
 /* Takes scratch that lasts, outside the passes. Without `pencil`, B is absent. */
 schur_form dlai_schur_plan(call *c, view like, bool pencil, schur_parts parts);
 
-/* Fills the form, in that share of the remaining time. Unless `scaling`, the scales stay 1. */
+/* Fills the form, in that share of the remaining time. Unless `scaling`, it is not scaled. */
 bool dlai_schur_compute(schur_form *f, view a, view b, bool scaling, double share);
 
 /* A step that copies A and B, scaled by the exponents alone. */

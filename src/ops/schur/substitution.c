@@ -196,10 +196,9 @@ void dlai_nearest_vectors(const schur_form *f, bool left, const eigenvalue *valu
     for (int64_t j = 0; j < count && width == 2 && call_runs(f->c); j++)
         if (values[rows[j]].order == 1)
             dlai_block_fill(view_local(view_cols(x, 2 * j + 1, 2 * j + 2)), 0);
-    for (int last = 0; last < 2; last++) {
-        substitution s = {f, left == last, values, {0, f->n}, x, .width = width};
-        substitute(&s, rows);
-        if (last)
-            transform_back(&s, result);
-    }
+    substitution s = {f, !left, values, {0, f->n}, x, .width = width}, second = s;
+    second.left = left;
+    substitute(&s, rows);
+    substitute(&second, rows);
+    transform_back(&second, result);
 }

@@ -149,4 +149,7 @@ TEST(equations, refusals) {
           "must be 3 x 2");
     FAILS(dla_lyapunov(DLA_CONTINUOUS, a, place(NULL, DLA_F64, dense_constant(3, 3, 1e300)), x),
           DLA_ERR_RANGE, "overflows");
+    FAILS(dla_lyapunov(DLA_DISCRETE, place(NULL, DLA_F64, dense_scaled(1e200, dense_random(DLA_F64, 3, 3))),
+                       a, x),
+          DLA_ERR_RANGE, "products overflow");
 }

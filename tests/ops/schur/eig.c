@@ -276,6 +276,7 @@ TEST(eig, refusals) {
     FAILS(dla_eig(a, NULL, v, v, NULL, &(dla_eig_options){.count = 2}), DLA_ERR_ARGUMENT, "overlaps");
     FAILS(dla_eig(a, NULL, NULL, v, NULL, &(dla_eig_options){.first = 5, .count = 2}), DLA_ERR_ARGUMENT,
           "not among");
+    FAILS(dla_eig(a, NULL, NULL, NULL, NULL, &(dla_eig_options){.first = 7}), DLA_ERR_ARGUMENT, "first is 7");
     FAILS(dla_eig(a, NULL, NULL, NULL, NULL, &(dla_eig_options){.target_real = 1}), DLA_ERR_ARGUMENT,
           "DLA_BY_DISTANCE");
     FAILS(dla_eig_generalized(a, NULL, NULL, NULL, NULL, NULL, NULL, NULL), DLA_ERR_ARGUMENT, "b is NULL");

@@ -98,14 +98,12 @@ TEST(schur, reorder) {
                    *z = place_unset(type, n, n);
         dla_scalar *alpha = case_memory(n, sizeof *alpha), *expected = case_memory(n, sizeof *alpha);
         double *beta = case_memory(n, sizeof *beta);
-        OK(pencil ? dla_qz(s, t, s, t, q, z, alpha, beta, NULL, NULL)
+        /* The infinite ones sink, to be raised again. */
+        dla_schur_options first = {.region = null.cols > 0 ? DLA_INSIDE_UNIT_CIRCLE : DLA_NO_REGION};
+        OK(pencil ? dla_qz(s, t, s, t, q, z, alpha, beta, &first, NULL)
                   : dla_schur(s, s, z, alpha, NULL, NULL));
         for (int64_t i = 0, odds = draw(1, 4); i < n; i++)
             selected[i] = draw(0, odds) == 0 ? (int)draw(-2, 2) : 0;
-        if (pencil && null.cols > 0) { /* the infinite ones go last, to be raised again */
-            OK(dla_qz(place(NULL, type, a), place(NULL, type, b), s, t, q, z, alpha, beta,
-                      &(dla_schur_options){.region = DLA_INSIDE_UNIT_CIRCLE}, NULL));
-        }
         for (int64_t i = 0; i < n; i++) {
             int64_t partner = type_is_complex(type) ? i : i + (cimag(alpha[i]) > 0) - (cimag(alpha[i]) < 0);
             if (selected[i] || selected[partner])
