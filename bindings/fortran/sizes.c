@@ -16,6 +16,11 @@ int64_t dlaf_whole(const dla_matrix *a, int root, int ld) {
                                                      : 0;
 }
 
+int64_t dlaf_whole_by_rows(const dla_matrix *a, int root, int ld) {
+    return is_root(a, root) && dla_band_lower(a) < 0 ? dlaf_span(dla_matrix_cols(a), dla_matrix_rows(a), ld)
+                                                     : 0;
+}
+
 int64_t dlaf_band(const dla_matrix *a, int root, int ld) {
     return is_root(a, root) ? dlaf_span(dla_band_lower(a) + dla_band_upper(a) + 1, dla_matrix_cols(a), ld)
                             : 0;

@@ -22,6 +22,7 @@ static inline int64_t dlaf_listed_rows(const dla_matrix *a, int count, int ld) {
 
 /* On the root. */
 int64_t dlaf_whole(const dla_matrix *a, int root, int ld);
+int64_t dlaf_whole_by_rows(const dla_matrix *a, int root, int ld);
 int64_t dlaf_band(const dla_matrix *a, int root, int ld);
 int64_t dlaf_diagonal(const dla_matrix *a, int offset, int root);
 

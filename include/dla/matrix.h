@@ -32,6 +32,12 @@ DLA_API dla_status dla_matrix_create(dla_grid *grid, dla_type type, int64_t rows
  * DLA_DEFAULT_TYPE takes the model's type. Collective. */
 DLA_API dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_matrix **a);
 
+/** Makes a copy whose entries lie on the same ranks as those of `a`, which may be a view or a band matrix.
+ * DLA_DEFAULT_TYPE keeps the type. Collective.
+ *
+ * - DLA_ERR_RANGE: the entry at the position does not fit the type, as in dla_redistribute(). */
+DLA_API dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **copy);
+
 /** Makes a matrix of the caller's local arrays without copying them. An array must outlive the matrix and
  * its views and factors; it may be NULL on a rank that owns nothing. Collective. */
 DLA_API dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,

@@ -27,6 +27,10 @@ DLA_API dla_status dla_grid_from_comm(MPI_Comm communicator, int rows, int cols,
 DLA_API dla_status dla_grid_from_map(MPI_Comm communicator, int rows, int cols, const int *map,
                                      dla_grid **grid);
 
+/** Makes a communicator of the grid's group, in which each rank keeps its number. It is the caller's to free,
+ * and its messages never meet dla's. It has MPI's default error handler. Collective. */
+DLA_API dla_status dla_grid_comm(const dla_grid *grid, MPI_Comm *communicator);
+
 /** dla_matrix_wrap() for a ScaLAPACK array and its 9-entry descriptor. A rank beyond the grid may pass a
  * descriptor with any contents. Collective.
  *

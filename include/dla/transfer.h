@@ -13,6 +13,13 @@ DLA_API dla_status dla_matrix_scatter(dla_matrix *a, int root, const void *data,
 /** Copies the matrix into a whole array on the root, or on every rank with DLA_ALL_RANKS. Collective. */
 DLA_API dla_status dla_matrix_gather(const dla_matrix *a, int root, void *data, int64_t ld);
 
+/** dla_matrix_scatter() for an array that is stored row by row: entry (i, j) is element i * ld + j.
+ * Collective. */
+DLA_API dla_status dla_matrix_scatter_row_major(dla_matrix *a, int root, const void *data, int64_t ld);
+
+/** dla_matrix_gather() into such an array. Collective. */
+DLA_API dla_status dla_matrix_gather_row_major(const dla_matrix *a, int root, void *data, int64_t ld);
+
 /** Copies row i of the count x cols array `data` to row row_list[i] of the matrix. Each rank lists its own
  * rows, in any order; a row listed more than once must have the same values each time. Collective. */
 DLA_API dla_status dla_matrix_scatter_rows(dla_matrix *a, const int64_t *row_list, int64_t count,

@@ -99,6 +99,7 @@ static const kind kinds[] = {
     {"index_vector", LATE, F77_INTEGER, "type(dla_vector)", IN, "const int *",
      "dla_vector *@ = dlaf_index_vector(&t, \"@\", f_@);", "@", ""},
     {"comm", 0, INTEGER, IN, "const int *", "", "dlaf_communicator(&t, *f_@)", ""},
+    {"comm_out", 0, INTEGER, OUT, "int *", "MPI_Comm @ = MPI_COMM_NULL;", "&@", "*f_@ = dlaf_communicator_handle(@);"},
 
     /* Structs: handles in Fortran 77, and derived types in the module. */
     {"reads", LATE, DERIVED, IN, "void *",

@@ -1,4 +1,4 @@
-/* Grids on the program's own communicators. */
+/* Between grids and the program's own communicators. */
 #include "dist/comm/comm_mpi.h"
 #include "dist/handles/call.h"
 
@@ -28,4 +28,22 @@ dla_status dla_grid_from_comm(MPI_Comm communicator, int rows, int cols, dla_gri
 
 dla_status dla_grid_from_map(MPI_Comm communicator, int rows, int cols, const int *map, dla_grid **grid) {
     return adopt(__func__, communicator, rows, cols, true, map, grid);
+}
+
+dla_status dla_grid_comm(const dla_grid *grid, MPI_Comm *communicator) {
+    call c;
+    if (dlai_call_begin(&c, __func__, grid))
+        dlai_check_pointer(&c, "communicator", communicator);
+    if (communicator)
+        *communicator = MPI_COMM_NULL;
+    if (!dlai_call_agree(&c))
+        return dlai_call_end(&c);
+    comm made = dlai_comm_duplicate(c.comm.size > 1 ? c.comm : dlai_comm_from_native(MPI_COMM_SELF));
+    if (dlai_call_agree(&c)) {
+        *communicator = native_comm(made);
+        MUST(MPI_Comm_set_errhandler(*communicator, MPI_ERRORS_ARE_FATAL));
+    } else {
+        dlai_comm_free(&made);
+    }
+    return dlai_call_end(&c);
 }

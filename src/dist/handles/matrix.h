@@ -45,6 +45,18 @@ static inline bool matrix_is_dense(const dla_matrix *a) {
     return matrix_is_valid(a) && !a->storage->band;
 }
 
+/* All that this process stores. A band matrix has zeros where it holds no entry. */
+static inline block matrix_stored(const dla_matrix *a) {
+    return matrix_band(a) ? matrix_band(a)->stored : view_local(a->view);
+}
+
+/* Which entry is at (i, j) of that. */
+static inline void matrix_position(const dla_matrix *a, int64_t i, int64_t j, int64_t *row, int64_t *col) {
+    const band *b = matrix_band(a);
+    *col = b ? band_cols(b).start + j : axis_global(a->view.cols, j);
+    *row = b ? *col + i - b->upper : axis_global(a->view.rows, i);
+}
+
 /* As view_holds() and view_owner(), for either kind of storage. */
 static inline bool matrix_holds(const dla_matrix *a, int64_t row, int64_t col, block *entry) {
     return matrix_band(a) ? band_holds(matrix_band(a), row, col, entry)

@@ -138,6 +138,10 @@ dla_status dla_finalize(void) {
     return dlai_call_end(&c);
 }
 
+void dla_abort(const char *cause) {
+    dlai_comm_abort(cause ? cause : "dla_abort() was called");
+}
+
 dla_grid *dla_world(void) {
     return depth > 0 ? &world : NULL;
 }

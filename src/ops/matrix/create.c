@@ -1,5 +1,8 @@
 /* Making and destroying matrices. */
+#include "core/block/entries.h"
 #include "dist/handles/operands.h"
+#include "ops/shared/scan.h"
+#include "ops/shared/storage.h"
 
 dla_status dla_matrix_create(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
                              const dla_layout *layout, dla_matrix **a) {
@@ -22,6 +25,20 @@ dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_ma
         dlai_matrix_allocate_like(&c, made, model->view, type);
     }
     return dlai_matrix_deliver(&c, made, a);
+}
+
+dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **copy) {
+    call c;
+    dla_matrix *made = NULL;
+    if (BEGIN_WITH_BAND(&c, {"a", a}) && dlai_check_pointer(&c, "copy", copy)) {
+        type = type == DLA_DEFAULT_TYPE ? a->view.type : type;
+        made = dlai_call_allocate(&c, 1, sizeof *made);
+        storage_of(a)->allocate_like(&c, made, a, type);
+    }
+    /* The agreement refuses a copy that would exceed the memory, before its pages are touched. */
+    if (dlai_call_agree(&c) && dlai_check_convertible(&c, "a", a, type))
+        dlai_block_convert(matrix_stored(a), matrix_stored(made));
+    return dlai_matrix_deliver(&c, made, copy);
 }
 
 dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,

@@ -88,7 +88,7 @@ static void prepare_conversions(call *c, const census *from, const census *to) {
     }
     for (dla_type target = DLA_F32; target <= DLA_C128; target++) {
         if (present[target][1] && from->matrix)
-            dlai_check_convertible(c, from->name, from->matrix->view, target);
+            dlai_check_convertible(c, from->name, from->matrix, target);
         for (dla_type source = DLA_F32; source <= DLA_C128; source++)
             if (present[source][0] && present[target][1])
                 dlai_transfer_prepare(c, source, target);

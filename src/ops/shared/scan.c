@@ -50,23 +50,29 @@ double dlai_largest_part(call *c, region r, view v) {
     return largest_of_all(c->comm, largest);
 }
 
-bool dlai_check_convertible(call *c, const char *name, view v, dla_type type) {
-    bool drops_parts = type_is_complex(v.type) && !type_is_complex(type);
-    if (!drops_parts && (type_is_single(v.type) || !type_is_single(type)))
+static bool find_unfit(block b, dla_type type, int64_t *row, int64_t *col) {
+    bool drops_parts = type_is_complex(b.type) && !type_is_complex(type);
+    if (!drops_parts && (type_is_single(b.type) || !type_is_single(type)))
+        return false;
+    for (int64_t j = 0; (j = drops_parts ? j : dlai_block_find_outlier(b, j, 0, type_largest(type))) < b.cols;
+         j++)
+        for (int64_t i = 0; i < b.rows; i++)
+            if (dlai_unfit_for(type, dlai_block_get(b, i, j))) {
+                *row = i;
+                *col = j;
+                return true;
+            }
+    return false;
+}
+
+bool dlai_check_convertible(call *c, const char *name, const dla_matrix *a, dla_type type) {
+    int64_t i, j;
+    block stored = matrix_stored(a);
+    if (!find_unfit(stored, type, &i, &j))
         return call_ok(c);
-    block mine = view_local(v);
-    for (int64_t j = 0;
-         (j = drops_parts ? j : dlai_block_find_outlier(mine, j, 0, type_largest(type))) < mine.cols; j++) {
-        for (int64_t i = 0; i < mine.rows; i++) {
-            const char *problem = dlai_unfit_for(type, dlai_block_get(mine, i, j));
-            if (!problem)
-                continue;
-            int64_t row = axis_global(v.rows, i);
-            int64_t col = axis_global(v.cols, j);
-            return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
-                                "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s %s %s", row, col, name, problem,
-                                type_name(type));
-        }
-    }
-    return call_ok(c);
+    int64_t row, col;
+    matrix_position(a, i, j, &row, &col);
+    return dlai_fail_at(&c->failure, DLA_ERR_RANGE, row, col,
+                        "entry (%" PRI_INDEX ", %" PRI_INDEX ") of %s %s %s", row, col, name,
+                        dlai_unfit_for(type, dlai_block_get(stored, i, j)), type_name(type));
 }

@@ -1,6 +1,7 @@
 /* Looks through this process's entries, and fails the call at the first that will not do. */
 #pragma once
 
+#include "dist/handles/matrix.h"
 #include "dist/handles/region.h"
 
 /* Whether an entry of `part` is NaN or infinite; if so, its place in `part`, which is untransposed. */
@@ -31,4 +32,4 @@ bool dlai_agree_on_range(call *c, const char *name, region r, view v);
 double dlai_largest_part(call *c, region r, view v);
 
 /* That conversion to the type loses only digits. */
-bool dlai_check_convertible(call *c, const char *name, view v, dla_type type);
+bool dlai_check_convertible(call *c, const char *name, const dla_matrix *a, dla_type type);

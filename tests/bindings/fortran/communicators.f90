@@ -4,7 +4,7 @@ program communicators
   use dla
   implicit none
   type(dla_grid) :: grid
-  type(dla_matrix) :: a
+  type(dla_matrix) :: a, copy
   real, target :: local(2, 2)
   real, target :: padded(3, 2)
   real :: trace
@@ -21,6 +21,20 @@ program communicators
   call MPI_Comm_split(MPI_COMM_WORLD, mod(rank, 2), rank, half, info)
   call dla_grid_from_comm(half, 0, 0, grid)
   call check(dla_grid_rank(grid) == rank/2, 'half of the ranks')
+  call MPI_Comm_free(half, info)
+  call dla_grid_comm(grid, half)
+  call MPI_Comm_rank(half, i, info)
+  call check(i == rank/2, 'the communicator of a grid')
+  call dla_matrix_create(grid, DLA_F32, 2, 3, a=a)
+  padded = reshape([1, 2, 3, 4, 5, 6], [3, 2])
+  call dla_matrix_scatter_row_major(a, DLA_ALL_RANKS, padded, 3)
+  call dla_matrix_clone(a, DLA_DEFAULT_TYPE, copy)
+  call dla_matrix_get(copy, 2, 1, trace)
+  call check(trace == 4, 'a clone of an array by rows')
+  call dla_matrix_gather_row_major(copy, DLA_ALL_RANKS, local, 3, info)
+  call check_refused(info, 'data has 4 elements')
+  call dla_matrix_destroy(copy)
+  call dla_matrix_destroy(a)
   call dla_grid_destroy(grid)
 
   call dla_grid_from_map(MPI_COMM_WORLD, 1, ranks, [0], grid, info)

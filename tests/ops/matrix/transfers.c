@@ -1,5 +1,5 @@
 #include "core/block/entries.h"
-#include "support/samples.h"
+#include "support/bands.h"
 
 static block array_of(dla_type type, dense values) {
     int64_t ld = values.rows + draw(1, 3);
@@ -29,6 +29,21 @@ static void check_whole_arrays(dla_type type, dense values, dla_matrix *a) {
     CHECK(dense_equal(values_of(a), other));
 }
 
+static void check_row_major_arrays(dla_type type, dense values, dla_matrix *a) {
+    int root = (int)draw(DLA_ALL_RANKS, world_size() - 1);
+    bool has_array = root == DLA_ALL_RANKS || root == world_rank();
+    dense by_rows = dense_op(DLA_TRANS, values);
+    block array = array_of(type, by_rows);
+    OK(dla_matrix_scatter_row_major(a, root, has_array ? array.data : NULL, has_array ? array.ld : 0));
+    CHECK(dense_equal(values_of(a), values));
+    array = array_of(type, dense_constant(values.cols, values.rows, 7));
+    OK(dla_matrix_gather_row_major(a, root, has_array ? array.data : NULL, has_array ? array.ld : 0));
+    CHECK(!has_array || array_equals(array, by_rows));
+    if (values.rows > 0 && values.cols > 0)
+        FAILS(dla_matrix_gather_row_major(a, root, array.data, values.cols - 1), DLA_ERR_ARGUMENT,
+              "with rows of");
+}
+
 static void check_listed_rows(dla_type type, dense values, dla_matrix *a) {
     int64_t *rows = case_memory(values.rows, sizeof *rows);
     int64_t count = 0;
@@ -56,6 +71,30 @@ TEST(transfer, arrays) {
         dla_matrix *a = place(NULL, type, values);
         check_whole_arrays(type, values, a);
         check_listed_rows(type, values, a);
+        check_row_major_arrays(type, dense_random(type, values.rows, values.cols), a);
+    }
+}
+
+TEST(transfer, clones) {
+    SWEEP (60) {
+        band_sample s = draw_band();
+        bool is_band = draw(0, 1);
+        dla_matrix *a = is_band ? place_band(NULL, s) : place(NULL, s.type, s.values), *copy;
+        dla_type type = draw_type();
+        type = type_is_complex(s.type) && !type_is_complex(type) ? DLA_DEFAULT_TYPE : type;
+        OK(dla_matrix_clone(a, type, &copy));
+        type = type ? type : s.type;
+        CHECK(dla_matrix_type(keep(copy)) == type && dla_band_lower(copy) == dla_band_lower(a));
+        int64_t last = s.values.rows - 1;
+        CHECK(dla_matrix_owner(copy, last, last) == dla_matrix_owner(a, last, last));
+        OK(dla_matrix_fill_constant(a, 1));
+        CHECK(dense_equal(is_band ? values_of_band(copy) : values_of(copy), dense_rounded(type, s.values)));
+        if (last < 0 || type_is_single(s.type))
+            continue;
+        int64_t col = draw(0, last), row = min64(last, col + s.lower);
+        OK(dla_matrix_set(a, row, col, 1e300));
+        FAILS(dla_matrix_clone(a, DLA_C64, &copy), DLA_ERR_RANGE, "of a");
+        CHECK(!copy && dla_error_row() == row && dla_error_col() == col);
     }
 }
 

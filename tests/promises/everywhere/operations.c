@@ -91,6 +91,11 @@ static void call_helpers(tour *t) {
     int root = dla_grid_size(t->where.grid) - 1;
     STEP(t, dla_matrix_gather(g, root, array, p->n));
     STEP(t, dla_matrix_scatter(b, root, array, p->n));
+    STEP(t, dla_matrix_gather_row_major(g, root, array, p->n));
+    STEP(t, dla_matrix_scatter_row_major(b, root, array, p->n));
+    dla_matrix *copy;
+    STEP(t, dla_matrix_clone(g, DLA_C128, &copy));
+    keep(copy);
     STEP(t, dla_matrix_gather_rows(t->operands[DEFINITE], order, p->n, array, p->n));
     STEP(t, dla_matrix_scatter_rows(b, order, p->n, array, p->n));
 }

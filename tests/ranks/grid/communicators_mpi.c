@@ -48,3 +48,25 @@ BRIEF_TEST(grid, own_communicator) {
     FAILS(dla_grid_from_map(MPI_COMM_WORLD, 1, 2, (int[]){0, 0}, &grid), DLA_ERR_ARGUMENT, "map");
     FAILS(dla_grid_from_comm(MPI_COMM_NULL, 0, 0, &grid), DLA_ERR_ARGUMENT, "MPI_COMM_NULL");
 }
+
+TEST(grid, gives_a_communicator) {
+    SWEEP (6) {
+        dla_grid *grid;
+        OK(dla_grid_split(draw_grid(), world_rank() % (int)draw(1, 3), &grid));
+        MPI_Comm given;
+        OK(dla_grid_comm(grid, &given));
+        int rank, sum = world_rank(), expected = sum;
+        MPI_Comm_rank(given, &rank);
+        MPI_Request any;
+        MPI_Irecv(&(char){0}, 1, MPI_CHAR, MPI_ANY_SOURCE, MPI_ANY_TAG, given, &any);
+        OK(dla_grid_sum(grid, DLA_SCOPE_ALL, DLA_I32, &expected, 1));
+        CHECK(rank == dla_grid_rank(grid));
+        dla_grid_destroy(grid);
+        MPI_Send(&(char){1}, 1, MPI_CHAR, rank, 0, given);
+        MPI_Wait(&any, MPI_STATUS_IGNORE);
+        MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, given);
+        CHECK(sum == expected);
+        MPI_Comm_free(&given);
+    }
+    FAILS(dla_grid_comm(dla_world(), NULL), DLA_ERR_ARGUMENT, "communicator is NULL");
+}
