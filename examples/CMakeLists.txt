@@ -1,5 +1,8 @@
 # Each example is one file, compiled once and linked against both libraries. Each checks its own result.
-file(GLOB examples CONFIGURE_DEPENDS *.c)
+file(GLOB examples CONFIGURE_DEPENDS *.c *.cpp)
+if(NOT dla_has_cpp)
+  list(FILTER examples EXCLUDE REGEX "\\.cpp$")
+endif()
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   add_library(example_${name} OBJECT ${source})

@@ -4,7 +4,7 @@ if(TARGET dla_mpi)
   dla_add_test(programs/environment ${CMAKE_CURRENT_SOURCE_DIR}/environment ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endif()
 
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   if(TARGET example-${name}-serial)

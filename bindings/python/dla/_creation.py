@@ -1,0 +1,330 @@
+"""Making matrices.
+
+`grid` is `dla.world` by default. `block` is a block size, or one for the rows and one
+for the columns, and is chosen for speed by default.
+"""
+
+from __future__ import annotations
+
+import bisect
+import operator
+import os
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ._errors import check, text_of, warn
+from ._grid import Grid, Together, chosen
+from ._matrix import Matrix, as_operand, distribute, floating
+from ._progress import WATCHED_WORK, Watch
+from ._types import (
+    CODES,
+    DOUBLE,
+    Array,
+    DType,
+    Path,
+    by_rows,
+    element_type,
+    pointer,
+    to_path,
+    working_type,
+)
+from ._view import View, handle_of, new_handle, require_same_array, to_layout
+from .capi import ffi, lib
+
+Shape: TypeAlias = int | Sequence[int]
+Block: TypeAlias = int | tuple[int, int] | None
+
+# The most entries that fromfunction asks for at once: its temporaries stay in cache.
+_CHUNK = 1 << 16
+
+
+def _sizes(shape: Shape) -> list[int]:
+    sizes = [operator.index(size) for size in np.array(shape, object, ndmin=1)]
+    if len(sizes) not in (1, 2):
+        raise ValueError(f"the shape {shape} does not have 1 or 2 dimensions")
+    return sizes
+
+
+def zeros(
+    shape: Shape,
+    dtype: DTypeLike = float,
+    *,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """A matrix or vector of zeros."""
+    sizes = _sizes(shape)
+    rows, cols = (*sizes, 1)[:2]
+    view = View.zeros(chosen(grid), element_type(dtype), rows, cols, to_layout(block))
+    return Matrix(view, len(sizes))
+
+
+def ones(
+    shape: Shape,
+    dtype: DTypeLike = float,
+    *,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """A matrix or vector of ones."""
+    a = zeros(shape, dtype, grid=grid, block=block)
+    a._view.fill(1)
+    return a
+
+
+def eye(
+    N: int,
+    M: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike = float,
+    *,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """An N x M matrix with ones on the diagonal k."""
+    a = zeros((N, N if M is None else M), dtype, grid=grid, block=block)
+    check(lib.dla_matrix_fill_identity(a._square_on(k).handle))
+    return a
+
+
+def random(
+    shape: Shape,
+    dtype: DTypeLike = float,
+    *,
+    seed: int | None = None,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """Real and imaginary parts that are uniform in [-1, 1].
+
+    With a seed they are the same on any grid; without one, new on every call.
+    """
+    a = zeros(shape, dtype, grid=grid, block=block)
+    if seed is None:
+        seed = a.grid.broadcast(secrets.randbits(64))
+    check(lib.dla_matrix_fill_random(a.handle, seed))
+    return a
+
+
+def asarray(
+    a: Matrix | ArrayLike | None,
+    dtype: DTypeLike | None = None,
+    *,
+    root: int | None = None,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """A Matrix with a copy of an array that is the same on every rank.
+
+    With `root`, only that rank's counts, and the others may pass None. Integers become
+    float64. A Matrix is returned as it is, unless a type, grid or block is to change.
+    """
+    if isinstance(a, Matrix):
+        dtype = a.dtype if dtype is None else dtype
+        if grid in (None, a.grid) and block is None:
+            return a.astype(dtype, copy=False)
+        moved = zeros(a.shape, dtype, grid=grid or a.grid, block=block)
+        moved._view.assign(a._view)
+        return moved
+    grid = chosen(grid)
+    array: Any = None
+    with Together(grid):
+        if root in (None, grid.rank):
+            array = as_operand(a)
+            dtype = working_type(array.dtype) if dtype is None else element_type(dtype)
+            array = array.astype(dtype, casting="same_kind", copy=False)
+    if root is None:
+        view = distribute(array, grid, array.dtype, to_layout(block))
+        return Matrix(view, array.ndim)
+    header = None if array is None else (array.shape, dtype)
+    made = zeros(*grid.broadcast(header, root), grid=grid, block=block)
+    view = made._view
+    view.scatter(None if array is None else array.reshape(view.rows, view.cols), root)
+    return made
+
+
+def _empty_band(grid: Grid, dtype: DType, n: int, lower: int, upper: int) -> View:
+    arguments = grid.handle, CODES[dtype], n, lower, upper
+    return View.adopt(new_handle(lib.dla_matrix_create_band, *arguments), grid)
+
+
+def _set_diagonal(band: View, offset: int, entries: Array) -> None:
+    data = pointer(by_rows(entries, band.dtype))
+    check(lib.dla_band_scatter_diagonal(band.handle, offset, lib.DLA_ALL_RANKS, data))
+
+
+def diags(
+    diagonals: Sequence[ArrayLike],
+    offsets: Sequence[int],
+    shape: tuple[int, int] | None = None,
+    dtype: DTypeLike | None = None,
+    *,
+    grid: Grid | None = None,
+) -> Matrix:
+    """A square band matrix, as by scipy.sparse.diags.
+
+    Diagonal k holds the entries (i, i + k). Each is a scalar or an array of n - |k|,
+    the same on every rank. If all are scalars, the shape is needed.
+    """
+    arrays, grid = [floating(values) for values in diagonals], chosen(grid)
+    if not arrays or not len(arrays) == len(offsets) == len(set(offsets)):
+        raise ValueError("each diagonal needs an offset of its own")
+    given = list(zip(offsets, arrays, strict=True))
+    sizes = {len(x) + abs(k) for k, x in given if x.ndim} | set(shape or ())
+    if len(sizes) != 1 or any(x.ndim > 1 for x in arrays):
+        raise ValueError("the diagonals and the shape must give one square size")
+    n = sizes.pop()
+    dtype = np.result_type(*[x.dtype for x in arrays]) if dtype is None else dtype
+    given = [(k, x) for k, x in given if abs(k) < n]
+    reach = [0] + [k for k, _ in given]
+    band = _empty_band(grid, element_type(dtype), n, -min(reach), max(reach))
+    for offset, values in given:
+        require_same_array(grid, values.reshape(-1, 1))
+        values = values.astype(band.dtype, casting="same_kind", copy=False)
+        _set_diagonal(band, offset, np.broadcast_to(values, n - abs(offset)))
+    return Matrix(band)
+
+
+def _own_rows(band: View) -> range:
+    """Each rank that has any holds consecutive ones."""
+
+    def owner(row: int) -> Any:
+        return lib.dla_matrix_owner(band.handle, row, row)
+
+    def is_beyond(row: int) -> bool:
+        return bool(owner(row) != owner(start))
+
+    start = 0
+    while start < band.rows:
+        end = bisect.bisect(range(band.rows), False, start, key=is_beyond)
+        if owner(start) == band.grid.rank:
+            return range(start, end)
+        start = end
+    return range(0)
+
+
+def _evaluate(function: Callable[..., ArrayLike], out: Array, *indices: Array) -> None:
+    np.copyto(out, function(*[np.broadcast_to(i, out.shape) for i in indices]))
+
+
+def _fill_band(band: View, function: Callable[..., ArrayLike]) -> None:
+    """Of the whole diagonal, a rank touches only the pages for its own rows."""
+    mine, n = _own_rows(band), band.rows
+    lower, upper = lib.dla_band_lower(band.handle), lib.dla_band_upper(band.handle)
+    for offset in range(-min(lower, n - 1), min(upper, n - 1) + 1):
+        first, end = max(mine.start, -offset), min(mine.stop, n - offset)
+        with Together(band.grid):
+            entries = np.zeros(n - abs(offset), band.dtype)
+            for start in range(first, end, _CHUNK):
+                rows = np.arange(start, min(end, start + _CHUNK))
+                out = entries[start + min(0, offset) :][: len(rows)]
+                _evaluate(function, out, rows, rows + offset)
+        _set_diagonal(band, offset, entries)
+
+
+def _fill_dense(a: Matrix, function: Callable[..., ArrayLike]) -> None:
+    local, (rows, cols) = a._view.local, a._view.indices()
+    height = max(1, min(len(rows), _CHUNK))
+    width = _CHUNK // height
+    with Together(a.grid):
+        for j in range(0, len(cols), width):
+            for i in range(0, len(rows), height):
+                out = local[i : i + height, j : j + width]
+                if a.ndim == 1:
+                    _evaluate(function, out[:, 0], rows[i : i + height])
+                else:
+                    at = cols[j : j + width, None], rows[i : i + height]
+                    _evaluate(function, out.T, at[1], at[0])
+
+
+def fromfunction(
+    function: Callable[..., ArrayLike],
+    shape: Shape,
+    *,
+    dtype: DTypeLike | None = None,
+    bandwidths: tuple[int, int] | None = None,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """A matrix with the entries function(i, j), or a vector with function(i).
+
+    Each rank calls it several times, with integer arrays of one shape that hold indices
+    of its own entries. It must not communicate. `dtype` is the matrix's, and by default
+    that of the first entry. With `bandwidths`, (lower, upper), it is a band matrix.
+    """
+    sizes, grid = _sizes(shape), chosen(grid)
+    if dtype is None or np.dtype(dtype).kind in "iu":
+        dtype = DOUBLE
+        first = np.zeros((1,) * (1 if bandwidths else len(sizes)), np.int64)
+        with Together(grid):
+            if min(sizes) > 0:
+                dtype = floating(function(*[first.copy() for _ in sizes])).dtype
+    if bandwidths is None:
+        a = zeros(sizes, dtype, grid=grid, block=block)
+        _fill_dense(a, function)
+        return a
+    if len(sizes) != 2 or sizes[0] != sizes[1] or block is not None:
+        raise ValueError("a band matrix is square, and has no blocks")
+    band = _empty_band(grid, element_type(dtype), sizes[0], *bandwidths)
+    _fill_band(band, function)
+    return Matrix(band)
+
+
+def _holds_vector(path: bytes) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        if file.read(6) != np.lib.format.MAGIC_PREFIX:
+            return False
+        file.seek(0)
+        if np.lib.format.read_magic(file)[0] == 1:
+            return len(np.lib.format.read_array_header_1_0(file)[0]) == 1
+        return len(np.lib.format.read_array_header_2_0(file)[0]) == 1
+
+
+def load(
+    file: Path,
+    dtype: DTypeLike | None = None,
+    *,
+    band: bool = False,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """Reads a .npy file, each rank its own part, or a Matrix Market file.
+
+    With `band`, a Matrix Market file goes straight into the narrowest band matrix.
+    """
+    grid, path = chosen(grid), to_path(file)
+    code = lib.DLA_DEFAULT_TYPE if dtype is None else CODES[element_type(dtype)]
+    read = lib.dla_matrix_read_band if band else lib.dla_matrix_read
+    with Watch(grid, WATCHED_WORK):
+        handle = new_handle(
+            read, grid.handle, path, code, 0 if band else to_layout(block)
+        )
+    if warning := text_of(lib.dla_file_warning()):
+        warn(warning, UserWarning)
+    view = View.adopt(handle, grid)
+    if view.cols != 1:
+        return Matrix(view)
+    with Together(grid):
+        is_vector = grid.rank == 0 and _holds_vector(path)
+    return Matrix(view, 1 if grid.max(is_vector) else 2)
+
+
+def save(file: Path, arr: Matrix | ArrayLike) -> None:
+    """As `Matrix.save`, with the arguments of numpy.save."""
+    asarray(arr).save(file)
+
+
+def redistribute(source: Matrix | None, target: Matrix | None) -> None:
+    """Copies between a grid and grids that were split from it.
+
+    All ranks of the larger one call, and pass None for a matrix that they lack.
+    """
+    plain = None if source is None else source._view.plain()
+    target_handle = ffi.NULL if target is None else target.handle
+    check(lib.dla_redistribute(handle_of(plain), target_handle))

@@ -1,0 +1,307 @@
+"""Factorizations, and factors that solve again and again."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Generic, Literal, NamedTuple, NoReturn
+
+import numpy as np
+
+from ._call import Call, Kind, Nested, Operand, warn_of_error
+from ._errors import check, last_error
+from ._grid import Grid, chosen
+from ._matrix import Matrix
+from ._progress import WATCHED_WORK, Watch
+from ._types import (
+    DTYPES,
+    EPSILON,
+    DType,
+    Path,
+    choose,
+    from_scalar,
+    pointer,
+    real_type,
+    to_path,
+)
+from ._view import View
+from .capi import ffi, lib
+
+METHODS: dict[str, int] = {
+    "lu": lib.DLA_LU,
+    "cholesky": lib.DLA_CHOLESKY,
+    "cholesky_pivoted": lib.DLA_CHOLESKY_PIVOTED,
+    "ldlt": lib.DLA_LDLT,
+    "ldlh": lib.DLA_LDLH,
+    "qr": lib.DLA_QR,
+    "qr_pivoted": lib.DLA_QR_PIVOTED,
+    "triangular": lib.DLA_TRIANGULAR,
+}
+_NAMES = {code: name for name, code in METHODS.items()}
+OPS: dict[Any, int] = {
+    **dict.fromkeys((0, "N"), lib.DLA_NO_TRANS),
+    **dict.fromkeys((1, "T"), lib.DLA_TRANS),
+    **dict.fromkeys((2, "C", "H"), lib.DLA_CONJ_TRANS),
+}
+
+
+class SlogdetResult(NamedTuple):
+    """The determinant is sign * exp(logabsdet)."""
+
+    sign: Any
+    logabsdet: Any
+
+
+class QRResult(NamedTuple, Generic[Kind]):
+    """A = Q R."""
+
+    Q: Kind
+    R: Kind
+
+
+def triangle(lower: bool) -> Any:
+    return lib.DLA_LOWER if lower else lib.DLA_UPPER
+
+
+def _one_norm(a: View, method: str, lower: bool) -> float:
+    """Of the matrix that the method takes `a` for."""
+    norm, kind, part = ffi.new("double *"), lib.DLA_NORM_ONE, triangle(lower)
+    if method == "triangular":
+        check(lib.dla_norm_triangular(kind, part, lib.DLA_NON_UNIT, a.handle, norm))
+    elif method == "ldlt":
+        check(lib.dla_norm_symmetric(kind, part, a.handle, norm))
+    elif method in ("cholesky", "cholesky_pivoted", "ldlh"):
+        check(lib.dla_norm_hermitian(kind, part, a.handle, norm))
+    else:
+        check(lib.dla_norm(kind, a.handle, norm))
+    return float(norm[0])
+
+
+def factor_view(
+    a: View, method: str, lower: bool = True, tolerance: float | None = None
+) -> Any:
+    """The `dla_factors *` of a plain view, in place. They may be singular."""
+    options, made = ffi.new("dla_factor_options *"), ffi.new("dla_factors **")
+    options.triangle = triangle(lower)
+    if tolerance is not None:
+        options.tolerance, options.has_tolerance = tolerance, True
+    status = lib.dla_factor(a.handle, METHODS[method], options, made)
+    if status and status != lib.DLA_ERR_SINGULAR:
+        raise last_error(status)
+    a.storage.holds_factors = True
+    return ffi.gc(made[0], lib.dla_factors_destroy)
+
+
+def log_determinant(handle: Any) -> tuple[Any, float]:
+    """The sign as a dla_scalar, and the logarithm in double precision."""
+    magnitude, phase = ffi.new("double *"), ffi.new("dla_scalar *")
+    check(lib.dla_log_determinant(handle, magnitude, phase))
+    return phase, magnitude[0]
+
+
+class Factors:
+    """A factorization, from `dla.factor` or `dla.load_factors`. It keeps its storage
+    alive. The methods are collective."""
+
+    handle: Any
+    """The `dla_factors *`, for `dla.capi`."""
+    grid: Grid
+    """The processes that hold them."""
+    shape: tuple[int, int]
+    """The factored matrix's."""
+    dtype: DType
+    """The factored matrix's."""
+    method: str
+    """As `dla.factor` names it."""
+    rank: int
+    """What a pivoted method found, and otherwise the smaller dimension."""
+
+    def __init__(
+        self, handle: Any, grid: Grid, norm: float | None, gathers: bool = False
+    ) -> None:
+        packed = lib.dla_factors_matrix(handle)
+        self.handle, self.grid = handle, grid
+        self.shape = lib.dla_matrix_rows(packed), lib.dla_matrix_cols(packed)
+        self.dtype = DTYPES[lib.dla_matrix_type(packed)]
+        self.method = _NAMES[lib.dla_factors_method(handle)]
+        self.rank = lib.dla_factors_rank(handle)
+        self._norm, self._gathers = norm, gathers
+        self._rcond: float | None = None
+
+    @staticmethod
+    def _of(
+        a: View,
+        method: str,
+        lower: bool = True,
+        tolerance: float | None = None,
+        gathers: bool = False,
+    ) -> Factors:
+        norm = _one_norm(a, method, lower) if a.rows == a.cols else None
+        return Factors(factor_view(a, method, lower, tolerance), a.grid, norm, gathers)
+
+    def __repr__(self) -> str:
+        return f"<dla.Factors {self.method} of {self.shape} {self.dtype}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("dla.Factors cannot be pickled; use .save()")
+
+    def solve(
+        self, b: Kind | Nested, trans: int | str = "N", *, overwrite_b: bool = False
+    ) -> Any:
+        """Solves A x = b, or with `trans` "T" or "C" for A's transpose or adjoint.
+
+        QR and pivoted Cholesky give the shortest least-squares solution. `b` is rounded
+        to the factors' precision. The first solve also estimates the condition number,
+        to warn if few digits can be trusted.
+        """
+        op = choose("trans", trans, OPS)
+        call = Call(b, grid=self.grid, order=self.shape[1])
+        call.gathers = call.gathers and self._gathers
+        rows, cols = self.shape if op == lib.DLA_NO_TRANS else self.shape[::-1]
+        call.require_rows(0, rows)
+        with call:
+            if call.dtype.kind == "c" and self.dtype.kind != "c":
+                x = self._solve_parts(Matrix(call.view()), op, cols)
+            else:
+                call.dtype = self.dtype
+                given = call.plain()
+                if rows == cols:
+                    x = call.output_for(given, 0, overwrite_b)
+                else:
+                    x = given.new(cols, given.cols)
+                self._solve(given, op, x)
+            self._warn()
+            return call.result(x, call.operands[0].ndim)
+
+    def _solve(self, b: View, op: int, x: View) -> View:
+        check(lib.dla_solve(self.handle, op, b.handle, x.handle))
+        return x
+
+    def _solve_parts(self, b: Matrix, op: int, rows: int) -> View:
+        """Real factors serve a complex b."""
+        real, imag = (
+            Matrix(self._solve(part, op, part.new(rows, part.cols)))
+            for part in (b.real._view.copy(self.dtype), b.imag._view.copy(self.dtype))
+        )
+        return (real + 1j * imag)._view
+
+    def _warn(self) -> None:
+        if self._norm is not None and self.rank == self.shape[0] > 0:
+            rcond = self.rcond()
+            error = EPSILON[self.dtype.char] / rcond if rcond > 0 else math.inf
+            warn_of_error(error, self.dtype, rcond)
+
+    def _inverse(self, x: View) -> View:
+        if self._norm is not None:
+            self.rcond()  # In place, the inverse ends the factors.
+        check(lib.dla_inverse(self.handle, x.handle))
+        self._warn()
+        return x
+
+    def inverse(self) -> Any:
+        """The inverse: an array if an array was factored, and else a Matrix."""
+        rows, cols = self.shape
+        with Watch(self.grid, rows * cols * cols):
+            x = self._inverse(View.zeros(self.grid, self.dtype, cols, rows))
+            return x.gather() if self._gathers else Matrix(x)
+
+    def slogdet(self) -> SlogdetResult:
+        """The determinant's sign and logarithm, as from numpy.linalg.slogdet."""
+        phase, magnitude = log_determinant(self.handle)
+        real = real_type(self.dtype).type
+        return SlogdetResult(from_scalar(phase, self.dtype), real(magnitude))
+
+    def rcond(self, norm: float | None = None) -> float:
+        """An estimate of 1 / the condition number in the 1-norm; 0 if singular.
+
+        Loaded factors need `norm`, the matrix's 1-norm, which files do not hold.
+        """
+        if norm is None and self._rcond is not None:
+            return self._rcond
+        known = self._norm if norm is None else norm
+        if known is None:
+            raise ValueError(
+                "rcond needs a square matrix, and its norm if it was loaded"
+            )
+        if not math.isfinite(known) and norm is None:
+            known = float(np.finfo(self.dtype).max)
+        rcond = ffi.new("double *")
+        check(lib.dla_rcond(self.handle, lib.DLA_NORM_ONE, known, rcond))
+        if norm is None:
+            self._rcond = rcond[0]
+        return float(rcond[0])
+
+    def save(self, file: Path) -> None:
+        """Writes a file for `dla.load_factors`, which any grid or language can read."""
+        with Watch(self.grid, WATCHED_WORK):
+            check(lib.dla_factors_save(self.handle, to_path(file)))
+
+
+def factor(
+    a: Operand,
+    method: str = "lu",
+    *,
+    lower: bool = True,
+    tolerance: float | None = None,
+    overwrite_a: bool = False,
+) -> Factors:
+    """Factors a matrix, to solve with it many times.
+
+    `method` is "lu", "cholesky", "cholesky_pivoted", "ldlt" (symmetric), "ldlh"
+    (Hermitian), "qr", "qr_pivoted" or "triangular". All but LU and QR read one
+    triangle. `tolerance` ends a pivoted method's rank, relative to its first pivot.
+    Singular factors are returned, and refuse to solve.
+    """
+    choose("method", method, METHODS)
+    given: Any = a
+    with Call(given).matrix() as call:
+        view = call.writable(0, overwrite_a)
+        return Factors._of(view, method, lower, tolerance, call.gathers)
+
+
+def load_factors(file: Path, *, grid: Grid | None = None) -> Factors:
+    """Reads factors that were saved on any grid."""
+    grid, made = chosen(grid), ffi.new("dla_factors **")
+    with Watch(grid, WATCHED_WORK):
+        check(lib.dla_factors_load(grid.handle, to_path(file), ffi.NULL, made))
+        return Factors(ffi.gc(made[0], lib.dla_factors_destroy), grid, None)
+
+
+def cholesky(
+    a: Kind | Nested, *, upper: bool = False, overwrite_a: bool = False
+) -> Kind:
+    """L with A = L L^H from A's lower triangle, or U with A = U^H U from its upper."""
+    with Call(a).square() as call:
+        view = call.dense().writable(0, overwrite_a)
+        factor_view(view, "cholesky", not upper)
+        check(lib.dla_keep_triangle(triangle(not upper), view.handle))
+        return call.result(view)
+
+
+def qr(
+    a: Kind | Nested,
+    mode: Literal["reduced", "complete", "r", "raw"] = "reduced",
+    *,
+    overwrite_a: bool = False,
+) -> Any:
+    """A = Q R, as from numpy.linalg.qr.
+
+    "reduced" and "complete" give (Q, R) with min(m, n) or m columns of Q. "r" gives R,
+    and "raw" the transposed reflectors and their scalars.
+    """
+    choose("mode", mode, dict.fromkeys(("reduced", "complete", "r", "raw")))
+    with Call(a).matrix() as call:
+        view = call.writable(0, overwrite_a)
+        factors = factor_view(view, "qr")
+        inner = view.rows if mode == "complete" else min(view.rows, view.cols)
+        if mode == "raw":
+            tau = np.zeros(inner, view.dtype)
+            whole = lib.DLA_AS_LAPACK
+            check(lib.dla_factors_unwrap(factors, whole, ffi.NULL, pointer(tau)))
+            return call.result(view.flip()), tau
+        r = view.new(inner, view.cols)
+        check(lib.dla_qr_form_r(factors, r.handle))
+        if mode == "r":
+            return call.result(r)
+        q = view.new(view.rows, inner)
+        check(lib.dla_qr_form_q(factors, q.handle))
+        return QRResult(call.result(q), call.result(r))

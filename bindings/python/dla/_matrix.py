@@ -1,0 +1,419 @@
+"""The distributed array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal, NoReturn, overload
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _indexing
+from ._elementwise import apply
+from ._errors import UnsupportedError, check
+from ._grid import Grid
+from ._products import multiply
+from ._progress import WATCHED_WORK, Watch
+from ._types import (
+    Array,
+    DType,
+    Path,
+    choose,
+    element_type,
+    from_scalar,
+    pointer,
+    real_type,
+    to_path,
+    working_type,
+)
+from ._view import View, new_handle
+from .capi import ffi, lib
+
+# NumPy's functions that take a Matrix.
+IMPLEMENTED: dict[Any, Callable[..., Any]] = {}
+
+
+def _unary(ufunc: np.ufunc) -> Callable[[Matrix], Matrix]:
+    return lambda self: elementwise(ufunc, (self,))
+
+
+def _binary(ufunc: np.ufunc) -> tuple[Callable[[Matrix, Any], Matrix], ...]:
+    return (
+        lambda self, other: elementwise(ufunc, (self, other)),
+        lambda self, other: elementwise(ufunc, (other, self)),
+        lambda self, other: elementwise(ufunc, (self, other), self),
+    )
+
+
+class Matrix:
+    """An array of one or two dimensions whose entries are dealt out over a grid.
+
+    Make one with `asarray`, `zeros`, `ones`, `eye`, `random`, `fromfunction`, `diags`
+    or `load`. Subscripts, operators and ufuncs work as NumPy's do. Attributes, slices
+    and printing never communicate; all else is collective.
+    """
+
+    __slots__ = ("_view", "_ndim", "__weakref__")
+
+    def __init__(self, view: View, ndim: int = 2) -> None:
+        if type(view) is not View:
+            raise TypeError("make a Matrix with dla.asarray, dla.zeros or their kin")
+        self._view = view  # A vector is a column.
+        self._ndim = ndim
+
+    def _of(self, view: View) -> Matrix:
+        return Matrix(view, self._ndim)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The sizes of the whole matrix."""
+        return (self._view.rows, self._view.cols)[: self._ndim]
+
+    @property
+    def ndim(self) -> int:
+        """1 or 2."""
+        return self._ndim
+
+    @property
+    def size(self) -> int:
+        """The number of entries."""
+        return self._view.rows * self._view.cols
+
+    @property
+    def dtype(self) -> DType:
+        """float32, float64, complex64 or complex128."""
+        return self._view.dtype
+
+    @property
+    def grid(self) -> Grid:
+        """The processes that hold it."""
+        return self._view.grid
+
+    @property
+    def bandwidths(self) -> tuple[int, int] | None:
+        """The diagonals below and above the main one, or None if it is dense."""
+        view = self._view
+        lower, upper = lib.dla_band_lower(view.handle), lib.dla_band_upper(view.handle)
+        if not view.is_band:
+            return None
+        return (upper, lower) if view.transposed else (lower, upper)
+
+    @property
+    def handle(self) -> Any:
+        """The `dla_matrix *`, for `dla.capi`. A vector is a column."""
+        if not self._view.is_plain:
+            raise ValueError("a transposed view has no handle; copy() it first")
+        return self._view.handle
+
+    @property
+    def T(self) -> Matrix:
+        """The transpose, as a view."""
+        return self._of(self._view.flip(self._ndim == 2))
+
+    @property
+    def H(self) -> Matrix:
+        """The conjugate transpose, as a view."""
+        return self._of(self._view.flip(self._ndim == 2, True))
+
+    @property
+    def local(self) -> Array:
+        """This rank's entries, as a NumPy view that keeps them alive."""
+        if self._view.conjugated:
+            raise ValueError("the entries of a complex H are not stored; copy() it")
+        local = self._view.local
+        if self._ndim == 2:
+            return local.view()
+        return local[:, 0] if local.size else local.reshape(0)
+
+    @local.setter
+    def local(self, values: Any) -> None:
+        self.local[...] = values
+
+    @property
+    def local_indices(self) -> tuple[Array, ...]:
+        """The global indices of `local`, a list for each dimension."""
+        rows, cols = self._view.indices()
+        return (rows, cols) if self._ndim == 2 else (rows if len(cols) else rows[:0],)
+
+    @property
+    def real(self) -> Matrix:
+        """The real parts: of a complex matrix, a copy."""
+        return self._parts(np.real) if self.dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> Matrix:
+        """A copy of the imaginary parts."""
+        return self._parts(np.imag)
+
+    def _parts(self, function: Callable[[Array], Array]) -> Matrix:
+        view = self._view.copy() if self._view.conjugated else self._view
+        parts = view.like(real_type(self.dtype))
+        parts.local[...] = function(view.local)
+        return self._of(parts)
+
+    def conj(self) -> Matrix:
+        """A copy of the complex conjugate."""
+        return self._of(self._view.flip(False, True)).copy()
+
+    def copy(self) -> Matrix:
+        """A copy with storage of its own."""
+        return self.astype(self.dtype)
+
+    def astype(self, dtype: DTypeLike, copy: bool = True) -> Matrix:
+        """A copy in another type. A value that does not fit raises `RangeError`."""
+        view, dtype = self._view, element_type(dtype)
+        if not copy and dtype == view.dtype:
+            return self
+        return self._of(view.clone(dtype) if view.is_band else view.copy(dtype))
+
+    def todense(self) -> Matrix:
+        """A dense copy of a band matrix. A dense one is returned as it is."""
+        return self._of(self._view.dense())
+
+    def toband(self, bandwidths: tuple[int, int] | None = None) -> Matrix:
+        """A band matrix of the entries within (lower, upper): by default, of all."""
+        lower, upper = bandwidths or (lib.DLA_NARROWEST,) * 2
+        dense = self._view.dense().plain()
+        handle = new_handle(lib.dla_band_from_dense, dense.handle, lower, upper)
+        return Matrix(View.adopt(handle, self.grid))
+
+    @overload
+    def gather(self, root: None = None, order: Literal["C", "F"] = "C") -> Array: ...
+
+    @overload
+    def gather(self, root: int, order: Literal["C", "F"] = "C") -> Array | None: ...
+
+    def gather(self, root: int | None = None, order: str = "C") -> Any:
+        """The whole as a NumPy array on every rank, or on `root` and None elsewhere."""
+        order = choose("order", order, {"C": "C", "F": "F"})
+        array = self._view.gather(lib.DLA_ALL_RANKS if root is None else root, order)
+        return array if array is None or self._ndim == 2 else array.reshape(-1)
+
+    def diagonal(self, offset: int = 0) -> Array:
+        """The entries (i, i + offset), as a NumPy array on every rank."""
+        view = self._square_on(offset) if not self._view.is_band else self._view
+        if view.is_band:
+            found = np.zeros(max(0, view.rows - abs(offset)), view.dtype)
+            lower, upper = self.bandwidths or (0, 0)
+            if -lower <= offset <= upper:
+                at = -offset if view.transposed else offset, lib.DLA_ALL_RANKS
+                check(lib.dla_band_gather_diagonal(view.handle, *at, pointer(found)))
+        else:
+            column = view.new(view.rows, 1)
+            check(lib.dla_matrix_get_diagonal(view.handle, column.vector()))
+            found = column.gather().reshape(-1)
+        return found.conj() if view.conjugated else found
+
+    def trace(self, offset: int = 0) -> Any:
+        """The sum of the diagonal."""
+        if self._view.is_band:
+            return self.diagonal(offset).sum()
+        view, total = self._square_on(offset), ffi.new("dla_scalar *")
+        check(lib.dla_trace(view.handle, total))
+        value = from_scalar(total, view.dtype)
+        return value.conjugate() if view.conjugated else value
+
+    def _square_on(self, offset: int) -> View:
+        if self._ndim != 2:
+            raise ValueError("a vector has no diagonal")
+        view, row, col = self._view, max(0, -offset), max(0, offset)
+        size = min(view.rows - row, view.cols - col)
+        return view.part(row, col, size, size) if size > 0 else view.part(0, 0, 0, 0)
+
+    def assembly(self) -> _indexing.Assembly:
+        """For `with a.assembly() as patches`, in which any rank writes any entries.
+
+        A vector has the one column 0. An exception in the block is raised on all ranks.
+        """
+        return _indexing.Assembly(self._view)
+
+    def save(self, file: Path) -> None:
+        """Writes NumPy's format if the name ends in .npy, and else Matrix Market."""
+        path = to_path(file)
+        options = ffi.new("dla_write_options *")
+        options.flat = self._ndim == 1 and path.lower().endswith(b".npy")
+        if self._view.is_band:
+            raise UnsupportedError("a file needs dense storage; see Matrix.todense()")
+        view = self._view.plain()
+        with Watch(self.grid, WATCHED_WORK):
+            check(lib.dla_matrix_write(view.handle, path, options))
+
+    def __repr__(self) -> str:
+        band = f", bandwidths={self.bandwidths}" if self._view.is_band else ""
+        rows, cols = self.grid.shape
+        return f"<dla.Matrix {self.shape} {self.dtype}{band} on {rows} x {cols} ranks>"
+
+    def __len__(self) -> int:
+        return self._view.rows
+
+    def __getitem__(self, key: Any) -> Any:
+        view, rows, cols = _indexing.parse(key, self._view, self._ndim)
+        if isinstance(rows, int) and isinstance(cols, int):
+            return _indexing.get_entry(view, rows, cols)
+        part = _indexing.as_part(view, rows, cols) or _indexing.take(view, rows, cols)
+        if isinstance(rows, int):
+            return Matrix(part.flip(), 1)
+        return Matrix(part, 1 if isinstance(cols, int) else 2)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        view, rows, cols = _indexing.parse(key, self._view, self._ndim)
+        if isinstance(rows, int) and isinstance(cols, int):
+            return _indexing.set_entry(view, rows, cols, value)
+        part = _indexing.as_part(view, rows, cols)
+        target = part or view.new(_indexing.count(rows), _indexing.count(cols))
+        if isinstance(rows, int):
+            Matrix(target.flip(), 1)._assign(value)
+        else:
+            Matrix(target, 1 if isinstance(cols, int) else 2)._assign(value)
+        if not part:
+            _indexing.put(view, rows, cols, target)
+
+    def _assign(self, value: Any) -> None:
+        if isinstance(value, Matrix) and value.shape == self.shape:
+            self._view.assign(value._view)
+        elif not isinstance(value, Matrix) and np.ndim(value) == 0:
+            self._view.fill(value)
+        elif isinstance(value, Matrix):
+            elementwise(np.positive, (value,), self)
+        else:
+            elementwise(np.positive, (floating(value),), self)
+
+    __neg__, __pos__, __abs__ = _unary(np.negative), _unary(np.positive), _unary(np.abs)
+    __add__, __radd__, __iadd__ = _binary(np.add)
+    __sub__, __rsub__, __isub__ = _binary(np.subtract)
+    __mul__, __rmul__, __imul__ = _binary(np.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _binary(np.true_divide)
+    __pow__, __rpow__, __ipow__ = _binary(np.power)
+
+    def __matmul__(self, other: Any) -> Any:
+        return matmul(self, other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return matmul(other, self)
+
+    def __imatmul__(self, other: Any) -> Matrix:
+        self[...] = matmul(self, other)
+        return self
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any
+    ) -> Any:
+        (out, *others) = options.pop("out", (None,))
+        if method != "__call__" or options or others or ufunc.nout != 1:
+            raise TypeError(
+                f"a dla.Matrix takes {ufunc.__name__} only entry by entry, with no "
+                "option but out; use .local or .gather()"
+            )
+        if out is not None and not isinstance(out, Matrix):
+            self.__array__()
+        if ufunc is np.matmul and out is None:
+            return matmul(*inputs)
+        return NotImplemented if ufunc.signature else elementwise(ufunc, inputs, out)
+
+    def __array_function__(
+        self, function: Any, types: Any, arguments: Any, options: Any
+    ) -> Any:
+        if function not in IMPLEMENTED:
+            raise TypeError(
+                f"{function.__module__}.{function.__name__} does not take a "
+                "dla.Matrix; use .local or .gather()"
+            )
+        return IMPLEMENTED[function](*arguments, **options)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> NoReturn:
+        raise TypeError("a dla.Matrix becomes a NumPy array only by .gather()")
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("a dla.Matrix is not iterable; use .local or .gather()")
+
+    def __bool__(self) -> NoReturn:
+        raise ValueError("a dla.Matrix has no truth value")
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise TypeError("a dla.Matrix cannot be compared; take dla.norm(a - b)")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a dla.Matrix cannot be pickled; use .gather() or .save()")
+
+    def __copy__(self) -> Matrix:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Matrix:
+        return self.copy()
+
+
+def floating(values: Any) -> Array:
+    """An array-like in its working type."""
+    array = np.asarray(values)
+    return array.astype(working_type(array.dtype), copy=False)
+
+
+def as_operand(values: Any) -> Matrix | Array:
+    """A Matrix, or an array that could become one."""
+    if isinstance(values, Matrix):
+        return values
+    array = np.asarray(values)
+    working_type(array.dtype)
+    if array.ndim not in (1, 2):
+        raise np.linalg.LinAlgError(
+            f"dla takes arrays of 1 or 2 dimensions, and this has {array.ndim}"
+        )
+    return array
+
+
+def common_type(*operands: Matrix | Array) -> DType:
+    dtype = operands[0].dtype
+    dtype = dtype if isinstance(operands[0], Matrix) else working_type(dtype)
+    for other in operands[1:]:
+        if other.dtype != dtype:
+            dtype = np.promote_types(dtype, working_type(other.dtype))
+    return dtype
+
+
+def distribute(array: Array, grid: Grid, dtype: DType, layout: Any = ffi.NULL) -> View:
+    """Of an array that every rank has."""
+    array = array[:, None] if array.ndim == 1 else array
+    view = View.zeros(grid, dtype, array.shape[0], array.shape[1], layout)
+    view.scatter(array)
+    return view
+
+
+def view_of(operand: Matrix | Array, grid: Grid, dtype: DType) -> View:
+    if not isinstance(operand, Matrix):
+        return distribute(operand, grid, dtype)
+    view = operand._view
+    return view if view.dtype == dtype else view.clone(dtype)
+
+
+def matmul(a: Any, b: Any) -> Any:
+    """a @ b, where at least one is a Matrix."""
+    a, b = as_operand(a), as_operand(b)
+    if a.shape[-1] != b.shape[0]:
+        raise ValueError(f"matmul: the shapes {a.shape} and {b.shape} do not match")
+    grid, dtype = (a if isinstance(a, Matrix) else b).grid, common_type(a, b)
+    left, right = view_of(a, grid, dtype), view_of(b, grid, dtype)
+    if a.ndim == 2:
+        return Matrix(multiply(left, right), b.ndim)
+    product = multiply(right.flip(), left)
+    return Matrix(product, 1) if b.ndim == 2 else _indexing.get_entry(product, 0, 0)
+
+
+def elementwise(ufunc: np.ufunc, inputs: Any, out: Matrix | None = None) -> Matrix:
+    """A ufunc with NumPy's broadcasting, where an input or `out` is a Matrix."""
+    operands: list[Any] = [
+        x if isinstance(x, Matrix | float | int | complex) else np.asarray(x)[()]
+        for x in inputs
+    ]
+    shapes = {x.shape for x in (*operands, out) if isinstance(x, Matrix | np.ndarray)}
+    shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    if len(shape) > 2 or (out is not None and out.shape != shape):
+        raise ValueError(f"a result of shape {shape} does not fit the dla.Matrix")
+    is_vector = len(shape) == 1
+    for i, x in enumerate(operands):
+        if isinstance(x, Matrix):
+            operands[i] = x._view if x._ndim == len(shape) else x._view.flip()
+        elif isinstance(x, np.ndarray) and x.ndim == 1:
+            operands[i] = x[:, None] if is_vector else x[None, :]
+    rows, cols = shape[0], 1 if is_vector else shape[1]
+    result = apply(ufunc, operands, rows, cols, None if out is None else out._view)
+    return Matrix(result, len(shape)) if out is None else out

@@ -1,0 +1,205 @@
+"""Linear systems, inverses and determinants."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from ._call import TRUSTED_ERROR, Call, Kind, Nested, Operand, warn_of_error
+from ._errors import NotFiniteError, RangeError, SingularError, check, last_error
+from ._factors import (
+    OPS,
+    Factors,
+    SlogdetResult,
+    factor_view,
+    log_determinant,
+    triangle,
+)
+from ._matrix import Matrix
+from ._products import multiply
+from ._progress import WATCHED_WORK
+from ._types import EPSILON, ONE, choose, from_scalar, real_type
+from ._view import View
+from .capi import ffi, lib
+
+_ASSUMED: dict[str | None, str | None] = {
+    None: None,
+    **dict.fromkeys(("gen", "general"), "lu"),
+    **dict.fromkeys(("pos", "positive definite"), "cholesky"),
+    **dict.fromkeys(("sym", "symmetric"), "ldlt"),
+    **dict.fromkeys(("her", "hermitian"), "ldlh"),
+}
+
+
+# Not one that a program would take for its matrix, whose columns would be the probes.
+_PROBE_SEED = 0x9E3779B97F4A7C15
+
+
+def _is_finite(a: View) -> bool:
+    return math.isfinite(a.norm(lib.DLA_NORM_MAX))
+
+
+def _linsolve(a: View, b: View) -> View:
+    x, report = b.like(b.dtype), ffi.new("dla_report *")
+    status = lib.dla_linsolve(a.handle, b.handle, x.handle, ffi.NULL, report)
+    if status:
+        error = last_error(status)
+        # Singular to working precision: x has left zero if there is a finite result.
+        is_doubtful = status == lib.DLA_ERR_SINGULAR and error.row is None
+        if not is_doubtful or x.norm(lib.DLA_NORM_MAX) == 0:
+            raise error
+    if a.rows and b.cols:
+        warn_of_error(
+            math.inf if status else report.forward_error, a.dtype, report.rcond
+        )
+    return x
+
+
+def _lu_suffices(a: View, factors: Factors) -> bool:
+    """Solves A X = P for a few columns that are uniform in [-1, 1].
+
+    Their residual shows growth. For each, |x|_1 < |A^-1|_1 / 32 has a probability of at
+    most 1 / 32, so unless A is nearly in doubt they spare the condition estimate too.
+    """
+    probes, epsilon = a.new(a.rows, 4), EPSILON[a.dtype.char]
+    check(lib.dla_matrix_fill_random(probes.handle, _PROBE_SEED))
+    x = factors._solve(probes, lib.DLA_NO_TRANS, probes.like(a.dtype))
+    plain = lib.DLA_NO_TRANS
+    check(lib.dla_gemm(a.op, plain, (-1, 0), a.handle, x.handle, ONE, probes.handle))
+    condition = (factors._norm or math.inf) * x.norm(lib.DLA_NORM_ONE)
+    if not probes.norm(lib.DLA_NORM_ONE) <= a.rows * epsilon * condition / 2 < math.inf:
+        return False
+    allowed = TRUSTED_ERROR[a.dtype.char] / epsilon
+    return 32 * condition < allowed or factors.rcond() * allowed > 1
+
+
+def _solve_by_lu(a: View, b: View) -> View | None:
+    """None where scaling, refinement or another method may do better."""
+    try:
+        factors = Factors._of(a if a.is_band else a.copy(), "lu")
+        if _lu_suffices(a, factors):
+            return factors._solve(b, lib.DLA_NO_TRANS, b.like(b.dtype))
+    except (SingularError, RangeError):
+        pass
+    return None
+
+
+def solve(
+    a: Kind | Nested,
+    b: Operand,
+    *,
+    lower: bool = False,
+    assume_a: str | None = None,
+    overwrite_a: bool = False,
+) -> Kind:
+    """Solves A x = b for a square A, and warns if few digits can be trusted.
+
+    Where plain LU is in doubt, it scales, refines and may take another method, unless
+    `assume_a` or `overwrite_a` is given. `assume_a` is "gen", or "sym", "her" or "pos"
+    to read one triangle, as in scipy.linalg.solve. `overwrite_a` factors A in place.
+    """
+    method = choose("assume_a", assume_a, _ASSUMED)
+    with Call(a, b).square() as call:
+        call.require_rows(1, call.operands[0].shape[0])
+        lead, given = call.operands[0], call.dense(1).plain(1)
+        ndim = call.operands[1].ndim
+        if isinstance(lead, Matrix) and lead._view.is_band and lead._view.transposed:
+            view = call.view()
+            factors, op = Factors._of(view.stored(), method or "lu", not lower), view.op
+        elif method or overwrite_a:
+            view = call.writable(0, overwrite_a)
+            factors, op = Factors._of(view, method or "lu", lower), lib.DLA_NO_TRANS
+        else:
+            view = call.view().with_op()
+            x = _solve_by_lu(view, given) if call.work >= WATCHED_WORK else None
+            return call.result(x or _linsolve(view.plain(), given), ndim)
+        x = factors._solve(given, op, given.like(given.dtype))
+        factors._warn()
+        return call.result(x, ndim)
+
+
+def solve_triangular(
+    a: Kind | Nested,
+    b: Operand,
+    trans: int | str = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Kind:
+    """Solves op(A) x = b with one triangle of A, as scipy.linalg.solve_triangular."""
+    op = choose("trans", trans, OPS)
+    with Call(a, b).square() as call:
+        call.require_rows(1, call.operands[0].shape[0])
+        view = call.view(0)
+        view = view.flip(op != lib.DLA_NO_TRANS, op == lib.DLA_CONJ_TRANS).with_op()
+        part = triangle(bool(lower) ^ (op != lib.DLA_NO_TRANS) ^ view.transposed)
+        diagonal = lib.DLA_UNIT if unit_diagonal else lib.DLA_NON_UNIT
+        x = call.writable(1, overwrite_b)
+        if check_finite:
+            largest = ffi.new("double *")
+            kind = lib.DLA_NORM_MAX
+            check(lib.dla_norm_triangular(kind, part, diagonal, view.handle, largest))
+            if not math.isfinite(largest[0]) or not _is_finite(x):
+                raise NotFiniteError("solve_triangular: an entry is NaN or infinite")
+        shape = lib.DLA_LEFT, part, view.op, diagonal
+        check(lib.dla_trsm(*shape, ONE, view.handle, x.handle))
+        if check_finite and not _is_finite(x):
+            raise RangeError("solve_triangular: the solution overflows")
+        return call.result(x, call.operands[1].ndim)
+
+
+def invert(a: View) -> View:
+    """In the place of a plain view, unless that is a band matrix."""
+    factors = Factors._of(a, "lu")
+    if not a.is_band:
+        return factors._inverse(a)
+    x = a.identity()
+    factors._solve(x, lib.DLA_NO_TRANS, x)
+    factors._warn()
+    return x
+
+
+def inv(a: Kind | Nested, *, overwrite_a: bool = False) -> Kind:
+    """The inverse of a square matrix. It warns if few digits can be trusted."""
+    with Call(a).square() as call:
+        return call.result(invert(call.writable(0, overwrite_a)))
+
+
+def _log_determinant(a: Any, overwrite_a: bool) -> tuple[Any, float]:
+    with Call(a).square() as call:
+        phase, magnitude = log_determinant(
+            factor_view(call.writable(0, overwrite_a), "lu")
+        )
+        return from_scalar(phase, call.dtype), magnitude
+
+
+def slogdet(a: Operand, *, overwrite_a: bool = False) -> SlogdetResult:
+    """The determinant's sign and the logarithm of its magnitude."""
+    sign, magnitude = _log_determinant(a, overwrite_a)
+    return SlogdetResult(sign, real_type(sign.dtype).type(magnitude))
+
+
+def det(a: Operand, *, overwrite_a: bool = False) -> Any:
+    """The determinant. `slogdet` neither overflows nor underflows."""
+    sign, magnitude = _log_determinant(a, overwrite_a)
+    return sign.dtype.type(sign * np.exp(magnitude))
+
+
+def matrix_power(a: Kind | Nested, n: int) -> Kind:
+    """A to an integer power, which may be negative, by repeated squaring."""
+    n = operator.index(n)
+    with Call(a).square() as call:
+        if n == 0:
+            return call.result(call.view().identity())
+        square = invert(call.writable()) if n < 0 else call.dense().view()
+        power = None
+        for place, bit in enumerate(reversed(f"{abs(n):b}")):
+            square = multiply(square, square) if place else square
+            if bit == "1":
+                power = multiply(power, square) if power else square
+        assert power
+        return call.result(power.copy() if n == 1 else power)

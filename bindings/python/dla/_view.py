@@ -1,0 +1,338 @@
+"""A C matrix as it is seen: perhaps transposed, and perhaps conjugated."""
+
+from __future__ import annotations
+
+import zlib
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ._errors import UnsupportedError, check
+from ._grid import Grid, Together, require_same
+from ._types import (
+    CODES,
+    DTYPES,
+    ONE,
+    Array,
+    DType,
+    by_rows,
+    pointer,
+    real_type,
+    to_scalar,
+)
+from .capi import ffi, lib
+
+
+class Storage:
+    """What a matrix shares with its views."""
+
+    holds_factors = False
+
+
+def to_layout(block: int | tuple[int, int] | None) -> Any:
+    if block is None:
+        return ffi.NULL
+    rows, cols = block if isinstance(block, tuple | list) else (block, block)
+    return ffi.new("dla_layout *", (rows, cols))
+
+
+def new_handle(function: Any, *arguments: Any) -> Any:
+    """The matrix that a C function makes in its last argument."""
+    made = ffi.new("dla_matrix **")
+    check(function(*arguments, made))
+    return ffi.gc(made[0], lib.dla_matrix_destroy)
+
+
+def handle_of(view: View | None) -> Any:
+    return ffi.NULL if view is None else view.handle
+
+
+def require_same_array(grid: Grid, array: Array) -> None:
+    """For a 2-D array of floating-point numbers. Collective."""
+    if grid.size == 1:
+        return
+    digest = zlib.crc32(f"{array.shape}{array.dtype}".encode())
+    for part in (array.real, array.imag) if array.dtype.kind == "c" else (array,):
+        bits = part.view(f"u{part.itemsize}")
+        for line in (bits.sum(axis=1, dtype=bits.dtype), bits[:1], bits[-1:]):
+            digest = zlib.crc32(line.tobytes(), digest)
+    require_same(grid, digest, "an array")
+
+
+class View:
+    """`rows` and `cols` are as seen. `origin` is where the handle's first entry lies
+    in the matrix that was laid out, which a view or a copy of one remembers."""
+
+    __slots__ = (
+        *("handle", "grid", "dtype", "rows", "cols", "transposed", "conjugated"),
+        *("origin", "storage", "is_band", "_local", "_placement"),
+    )
+
+    def __init__(
+        self,
+        handle: Any,
+        grid: Grid,
+        dtype: DType,
+        rows: int,
+        cols: int,
+        is_band: bool = False,
+    ) -> None:
+        self.handle, self.grid, self.dtype = handle, grid, dtype
+        self.rows, self.cols = rows, cols
+        self.is_band = is_band
+        self.transposed = self.conjugated = False
+        self.origin = 0, 0
+        self.storage = Storage()
+        self._local: Array | None = None
+        self._placement: tuple[tuple[int, int], ...] | None = None
+
+    @staticmethod
+    def adopt(handle: Any, grid: Grid) -> View:
+        dtype = DTYPES[lib.dla_matrix_type(handle)]
+        rows, cols = lib.dla_matrix_rows(handle), lib.dla_matrix_cols(handle)
+        return View(handle, grid, dtype, rows, cols, lib.dla_band_lower(handle) >= 0)
+
+    @staticmethod
+    def zeros(
+        grid: Grid, dtype: DType, rows: int, cols: int, layout: Any = ffi.NULL
+    ) -> View:
+        arguments = grid.handle, CODES[dtype], rows, cols, layout
+        return View(
+            new_handle(lib.dla_matrix_create, *arguments), grid, dtype, rows, cols
+        )
+
+    def new(self, rows: int, cols: int, dtype: DType | None = None) -> View:
+        """Zeros on the same grid."""
+        return View.zeros(self.grid, self.dtype if dtype is None else dtype, rows, cols)
+
+    def identity(self) -> View:
+        identity = self.new(self.rows, self.cols)
+        check(lib.dla_matrix_fill_identity(identity.handle))
+        return identity
+
+    def _twin(self, handle: Any, dtype: DType) -> View:
+        twin = View(handle, self.grid, dtype, self.rows, self.cols, self.is_band)
+        twin.transposed, twin.origin = self.transposed, self.origin
+        twin._placement = self._placement
+        return twin
+
+    def _alias(self, handle: Any) -> View:
+        alias = self._twin(handle, self.dtype)
+        alias.storage, alias.conjugated = self.storage, self.conjugated
+        return alias
+
+    def like(self, dtype: DType) -> View:
+        """Zeros that lie on the same ranks."""
+        handle = new_handle(lib.dla_matrix_create_like, self.handle, CODES[dtype])
+        return self._twin(handle, dtype)
+
+    def clone(self, dtype: DType) -> View:
+        """A copy that is seen in the same way."""
+        handle = new_handle(lib.dla_matrix_clone, self.handle, CODES[dtype])
+        clone = self._twin(handle, dtype)
+        clone.conjugated = self.conjugated and dtype.kind == "c"
+        return clone
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.transposed or self.conjugated)
+
+    def copy(self, dtype: DType | None = None) -> View:
+        """A copy that is plain."""
+        if self.is_plain:
+            return self.clone(self.dtype if dtype is None else dtype)
+        if self.is_band:
+            raise UnsupportedError(
+                "this takes a band matrix only as it is stored, not as T or H"
+            )
+        copy = self.new(self.rows, self.cols, dtype)
+        copy.assign(self)
+        return copy
+
+    def plain(self) -> View:
+        return self if self.is_plain else self.copy()
+
+    def dense(self) -> View:
+        if not self.is_band:
+            return self
+        dense = self.new(self.rows, self.cols)
+        check(lib.dla_band_to_dense(self.handle, dense.handle))
+        if self.conjugated:
+            dense.conjugate_entries()
+        return dense.flip(self.transposed)
+
+    def flip(self, transpose: bool = True, conjugate: bool = False) -> View:
+        flipped = self._alias(self.handle)
+        flipped.conjugated ^= conjugate and self.dtype.kind == "c"
+        if transpose:
+            flipped.transposed ^= True
+            flipped.rows, flipped.cols = self.cols, self.rows
+        return flipped
+
+    def stored(self) -> View:
+        """As C sees it."""
+        return self.flip(self.transposed, self.conjugated)
+
+    @property
+    def op(self) -> Any:
+        """C has none for a view that is conjugated alone."""
+        if not self.transposed:
+            return lib.DLA_NO_TRANS
+        return lib.DLA_CONJ_TRANS if self.conjugated else lib.DLA_TRANS
+
+    def with_op(self) -> View:
+        return self.copy() if self.conjugated and not self.transposed else self
+
+    def part(self, row: int, col: int, rows: int, cols: int) -> View:
+        if rows == self.rows and cols == self.cols:
+            return self
+        at = (col, row, cols, rows) if self.transposed else (row, col, rows, cols)
+        part = self._alias(new_handle(lib.dla_matrix_view, self.handle, *at))
+        part.rows, part.cols, part._placement = rows, cols, None
+        part.origin = self.origin[0] + at[0], self.origin[1] + at[1]
+        return part
+
+    def vector(self) -> Any:
+        """The `dla_vector *` of a plain view's first column."""
+        made = ffi.new("dla_vector **")
+        check(lib.dla_matrix_view_col(self.handle, 0, made))
+        return ffi.gc(made[0], lib.dla_vector_destroy)
+
+    @property
+    def local(self) -> Array:
+        """This rank's entries, not conjugated. The array keeps the handle alive."""
+        if self._local is None:
+            part = ffi.new("dla_local *")
+            check(lib.dla_matrix_local(self.handle, part))
+            shape, size = (part.rows, part.cols), self.dtype.itemsize
+            if 0 in shape:
+                array = np.empty(shape, self.dtype)
+            else:
+                interface = {
+                    "version": 3,
+                    "shape": shape,
+                    "typestr": self.dtype.str,
+                    "strides": (size, size * part.ld),
+                    "data": (int(ffi.cast("uintptr_t", part.data)), False),
+                }
+                array = np.asarray(
+                    SimpleNamespace(__array_interface__=interface, keeps=self.handle)
+                )
+            self._local = array.T if self.transposed else array
+        return self._local
+
+    @property
+    def placement(self) -> tuple[tuple[int, int], ...]:
+        """For the stored rows and columns: the block size, and the first index's place
+        in the cycle of blocks over the processes."""
+        if self._placement is None:
+            at = ffi.new("dla_layout *")
+            check(lib.dla_matrix_layout(self.handle, at))
+            rows, cols, (row, col) = at.block_rows, at.block_cols, self.origin
+            self._placement = (
+                (rows, at.first_row * rows + row % rows),
+                (cols, at.first_col * cols + col % cols),
+            )
+        return self._placement
+
+    def lies_as(self, other: View) -> bool:
+        """Whether the two of one size have the same entries on each rank."""
+        return self.grid is other.grid and (
+            self.grid.size == 1
+            or (
+                self.transposed == other.transposed
+                and self.placement == other.placement
+            )
+        )
+
+    def indices(self) -> tuple[Array, Array]:
+        """The rows and the columns that this rank holds."""
+        counts = self.local.T.shape if self.transposed else self.local.shape
+        found = []
+        for count, procs, me, (block, start) in zip(
+            counts,
+            self.grid.shape,
+            self.grid.position or (0, 0),
+            self.placement,
+            strict=True,
+        ):
+            first, skipped = divmod(start, block)
+            ahead = (me - first) % procs
+            cycle, within = np.divmod(np.arange(count) + skipped * (ahead == 0), block)
+            found.append((cycle * procs + ahead) * block + within - skipped)
+        return (found[1], found[0]) if self.transposed else (found[0], found[1])
+
+    def norm(self, kind: int) -> float:
+        if self.transposed and kind in (lib.DLA_NORM_ONE, lib.DLA_NORM_INF):
+            kind = lib.DLA_NORM_ONE + lib.DLA_NORM_INF - kind
+        norm = ffi.new("double *")
+        check(lib.dla_norm(kind, self.handle, norm))
+        return float(norm[0])
+
+    def column_norms(self, kind: int) -> Array:
+        norms = self.new(self.cols, 1, real_type(self.dtype))
+        function = lib.dla_row_norms if self.transposed else lib.dla_col_norms
+        check(function(kind, self.handle, norms.vector()))
+        found: Array = norms.gather().reshape(-1)
+        return found
+
+    def conjugate_entries(self) -> None:
+        np.conjugate(self.local, out=self.local)
+
+    def note_write(self) -> None:
+        """After one through `local`, which factors may miss. Collective."""
+        if self.storage.holds_factors:
+            check(lib.dla_scale(ONE, self.handle))
+
+    def fill(self, value: Any) -> None:
+        real, imag = to_scalar(value)
+        scalar = real, -imag if self.conjugated else imag
+        check(lib.dla_matrix_fill_constant(self.handle, scalar))
+
+    def assign(self, source: View) -> None:
+        """Copies a matrix of the same size, which may overlap this one."""
+        if source.storage is self.storage:
+            source = source.clone(source.dtype)
+        source = source.dense()
+        conjugates = source.conjugated != self.conjugated
+        if source.transposed != self.transposed:
+            op = lib.DLA_CONJ_TRANS if conjugates else lib.DLA_TRANS
+            check(lib.dla_transpose(op, source.handle, self.handle))
+        else:
+            check(lib.dla_redistribute(source.handle, self.handle))
+            if conjugates:
+                self.conjugate_entries()
+
+    def scatter(self, array: Array | None, root: int = lib.DLA_ALL_RANKS) -> None:
+        """Into a plain view, from a 2-D array that the other ranks may lack."""
+        by_cols = array is None or array.flags.f_contiguous
+        if self.grid.size > 1:
+            by_cols = not self.grid._largest(not by_cols)[0]
+        data, ld = ffi.NULL, 0
+        with Together(self.grid):
+            if array is not None:
+                array = by_rows(array.T if by_cols else array, self.dtype)
+                data, ld = pointer(array), array.shape[1]
+        if root == lib.DLA_ALL_RANKS and array is not None:
+            require_same_array(self.grid, array)
+        function = (
+            lib.dla_matrix_scatter if by_cols else lib.dla_matrix_scatter_row_major
+        )
+        check(function(self.handle, root, data, ld))
+
+    def gather(self, root: int = lib.DLA_ALL_RANKS, order: str = "C") -> Any:
+        """An array, or None on the other ranks."""
+        if self.is_band:
+            return self.dense().gather(root, order)
+        shape = (self.rows, self.cols) if order == "C" else (self.cols, self.rows)
+        is_mine = root in (lib.DLA_ALL_RANKS, self.grid.rank)
+        with Together(self.grid):
+            array = np.empty(shape if is_mine else (0, 0), self.dtype)
+        function = lib.dla_matrix_gather
+        if (order == "C") != self.transposed:
+            function = lib.dla_matrix_gather_row_major
+        check(function(self.handle, root, pointer(array), shape[1]))
+        if self.conjugated:
+            np.conjugate(array, out=array)
+        return None if not is_mine else array if order == "C" else array.T

@@ -1,0 +1,90 @@
+#include "check.hpp"
+
+using dla::Matrix;
+
+template class dla::Matrix<float>;
+template class dla::Vector<std::complex<double>>;
+template class dla::Factors<std::complex<float>>;
+
+constexpr int64_t n = 30;
+
+template <class T> static Matrix<T> sample(int64_t rows, int64_t cols, double shift = 0) {
+    Matrix<T> a(rows, cols, dla::world(), {4, 3});
+    a.fill_random(static_cast<uint64_t>(rows + cols));
+    dla::check(dla_shift_diagonal(shift, a));
+    return a;
+}
+
+template <class T, class Value> static Matrix<T> diagonal(const std::vector<Value> &values) {
+    Matrix<T> d(static_cast<int64_t>(values.size()), static_cast<int64_t>(values.size()));
+    d.fill([&](int64_t i, int64_t j) { return i == j ? values[static_cast<size_t>(i)] : Value(); });
+    return d;
+}
+
+template <class T> static void systems() {
+    const Matrix<T> a = sample<T>(n, n, 12), x = sample<T>(n, 3), b = multiply(a, x);
+    dla::SolveOptions options;
+    options.method = DLA_QR;
+    auto [found, report] = solve(a, b, options);
+    CHECK(close(found, x) && report.method == DLA_QR && close(solve(a, b).x, x));
+
+    dla::Factors lu(a.clone());
+    CHECK(close(lu.solve(multiply(a, x, DLA_CONJ_TRANS), DLA_CONJ_TRANS), x));
+    CHECK(close(lu.inverse(), pinv(a)) && lu.rcond(norm(a, DLA_NORM_ONE)) > 0.01);
+    found.fill_constant(0);
+    lu.solve(b.col(1), found.col(1));
+    CHECK(close<T>(found.col(1), x.col(1)));
+    gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, x.col(2), 0, found.view(0, 0, n, 1));
+    CHECK(close<T>(found.col(0), b.col(2)));
+
+    auto band = Matrix<T>::band(n, 1, 1);
+    band.fill([](int64_t i, int64_t j) { return i == j ? 2.0F : -1.0F; });
+    auto [magnitude, phase] = dla::Factors(band, DLA_CHOLESKY, {DLA_UPPER}).log_determinant();
+    CHECK(std::abs(magnitude - std::log(n + 1)) < 1e-4 && phase == T(1));
+    Matrix<T> tall = sample<T>(n, 7);
+    auto [q, r] = qr(tall);
+    CHECK(close(multiply(q, r), tall));
+}
+
+template <class T> static void spectra() {
+    const Matrix<T> a = sample<T>(n, n, 12), h = multiply(a, a, DLA_CONJ_TRANS), wide = sample<T>(9, n);
+    auto [values, vectors] = eigh(h);
+    CHECK(close(multiply(h, vectors), multiply(vectors, diagonal<T>(values))));
+    dla::EighOptions some;
+    some.interval = {(values[1] + values[2]) / 2, (values[6] + values[7]) / 2};
+    CHECK(eigh(h, some).vectors.cols() == 5);
+    some.indices = {2, 5};
+    THROWN(DLA_ERR_ARGUMENT, eigvalsh(h, some));
+    some.interval.reset();
+    CHECK(close(diagonal<T>(eigvalsh(h, some)), diagonal<T>(values).view(2, 2, 5, 5)));
+    CHECK(close(diagonal<T>(eigh(h, h).values), diagonal<T>(std::vector<double>(n, 1))));
+
+    using C = dla::Complex<T>;
+    auto [w, v] = eig(a);
+    CHECK(close(multiply(a.template clone<C>(), v), multiply(v, diagonal<C>(w))));
+    CHECK(std::abs(eigvals(a, {DLA_BY_REAL_PART, true})[0].real() - w.back().real()) < 1e-3);
+    auto [u, s, vh] = svd(wide);
+    CHECK(close(multiply(multiply(u, diagonal<T>(s)), vh), wide) && svd(wide, true).vh.rows() == n);
+    CHECK(close(diagonal<T>(svdvals(wide)), diagonal<T>(s)));
+    auto form = schur(a, DLA_RIGHT_HALF_PLANE);
+    CHECK(close(multiply(form.z, form.form), multiply(a, form.z)) && form.leading == n);
+}
+
+template <class T> static void functions() {
+    const Matrix<T> a = sample<T>(n, n, 12), root = sqrtm(a);
+    CHECK(close(multiply(root, root), a) && close(expm(logm(a)), a));
+    Matrix<T> c = multiply(a, root), adjoint = a.like();
+    gemm(DLA_NO_TRANS, DLA_CONJ_TRANS, 1, root, a, 1, c);
+    adjoint.assign(a, DLA_CONJ_TRANS);
+    CHECK(close(lyapunov(a, c), root) && close(sylvester(a, adjoint, c), root));
+}
+
+template <class... T> static void in_types() {
+    (systems<T>(), ...);
+    (spectra<T>(), ...);
+    (functions<T>(), ...);
+}
+
+void test_operations() {
+    in_types<float, double, std::complex<float>, std::complex<double>>();
+}

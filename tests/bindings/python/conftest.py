@@ -1,0 +1,50 @@
+"""Every rank runs the same tests, with the same seeds."""
+
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from samples import DTYPES, Samples
+
+import dla
+
+
+def pytest_configure(config):
+    assert dla.backend == os.environ.get("DLA_TEST_BACKEND", dla.backend)
+    if dla.world.rank > 0:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def pytest_runtest_logreport(report):
+    """The other ranks may be waiting for this one."""
+    if report.failed and dla.world.size > 1:
+        print(report.longreprtext, file=sys.stderr)
+        dla.abort(f"{report.nodeid} failed")
+
+
+@pytest.fixture
+def draw(request):
+    seed = int(os.environ.get("DLA_TEST_SEED", 0))
+    return Samples(
+        np.random.default_rng([seed, zlib.crc32(request.node.name.encode())])
+    )
+
+
+@pytest.fixture(params=DTYPES)
+def dtype(request):
+    return np.dtype(request.param)
+
+
+@pytest.fixture
+def folder():
+    """One that all ranks share."""
+    path = dla.world.broadcast(tempfile.mkdtemp() if dla.world.rank == 0 else None)
+    yield Path(path)
+    dla.world.barrier()
+    if dla.world.rank == 0:
+        shutil.rmtree(path)
