@@ -41,7 +41,7 @@ declared_functions() {
 install_and_move() {
     cmake --install "$build_folder" --prefix first >/dev/null
     mv first prefix
-    libraries=$(dirname "$(find "$work/prefix" -name libdla_serial.so)")
+    libraries=$(dirname "$(find "$work/prefix" -name libdla_serial.so -not -path '*/site-packages/*')")
     export PKG_CONFIG_PATH=$libraries/pkgconfig
 }
 
