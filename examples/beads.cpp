@@ -12,7 +12,7 @@ static bool run() {
     dla::Matrix<double> stiffness(n, n);
     stiffness.fill([&](int64_t i, int64_t j) { return i == j ? anchor : 0; });
     stiffness.assemble([&](auto &patches) {
-        const double spring[] = {1, -1, -1, 1};
+        const std::vector<double> spring = {1, -1, -1, 1};
         for (int64_t bead = dla::world().rank(); bead < n; bead += dla::world().size())
             patches.add({bead, (bead + 1) % n}, {bead, (bead + 1) % n}, spring);
     });
@@ -23,8 +23,8 @@ static bool run() {
     double exact = anchor + 4 * std::pow(std::sin(pi / n), 2);
 
     dla::Vector<double> tap(n);
-    tap.set(0, 0, 1);
-    dla::Factors cholesky(stiffness.clone(), DLA_CHOLESKY);
+    tap.set(0, 1);
+    dla::Factors cholesky(stiffness, DLA_CHOLESKY);
     double response = cholesky.solve(tap).get(0, 0), endless = 1 / std::sqrt(anchor * (anchor + 4));
 
     if (dla::world().rank() == 0)

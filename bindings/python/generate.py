@@ -30,7 +30,7 @@ def declarations(folder: Path, name: str, seen: set[str]) -> str:
     return "\n".join(
         [declarations(folder, other, seen) for other in included]
         + [f"#define {constant} {value}" for constant, value in constants]
-        + [re.sub(r"^#.*|\bDLA_API\b", "", text, flags=re.M)]
+        + [re.sub(r"^#.*|\bDLA_API\b|__attribute__\(\(\w+\)\)", "", text, flags=re.M)]
     )
 
 

@@ -2,9 +2,9 @@
  * Band matrices: square, with entry (i, j) stored only where -lower <= j - i <= upper.
  *
  * A band matrix is a dla_matrix. dla deals its rows out by itself, so it has no layout. The fills,
- * dla_matrix_clone(), dla_matrix_get(), dla_matrix_set(), dla_gemm(), dla_gemv(), dla_norm(), dla_factor(),
- * dla_linsolve() and dla_eigh() take it, and dla_solve() and the determinant and condition estimate take its
- * factors. Calls that need dense storage answer DLA_ERR_UNSUPPORTED.
+ * dla_matrix_clone(), dla_matrix_get(), dla_matrix_set(), dla_scale(), dla_add(), dla_gemm(), dla_gemv(),
+ * dla_norm(), dla_factor(), dla_linsolve() and dla_eigh() take it, and dla_solve() and the determinant and
+ * condition estimate take its factors. Calls that need dense storage answer DLA_ERR_UNSUPPORTED.
  */
 #ifndef DLA_BAND_H
 #define DLA_BAND_H

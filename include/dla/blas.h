@@ -191,10 +191,11 @@ DLA_API dla_status dla_col_norms(dla_norm_kind kind, const dla_matrix *a, dla_ve
 
 /* Helpers. */
 
-/** A = alpha A. Collective. */
+/** A = alpha A, which may be a band matrix. Collective. */
 DLA_API dla_status dla_scale(dla_scalar alpha, dla_matrix *a);
 
-/** B = alpha op(A) + beta B. With DLA_NO_TRANS, A may be B. Collective. */
+/** B = alpha op(A) + beta B. With DLA_NO_TRANS, A may be B. Both may be band matrices, if B's band holds
+ * op(A)'s. Collective. */
 DLA_API dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b);
 
 /** dla_add() for one triangle of B, with the diagonal. B need not be square. Collective. */

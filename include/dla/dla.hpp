@@ -7,13 +7,20 @@
 #ifndef DLA_DLA_HPP
 #define DLA_DLA_HPP
 
+#if __cplusplus < 201703L
+#error "<dla/dla.hpp> needs C++17"
+#endif
+
 #include <dla/dla.h>
 
 #include <algorithm>
 #include <complex>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <functional>
+#include <iosfwd>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -98,6 +105,10 @@ template <class T> std::vector<T> room_for(int64_t count) {
     return std::vector<T>(static_cast<size_t>(std::max<int64_t>(0, count)));
 }
 
+inline std::string size_text(int64_t rows, int64_t cols) {
+    return std::to_string(rows) + " x " + std::to_string(cols);
+}
+
 template <class T> int64_t length_of(const std::vector<T> &values) {
     return static_cast<int64_t>(values.size());
 }
@@ -124,11 +135,22 @@ class Session {
     Session(int &argc, char **&argv) { check(dla_init(&argc, &argv)); }
     Session(const Session &) = delete;
     Session &operator=(const Session &) = delete;
-    /** A rank that leaves while others are in a call over the world ends the job. */
+    /** After an exception the other ranks may be waiting for this one, so dla runs on until the program ends.
+     * Only a success then waits for them; a failure makes the launcher end the job. */
     ~Session() {
+        if (std::uncaught_exceptions() > exceptions_)
+            on_exit([](int status, void *) { status == 0 ? finish() : void(); }, nullptr);
+        else
+            finish();
+    }
+
+  private:
+    static void finish() {
         if (dla_finalize() == DLA_ERR_ARGUMENT)
             dla_abort("it has ended its dla::Session while other ranks are calling dla");
     }
+
+    int exceptions_ = std::uncaught_exceptions();
 };
 
 /** A group of processes in rows and columns. Copies share it. */
@@ -139,6 +161,9 @@ class Grid {
     /** Takes over a C handle. */
     explicit Grid(dla_grid *handle) : handle_(handle, ::dla_grid_destroy) {}
     operator dla_grid *() const noexcept { return handle_.get(); }
+
+    friend bool operator==(const Grid &a, const Grid &b) { return a.handle_ == b.handle_; }
+    friend bool operator!=(const Grid &a, const Grid &b) { return !(a == b); }
 
     int rank() const { return dla_grid_rank(*this); }
     int size() const { return dla_grid_size(*this); }
@@ -233,7 +258,8 @@ template <class Comm> Comm communicator(const Grid &grid) {
     return made;
 }
 
-/** While it lives, function(task, fraction) hears this thread's progress. It may return true to cancel.
+/** The newest of a thread's has function(task, fraction) hear its progress, and must end on that thread. The
+ * function may return true to cancel.
  *
  * An exception from it cancels too: the first call that can stop throws DLA_ERR_CANCELLED on all ranks, with
  * the exception nested on its own. */
@@ -246,21 +272,30 @@ class Progress {
             else
                 return static_cast<bool>(function(task, fraction));
         };
-        outer_ = listen(this);
+        older_ = std::exchange(newest(), this);
+        listen();
     }
     Progress(const Progress &) = delete;
     Progress &operator=(const Progress &) = delete;
-    ~Progress() { listen(outer_); }
+    ~Progress() {
+        Progress **link = &newest();
+        while (*link && *link != this)
+            link = &(*link)->older_;
+        *link = *link ? older_ : nullptr;
+        listen();
+    }
 
     /** What the function has thrown and no call has reported yet, or null. See Grid::agree(). */
     static std::exception_ptr pending() { return detail::progress_exception; }
 
   private:
-    static Progress *listen(Progress *next) {
-        static thread_local Progress *present;
+    static Progress *&newest() {
+        static thread_local Progress *progress;
+        return progress;
+    }
+    static void listen() {
         detail::progress_exception = nullptr;
-        dla_set_progress(next ? hear : nullptr, next);
-        return std::exchange(present, next);
+        dla_set_progress(newest() ? hear : nullptr, newest());
     }
     static int hear(void *context, const char *task, double fraction) noexcept {
         try {
@@ -272,7 +307,7 @@ class Progress {
     }
 
     std::function<bool(const char *, double)> function_;
-    Progress *outer_;
+    Progress *older_;
 };
 
 /* Options. Their fields are those of the C structs to which they convert. */
@@ -313,18 +348,32 @@ struct SolveOptions {
 
 struct EighOptions {
     dla_triangle triangle = DLA_LOWER;
-    /** The first eigenvalue's number, and how many. */
-    std::optional<std::pair<int64_t, int64_t>> indices = {};
-    /** The open end and the closed end. */
-    std::optional<std::pair<double, double>> interval = {};
+    struct Indices {
+        int64_t first = 0;
+        std::optional<int64_t> count = {};
+    } indices = {};
+    /** Above `lower`, and at most `upper`. */
+    struct Interval {
+        double lower = -std::numeric_limits<double>::infinity(),
+               upper = std::numeric_limits<double>::infinity();
+    } interval = {};
     double iteration_tolerance = 0, overlap_tolerance = 0;
     operator dla_eigh_options() const {
-        if (indices && interval)
-            throw Error(DLA_ERR_ARGUMENT, "the options have both indices and an interval");
-        auto [first, count] = indices.value_or(std::pair(0, 0));
-        auto [lower, upper] = interval.value_or(std::pair(0, 0));
-        dla_subset subset = indices ? DLA_SUBSET_INDEX : interval ? DLA_SUBSET_INTERVAL : DLA_SUBSET_ALL;
-        return {triangle, subset, first, count, lower, upper, iteration_tolerance, 0, overlap_tolerance, {}};
+        dla_eigh_options options = {triangle, DLA_SUBSET_ALL,    0, 0, 0, 0, iteration_tolerance,
+                                    0,        overlap_tolerance, {}};
+        if (indices.first || indices.count) {
+            options.subset = DLA_SUBSET_INDEX;
+            options.first = indices.first;
+            options.count = indices.count.value_or(-1);
+        }
+        if (interval.lower != Interval().lower || interval.upper != Interval().upper) {
+            if (options.subset != DLA_SUBSET_ALL)
+                throw Error(DLA_ERR_ARGUMENT, "the options have both indices and an interval");
+            options.subset = DLA_SUBSET_INTERVAL;
+            options.lower = interval.lower;
+            options.upper = interval.upper;
+        }
+        return options;
     }
 };
 
@@ -335,7 +384,8 @@ struct EigOptions {
     int64_t first = 0, count = 0;
     bool no_balancing = false;
     operator dla_eig_options() const {
-        return {order, descending, target.real(), target.imag(), first, count, no_balancing, {}};
+        dla_eig_order by = target != 0.0 && order == DLA_BY_REAL_PART ? DLA_BY_DISTANCE : order;
+        return {by, descending, target.real(), target.imag(), first, count, no_balancing, {}};
     }
 };
 
@@ -385,6 +435,7 @@ template <class T> class Matrix {
     Matrix(int64_t rows, int64_t cols, const Grid &grid = {}, const Layout &layout = {})
         : Matrix(make(grid, dla_matrix_create, grid, type, rows, cols, detail::address<dla_layout>(layout))) {
     }
+    Matrix(int64_t rows, int64_t cols, const Layout &layout) : Matrix(rows, cols, Grid(), layout) {}
     Matrix(Matrix &&) noexcept = default;
     Matrix &operator=(Matrix &&) &noexcept = default;
 
@@ -408,13 +459,19 @@ template <class T> class Matrix {
         return Matrix(Grid(owner, dla_matrix_grid(handle)), owner);
     }
 
+    template <class U> static Matrix adopt(const Matrix<U> &) = delete;
+
     operator dla_matrix *() noexcept { return handle_.get(); }
     operator const dla_matrix *() const noexcept { return handle_.get(); }
     explicit operator bool() const noexcept { return handle_ != nullptr; }
 
     int64_t rows() const { return dla_matrix_rows(*this); }
     int64_t cols() const { return dla_matrix_cols(*this); }
-    Grid grid() const { return grid_; }
+    Grid grid() const {
+        if (!handle_)
+            throw Error(DLA_ERR_ARGUMENT, "the dla::Matrix has never been made, or has been moved from");
+        return grid_;
+    }
 
     template <class U = T> Matrix<U> clone() const {
         return Matrix<U>::make(grid_, dla_matrix_clone, *this, Matrix<U>::type);
@@ -461,6 +518,8 @@ template <class T> class Matrix {
     }
     /** Likewise calls function(row, col, block) for each of this rank's blocks. */
     template <class Function> void fill_blocks(Function &&function) {
+        static_assert(std::is_void_v<std::invoke_result_t<Function &, int64_t, int64_t, Block<T> &>>,
+                      "the function returns nothing; to fail, it throws");
         struct Filling {
             Function &function;
             std::exception_ptr thrown;
@@ -469,7 +528,8 @@ template <class T> class Matrix {
                                void *data, int64_t ld) {
             Filling &state = *static_cast<Filling *>(context);
             try {
-                state.function(row, col, Block<T>{static_cast<T *>(data), rows, cols, ld});
+                Block<T> block = {static_cast<T *>(data), rows, cols, ld};
+                state.function(row, col, block);
                 return 0;
             } catch (...) {
                 state.thrown = std::current_exception();
@@ -485,15 +545,17 @@ template <class T> class Matrix {
     void fill_identity() { check(dla_matrix_fill_identity(*this)); }
     void fill_random(uint64_t seed) { check(dla_matrix_fill_random(*this, seed)); }
 
-    /** What assemble() gives its function. The patch has a row for each of `rows`, and is column-major. */
+    /** What assemble() gives its function. A patch is column-major. */
     class Patches {
       public:
         void add(int64_t row, int64_t col, T value) { check(dla_accumulate(a_, row, col, 1, 1, &value, 1)); }
         void put(int64_t row, int64_t col, T value) { check(dla_put(a_, row, col, 1, 1, &value, 1)); }
-        void add(const std::vector<int64_t> &rows, const std::vector<int64_t> &cols, const T *patch) {
+        void add(const std::vector<int64_t> &rows, const std::vector<int64_t> &cols,
+                 const std::vector<T> &patch) {
             combine(DLA_COMBINE_SUM, rows, cols, patch);
         }
-        void put(const std::vector<int64_t> &rows, const std::vector<int64_t> &cols, const T *patch) {
+        void put(const std::vector<int64_t> &rows, const std::vector<int64_t> &cols,
+                 const std::vector<T> &patch) {
             combine(DLA_COMBINE_REPLACE, rows, cols, patch);
         }
 
@@ -501,9 +563,11 @@ template <class T> class Matrix {
         friend Matrix;
         explicit Patches(dla_matrix *a) : a_(a) {}
         void combine(dla_combination how, const std::vector<int64_t> &rows, const std::vector<int64_t> &cols,
-                     const T *patch) {
+                     const std::vector<T> &patch) {
             int64_t m = detail::length_of(rows), n = detail::length_of(cols);
-            check(dla_combine_indexed(a_, how, rows.data(), cols.data(), m, n, patch, m));
+            if (detail::length_of(patch) != m * n)
+                throw Error(DLA_ERR_ARGUMENT, "the patch must have " + detail::size_text(m, n) + " entries");
+            check(dla_combine_indexed(a_, how, rows.data(), cols.data(), m, n, patch.data(), m));
         }
         dla_matrix *a_;
     };
@@ -525,22 +589,30 @@ template <class T> class Matrix {
 
     /** From all the entries, which count only on the root. */
     void scatter(const std::vector<T> &entries, int root = DLA_ALL_RANKS, Order order = Order::column_major) {
-        grid_.together([&] {
-            if (is_root(root) && detail::length_of(entries) != rows() * cols())
-                throw std::length_error("scatter got " + std::to_string(entries.size()) + " entries for " +
-                                        std::to_string(rows()) + " x " + std::to_string(cols()));
-        });
+        if (grid().max(int{is_root(root) && detail::length_of(entries) != rows() * cols()}))
+            throw Error(DLA_ERR_ARGUMENT, "scatter needs " + detail::size_text(rows(), cols()) + " entries");
         check(order == Order::row_major ? dla_matrix_scatter_row_major(*this, root, entries.data(), cols())
                                         : dla_matrix_scatter(*this, root, entries.data(), rows()));
     }
     /** All the entries on the root, and none elsewhere. */
     std::vector<T> gather(int root = DLA_ALL_RANKS, Order order = Order::column_major) const {
         std::vector<T> entries;
-        grid_.together([&] { entries = detail::room_for<T>(is_root(root) ? rows() * cols() : 0); });
+        bool lacks_room = false;
+        try {
+            entries = detail::room_for<T>(is_root(root) ? rows() * cols() : 0);
+        } catch (const std::exception &) {
+            lacks_room = true;
+        }
+        if (grid().max(int{lacks_room}))
+            throw Error(DLA_ERR_MEMORY,
+                        "gather has no room for " + detail::size_text(rows(), cols()) + " entries");
         check(order == Order::row_major ? dla_matrix_gather_row_major(*this, root, entries.data(), cols())
                                         : dla_matrix_gather(*this, root, entries.data(), rows()));
         return entries;
     }
+
+    void scatter(const std::vector<T> &entries, Order order) { scatter(entries, DLA_ALL_RANKS, order); }
+    std::vector<T> gather(Order order) const { return gather(DLA_ALL_RANKS, order); }
 
     /** Copies op(from), which may have any layout and type. */
     template <class U> void assign(const Matrix<U> &from, dla_op op = DLA_NO_TRANS) {
@@ -571,6 +643,7 @@ template <class T> class Matrix {
 
     Grid grid_;
     std::shared_ptr<dla_matrix> handle_;
+    dla_vector *vector_ = nullptr; /* that lends the handle, if any */
 };
 
 /** A matrix of one column or row, which the C functions for vectors take too. */
@@ -580,14 +653,38 @@ template <class T> class Vector : public Matrix<T> {
         : Vector(make(grid, dla_vector_create, grid, Matrix<T>::type, length,
                       detail::address<dla_layout>(layout))) {}
 
-    operator dla_vector *() noexcept { return this->handle_ ? vector_ : nullptr; }
-    operator const dla_vector *() const noexcept { return this->handle_ ? vector_ : nullptr; }
+    Vector() = default;
+    /** Takes over a result of one column or row. */
+    Vector(Matrix<T> &&a) : Vector(a.cols() == 1 ? a.col(0) : a.row(0)) {
+        if (a.cols() != 1 && a.rows() != 1)
+            throw Error(DLA_ERR_ARGUMENT,
+                        "a matrix of " + detail::size_text(a.rows(), a.cols()) + " is no vector");
+        a = Matrix<T>();
+    }
+    Vector(Vector &&) noexcept = default;
+    Vector &operator=(Vector &&) &noexcept = default;
+
+    operator dla_vector *() noexcept { return this->handle_ ? this->vector_ : nullptr; }
+    operator const dla_vector *() const noexcept { return this->handle_ ? this->vector_ : nullptr; }
     int64_t length() const { return dla_vector_length(*this); }
+
+    using Matrix<T>::get, Matrix<T>::set, Matrix<T>::view;
+    T get(int64_t i) const { return this->cols() == 1 ? get(i, 0) : get(0, i); }
+    void set(int64_t i, T value) { this->cols() == 1 ? set(i, 0, value) : set(0, i, value); }
+    Vector view(int64_t start, int64_t length) const {
+        return make(this->grid(), dla_vector_view, this->vector_, start, length);
+    }
+    /** Sets each of this rank's entries to entry(i). */
+    template <class Entry> void fill(Entry &&entry) {
+        Matrix<T>::fill([&](int64_t i, int64_t j) { return entry(i + j); });
+    }
 
   private:
     friend Matrix<T>;
     Vector(const Grid &grid, const std::shared_ptr<dla_vector> &owner)
-        : Matrix<T>(grid, {owner, dla_vector_matrix(owner.get())}), vector_(owner.get()) {}
+        : Matrix<T>(grid, {owner, dla_vector_matrix(owner.get())}) {
+        this->vector_ = owner.get();
+    }
 
     template <class Function, class... Arguments>
     static Vector make(const Grid &grid, Function function, const Arguments &...arguments) {
@@ -595,16 +692,14 @@ template <class T> class Vector : public Matrix<T> {
         check(function(arguments..., &made));
         return Vector(grid, std::shared_ptr<dla_vector>(made, ::dla_vector_destroy));
     }
-
-    dla_vector *vector_;
 };
 
 namespace detail {
 
 template <class T> struct Output {
-    Output(Matrix<T> &a) : handle(a) {}
-    Output(Matrix<T> &&a) : handle(a) {}
-    dla_matrix *handle;
+    Output(Matrix<T> &a) : matrix(a) {}
+    Output(Matrix<T> &&a) : matrix(a) {}
+    Matrix<T> &matrix;
 };
 
 } // namespace detail
@@ -621,16 +716,18 @@ template <class T> struct Determinant {
 /** A factorization. It keeps the storage alive. */
 template <class T> class Factors {
   public:
-    /** Overwrites `a`. Singular factors are made, and refuse to solve. */
-    explicit Factors(Matrix<T> &a, dla_method method = DLA_LU, const FactorOptions &options = {})
-        : grid_(a.grid()) {
+    Factors() = default;
+    /** Of a copy of `a`. Singular factors are made, and refuse to solve. */
+    explicit Factors(const Matrix<T> &a, dla_method method = DLA_LU, const FactorOptions &options = {})
+        : Factors(in_place(a.clone(), method, options)) {}
+
+    /** Saves the copy by overwriting `a`. */
+    static Factors in_place(Output<T> a, dla_method method = DLA_LU, const FactorOptions &options = {}) {
         dla_factors *made = nullptr;
-        dla_status status = dla_factor(a, method, detail::address<dla_factor_options>(options), &made);
-        handle_.reset(made);
+        dla_status status = dla_factor(a.matrix, method, detail::address<dla_factor_options>(options), &made);
         check(status == DLA_ERR_SINGULAR ? DLA_OK : status);
+        return Factors(a.matrix.grid(), made);
     }
-    explicit Factors(Matrix<T> &&a, dla_method method = DLA_LU, const FactorOptions &options = {})
-        : Factors(a, method, options) {}
 
     static Factors load(const std::string &path, const Grid &grid = {}) {
         dla_factors *made = nullptr;
@@ -648,7 +745,7 @@ template <class T> class Factors {
 
     /** x may be b. */
     void solve(const Matrix<T> &b, Output<T> x, dla_op op = DLA_NO_TRANS) const {
-        check(dla_solve(*this, op, b, x.handle));
+        check(dla_solve(*this, op, b, x.matrix));
     }
     Matrix<T> solve(const Matrix<T> &b, dla_op op = DLA_NO_TRANS) const {
         Matrix<T> x(op == DLA_NO_TRANS ? cols() : rows(), b.cols(), b.grid());
@@ -666,8 +763,8 @@ template <class T> class Factors {
         check(dla_log_determinant(*this, &magnitude, &phase));
         return {magnitude, detail::narrow<T>(phase)};
     }
-    /** `norm` is the matrix's, from before it was factored. */
-    double rcond(double norm, dla_norm_kind kind = DLA_NORM_ONE) const {
+    /** `norm` is that kind of the matrix's, from before it was factored. */
+    double rcond(dla_norm_kind kind, double norm) const {
         double estimate;
         check(dla_rcond(*this, kind, norm, &estimate));
         return estimate;
@@ -684,7 +781,10 @@ template <class T> class Factors {
     std::unique_ptr<dla_factors, Destroy> handle_;
 };
 
-/* A handle frees itself, so these must not compile. */
+/* The conversions to pointers must not make these compile. */
+template <class T> void operator==(const Matrix<T> &, const Matrix<T> &) = delete;
+template <class T> void operator!=(const Matrix<T> &, const Matrix<T> &) = delete;
+template <class T> void operator<<(std::ostream &, const Matrix<T> &) = delete;
 void dla_grid_destroy(const Grid &) = delete;
 template <class T> void dla_matrix_destroy(const Matrix<T> &) = delete;
 template <class T> void dla_vector_destroy(const Vector<T> &) = delete;
@@ -695,7 +795,7 @@ template <class T> void dla_vector_destroy(const Vector<T> &) = delete;
 template <class T>
 void gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const Matrix<T> &a, const Matrix<T> &b, dla_scalar beta,
           Output<T> c) {
-    check(dla_gemm(op_a, op_b, alpha, a, b, beta, c.handle));
+    check(dla_gemm(op_a, op_b, alpha, a, b, beta, c.matrix));
 }
 
 /** op(A) op(B). */
@@ -711,7 +811,7 @@ Matrix<T> multiply(const Matrix<T> &a, const Matrix<T> &b, dla_op op_a = DLA_NO_
 /** B = alpha op(A) + beta B. */
 template <class T>
 void add(dla_scalar alpha, const Matrix<T> &a, dla_scalar beta, Output<T> b, dla_op op = DLA_NO_TRANS) {
-    check(dla_add(op, alpha, a, beta, b.handle));
+    check(dla_add(op, alpha, a, beta, b.matrix));
 }
 
 template <class T> double norm(const Matrix<T> &a, dla_norm_kind kind = DLA_NORM_FROBENIUS) {
@@ -767,10 +867,15 @@ template <class T> Eigenpairs<double, T> eigh(const Matrix<T> &a, const EighOpti
     return detail::eigh<T>(a, nullptr, options, true);
 }
 
-/** A x = lambda B x. */
-template <class T>
-Eigenpairs<double, T> eigh(const Matrix<T> &a, const Matrix<T> &b, const EighOptions &options = {}) {
-    return detail::eigh(a, &b, options, true);
+/** A x = lambda B x. U is T, and keeps `{}` for the options. */
+template <class T, class U>
+Eigenpairs<double, T> eigh(const Matrix<T> &a, const Matrix<U> &b, const EighOptions &options = {}) {
+    return detail::eigh<T>(a, &b, options, true);
+}
+
+template <class T, class U>
+std::vector<double> eigvalsh(const Matrix<T> &a, const Matrix<U> &b, const EighOptions &options = {}) {
+    return detail::eigh<T>(a, &b, options, false).values;
 }
 
 template <class T> std::vector<double> eigvalsh(const Matrix<T> &a, const EighOptions &options = {}) {
@@ -824,7 +929,7 @@ template <class T> struct Qr { Matrix<T> q, r; };
 
 /** The thin factors. */
 template <class T> Qr<T> qr(const Matrix<T> &a) {
-    Factors<T> factors(a.clone(), DLA_QR);
+    Factors<T> factors(a, DLA_QR);
     int64_t k = std::min(a.rows(), a.cols());
     Qr<T> found = {{a.rows(), k, a.grid()}, {k, a.cols(), a.grid()}};
     check(dla_qr_form_q(factors, found.q));

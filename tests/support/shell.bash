@@ -34,7 +34,7 @@ without_comments() { cat "$@" | perl -0pe 's{/\*.*?\*/|//[^\n]*}{}gs'; }
 
 # Usage: declared_functions HEADER...
 declared_functions() {
-    without_comments "$@" | tr '\n' ' ' | grep -oE 'DLA_API [a-z][^(;]*\(' | grep -oE 'dla_\w+\($' | tr -d '(' | sort -u
+    without_comments "$@" | sed 's/ __attribute__((noreturn))//' | tr '\n' ' ' | grep -oE 'DLA_API [a-z][^(;]*\(' | grep -oE 'dla_\w+\($' | tr -d '(' | sort -u
 }
 
 # Installs into a folder that then becomes prefix/, and points `libraries` and pkg-config there.

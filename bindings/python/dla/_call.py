@@ -116,19 +116,19 @@ class Call(Watch, Generic[Kind]):
         return values.astype(real_type(self.dtype), copy=False)
 
 
-# Four digits of about 16, and one of about 7.
-TRUSTED_ERROR = {"d": 1e-4, "D": 1e-4, "f": 0.1, "F": 0.1}
+def is_trusted(error: float, dtype: DType) -> bool:
+    """To four digits of about 16, or to one of about 7."""
+    return error < (1e-4 if dtype.char in "dD" else 0.1)
 
 
-def warn_of_error(error: float, dtype: DType, rcond: float) -> None:
+def warn_of_error(error: float, dtype: DType) -> None:
     """`error` is the relative one that a result may have."""
-    if error < TRUSTED_ERROR[dtype.char]:
-        return
-    digits = int(-math.log10(error)) if error < 1 else 0
-    warn(
-        f"ill-conditioned matrix (rcond = {rcond:.1e}): "
-        f"as few as {digits} of the result's digits may be right"
-    )
+    if not is_trusted(error, dtype):
+        digits = int(-math.log10(error)) if error < 1 else 0
+        warn(
+            f"as few as {digits} digits of the result may be right: the matrix is "
+            "ill-conditioned, or its factors are unstable"
+        )
 
 
 def check_pencil(status: int) -> None:

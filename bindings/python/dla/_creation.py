@@ -10,8 +10,8 @@ import bisect
 import operator
 import os
 import secrets
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -24,7 +24,6 @@ from ._types import (
     CODES,
     DOUBLE,
     Array,
-    DType,
     Path,
     by_rows,
     element_type,
@@ -35,7 +34,7 @@ from ._types import (
 from ._view import View, handle_of, new_handle, require_same_array, to_layout
 from .capi import ffi, lib
 
-Shape: TypeAlias = int | Sequence[int]
+Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Block: TypeAlias = int | tuple[int, int] | None
 
 # The most entries that fromfunction asks for at once: its temporaries stay in cache.
@@ -147,19 +146,14 @@ def asarray(
     return made
 
 
-def _empty_band(grid: Grid, dtype: DType, n: int, lower: int, upper: int) -> View:
-    arguments = grid.handle, CODES[dtype], n, lower, upper
-    return View.adopt(new_handle(lib.dla_matrix_create_band, *arguments), grid)
-
-
 def _set_diagonal(band: View, offset: int, entries: Array) -> None:
     data = pointer(by_rows(entries, band.dtype))
     check(lib.dla_band_scatter_diagonal(band.handle, offset, lib.DLA_ALL_RANKS, data))
 
 
 def diags(
-    diagonals: Sequence[ArrayLike],
-    offsets: Sequence[int],
+    diagonals: Any,
+    offsets: int | Sequence[int] = 0,
     shape: tuple[int, int] | None = None,
     dtype: DTypeLike | None = None,
     *,
@@ -170,6 +164,8 @@ def diags(
     Diagonal k holds the entries (i, i + k). Each is a scalar or an array of n - |k|,
     the same on every rank. If all are scalars, the shape is needed.
     """
+    if not isinstance(offsets, Iterable):
+        diagonals, offsets = [diagonals], [offsets]
     arrays, grid = [floating(values) for values in diagonals], chosen(grid)
     if not arrays or not len(arrays) == len(offsets) == len(set(offsets)):
         raise ValueError("each diagonal needs an offset of its own")
@@ -181,7 +177,7 @@ def diags(
     dtype = np.result_type(*[x.dtype for x in arrays]) if dtype is None else dtype
     given = [(k, x) for k, x in given if abs(k) < n]
     reach = [0] + [k for k, _ in given]
-    band = _empty_band(grid, element_type(dtype), n, -min(reach), max(reach))
+    band = View.band(grid, element_type(dtype), n, -min(reach), max(reach))
     for offset, values in given:
         require_same_array(grid, values.reshape(-1, 1))
         values = values.astype(band.dtype, casting="same_kind", copy=False)
@@ -214,7 +210,7 @@ def _evaluate(function: Callable[..., ArrayLike], out: Array, *indices: Array) -
 def _fill_band(band: View, function: Callable[..., ArrayLike]) -> None:
     """Of the whole diagonal, a rank touches only the pages for its own rows."""
     mine, n = _own_rows(band), band.rows
-    lower, upper = lib.dla_band_lower(band.handle), lib.dla_band_upper(band.handle)
+    lower, upper = band.bandwidths
     for offset in range(-min(lower, n - 1), min(upper, n - 1) + 1):
         first, end = max(mine.start, -offset), min(mine.stop, n - offset)
         with Together(band.grid):
@@ -228,8 +224,8 @@ def _fill_band(band: View, function: Callable[..., ArrayLike]) -> None:
 
 def _fill_dense(a: Matrix, function: Callable[..., ArrayLike]) -> None:
     local, (rows, cols) = a._view.local, a._view.indices()
-    height = max(1, min(len(rows), _CHUNK))
-    width = _CHUNK // height
+    height = _CHUNK // max(1, min(len(cols), 256))
+    width = _CHUNK // max(1, min(len(rows), height))
     with Together(a.grid):
         for j in range(0, len(cols), width):
             for i in range(0, len(rows), height):
@@ -237,8 +233,8 @@ def _fill_dense(a: Matrix, function: Callable[..., ArrayLike]) -> None:
                 if a.ndim == 1:
                     _evaluate(function, out[:, 0], rows[i : i + height])
                 else:
-                    at = cols[j : j + width, None], rows[i : i + height]
-                    _evaluate(function, out.T, at[1], at[0])
+                    at = rows[i : i + height, None], cols[j : j + width]
+                    _evaluate(function, out, *at)
 
 
 def fromfunction(
@@ -253,8 +249,9 @@ def fromfunction(
     """A matrix with the entries function(i, j), or a vector with function(i).
 
     Each rank calls it several times, with integer arrays of one shape that hold indices
-    of its own entries. It must not communicate. `dtype` is the matrix's, and by default
-    that of the first entry. With `bandwidths`, (lower, upper), it is a band matrix.
+    of its own entries, so it must work entry by entry. It must not communicate. `dtype`
+    is the matrix's, and by default that of the first entry. With `bandwidths`,
+    (lower, upper), it is a band matrix.
     """
     sizes, grid = _sizes(shape), chosen(grid)
     if dtype is None or np.dtype(dtype).kind in "iu":
@@ -269,7 +266,7 @@ def fromfunction(
         return a
     if len(sizes) != 2 or sizes[0] != sizes[1] or block is not None:
         raise ValueError("a band matrix is square, and has no blocks")
-    band = _empty_band(grid, element_type(dtype), sizes[0], *bandwidths)
+    band = View.band(grid, element_type(dtype), sizes[0], *bandwidths)
     _fill_band(band, function)
     return Matrix(band)
 
@@ -296,9 +293,12 @@ def load(
 ) -> Matrix:
     """Reads a .npy file, each rank its own part, or a Matrix Market file.
 
-    With `band`, a Matrix Market file goes straight into the narrowest band matrix.
+    With `band` it gives the narrowest band matrix, which a Matrix Market file goes
+    straight into.
     """
     grid, path = chosen(grid), to_path(file)
+    if band and path.lower().endswith(b".npy"):
+        return load(file, dtype, grid=grid).toband()
     code = lib.DLA_DEFAULT_TYPE if dtype is None else CODES[element_type(dtype)]
     read = lib.dla_matrix_read_band if band else lib.dla_matrix_read
     with Watch(grid, WATCHED_WORK):
@@ -325,6 +325,8 @@ def redistribute(source: Matrix | None, target: Matrix | None) -> None:
 
     All ranks of the larger one call, and pass None for a matrix that they lack.
     """
+    if target is not None:
+        target._view.check_writable()
     plain = None if source is None else source._view.plain()
     target_handle = ffi.NULL if target is None else target.handle
     check(lib.dla_redistribute(handle_of(plain), target_handle))

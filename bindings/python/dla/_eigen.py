@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -164,7 +164,13 @@ def _general(call: Call[Kind], sides: Sequence[bool]) -> list[Any]:
         return [values, *[call.result(v) for v in found]]
 
 
-def eig(a: Kind | Nested, b: Operand | None = None, left: bool = False) -> Any:
+@overload
+def eig(
+    a: Kind | Nested, b: Operand | None = ..., left: Literal[False] = ...
+) -> EigResult[Kind]: ...
+@overload
+def eig(a: Operand, b: Operand | None = ..., left: bool = ...) -> Any: ...
+def eig(a: Any, b: Operand | None = None, left: bool = False) -> Any:
     """The eigenvalues, sorted by their real parts, and the right eigenvectors.
 
     As in scipy.linalg.eig, `b` makes it A x = w B x, and with `left` the result is

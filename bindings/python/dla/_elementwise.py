@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import UnsupportedError
+from ._band import combine
 from ._grid import Grid, Together, require_same
 from ._types import CODES, Array, DType, working_type
 from ._view import View, require_same_array
@@ -35,13 +35,17 @@ def _result_type(ufunc: np.ufunc, operands: Sequence[Any]) -> DType:
     return dtype
 
 
-def _require_same(grid: Grid, operand: Any) -> None:
-    if isinstance(operand, np.ndarray):
-        require_same_array(
-            grid, operand.astype(working_type(operand.dtype), copy=False)
-        )
-    else:
-        require_same(grid, hash(operand) if operand == operand else 0, "a scalar")
+def _require_same(grid: Grid, operands: Sequence[Any]) -> None:
+    """C checks the operands that it is given, but these it never sees."""
+    facts: list[Any] = []
+    for x in operands:
+        if type(x) is View:
+            facts += x.origin, x.rows, x.cols
+        elif isinstance(x, np.ndarray):
+            require_same_array(grid, x.astype(working_type(x.dtype), copy=False))
+        else:
+            facts.append(x if x == x else 0)
+    require_same(grid, hash(tuple(facts)), "a scalar or a slice")
 
 
 def _own_part(operand: Any, target: View) -> Any:
@@ -54,8 +58,7 @@ def _own_part(operand: Any, target: View) -> Any:
             moved.assign(operand)
             return moved.local
         operand = operand.gather()  # One row or column.
-    elif target.grid.size > 1:
-        _require_same(target.grid, operand)
+
     if not isinstance(operand, np.ndarray) or target.grid.size == 1:
         return operand
     array: Array = operand
@@ -65,17 +68,38 @@ def _own_part(operand: Any, target: View) -> Any:
     return array
 
 
+def _apply_to_bands(
+    ufunc: np.ufunc, operands: Sequence[Any], rows: int, cols: int, out: View | None
+) -> View:
+    """Beside a dense matrix of its own size, a band matrix counts as dense."""
+    for x in (*operands, out):
+        is_dense = (
+            isinstance(x, View) and not x.is_band and (x.rows, x.cols) == (rows, cols)
+        )
+        if (is_dense or getattr(x, "shape", 0) == (rows, cols)) and not (
+            out and out.is_band
+        ):
+            dense = [y.dense() if isinstance(y, View) else y for y in operands]
+            return apply(ufunc, dense, rows, cols, out)
+    result = combine(ufunc, operands, _result_type(ufunc, operands))
+    if out:
+        out.assign(result)
+    return out or result
+
+
 def apply(
     ufunc: np.ufunc, operands: Sequence[Any], rows: int, cols: int, out: View | None
 ) -> View:
     """The operands are scalars, or views and 2-D arrays that broadcast to the size."""
+    if out:
+        out.check_writable()
     views = [x for x in operands if type(x) is View] + ([out] if out else [])
+    if any(view.is_band for view in views):
+        return _apply_to_bands(ufunc, operands, rows, cols, out)
+    if views[0].grid.size > 1:
+        _require_same(views[0].grid, [*operands, out or 0])
     model = None
     for view in views:
-        if view.is_band:
-            raise UnsupportedError(
-                f"{ufunc.__name__} needs dense storage; see Matrix.todense()"
-            )
         if view.rows == rows and view.cols == cols and (not model or model.transposed):
             model = view
     dtype = _result_type(ufunc, operands) if not out else out.dtype

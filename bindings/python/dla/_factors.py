@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Generic, Literal, NamedTuple, NoReturn
+from typing import Any, Generic, Literal, NamedTuple, NoReturn, TypeAlias, overload
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from ._progress import WATCHED_WORK, Watch
 from ._types import (
     DTYPES,
     EPSILON,
+    ONE,
+    ZERO,
+    Array,
     DType,
     Path,
     choose,
@@ -36,6 +39,16 @@ METHODS: dict[str, int] = {
     "qr_pivoted": lib.DLA_QR_PIVOTED,
     "triangular": lib.DLA_TRIANGULAR,
 }
+Method: TypeAlias = Literal[
+    "lu",
+    "cholesky",
+    "cholesky_pivoted",
+    "ldlt",
+    "ldlh",
+    "qr",
+    "qr_pivoted",
+    "triangular",
+]
 _NAMES = {code: name for name, code in METHODS.items()}
 OPS: dict[Any, int] = {
     **dict.fromkeys((0, "N"), lib.DLA_NO_TRANS),
@@ -98,6 +111,29 @@ def log_determinant(handle: Any) -> tuple[Any, float]:
     return phase, magnitude[0]
 
 
+class Probes:
+    """Systems with known solutions, whose errors show what LU makes of a matrix: its
+    condition number alone says nothing of growth, and too much of its rows' units."""
+
+    # Not one that a program would take for its matrix.
+    SEED = 0x9E3779B97F4A7C15
+
+    def __init__(self, a: View) -> None:
+        self.x, self.b = a.new(a.rows, 4), a.new(a.rows, 4)
+        check(lib.dla_matrix_fill_random(self.x.handle, self.SEED))
+        operands = ONE, a.handle, self.x.handle, ZERO, self.b.handle
+        check(lib.dla_gemm(a.op, lib.DLA_NO_TRANS, *operands))
+
+    def error(self, factors: Any) -> float:
+        """Ten times their largest, as an estimate for other right-hand sides."""
+        x, found = self.x.handle, self.b.handle
+        status = lib.dla_solve(factors, lib.DLA_NO_TRANS, found, found)
+        if status in (lib.DLA_ERR_SINGULAR, lib.DLA_ERR_NOT_FINITE, lib.DLA_ERR_RANGE):
+            return math.inf
+        check(status or lib.dla_add(lib.DLA_NO_TRANS, (-1, 0), x, ONE, found))
+        return 10 * self.b.norm(lib.DLA_NORM_MAX)
+
+
 class Factors:
     """A factorization, from `dla.factor` or `dla.load_factors`. It keeps its storage
     alive. The methods are collective."""
@@ -126,6 +162,7 @@ class Factors:
         self.rank = lib.dla_factors_rank(handle)
         self._norm, self._gathers = norm, gathers
         self._rcond: float | None = None
+        self._error: float | None = None
 
     @staticmethod
     def _of(
@@ -135,8 +172,14 @@ class Factors:
         tolerance: float | None = None,
         gathers: bool = False,
     ) -> Factors:
-        norm = _one_norm(a, method, lower) if a.rows == a.cols else None
-        return Factors(factor_view(a, method, lower, tolerance), a.grid, norm, gathers)
+        is_square = a.rows == a.cols
+        norm = _one_norm(a, method, lower) if is_square else None
+        probes = Probes(a) if is_square and method == "lu" else None
+        factors = Factors(
+            factor_view(a, method, lower, tolerance), a.grid, norm, gathers
+        )
+        factors._error = probes.error(factors.handle) if probes else None
+        return factors
 
     def __repr__(self) -> str:
         return f"<dla.Factors {self.method} of {self.shape} {self.dtype}>"
@@ -149,9 +192,8 @@ class Factors:
     ) -> Any:
         """Solves A x = b, or with `trans` "T" or "C" for A's transpose or adjoint.
 
-        QR and pivoted Cholesky give the shortest least-squares solution. `b` is rounded
-        to the factors' precision. The first solve also estimates the condition number,
-        to warn if few digits can be trusted.
+        QR and pivoted Cholesky give the shortest least-squares solution. It has the
+        accuracy of the factors' precision, and warns if few digits can be trusted.
         """
         op = choose("trans", trans, OPS)
         call = Call(b, grid=self.grid, order=self.shape[1])
@@ -159,10 +201,10 @@ class Factors:
         rows, cols = self.shape if op == lib.DLA_NO_TRANS else self.shape[::-1]
         call.require_rows(0, rows)
         with call:
-            if call.dtype.kind == "c" and self.dtype.kind != "c":
-                x = self._solve_parts(Matrix(call.view()), op, cols)
+            call.dtype = np.promote_types(call.dtype, self.dtype)
+            if call.dtype != self.dtype:
+                x = self._solve_wider(Matrix(call.view()), op, cols)._view.plain()
             else:
-                call.dtype = self.dtype
                 given = call.plain()
                 if rows == cols:
                     x = call.output_for(given, 0, overwrite_b)
@@ -176,23 +218,31 @@ class Factors:
         check(lib.dla_solve(self.handle, op, b.handle, x.handle))
         return x
 
-    def _solve_parts(self, b: Matrix, op: int, rows: int) -> View:
-        """Real factors serve a complex b."""
-        real, imag = (
-            Matrix(self._solve(part, op, part.new(rows, part.cols)))
-            for part in (b.real._view.copy(self.dtype), b.imag._view.copy(self.dtype))
-        )
-        return (real + 1j * imag)._view
+    def _solve_wider(self, b: Matrix, op: int, rows: int) -> Matrix:
+        """A complex b goes part by part through real factors, and one in double
+        precision is scaled into the range of single."""
+        if b.dtype.kind == "c" and self.dtype.kind != "c":
+            real, imag = (
+                self._solve_wider(part, op, rows) for part in (b.real, b.imag)
+            )
+            return real + imag * np.array([1j], b.dtype)
+        largest = b._view.column_norms(lib.DLA_NORM_MAX)
+        units: Array = np.ldexp(np.ones_like(largest), np.frexp(largest)[1] - 1)
+        scaled = (b / units)._view.copy(self.dtype)
+        return Matrix(self._solve(scaled, op, scaled.new(rows, scaled.cols))) * units
+
+    def _estimate_error(self) -> float:
+        if self._error is None:
+            self._error = 0
+            if self._norm is not None and self.rank == self.shape[0] > 0:
+                rcond = self.rcond()
+                self._error = EPSILON[self.dtype.char] / rcond if rcond else math.inf
+        return self._error
 
     def _warn(self) -> None:
-        if self._norm is not None and self.rank == self.shape[0] > 0:
-            rcond = self.rcond()
-            error = EPSILON[self.dtype.char] / rcond if rcond > 0 else math.inf
-            warn_of_error(error, self.dtype, rcond)
+        warn_of_error(self._estimate_error(), self.dtype)
 
     def _inverse(self, x: View) -> View:
-        if self._norm is not None:
-            self.rcond()  # In place, the inverse ends the factors.
         check(lib.dla_inverse(self.handle, x.handle))
         self._warn()
         return x
@@ -238,7 +288,7 @@ class Factors:
 
 def factor(
     a: Operand,
-    method: str = "lu",
+    method: Method = "lu",
     *,
     lower: bool = True,
     tolerance: float | None = None,
@@ -277,6 +327,19 @@ def cholesky(
         return call.result(view)
 
 
+@overload
+def qr(
+    a: Kind | Nested,
+    mode: Literal["reduced", "complete"] = ...,
+    *,
+    overwrite_a: bool = ...,
+) -> QRResult[Kind]: ...
+@overload
+def qr(a: Kind | Nested, mode: Literal["r"], *, overwrite_a: bool = ...) -> Kind: ...
+@overload
+def qr(
+    a: Kind | Nested, mode: Literal["raw"], *, overwrite_a: bool = ...
+) -> tuple[Kind, Array]: ...
 def qr(
     a: Kind | Nested,
     mode: Literal["reduced", "complete", "r", "raw"] = "reduced",

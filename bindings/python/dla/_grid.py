@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import pickle
 import traceback
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import TracebackType
 from typing import Any, NoReturn, Self
 
@@ -13,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from . import _job, capi
 from ._errors import ArgumentError, CallbackError, check
+from ._interrupts import Interrupts
 from ._types import CODES, element_type, pointer
 from .capi import ffi, lib
 
@@ -83,7 +87,7 @@ class Grid:
     def split(self, color: int) -> Grid:
         """A grid of the ranks that pass the same color, which is at least 0."""
         with Together(self):
-            if not 0 <= color < 2**31:
+            if not 0 <= operator.index(color) < 2**31:
                 raise ValueError(f"color is {color}; it must be from 0 to 2**31 - 1")
         return Grid(_make(lib.dla_grid_split, chosen(self).handle, color))
 
@@ -113,6 +117,26 @@ class Grid:
     def min(self, values: ArrayLike) -> Any:
         """As `sum`, but the smallest."""
         return self._reduce(lib.dla_grid_min, values)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """A `with` block that all ranks leave in step, and with one exception if any
+        has one. It may call dla on this group, where the ranks that are still at work
+        are stopped at their next call. For loops that Ctrl-C may end."""
+        handle, error = chosen(self).handle, None
+        try:
+            yield
+        except BaseException as raised:
+            error = raised
+        # Nothing else reduces this type, so C refuses it to any rank in another call.
+        meet = handle, lib.DLA_SCOPE_ALL, lib.DLA_I32, ffi.new("int32_t *"), 1
+        with Interrupts() as held:
+            while (status := lib.dla_grid_min(*meet)) == lib.DLA_ERR_ARGUMENT:
+                pass
+            check(status)
+            error = held.error or error
+            raise_on_all(self, None if isinstance(error, ArgumentError) else error)
+            raise_on_all(self, error)
 
     def _reduce(self, function: Any, values: ArrayLike) -> Any:
         given = np.asarray(values)

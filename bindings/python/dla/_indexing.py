@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import operator
+import zlib
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from ._errors import check
-from ._grid import Together
+from ._grid import Together, require_same
+from ._interrupts import Interrupts
 from ._types import Array, by_rows, from_scalar, pointer, to_scalar
 from ._view import View
 from .capi import ffi, lib
@@ -137,12 +139,20 @@ class Epoch(Together):
         self.handle = view.handle
 
     def __enter__(self) -> Self:
-        check(lib.dla_access_begin(self.handle, lib.DLA_ACCESS_DEFERRED))
+        with Interrupts() as held:
+            check(lib.dla_access_begin(self.handle, lib.DLA_ACCESS_DEFERRED))
+        if held.error:
+            self.__exit__(type(held.error), held.error, None)
         return self
 
     def __exit__(self, *exception: Any) -> None:
         check(lib.dla_access_end(self.handle))
         super().__exit__(*exception)
+
+
+def _require_same(view: View, rows: Index, cols: Index) -> None:
+    digest = zlib.crc32(listed(cols).tobytes(), zlib.crc32(listed(rows).tobytes()))
+    require_same(view.grid, digest, "a subscript")
 
 
 def take(view: View, rows: Index, cols: Index) -> View:
@@ -153,6 +163,7 @@ def take(view: View, rows: Index, cols: Index) -> View:
         if view.conjugated:
             taken.conjugate_entries()
         return taken.flip(view.transposed)
+    _require_same(view, rows, cols)
     taken = view.new(count(rows), count(cols))
     mine = ffi.new("dla_local *")
     check(lib.dla_matrix_local(taken.handle, mine))
@@ -170,6 +181,7 @@ def put(view: View, rows: Index, cols: Index, values: View) -> None:
     """The reverse of `take`, from a plain view of the same type."""
     if any(len(np.unique(listed(index))) < count(index) for index in (rows, cols)):
         raise IndexError("an assignment names an entry more than once")
+    _require_same(view, rows, cols)
     held_rows, held_cols = values.indices()
     with Epoch(view):
         lists = listed(rows)[held_rows], listed(cols)[held_cols]
@@ -181,7 +193,7 @@ class Assembly(Epoch):
 
     `rows` and `cols` are integers, slices or lists, which may repeat, and choose a
     submatrix. The patch broadcasts to its size. Calls never wait, and take effect as
-    the block ends.
+    the block ends, also by an exception.
     """
 
     __slots__ = ("_view",)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal, NoReturn, overload
+from typing import Any, Literal, NoReturn, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,6 +14,7 @@ from ._errors import UnsupportedError, check
 from ._grid import Grid
 from ._products import multiply
 from ._progress import WATCHED_WORK, Watch
+from ._reductions import reduce
 from ._types import (
     Array,
     DType,
@@ -33,11 +34,14 @@ from .capi import ffi, lib
 IMPLEMENTED: dict[Any, Callable[..., Any]] = {}
 
 
+_Operator: TypeAlias = Callable[["Matrix", Any], "Matrix"]
+
+
 def _unary(ufunc: np.ufunc) -> Callable[[Matrix], Matrix]:
     return lambda self: elementwise(ufunc, (self,))
 
 
-def _binary(ufunc: np.ufunc) -> tuple[Callable[[Matrix, Any], Matrix], ...]:
+def _binary(ufunc: np.ufunc) -> tuple[_Operator, _Operator, _Operator]:
     return (
         lambda self, other: elementwise(ufunc, (self, other)),
         lambda self, other: elementwise(ufunc, (other, self)),
@@ -92,11 +96,7 @@ class Matrix:
     @property
     def bandwidths(self) -> tuple[int, int] | None:
         """The diagonals below and above the main one, or None if it is dense."""
-        view = self._view
-        lower, upper = lib.dla_band_lower(view.handle), lib.dla_band_upper(view.handle)
-        if not view.is_band:
-            return None
-        return (upper, lower) if view.transposed else (lower, upper)
+        return self._view.bandwidths if self._view.is_band else None
 
     @property
     def handle(self) -> Any:
@@ -120,9 +120,11 @@ class Matrix:
         """This rank's entries, as a NumPy view that keeps them alive."""
         if self._view.conjugated:
             raise ValueError("the entries of a complex H are not stored; copy() it")
-        local = self._view.local
+        local = self._view.local.view()
+        if self._view.storage.is_read_only:
+            local.flags.writeable = False
         if self._ndim == 2:
-            return local.view()
+            return local
         return local[:, 0] if local.size else local.reshape(0)
 
     @local.setter
@@ -137,19 +139,19 @@ class Matrix:
 
     @property
     def real(self) -> Matrix:
-        """The real parts: of a complex matrix, a copy."""
+        """The real parts: of a complex matrix, a read-only copy."""
         return self._parts(np.real) if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> Matrix:
-        """A copy of the imaginary parts."""
+        """A read-only copy of the imaginary parts."""
         return self._parts(np.imag)
 
     def _parts(self, function: Callable[[Array], Array]) -> Matrix:
         view = self._view.copy() if self._view.conjugated else self._view
         parts = view.like(real_type(self.dtype))
         parts.local[...] = function(view.local)
-        return self._of(parts)
+        return self._of(parts.read_only())
 
     def conj(self) -> Matrix:
         """A copy of the complex conjugate."""
@@ -164,7 +166,7 @@ class Matrix:
         view, dtype = self._view, element_type(dtype)
         if not copy and dtype == view.dtype:
             return self
-        return self._of(view.clone(dtype) if view.is_band else view.copy(dtype))
+        return self._of(view.copy(dtype))
 
     def todense(self) -> Matrix:
         """A dense copy of a band matrix. A dense one is returned as it is."""
@@ -190,7 +192,7 @@ class Matrix:
         return array if array is None or self._ndim == 2 else array.reshape(-1)
 
     def diagonal(self, offset: int = 0) -> Array:
-        """The entries (i, i + offset), as a NumPy array on every rank."""
+        """The entries (i, i + offset), as a read-only array on every rank."""
         view = self._square_on(offset) if not self._view.is_band else self._view
         if view.is_band:
             found = np.zeros(max(0, view.rows - abs(offset)), view.dtype)
@@ -202,7 +204,9 @@ class Matrix:
             column = view.new(view.rows, 1)
             check(lib.dla_matrix_get_diagonal(view.handle, column.vector()))
             found = column.gather().reshape(-1)
-        return found.conj() if view.conjugated else found
+        found = found.conj() if view.conjugated else found
+        found.flags.writeable = False
+        return found
 
     def trace(self, offset: int = 0) -> Any:
         """The sum of the diagonal."""
@@ -212,6 +216,30 @@ class Matrix:
         check(lib.dla_trace(view.handle, total))
         value = from_scalar(total, view.dtype)
         return value.conjugate() if view.conjugated else value
+
+    def sum(self, axis: int | None = None) -> Any:
+        """The sum, or as an array those along an axis, on every rank."""
+        return self._reduce("sum", axis)
+
+    def mean(self, axis: int | None = None) -> Any:
+        """As `sum`, over the number of terms."""
+        total = self.sum(axis)
+        return total / total.dtype.type(self.size if axis is None else self.shape[axis])
+
+    def max(self, axis: int | None = None) -> Any:
+        """As `sum`, but the largest."""
+        return self._reduce("max", axis)
+
+    def min(self, axis: int | None = None) -> Any:
+        """As `sum`, but the smallest."""
+        return self._reduce("min", axis)
+
+    def _reduce(self, name: str, axis: int | None) -> Any:
+        if axis is not None and not -self._ndim <= axis < self._ndim:
+            raise ValueError(f"axis is {axis} for {self._ndim} dimensions")
+        if axis is None or self._ndim == 1:
+            return reduce(name, self._view, False)
+        return reduce(name, self._view.flip(axis % 2 == 1), True)
 
     def _square_on(self, offset: int) -> View:
         if self._ndim != 2:
@@ -225,6 +253,7 @@ class Matrix:
 
         A vector has the one column 0. An exception in the block is raised on all ranks.
         """
+        self._view.check_writable()
         return _indexing.Assembly(self._view)
 
     def save(self, file: Path) -> None:
@@ -246,16 +275,29 @@ class Matrix:
     def __len__(self) -> int:
         return self._view.rows
 
+    @overload
+    def __getitem__(
+        self, key: slice | tuple[slice, Any] | tuple[Any, slice]
+    ) -> Matrix: ...
+
+    @overload
+    def __getitem__(self, key: object) -> Any: ...
+
     def __getitem__(self, key: Any) -> Any:
         view, rows, cols = _indexing.parse(key, self._view, self._ndim)
         if isinstance(rows, int) and isinstance(cols, int):
             return _indexing.get_entry(view, rows, cols)
-        part = _indexing.as_part(view, rows, cols) or _indexing.take(view, rows, cols)
+        part = _indexing.as_part(view, rows, cols)
+        if not part:
+            part = _indexing.take(view, rows, cols)
+            if not isinstance(rows, np.ndarray) and not isinstance(cols, np.ndarray):
+                part.read_only()
         if isinstance(rows, int):
             return Matrix(part.flip(), 1)
         return Matrix(part, 1 if isinstance(cols, int) else 2)
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        self._view.check_writable()
         view, rows, cols = _indexing.parse(key, self._view, self._ndim)
         if isinstance(rows, int) and isinstance(cols, int):
             return _indexing.set_entry(view, rows, cols, value)
@@ -269,14 +311,16 @@ class Matrix:
             _indexing.put(view, rows, cols, target)
 
     def _assign(self, value: Any) -> None:
+        if not isinstance(value, Matrix):
+            value = floating(value) if np.ndim(value) else value
+        if self._ndim == 1 and np.ndim(value) == 2 and len(value) == 1:
+            value = value[0]
         if isinstance(value, Matrix) and value.shape == self.shape:
             self._view.assign(value._view)
-        elif not isinstance(value, Matrix) and np.ndim(value) == 0:
+        elif np.ndim(value) == 0:
             self._view.fill(value)
-        elif isinstance(value, Matrix):
-            elementwise(np.positive, (value,), self)
         else:
-            elementwise(np.positive, (floating(value),), self)
+            elementwise(np.positive, (value,), self)
 
     __neg__, __pos__, __abs__ = _unary(np.negative), _unary(np.positive), _unary(np.abs)
     __add__, __radd__, __iadd__ = _binary(np.add)
@@ -285,11 +329,17 @@ class Matrix:
     __truediv__, __rtruediv__, __itruediv__ = _binary(np.true_divide)
     __pow__, __rpow__, __ipow__ = _binary(np.power)
 
-    def __matmul__(self, other: Any) -> Any:
-        return matmul(self, other)
+    def dot(self, other: Any) -> Matrix:
+        """The same as `@`. Two vectors give a number, whatever the annotation says."""
+        product: Matrix = matmul(self, other)
+        return product
 
-    def __rmatmul__(self, other: Any) -> Any:
-        return matmul(other, self)
+    def __matmul__(self, other: Any) -> Matrix:
+        return self.dot(other)
+
+    def __rmatmul__(self, other: Any) -> Matrix:
+        product: Matrix = matmul(other, self)
+        return product
 
     def __imatmul__(self, other: Any) -> Matrix:
         self[...] = matmul(self, other)
@@ -353,6 +403,10 @@ def as_operand(values: Any) -> Matrix | Array:
     if isinstance(values, Matrix):
         return values
     array = np.asarray(values)
+    if array.dtype == object and array.ndim == 0:
+        raise TypeError(
+            f"dla takes a Matrix or a dense array, not a {type(values).__name__}"
+        )
     working_type(array.dtype)
     if array.ndim not in (1, 2):
         raise np.linalg.LinAlgError(

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import FrameType, TracebackType
 from typing import Any, Self, TypeAlias
 
 from ._errors import CancelledError, NumericalError, text_of
 from ._grid import Grid, raise_on_all, world
+from ._interrupts import Interrupts
 from .capi import ffi, lib
 
 Listener: TypeAlias = Callable[[str, float], object]
@@ -70,11 +69,11 @@ def progress(listener: Listener | None = None) -> Iterator[None]:
         bar.close()
 
 
-class Watch:
+class Watch(Interrupts):
     """Holds Ctrl-C and the listener's exceptions back during a long call, so that they
     cancel it and are then raised on all ranks together."""
 
-    __slots__ = ("grid", "work", "is_active", "error", "handler")
+    __slots__ = ("grid", "work", "is_active")
 
     def __init__(self, grid: Grid, work: int) -> None:
         self.grid = grid
@@ -84,41 +83,25 @@ class Watch:
         self.is_active = self.work >= WATCHED_WORK and _thread.watch is None
         if not self.is_active:
             return self
-        self.error: BaseException | None = None
-        self.handler: Any = None
-        is_main = threading.current_thread() is threading.main_thread()
-        if is_main and callable(signal.getsignal(signal.SIGINT)):
-            self.handler = signal.signal(signal.SIGINT, self._interrupt)
+        super().__enter__()
         _thread.watch = self
         if _thread.listener is not None or self.work >= LONG_WORK:
             lib.dla_set_progress(_hear, ffi.NULL)
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *exception: Any) -> None:
         if not self.is_active:
             return
         lib.dla_set_progress(ffi.NULL, ffi.NULL)
         _thread.watch = None
         try:
             # After any other exception, the ranks may not be in step.
-            if error is None or isinstance(error, CancelledError | NumericalError):
+            if isinstance(exception[1], None | CancelledError | NumericalError):
                 self.agree()
         finally:
-            if self.handler is not None:
-                signal.signal(signal.SIGINT, self.handler)
+            super().__exit__()
         if self.error is not None:
             raise self.error
-
-    def _interrupt(self, number: int, frame: FrameType | None) -> None:
-        try:
-            self.handler(number, frame)
-        except BaseException as error:
-            self.error = error
 
     def report(self, task: str, fraction: float) -> bool:
         """Returns whether to cancel."""

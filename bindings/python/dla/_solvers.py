@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from ._call import TRUSTED_ERROR, Call, Kind, Nested, Operand, warn_of_error
-from ._errors import NotFiniteError, RangeError, SingularError, check, last_error
+from ._call import Call, Kind, Nested, Operand, is_trusted, warn_of_error
+from ._errors import NotFiniteError, RangeError, check, last_error
 from ._factors import (
     OPS,
     Factors,
+    Probes,
     SlogdetResult,
     factor_view,
     log_determinant,
     triangle,
 )
-from ._matrix import Matrix
 from ._products import multiply
 from ._progress import WATCHED_WORK
-from ._types import EPSILON, ONE, choose, from_scalar, real_type
+from ._types import ONE, choose, from_scalar, real_type
 from ._view import View
 from .capi import ffi, lib
 
@@ -32,10 +32,6 @@ _ASSUMED: dict[str | None, str | None] = {
     **dict.fromkeys(("sym", "symmetric"), "ldlt"),
     **dict.fromkeys(("her", "hermitian"), "ldlh"),
 }
-
-
-# Not one that a program would take for its matrix, whose columns would be the probes.
-_PROBE_SEED = 0x9E3779B97F4A7C15
 
 
 def _is_finite(a: View) -> bool:
@@ -52,39 +48,22 @@ def _linsolve(a: View, b: View) -> View:
         if not is_doubtful or x.norm(lib.DLA_NORM_MAX) == 0:
             raise error
     if a.rows and b.cols:
-        warn_of_error(
-            math.inf if status else report.forward_error, a.dtype, report.rcond
-        )
+        warn_of_error(math.inf if status else report.forward_error, a.dtype)
     return x
-
-
-def _lu_suffices(a: View, factors: Factors) -> bool:
-    """Solves A X = P for a few columns that are uniform in [-1, 1].
-
-    Their residual shows growth. For each, |x|_1 < |A^-1|_1 / 32 has a probability of at
-    most 1 / 32, so unless A is nearly in doubt they spare the condition estimate too.
-    """
-    probes, epsilon = a.new(a.rows, 4), EPSILON[a.dtype.char]
-    check(lib.dla_matrix_fill_random(probes.handle, _PROBE_SEED))
-    x = factors._solve(probes, lib.DLA_NO_TRANS, probes.like(a.dtype))
-    plain = lib.DLA_NO_TRANS
-    check(lib.dla_gemm(a.op, plain, (-1, 0), a.handle, x.handle, ONE, probes.handle))
-    condition = (factors._norm or math.inf) * x.norm(lib.DLA_NORM_ONE)
-    if not probes.norm(lib.DLA_NORM_ONE) <= a.rows * epsilon * condition / 2 < math.inf:
-        return False
-    allowed = TRUSTED_ERROR[a.dtype.char] / epsilon
-    return 32 * condition < allowed or factors.rcond() * allowed > 1
 
 
 def _solve_by_lu(a: View, b: View) -> View | None:
     """None where scaling, refinement or another method may do better."""
+    probes = Probes(a)
     try:
-        factors = Factors._of(a if a.is_band else a.copy(), "lu")
-        if _lu_suffices(a, factors):
-            return factors._solve(b, lib.DLA_NO_TRANS, b.like(b.dtype))
-    except (SingularError, RangeError):
-        pass
-    return None
+        factors = factor_view(a.plain() if a.is_band else a.copy(), "lu")
+        if not is_trusted(probes.error(factors), a.dtype):
+            return None
+        x = b.like(b.dtype)
+        check(lib.dla_solve(factors, lib.DLA_NO_TRANS, b.handle, x.handle))
+    except RangeError:
+        return None
+    return x
 
 
 def solve(
@@ -94,31 +73,28 @@ def solve(
     lower: bool = False,
     assume_a: str | None = None,
     overwrite_a: bool = False,
+    check_finite: bool = True,
 ) -> Kind:
     """Solves A x = b for a square A, and warns if few digits can be trusted.
 
     Where plain LU is in doubt, it scales, refines and may take another method, unless
     `assume_a` or `overwrite_a` is given. `assume_a` is "gen", or "sym", "her" or "pos"
     to read one triangle, as in scipy.linalg.solve. `overwrite_a` factors A in place.
+    `check_finite` has no effect.
     """
     method = choose("assume_a", assume_a, _ASSUMED)
     with Call(a, b).square() as call:
         call.require_rows(1, call.operands[0].shape[0])
-        lead, given = call.operands[0], call.dense(1).plain(1)
-        ndim = call.operands[1].ndim
-        if isinstance(lead, Matrix) and lead._view.is_band and lead._view.transposed:
-            view = call.view()
-            factors, op = Factors._of(view.stored(), method or "lu", not lower), view.op
-        elif method or overwrite_a:
-            view = call.writable(0, overwrite_a)
-            factors, op = Factors._of(view, method or "lu", lower), lib.DLA_NO_TRANS
+        given = call.dense(1).plain(1)
+        if method or overwrite_a:
+            factors = Factors._of(call.writable(0, overwrite_a), method or "lu", lower)
+            x = factors._solve(given, lib.DLA_NO_TRANS, given.like(given.dtype))
+            factors._warn()
         else:
             view = call.view().with_op()
-            x = _solve_by_lu(view, given) if call.work >= WATCHED_WORK else None
-            return call.result(x or _linsolve(view.plain(), given), ndim)
-        x = factors._solve(given, op, given.like(given.dtype))
-        factors._warn()
-        return call.result(x, ndim)
+            found = _solve_by_lu(view, given) if call.work >= WATCHED_WORK else None
+            x = found or _linsolve(view.plain(), given)
+        return call.result(x, call.operands[1].ndim)
 
 
 def solve_triangular(

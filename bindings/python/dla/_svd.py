@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Generic, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -47,8 +47,19 @@ def _decompose(a: View, full: bool) -> tuple[View, Array, View]:
     return u, singular_values(a, u, vh), vh
 
 
+@overload
 def svd(
     a: Kind | Nested,
+    full_matrices: bool = ...,
+    compute_uv: Literal[True] = ...,
+    hermitian: bool = ...,
+) -> SVDResult[Kind]: ...
+@overload
+def svd(
+    a: Operand, full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...
+) -> Any: ...
+def svd(
+    a: Any,
     full_matrices: bool = True,
     compute_uv: bool = True,
     hermitian: bool = False,
@@ -64,13 +75,20 @@ def svd(
 
 def svdvals(x: Operand) -> Array:
     """The singular values, in descending order."""
-    given: Any = x
-    values: Array = svd(given, compute_uv=False)
+    values: Array = svd(x, compute_uv=False)
     return values
 
 
 def _default_tolerance(call: Call[Kind]) -> float:
     return int(max(call.operands[0].shape)) * EPSILON[call.dtype.char]
+
+
+def _rank_options(call: Call[Kind], tolerance: float) -> Any:
+    """NumPy works in double precision, and a tolerance below the rounding errors of
+    single precision needs that."""
+    if tolerance < _default_tolerance(call):
+        call.dtype = np.promote_types(call.dtype, float)
+    return ffi.new("dla_rank_options *", (max(0, tolerance), True))
 
 
 def matrix_rank(
@@ -112,13 +130,15 @@ def pinv(
         raise ValueError("give rcond or rtol, not both")
     if rtol is _UNSET:
         rtol = 1e-15 if rcond is None else rcond
-    options = ffi.new("dla_rank_options *")
-    options.tolerance, options.has_tolerance = max(0, rtol or 0), rtol is not None
     with Call(a) as call:
+        dtype = call.dtype
+        options = _rank_options(
+            call, _default_tolerance(call) if rtol is None else rtol
+        )
         view = _whole(call, hermitian)
         x = view.new(view.cols, view.rows)
         check(lib.dla_pseudo_inverse(view.handle, x.handle, options, ffi.NULL))
-        return call.result(x)
+        return call.result(x if x.dtype == dtype else x.clone(dtype))
 
 
 def lstsq(
@@ -127,17 +147,16 @@ def lstsq(
     """(x, residuals, rank, singular values), as from numpy.linalg.lstsq.
 
     x is the shortest solution that minimizes |A x - b|. Singular values up to `rcond`
-    times the largest count as zero: by default, max(m, n) times the machine epsilon.
+    times the largest count as zero: by default, max(m, n) times float64's epsilon.
     The squared residuals are empty unless A is tall and of full rank.
     """
     with Call(a, b).matrix() as call:
         call.require_rows(1, call.operands[0].shape[0])
-        view, given = call.plain(0), call.plain(1)
+        dtype, rank = call.dtype, ffi.new("int64_t *")
         if rcond is None:
-            rcond = _default_tolerance(call)
-        options, rank = ffi.new("dla_rank_options *"), ffi.new("int64_t *")
-        options.tolerance = EPSILON[call.dtype.char] / 2 if rcond < 0 else rcond
-        options.has_tolerance = True
+            rcond = max(call.operands[0].shape) * EPSILON["d"]
+        options = _rank_options(call, EPSILON["d"] / 2 if rcond < 0 else rcond)
+        view, given = call.plain(0), call.plain(1)
         x = view.new(view.cols, given.cols)
         handles = view.handle, given.handle, x.handle
         check(lib.dla_svd_least_squares(*handles, options, rank))
@@ -148,7 +167,10 @@ def lstsq(
                 lib.dla_add(lib.DLA_NO_TRANS, (-1, 0), given.handle, ONE, misfit.handle)
             )
             residuals = misfit.column_norms(lib.DLA_NORM_FROBENIUS) ** 2
-        solution = call.result(x, call.operands[1].ndim)
+        call.dtype = dtype
+        solution = call.result(
+            x if x.dtype == dtype else x.clone(dtype), call.operands[1].ndim
+        )
         return (
             solution,
             call.reals(residuals),

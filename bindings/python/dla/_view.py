@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import UnsupportedError, check
+from ._errors import check
 from ._grid import Grid, Together, require_same
 from ._types import (
     CODES,
@@ -28,6 +28,8 @@ class Storage:
     """What a matrix shares with its views."""
 
     holds_factors = False
+    # A copy where NumPy has a view, so that a write would be lost.
+    is_read_only = False
 
 
 def to_layout(block: int | tuple[int, int] | None) -> Any:
@@ -102,6 +104,25 @@ class View:
             new_handle(lib.dla_matrix_create, *arguments), grid, dtype, rows, cols
         )
 
+    @staticmethod
+    def band(grid: Grid, dtype: DType, n: int, lower: int, upper: int) -> View:
+        arguments = grid.handle, CODES[dtype], n, lower, upper
+        return View.adopt(new_handle(lib.dla_matrix_create_band, *arguments), grid)
+
+    @property
+    def bandwidths(self) -> tuple[int, int]:
+        lower, upper = lib.dla_band_lower(self.handle), lib.dla_band_upper(self.handle)
+        return (upper, lower) if self.transposed else (lower, upper)
+
+    def add_band(self, alpha: Any, source: View, beta: Any) -> None:
+        """This plain band matrix becomes alpha source + beta itself."""
+        if source.dtype != self.dtype or source.storage is self.storage:
+            source = source.clone(self.dtype)
+        if source.conjugated and not source.transposed:
+            source = source.flip().copy().flip()
+        term = source.op, to_scalar(alpha), source.handle
+        check(lib.dla_add(*term, to_scalar(beta), self.handle))
+
     def new(self, rows: int, cols: int, dtype: DType | None = None) -> View:
         """Zeros on the same grid."""
         return View.zeros(self.grid, self.dtype if dtype is None else dtype, rows, cols)
@@ -140,13 +161,13 @@ class View:
 
     def copy(self, dtype: DType | None = None) -> View:
         """A copy that is plain."""
+        dtype = self.dtype if dtype is None else dtype
         if self.is_plain:
-            return self.clone(self.dtype if dtype is None else dtype)
+            return self.clone(dtype)
         if self.is_band:
-            raise UnsupportedError(
-                "this takes a band matrix only as it is stored, not as T or H"
-            )
-        copy = self.new(self.rows, self.cols, dtype)
+            copy = View.band(self.grid, dtype, self.rows, *self.bandwidths)
+        else:
+            copy = self.new(self.rows, self.cols, dtype)
         copy.assign(self)
         return copy
 
@@ -280,6 +301,17 @@ class View:
     def conjugate_entries(self) -> None:
         np.conjugate(self.local, out=self.local)
 
+    def check_writable(self) -> None:
+        if self.storage.is_read_only:
+            raise ValueError(
+                "a slice with a step, real and imag are read-only copies in dla; "
+                "write a[::2] = a[::2] + 1, or take a copy()"
+            )
+
+    def read_only(self) -> View:
+        self.storage.is_read_only = True
+        return self
+
     def note_write(self) -> None:
         """After one through `local`, which factors may miss. Collective."""
         if self.storage.holds_factors:
@@ -292,6 +324,9 @@ class View:
 
     def assign(self, source: View) -> None:
         """Copies a matrix of the same size, which may overlap this one."""
+        if self.is_band and source.is_band:
+            seen = source.flip(self.transposed, self.conjugated)
+            return self.stored().add_band(1, seen, 0)
         if source.storage is self.storage:
             source = source.clone(source.dtype)
         source = source.dense()

@@ -88,6 +88,18 @@ static inline block band_diagonal(const band *b, int64_t offset, span cols) {
     return block_part(b->stored, b->upper - offset, cols.start - band_cols(b).start, 1, span_length(cols));
 }
 
+/* A diagonal's entries count from 0, and lie with their rows. */
+static inline cut band_diagonal_cut(const band *b, int64_t offset) {
+    return (cut){max64(0, b->n - max64(offset, -offset)), min64(0, offset), min64(0, offset)};
+}
+
+/* This process's entries of a diagonal, as a column. */
+static inline block band_own_diagonal(const band *b, int64_t offset) {
+    span held = band_span(b, b->part, band_diagonal_cut(b, offset));
+    return block_transpose(
+        band_diagonal(b, offset, (span){held.start + max64(0, offset), held.end + max64(0, offset)}));
+}
+
 /* Whether this process holds the entry; if so, `entry` becomes a block of it alone. */
 static inline bool band_holds(const band *b, int64_t row, int64_t col, block *entry) {
     span mine = band_rows(b);

@@ -23,7 +23,8 @@ struct dla_matrix {
     bool lent; /* part of another handle, so dla_matrix_destroy() ignores it */
     storage *storage;
     view view;
-    epoch *epoch; /* begun on this handle, or NULL */
+    uint64_t origin; /* of a view: row * 2^32 + column in the storage, for the ranks to compare */
+    epoch *epoch;    /* begun on this handle, or NULL */
 };
 
 struct dla_vector {
@@ -96,6 +97,12 @@ void dlai_matrix_allocate(call *c, dla_matrix *a, view shape);
 void dlai_matrix_allocate_like(call *c, dla_matrix *a, view model, dla_type type);
 void dlai_matrix_adopt(call *c, dla_matrix *a, view wrapped);
 void dlai_matrix_share(dla_matrix *a, const dla_matrix *parent, view part);
+
+static inline void matrix_share_part(dla_matrix *a, const dla_matrix *parent, int64_t row, int64_t col,
+                                     int64_t rows, int64_t cols) {
+    dlai_matrix_share(a, parent, view_part(parent->view, row, col, rows, cols));
+    a->origin = parent->origin + ((uint64_t)row << 32) + (uint64_t)col;
+}
 
 /* Empties a handle without freeing it. */
 void dlai_matrix_clear(dla_matrix *a);

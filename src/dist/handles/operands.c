@@ -65,10 +65,11 @@ static void share_band(call *c, const band *b) {
     dlai_call_share_digest(c, "a storage kind or bandwidth", mix_bits(widths + (uint64_t)b->parts));
 }
 
-static bool begin_with(call *c, const char *name, const operand *operands, bool band_allowed) {
+/* The first `bands` operands may be band matrices. */
+static bool begin_with(call *c, const char *name, const operand *operands, int bands) {
     dlai_call_begin_on_largest(c, name, operands);
     for (const operand *o = operands; o->name; o++) {
-        if (!(band_allowed && o == operands ? check_handle : dlai_check_matrix)(c, o->name, o->matrix) ||
+        if (!(o - operands < bands ? check_handle : dlai_check_matrix)(c, o->name, o->matrix) ||
             !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
             return false;
         dla_type type = o->matrix->view.type;
@@ -76,6 +77,7 @@ static bool begin_with(call *c, const char *name, const operand *operands, bool 
             return REFUSE(c, "%s is %s but %s is %s; dla_redistribute() converts", operands->name,
                           type_name(operands->matrix->view.type), o->name, type_name(type));
         dlai_share_view(c, o->name, o->matrix->view);
+        dlai_call_share_digest(c, "where a view begins", o->matrix->origin);
         if (matrix_band(o->matrix))
             share_band(c, matrix_band(o->matrix));
     }
@@ -83,11 +85,16 @@ static bool begin_with(call *c, const char *name, const operand *operands, bool 
 }
 
 bool dlai_call_begin_with(call *c, const char *name, const operand *operands) {
-    return begin_with(c, name, operands, false);
+    return begin_with(c, name, operands, 0);
 }
 
 bool dlai_call_begin_with_band(call *c, const char *name, const operand *operands) {
-    return begin_with(c, name, operands, true);
+    return begin_with(c, name, operands, 1);
+}
+
+bool dlai_call_begin_with_one_kind(call *c, const char *name, const operand *operands) {
+    return begin_with(c, name, operands,
+                      matrix_band(operands[0].matrix) && matrix_band(operands[1].matrix) ? 2 : 0);
 }
 
 bool dlai_check_element_type(call *c, dla_type type) {

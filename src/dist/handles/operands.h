@@ -22,6 +22,9 @@ bool dlai_call_begin_with_band(call *c, const char *name, const operand *operand
     dlai_call_begin_with_band(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
 #define BEGIN_WITH_BAND(c, ...) BEGIN_AS_WITH_BAND(c, __func__, __VA_ARGS__)
 
+/* The same for two operands that are both dense, or both band matrices. */
+bool dlai_call_begin_with_one_kind(call *c, const char *name, const operand *operands);
+
 /* Begins a call over the largest group of the operands that are valid, and checks only that none is in
  * an epoch of remote access. */
 bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operands);

@@ -61,3 +61,9 @@ void dlai_slab_store(const slab *s, dla_scalar alpha, block mine, dla_scalar bet
     }
     dlai_transfer(s->c, alpha, listed(s, mine, to.mine.transposed), beta, turned(to, to.mine.transposed));
 }
+
+void dlai_slab_add(dla_scalar alpha, const slab *from, block source, dla_scalar beta, const slab *to,
+                   block target) {
+    dlai_transfer(to->c, alpha, listed(from, source, target.transposed), beta,
+                  listed(to, target, target.transposed));
+}

@@ -41,3 +41,7 @@ void dlai_slab_load(const slab *s, endpoint from, block mine);
 
 /* to = alpha mine + beta to. Where the parts overlap, they add up. Collective. */
 void dlai_slab_store(const slab *s, dla_scalar alpha, block mine, dla_scalar beta, endpoint to);
+
+/* target = alpha source + beta target, for parts that do not overlap. Collective. */
+void dlai_slab_add(dla_scalar alpha, const slab *from, block source, dla_scalar beta, const slab *to,
+                   block target);

@@ -31,10 +31,8 @@ static exchange begin_diagonal(call *c, const char *name, const dla_matrix *a, i
                offset, -b->lower, b->upper);
         return (exchange){0};
     }
-    cut at = {max64(0, b->n - imaxabs(offset)), min64(0, offset), min64(0, offset)};
-    span held = band_span(b, b->part, at);
-    span cols = {held.start + max64(0, offset), held.end + max64(0, offset)};
-    return (exchange){dlai_slab_plan(c, b, at), block_transpose(band_diagonal(b, offset, cols)),
+    cut at = band_diagonal_cut(b, offset);
+    return (exchange){dlai_slab_plan(c, b, at), band_own_diagonal(b, offset),
                       dlai_checked_array(c, block_packed(b->stored.type, (void *)data, at.length, 1), root)};
 }
 

@@ -19,6 +19,11 @@ void dlai_band_replicate(call *c, const dla_matrix *a, dla_triangle part, block 
 /* These are as in storage_kind. */
 bool dlai_band_check_finite(call *c, const char *name, region r, const dla_matrix *a);
 
+void dlai_band_scale(dla_scalar alpha, const dla_matrix *a);
+
+void dlai_band_add(call *c, dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta,
+                   const dla_matrix *b);
+
 void dlai_band_multiply(call *c, const dla_matrix *a, const product *p);
 
 double dlai_band_norm(call *c, dla_norm_kind kind, structure of_a, const dla_matrix *a);

@@ -3,33 +3,32 @@
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
+#include "ops/shared/storage.h"
 
 static bool check_sum(call *c, dla_scalar alpha, named_view a, dla_scalar beta, named_view b) {
     return dlai_check_scalar(c, "alpha", alpha, b.v.type) && dlai_check_scalar(c, "beta", beta, b.v.type) &&
            check_matching(c, a, b);
 }
 
-/* `used_triangle` is NULL for all of B. */
-static dla_status add_matrices(const char *name, const dla_triangle *used_triangle, dla_op op,
-                               dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
+dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
     call c;
-
-    if (BEGIN_AS(&c, name, {"a", a}, {"b", b}) && (!used_triangle || check_triangle(&c, *used_triangle)) &&
+    if (dlai_call_begin_with_one_kind(&c, __func__, (const operand[]){{"a", a}, {"b", b}, {NULL, NULL}}) &&
         dlai_check_op(&c, "op", op))
         check_sum(&c, alpha, (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
-    region r = used_triangle ? region_triangle(*used_triangle == DLA_LOWER) : region_all();
     while (next_pass_writing(&c, b))
-        dlai_add(&c, r, alpha, view_op(op, a->view), beta, b->view);
+        storage_of(b)->add(&c, op, alpha, a, beta, b);
     return dlai_call_end(&c);
-}
-
-dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
-    return add_matrices(__func__, NULL, op, alpha, a, beta, b);
 }
 
 dla_status dla_add_triangle(dla_triangle used_triangle, dla_op op, dla_scalar alpha, const dla_matrix *a,
                             dla_scalar beta, dla_matrix *b) {
-    return add_matrices(__func__, &used_triangle, op, alpha, a, beta, b);
+    call c;
+    if (BEGIN_WITH(&c, {"a", a}, {"b", b}) && check_triangle(&c, used_triangle) &&
+        dlai_check_op(&c, "op", op))
+        check_sum(&c, alpha, (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
+    while (next_pass_writing(&c, b))
+        dlai_add(&c, region_triangle(used_triangle == DLA_LOWER), alpha, view_op(op, a->view), beta, b->view);
+    return dlai_call_end(&c);
 }
 
 static dla_status add_vectors(const char *name, dla_scalar alpha, const dla_vector *x, dla_scalar beta,
@@ -53,10 +52,10 @@ dla_status dla_axpy(dla_scalar alpha, const dla_vector *x, dla_vector *y) {
 
 static dla_status scale(const char *name, dla_scalar alpha, operand a) {
     call c;
-    if (BEGIN_AS(&c, name, a))
+    if (BEGIN_AS_WITH_BAND(&c, name, a))
         dlai_check_scalar(&c, "alpha", alpha, a.matrix->view.type);
     if (dlai_agree_to_write(&c, a.matrix))
-        dlai_block_scale(alpha, view_local(a.matrix->view));
+        storage_of(a.matrix)->scale(alpha, a.matrix);
     return dlai_call_end(&c);
 }
 

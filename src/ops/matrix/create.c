@@ -57,7 +57,7 @@ dla_status dla_matrix_view(dla_matrix *a, int64_t row, int64_t col, int64_t rows
         dlai_check_part(&c, a->view, row, col, rows, cols))
         made = dlai_call_allocate(&c, 1, sizeof *made);
     if (made)
-        dlai_matrix_share(made, a, view_part(a->view, row, col, rows, cols));
+        matrix_share_part(made, a, row, col, rows, cols);
     return dlai_matrix_deliver(&c, made, new_view);
 }
 

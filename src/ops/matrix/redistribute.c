@@ -10,6 +10,7 @@
 typedef struct membership {
     int leader, size;
     int members_seen; /* counted at the leader's entry */
+    uint64_t origin;
 } membership;
 
 /* One of the two operands, as all ranks passed it. */
@@ -33,7 +34,7 @@ static void prepare_census(call *c, census *s) {
 static void take_census(call *c, census *s, dla_op op) {
     const axis nothing = {.block = 1, .procs = 1, .me = -1, .over = OVER_NOTHING};
     view v = s->matrix ? view_op(op, s->matrix->view) : (view){.rows = nothing, .cols = nothing};
-    membership mine = {s->matrix ? 0 : -1, dla_grid_size(v.grid), 0};
+    membership mine = {s->matrix ? 0 : -1, dla_grid_size(v.grid), 0, s->matrix ? s->matrix->origin : 0};
     while (s->matrix && dlai_call_rank_in(c, v.grid, mine.leader) < 0)
         mine.leader++;
     s->groups[c->comm.rank] = mine;
@@ -54,8 +55,9 @@ static bool check_census(call *c, census *s) {
             continue;
         const holding *mine = &s->holdings[rank];
         const holding *leaders = &s->holdings[leader];
-        if (s->groups[leader].leader != leader || mine->type != leaders->type ||
-            !same_axis(mine->rows, leaders->rows) || !same_axis(mine->cols, leaders->cols))
+        if (s->groups[leader].leader != leader || s->groups[rank].origin != s->groups[leader].origin ||
+            mine->type != leaders->type || !same_axis(mine->rows, leaders->rows) ||
+            !same_axis(mine->cols, leaders->cols))
             return REFUSE(c, "ranks %d and %d, of one group, pass different matrices as %s", leader, rank,
                           s->name);
         s->groups[leader].members_seen++;

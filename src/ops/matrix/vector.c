@@ -48,8 +48,10 @@ static dla_status view_line(call *c, const dla_matrix *a, bool is_row, int64_t l
         view columns = is_row ? view_transpose(a->view) : a->view;
         if (dlai_check_position(c, is_row ? "row" : "col", line, columns.cols.length) &&
             dlai_check_part(c, columns, start, line, length, 1)) {
-            view part = view_part(columns, start, line, length, 1);
-            dlai_matrix_share(&made->matrix, a, is_row ? view_transpose(part) : part);
+            if (is_row)
+                matrix_share_part(&made->matrix, a, line, start, 1, length);
+            else
+                matrix_share_part(&made->matrix, a, start, line, length, 1);
         }
     }
     return deliver(c, made, result);

@@ -15,6 +15,7 @@ typedef struct survey {
 typedef struct storage_kind {
     /* These are local. */
     void (*fill)(const dla_matrix *a, dla_scalar off_diagonal, dla_scalar on_diagonal);
+    void (*scale)(dla_scalar alpha, const dla_matrix *a);
     bool (*check_finite)(call *c, const char *name, region r, const dla_matrix *a);
     /* The most entries that a row stores. */
     int64_t (*row_length)(const dla_matrix *a);
@@ -33,6 +34,9 @@ typedef struct storage_kind {
 
     /* Steps. The product's left factor is a view of `a`. */
     void (*multiply)(call *c, const dla_matrix *a, const product *p);
+    /* B = alpha op(A) + beta B, for two of this kind and one size. */
+    void (*add)(call *c, dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta,
+                const dla_matrix *b);
     double (*norm)(call *c, dla_norm_kind kind, structure of_a, const dla_matrix *a);
     /* Mirrored entries may differ by the tolerance. */
     survey (*survey)(call *c, const dla_matrix *a, double tolerance);

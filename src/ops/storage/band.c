@@ -105,6 +105,7 @@ static void scan(call *c, factoring *work) {
 
 const storage_kind dlai_band_storage = {
     .fill = fill,
+    .scale = dlai_band_scale,
     .check_finite = dlai_band_check_finite,
     .row_length = row_length,
     .allocate_like = allocate_like,
@@ -113,6 +114,7 @@ const storage_kind dlai_band_storage = {
     .tally = dlai_band_tally,
     .weigh = dlai_band_weigh,
     .multiply = dlai_band_multiply,
+    .add = dlai_band_add,
     .norm = dlai_band_norm,
     .survey = survey_entries,
     .complete = complete,

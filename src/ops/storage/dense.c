@@ -11,6 +11,15 @@ static void fill(const dla_matrix *a, dla_scalar off_diagonal, dla_scalar on_dia
     dlai_fill_diagonal(a->view, on_diagonal);
 }
 
+static void scale(dla_scalar alpha, const dla_matrix *a) {
+    dlai_block_scale(alpha, view_local(a->view));
+}
+
+static void add(call *c, dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta,
+                const dla_matrix *b) {
+    dlai_add(c, region_all(), alpha, view_op(op, a->view), beta, b->view);
+}
+
 static bool check_entries(call *c, const char *name, region r, const dla_matrix *a) {
     return dlai_check_finite_in(c, name, r, a->view);
 }
@@ -101,6 +110,7 @@ static void scan(call *c, factoring *work) {
 }
 
 const storage_kind dlai_dense_storage = {.fill = fill,
+                                         .scale = scale,
                                          .check_finite = check_entries,
                                          .row_length = dla_matrix_cols,
                                          .allocate_like = allocate_like,
@@ -108,6 +118,7 @@ const storage_kind dlai_dense_storage = {.fill = fill,
                                          .tally = tally_entries,
                                          .weigh = weigh_entries,
                                          .multiply = multiply,
+                                         .add = add,
                                          .norm = norm,
                                          .survey = survey_entries,
                                          .complete = complete,

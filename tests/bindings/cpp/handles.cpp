@@ -5,6 +5,7 @@ using dla::Matrix;
 static_assert(!std::is_copy_constructible_v<Matrix<float>> &&
               std::is_nothrow_move_constructible_v<Matrix<float>>);
 static_assert(!std::is_assignable_v<Matrix<float>, Matrix<float>>, "a.view(...) = b would do nothing");
+static_assert(!std::is_assignable_v<dla::Vector<float>, dla::Vector<float>>, "and so would a.col(0) = v");
 static_assert(!std::is_convertible_v<const Matrix<float> &, dla_matrix *>);
 static_assert(!std::is_constructible_v<dla::Output<float>, const Matrix<float> &>);
 
@@ -26,7 +27,10 @@ static void views_keep_their_storage() {
     dla::Grid grid = numbered(dla::world().duplicate()).grid();
     CHECK(part.get(2, 3) == 35 && row.length() == 7 && grid.sum(1) == grid.size());
     dla::check(dla_scal(2, row));
-    CHECK(row.get(0, 6) == 72);
+    CHECK(row.get(6) == 72);
+    row.fill([](int64_t j) { return -j; });
+    row.set(1, 9);
+    CHECK(row.get(0, 6) == -6 && row.get(1) == 9);
     auto copy = part.clone<std::complex<float>>();
     part.view(0, 0, 3, 2).fill_constant(0);
     CHECK(copy.get(0, 0) == 12.0F && part.get(0, 0) == 0);
@@ -49,7 +53,7 @@ static void arrays() {
     a.fill_identity();
     a.assign(transposed, DLA_TRANS);
     CHECK(a.gather() == numbered(world).gather());
-    CHECK(THROWN(DLA_ERR_CALLBACK, a.scatter({1, 2}, last)).says("2 entries for 5 x 7"));
+    CHECK(THROWN(DLA_ERR_ARGUMENT, a.scatter({1, 2}, last)).says("5 x 7 entries"));
 
     double entry = 3;
     CHECK(Matrix<double>::wrap(1, 1, &entry, 1).get(0, 0) == 3);

@@ -1,14 +1,12 @@
-// With an argument, rank 1 leaves alone.
+// With "throws" or "returns", rank 1 leaves alone in that way. With "all", every rank throws and succeeds.
 #include "check.hpp"
 
-static void leave_alone() {
-    if (dla::world().rank() == 1)
-        throw std::runtime_error("alone");
-    try {
-        dla::world().barrier();
-    } catch (const dla::Error &) {
-        dla::world().barrier();
-    }
+static void leave(const std::string &how) {
+    dla::Grid grid = how == "throws" ? dla::world().duplicate() : dla::world();
+    if (how == "all" || (grid.rank() == 1 && how == "throws"))
+        throw std::runtime_error("no mesh");
+    while (grid.rank() != 1)
+        dla_grid_barrier(grid, DLA_SCOPE_ALL);
 }
 
 // The peak of a call that takes nothing is what dla holds.
@@ -34,7 +32,7 @@ int main(int argc, char **argv) {
         dla::Matrix<float> outlives_the_session;
         dla::Session session(argc, argv);
         if (argc > 1)
-            leave_alone();
+            return leave(argv[1]), 0;
         outlives_the_session = dla::Matrix<float>(1, 1);
         test_all(); // The world keeps the grids that its calls have made.
         int64_t before = bytes_held();
@@ -42,6 +40,6 @@ int main(int argc, char **argv) {
         CHECK(before > 0 && bytes_held() == before);
     } catch (const std::exception &error) {
         std::fprintf(stderr, "%s\n", error.what());
-        return 2;
+        return argc > 1 && argv[1] == std::string("all") ? 0 : 2;
     }
 }

@@ -28,14 +28,20 @@ template <class T> static void systems() {
     auto [found, report] = solve(a, b, options);
     CHECK(close(found, x) && report.method == DLA_QR && close(solve(a, b).x, x));
 
-    dla::Factors lu(a.clone());
+    dla::Factors lu(a);
     CHECK(close(lu.solve(multiply(a, x, DLA_CONJ_TRANS), DLA_CONJ_TRANS), x));
-    CHECK(close(lu.inverse(), pinv(a)) && lu.rcond(norm(a, DLA_NORM_ONE)) > 0.01);
+    CHECK(close(lu.inverse(), pinv(a)) && lu.rcond(DLA_NORM_ONE, norm(a, DLA_NORM_ONE)) > 0.01);
     found.fill_constant(0);
     lu.solve(b.col(1), found.col(1));
     CHECK(close<T>(found.col(1), x.col(1)));
     gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, x.col(2), 0, found.view(0, 0, n, 1));
     CHECK(close<T>(found.col(0), b.col(2)));
+
+    dla::Vector<T> column = lu.solve(b.col(1));
+    CHECK(close<T>(column, x.col(1)) && column.view(2, 5).get(1) == column.get(3, 0));
+    THROWN(DLA_ERR_ARGUMENT, column = lu.solve(b));
+    Matrix<T> packed = a.clone();
+    CHECK(close(dla::Factors<T>::in_place(packed).solve(b), x) && !close(packed, a));
 
     auto band = Matrix<T>::band(n, 1, 1);
     band.fill([](int64_t i, int64_t j) { return i == j ? 2.0F : -1.0F; });
@@ -55,9 +61,11 @@ template <class T> static void spectra() {
     CHECK(eigh(h, some).vectors.cols() == 5);
     some.indices = {2, 5};
     THROWN(DLA_ERR_ARGUMENT, eigvalsh(h, some));
-    some.interval.reset();
+    some.interval = {};
     CHECK(close(diagonal<T>(eigvalsh(h, some)), diagonal<T>(values).view(2, 2, 5, 5)));
     CHECK(close(diagonal<T>(eigh(h, h).values), diagonal<T>(std::vector<double>(n, 1))));
+    CHECK(std::abs(eigvalsh(h, h)[0] - 1) < 1e-4 && eigh(h, {}).vectors.cols() == n);
+    CHECK(eigvalsh(h, {DLA_UPPER, {1, 4}}).size() == 4);
 
     using C = dla::Complex<T>;
     auto [w, v] = eig(a);

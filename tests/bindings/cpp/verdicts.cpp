@@ -23,6 +23,9 @@ static void callbacks() {
     };
     CHECK(THROWN(DLA_ERR_CALLBACK, a.assemble(faulty)).says("dla_put"));
     CHECK(a.get(1, 2) == a.grid().size());
+    CHECK(THROWN(DLA_ERR_CALLBACK, a.assemble([](auto &patches) {
+              patches.add({0, 1}, {0, 1}, {1.0, 2.0});
+          })).says("2 x 2"));
     auto odd = [] { is_last() ? throw 7 : void(); };
     CHECK(THROWN(DLA_ERR_CALLBACK, a.grid().together(odd)).says("no std::exception"));
 }
@@ -34,7 +37,7 @@ static void numerical_failures() {
     dla::Factors singular(a.clone());
     CHECK(singular.log_determinant().phase == 0);
     CHECK(THROWN(DLA_ERR_SINGULAR, singular.solve(a)).row == 3);
-    THROWN(DLA_ERR_ARGUMENT, dla::eigh(Matrix<double>()));
+    CHECK(THROWN(DLA_ERR_ARGUMENT, dla::eigh(Matrix<double>())).says("moved from"));
 }
 
 static void progress() {
@@ -49,6 +52,11 @@ static void progress() {
         dla::Factors unstoppable(a.clone(), DLA_LDLT);
         CHECK(THROWN(DLA_ERR_CALLBACK, a.grid().agree(inner.pending())).says("late") && latest == 0);
     }
+    auto replaced = std::make_unique<dla::Progress>([](const char *, double) { return true; });
+    replaced = std::make_unique<dla::Progress>([&](const char *, double) { latest = -1; });
+    dla::svdvals(a);
+    CHECK(latest == -1);
+    replaced.reset();
     dla::svdvals(a);
     CHECK(latest == 1);
     dla::Progress cancelling([](const char *, double) { return true; });

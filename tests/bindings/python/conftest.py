@@ -16,8 +16,6 @@ import dla
 
 def pytest_configure(config):
     assert dla.backend == os.environ.get("DLA_TEST_BACKEND", dla.backend)
-    if dla.world.rank > 0:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def pytest_runtest_logreport(report):

@@ -117,6 +117,9 @@ def test_large_systems_are_checked(draw, give):
     for a in (easy, growing, np.geomspace(1, 1e-30, n)[:, None] * easy):
         assert_close(dla.solve(give(a), a @ x), x)
     with pytest.warns(dla.LinAlgWarning):
+        dla.factor(give(growing)).solve(x)
+    dla.inv(give(np.geomspace(1, 1e-30, n)[:, None] * easy))
+    with pytest.warns(dla.LinAlgWarning):
         dla.solve(give(draw.conditioned(n, float, 1e13)), x)
     easy[7] = 0
     with pytest.raises(dla.SingularError):
@@ -237,6 +240,12 @@ def test_factors(draw, give, dtype, folder):
         assert (
             0.99 < loaded.rcond(np.linalg.norm(a, 1)) * abs(np.linalg.cond(a, 1)) < 10
         )
+    tiny = b.astype(complex) * [1e-200, 1]
+    found = values(dla.factor(give(a)).solve(give(tiny)))
+    assert found.dtype == complex
+    assert_close(
+        (found * [1e200, 1]).astype(dtype.char.upper()), np.linalg.solve(a, b + 0j), 10
+    )
     tall = draw.array((25, 6), dtype)
     fit = dla.factor(give(tall), "qr").solve(b)
     assert_close(fit, np.linalg.lstsq(tall, b, None)[0], 10)
@@ -324,11 +333,19 @@ def test_least_squares(draw, give, dtype):
         left, right = (np.linalg.qr(draw.array((k, rank), dtype))[0] for k in (m, n))
         a = left * np.linspace(1, 2, rank, dtype=left.real.dtype) @ adjoint(right)
         for b in (draw.array(m, dtype), draw.array((m, 3), dtype)):
-            got, expected = dla.lstsq(give(a), give(b)), np.linalg.lstsq(a, b, 1e-5)
+            got = dla.lstsq(give(a), give(b), 1e-5)
+            expected = np.linalg.lstsq(a, b, 1e-5)
             assert got[2] == expected[2] == dla.matrix_rank(give(a)) == rank
             for part in (0, 1, 3):
                 assert_close(got[part], expected[part], 10)
         assert_close(dla.pinv(give(a), 1e-5), np.linalg.pinv(a, 1e-5), 10)
+    tall = np.vander(np.linspace(0, 1, 30000), 6).astype(dtype)
+    b = tall @ np.arange(6).astype(dtype)
+    x, _, rank, s = dla.lstsq(give(tall), b)
+    assert rank == 6
+    assert_close(x, np.linalg.lstsq(tall, b, None)[0], s[0] / s[-1])
+    singular = np.array([[1, 3], [3, 9]], dtype)
+    assert_close(dla.pinv(give(singular)), singular / 100)
     graded = np.diag([1, 1e-3, 1e-6]).astype(dtype)
     assert dla.matrix_rank(graded, 1e-4) == dla.matrix_rank(9 * graded, rtol=1e-4) == 2
     assert dla.matrix_rank(np.zeros(3)) == 0 and dla.matrix_rank([0, 2]) == 1

@@ -74,6 +74,9 @@ def test_fromfunction(dtype):
     assert_same(
         dla.fromfunction(lambda i, j: 2, (2, 3), dtype=dtype), np.full((2, 3), 2, dtype)
     )
+    assert_same(
+        dla.fromfunction(lambda i, j: j[:1], (3, 4)), np.ones((3, 1)) * range(4)
+    )
     with pytest.raises(TypeError, match="complex"):
         dla.fromfunction(lambda i: np.emath.sqrt(3 - i), 200, block=2)
 
@@ -125,6 +128,34 @@ def test_views_share_and_copies_do_not(draw, dtype):
     assert_same(a, x)
     for other in copies:
         assert_same(other, before)
+
+
+def test_no_write_is_lost():
+    a = dla.ones((4, 4), complex)
+    for part in (a[::2], a[1, ::-1], a.real, a.imag.T):
+        for write in (operator.iadd, lambda x, y: x.__setitem__(0, y)):
+            with pytest.raises(ValueError, match="read-only"):
+                write(part, 1)
+        assert not part.local.flags.writeable and part.copy().local.flags.writeable
+    a[[0, 2]] += 1
+    a[1] = a[:1]
+    assert_same(a[:, 0], np.array([2, 2, 2, 1], complex))
+
+
+def test_reductions_and_numpy_functions(draw, dtype):
+    x = draw.array((13, 9), dtype) + 2
+    a = draw.place(x)
+    for function in [np.sum, np.mean] + [np.max, np.min] * (dtype.kind != "c"):
+        for axis in (None, 0, -1):
+            assert_close(function(a, axis), function(x, axis))
+        assert_close(function(a[3], axis=0), function(x[3]))
+    assert_same(np.diag(a[2], -1), np.diag(x[2], -1))
+    assert_close(np.outer(a[2], x[:, 1]), np.outer(x[2], x[:, 1]))
+    assert_close(np.vdot(a[2], a[4]), np.vdot(x[2], x[4]))
+    assert_same(np.full_like(a, 3), np.full_like(x, 3))
+    np.fill_diagonal(a, 2 * a.diagonal())
+    np.fill_diagonal(x, 2 * x.diagonal())
+    assert_same(a, x)
 
 
 def test_attributes(draw, dtype):
@@ -210,7 +241,7 @@ def test_sliced_products(draw, dtype, monkeypatch):
 
 def test_nothing_gathers_by_accident():
     a = dla.ones((3, 3))
-    for attempt in (np.asarray, np.array, list, np.sum, np.isnan, pickle.dumps, bool):
+    for attempt in (np.asarray, np.array, list, np.sort, np.isnan, pickle.dumps, bool):
         with pytest.raises((TypeError, ValueError), match="dla.Matrix"):
             attempt(a)
     for attempt in (operator.eq, operator.ne, operator.lt, np.allclose):
@@ -347,5 +378,16 @@ def test_band_matrices(draw, dtype, folder):
     assert_close(dla.eigh(small).eigenvalues, np.linalg.eigvalsh(small.gather()))
     small.todense().save(folder / "band.mtx")
     assert dla.load(folder / "band.mtx", band=True).bandwidths == (1, 1)
-    with pytest.raises(dla.UnsupportedError, match="todense"):
-        2 * a
+    for attempt in (lambda: a + 1, lambda: a * a, lambda: a[1:], lambda: dla.svd(a)):
+        with pytest.raises(dla.UnsupportedError, match="todense"):
+            attempt()
+    identity = np.eye(n, dtype=dtype)
+    step = dla.diags(np.ones(n, dtype)) - 0.5 * a.H + -a.conj() / 4
+    assert step.bandwidths == (2, 2)
+    assert_close(step, identity - x.conj().T / 2 - x.conj() / 4)
+    step -= step.T * 3
+    step[...] = a.H
+    step += a
+    assert_close(step + identity, x + x.conj().T + identity)
+    with pytest.raises(dla.ArgumentError, match="bandwidths"):
+        a += step

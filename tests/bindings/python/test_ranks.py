@@ -67,6 +67,7 @@ def test_exception_that_cannot_be_sent():
 
 @several_ranks
 def test_arguments_that_differ():
+    own = dla.ones((2 * SIZE * SIZE, 3), block=1)[2 * SIZE * RANK :][: 2 * SIZE]
     one_entry = np.eye(50)
     one_entry[20, 31] = RANK
     shuffled = np.arange(9.0)[[0, 1, 2, 4, 3, 5, 6, 7, 8] if RANK else slice(None)]
@@ -76,6 +77,10 @@ def test_arguments_that_differ():
         lambda: dla.ones(9) + shuffled,
         lambda: dla.ones(9) * (RANK + 0.5),
         lambda: dla.diags([shuffled], [0]),
+        lambda: own.gather(),
+        lambda: own.__imul__(2),
+        lambda: own.sum(),
+        lambda: dla.ones(9)[[RANK, 0]],
     ):
         with pytest.raises(dla.ArgumentError, match="differs between ranks"):
             attempt()
@@ -110,14 +115,31 @@ def test_ctrl_c_on_one_rank_cancels_all(name):
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
     start = time.process_time()
     a[:1000, :1000] @ a[:1000, 1000:2000]
-    tenth_of_the_work = 50 * dla.world.max(time.process_time() - start)
+    patience = 1.5 + 50 * dla.world.max(time.process_time() - start)
     start = time.process_time()
     with pytest.raises(KeyboardInterrupt):
         if RANK == LAST:
             timer.start()
         getattr(dla, name)(a)
-    assert time.process_time() - start < 1.5 + tenth_of_the_work
+    assert time.process_time() - start < patience
     assert signal.getsignal(signal.SIGINT) is handler
+
+
+def test_blocks_that_end_together():
+    a, x = dla.random((50, 50), block=4), dla.ones(50)
+    for round in range(10):
+        timer = threading.Timer(
+            0.02 + 0.001 * round, os.kill, (os.getpid(), signal.SIGINT)
+        )
+        with pytest.raises(KeyboardInterrupt), dla.world.together():
+            if RANK == round % SIZE:
+                timer.start()
+            while True:
+                dla.norm(a @ x - 2 * x)
+        assert dla.norm(x, 1) == 50
+    with pytest.raises(KeyError), dla.world.together():
+        fail_on_last(KeyError())
+        dla.inv(a)
 
 
 def test_other_threads_run_meanwhile():

@@ -86,3 +86,26 @@ BRIEF_TEST(band, refusals) {
     SURVIVES_ALLOCATION_FAILURES(dla_band_to_dense(made, whole));
     CHECK(dense_equal(values_of(whole), dense_identity(20)));
 }
+
+TEST(band, sums) {
+    SWEEP (60) {
+        band_sample a = draw_band();
+        dla_op op = draw_op();
+        int64_t lower = op == DLA_NO_TRANS ? a.lower : a.upper, n = a.values.rows;
+        int64_t upper = a.lower + a.upper - lower + draw(0, 1) * draw(0, 20);
+        band_sample b = random_band(a.type, n, lower + draw(0, 2), upper);
+        dla_matrix *from = place_band(NULL, a), *to = place_band(NULL, b);
+        dla_scalar alpha = draw_scalar(a.type), beta = draw_scalar(a.type);
+        if (beta == 0)
+            OK(dla_scale(NAN, to));
+        OK(dla_add(op, alpha, from, beta, to));
+        OK(dla_add(DLA_NO_TRANS, 1, to, 1, to));
+        OK(dla_scale(-2, to));
+        dense expected = dense_op(op, a.values);
+        EACH (b.values, i, j)
+            AT(b.values, i, j) = -4 * (alpha * AT(expected, i, j) + beta * AT(b.values, i, j));
+        CHECK_BELOW(scaled_error(a.type, values_of_band(to), b.values, (double)(4 * n)), THRESHOLD);
+        if (b.lower > a.lower && n > b.lower)
+            FAILS(dla_add(DLA_NO_TRANS, 1, to, 1, from), DLA_ERR_ARGUMENT, "bandwidths");
+    }
+}

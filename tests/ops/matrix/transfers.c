@@ -158,3 +158,16 @@ BRIEF_TEST(transfer, refusals) {
     SURVIVES_ALLOCATION_FAILURES(dla_redistribute(narrow, wide));
     CHECK(dense_equal(values_of(wide), dense_identity(70)));
 }
+
+/* The blocks of these views lie alike, so nothing but their origins differs. */
+TEST_ON(transfer, views_that_differ, 2) {
+    if (world_size() == 1)
+        return;
+    dla_matrix *a = lay(dla_world(), DLA_F64, &(dla_layout){.block_rows = 1, .block_cols = 1},
+                        dense_constant(4, 4, 0)),
+               *half;
+    OK(dla_matrix_view(a, 2 * (int64_t)world_rank(), 0, 2, 4, &half));
+    FAILS(dla_matrix_fill_constant(keep(half), 1), DLA_ERR_ARGUMENT, "where a view begins differs");
+    FAILS(dla_redistribute(half, place(NULL, DLA_F64, dense_constant(2, 4, 0))), DLA_ERR_ARGUMENT,
+          "different matrices");
+}

@@ -142,6 +142,7 @@ static void call_on_bands(tour *t) {
         STEP(t, dla_band_from_dense(t->work, DLA_NARROWEST, DLA_NARROWEST, &band));
         keep(band);
         if (method == DLA_LU) {
+            STEP(t, dla_add(DLA_NO_TRANS, 1, band, 1, band));
             STEP(t, dla_band_to_dense(band, t->operands[TARGET]));
             STEP(t, dla_gemv(t->plan->op, 1, band, t->y, 2, t->x));
             STEP(t, dla_linsolve(band, t->operands[X], t->operands[X], NULL, NULL));

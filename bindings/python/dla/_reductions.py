@@ -1,0 +1,30 @@
+"""Sums and extremes, which every rank gets."""
+
+from typing import Any
+
+import numpy as np
+
+from ._grid import Together, require_same
+from ._view import View
+
+
+def reduce(name: str, view: View, by_column: bool) -> Any:
+    """`name` is "sum", "max" or "min", for each column or for the whole."""
+    options: dict[str, Any] = {}
+    if name != "sum":
+        if (
+            view.dtype.kind == "c"
+            or view.rows == 0
+            or (view.cols == 0 and not by_column)
+        ):
+            raise ValueError(f"{name} needs real entries, and at least one")
+        options["initial"] = -np.inf if name == "max" else np.inf
+    require_same(view.grid, hash(view.origin), "a slice")
+    local = view.local
+    with Together(view.grid):
+        mine = getattr(local, name)(0 if by_column else None, **options)
+        if by_column:
+            held, mine = mine, np.full(view.cols, options.get("initial", 0), view.dtype)
+            mine[view.indices()[1]] = held
+    total = getattr(view.grid, name)(mine)
+    return total.conj() if view.conjugated else total
