@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import UnsupportedError
-from ._types import DType
+from ._errors import UnsupportedError, check
+from ._types import DType, to_scalar
 from ._view import View
+from .capi import lib
 
 _SUMS: dict[Any, tuple[int, ...]] = {
     np.positive: (1,),
@@ -17,22 +18,39 @@ _SUMS: dict[Any, tuple[int, ...]] = {
 }
 
 
+def _is_band(x: Any) -> bool:
+    return isinstance(x, View) and x.is_band
+
+
 def _terms(ufunc: np.ufunc, operands: Sequence[Any]) -> list[tuple[Any, View]]:
-    views = [x for x in operands if isinstance(x, View) and x.is_band]
+    views = [x for x in operands if _is_band(x)]
     scalars: list[Any] = [x for x in operands if np.isscalar(x)]
     if ufunc in _SUMS and len(views) == len(operands):
         return list(zip(_SUMS[ufunc], views, strict=True))
     if ufunc is np.multiply and scalars and views:
         return [(scalars[0], views[0])]
-    if ufunc is np.true_divide and scalars and views and operands[0] is views[0]:
-        return [(1 / np.complex128(scalars[0]), views[0])]
     raise UnsupportedError(
         f"this {ufunc.__name__} needs dense storage; see Matrix.todense()"
     )
 
 
+def _quotient(a: View, divisor: Any, dtype: DType) -> View:
+    """By the reciprocal, in two steps where that would leave the range."""
+    value, limits = complex(divisor), np.finfo(dtype)
+    size = abs(value)
+    is_extreme = 0 < size < np.inf and not limits.tiny < size < 1 / limits.tiny
+    steps = [size**0.5, value / size**0.5] if is_extreme else [value]
+    quotient = a.copy(dtype)
+    for step in map(np.complex128, steps):
+        reciprocal = 1 / (step if step.imag else step.real)
+        check(lib.dla_scale(to_scalar(reciprocal), quotient.handle))
+    return quotient
+
+
 def combine(ufunc: np.ufunc, operands: Sequence[Any], dtype: DType) -> View:
     """A sum of band matrices, or a multiple of one."""
+    if ufunc is np.true_divide and np.isscalar(operands[1]) and _is_band(operands[0]):
+        return _quotient(operands[0], operands[1], dtype)
     terms = _terms(ufunc, operands)
     lower, upper = np.max([view.bandwidths for _, view in terms], axis=0).tolist()
     first = terms[0][1]

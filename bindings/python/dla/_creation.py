@@ -32,7 +32,7 @@ from ._types import (
     working_type,
 )
 from ._view import View, handle_of, new_handle, require_same_array, to_layout
-from .capi import ffi, lib
+from .capi import lib
 
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Block: TypeAlias = int | tuple[int, int] | None
@@ -325,8 +325,11 @@ def redistribute(source: Matrix | None, target: Matrix | None) -> None:
 
     All ranks of the larger one call, and pass None for a matrix that they lack.
     """
-    if target is not None:
-        target._view.check_writable()
-    plain = None if source is None else source._view.plain()
-    target_handle = ffi.NULL if target is None else target.handle
-    check(lib.dla_redistribute(handle_of(plain), target_handle))
+    from_view = None if source is None else source._view.plain()
+    seen = to_view = None if target is None else target._view
+    if seen:
+        seen.check_writable()
+        to_view = seen if seen.is_plain else seen.new(seen.rows, seen.cols)
+    check(lib.dla_redistribute(handle_of(from_view), handle_of(to_view)))
+    if seen and to_view and to_view is not seen:
+        seen.assign(to_view)

@@ -100,6 +100,10 @@ def apply(
         _require_same(views[0].grid, [*operands, out or 0])
     model = None
     for view in views:
+        if view.grid.size != views[0].grid.size:
+            raise ValueError(
+                "the operands live on different groups; see dla.redistribute"
+            )
         if view.rows == rows and view.cols == cols and (not model or model.transposed):
             model = view
     dtype = _result_type(ufunc, operands) if not out else out.dtype

@@ -220,14 +220,16 @@ class Factors:
 
     def _solve_wider(self, b: Matrix, op: int, rows: int) -> Matrix:
         """A complex b goes part by part through real factors, and one in double
-        precision is scaled into the range of single."""
+        precision is scaled if it lies near or beyond an end of the range of single."""
         if b.dtype.kind == "c" and self.dtype.kind != "c":
             real, imag = (
                 self._solve_wider(part, op, rows) for part in (b.real, b.imag)
             )
             return real + imag * np.array([1j], b.dtype)
         largest = b._view.column_norms(lib.DLA_NORM_MAX)
-        units: Array = np.ldexp(np.ones_like(largest), np.frexp(largest)[1] - 1)
+        powers = np.frexp(largest)[1]
+        powers = np.select([powers > 127, powers < -20], [powers - 64, powers])
+        units: Array = np.ldexp(np.ones_like(largest), powers)
         scaled = (b / units)._view.copy(self.dtype)
         return Matrix(self._solve(scaled, op, scaled.new(rows, scaled.cols))) * units
 

@@ -6,8 +6,7 @@ import operator
 import pickle
 import traceback
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from types import TracebackType
 from typing import Any, NoReturn, Self
 
@@ -45,6 +44,7 @@ class Grid:
         if not isinstance(handle, ffi.CData):
             raise TypeError("get a grid from dla.world.reshape, split or from_comm")
         self.handle = handle
+        self._blocks: list[_Block] = []  # The group's open `together` blocks.
         self.rank = lib.dla_grid_rank(handle)
         self.size = lib.dla_grid_size(handle)
         self.shape = lib.dla_grid_rows(handle), lib.dla_grid_cols(handle)
@@ -82,7 +82,9 @@ class Grid:
 
     def reshape(self, rows: int, cols: int = 0) -> Grid:
         """The same group in another shape. A size of 0 is chosen."""
-        return Grid(_make(lib.dla_grid_create, chosen(self).handle, rows, cols))
+        grid = Grid(_make(lib.dla_grid_create, chosen(self).handle, rows, cols))
+        grid._blocks = self._blocks
+        return grid
 
     def split(self, color: int) -> Grid:
         """A grid of the ranks that pass the same color, which is at least 0."""
@@ -118,25 +120,11 @@ class Grid:
         """As `sum`, but the smallest."""
         return self._reduce(lib.dla_grid_min, values)
 
-    @contextmanager
-    def together(self) -> Iterator[None]:
+    def together(self) -> AbstractContextManager[None]:
         """A `with` block that all ranks leave in step, and with one exception if any
         has one. It may call dla on this group, where the ranks that are still at work
         are stopped at their next call. For loops that Ctrl-C may end."""
-        handle, error = chosen(self).handle, None
-        try:
-            yield
-        except BaseException as raised:
-            error = raised
-        # Nothing else reduces this type, so C refuses it to any rank in another call.
-        meet = handle, lib.DLA_SCOPE_ALL, lib.DLA_I32, ffi.new("int32_t *"), 1
-        with Interrupts() as held:
-            while (status := lib.dla_grid_min(*meet)) == lib.DLA_ERR_ARGUMENT:
-                pass
-            check(status)
-            error = held.error or error
-            raise_on_all(self, None if isinstance(error, ArgumentError) else error)
-            raise_on_all(self, error)
+        return _Block(chosen(self))
 
     def _reduce(self, function: Any, values: ArrayLike) -> Any:
         given = np.asarray(values)
@@ -242,3 +230,41 @@ class Together:
         trace: TracebackType | None,
     ) -> None:
         raise_on_all(self.grid, error)
+
+
+class _Block:
+    """Grid.together()."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+
+    def __enter__(self) -> None:
+        self.depth = len(self.grid._blocks)
+        self.grid._blocks.append(self)
+
+    def __exit__(self, *exception: Any) -> None:
+        del self.grid._blocks[self.depth :]
+        with Interrupts() as held:
+            if not self._meet():
+                left = ArgumentError("another rank has left an enclosing block")
+                raise held.error or exception[1] or left
+            error = held.error or exception[1]
+            # Being stopped gives an ArgumentError, so any other is the cause.
+            raise_on_all(self.grid, None if isinstance(error, ArgumentError) else error)
+            raise_on_all(self.grid, error)
+        if held.error:
+            raise held.error
+
+    def _meet(self) -> bool:
+        """Waits until all ranks end a block this deep, unless one ends an outer one.
+
+        Nothing else reduces this type, so C refuses it to any rank in another call.
+        """
+        scope = self.grid.handle, lib.DLA_SCOPE_ALL
+        while True:
+            words = ffi.new("int32_t[]", (self.depth, -self.depth))
+            status = lib.dla_grid_min(*scope, lib.DLA_I32, words, 2)
+            if status != lib.DLA_ERR_ARGUMENT:
+                check(status)
+                if words[0] < self.depth or words[1] == -self.depth:
+                    return bool(words[0] == self.depth)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, Literal, NoReturn, TypeAlias, overload
 
@@ -14,7 +15,7 @@ from ._errors import UnsupportedError, check
 from ._grid import Grid
 from ._products import multiply
 from ._progress import WATCHED_WORK, Watch
-from ._reductions import reduce
+from ._reductions import Axis, axes_of, reduce, shaped
 from ._types import (
     Array,
     DType,
@@ -217,29 +218,28 @@ class Matrix:
         value = from_scalar(total, view.dtype)
         return value.conjugate() if view.conjugated else value
 
-    def sum(self, axis: int | None = None) -> Any:
+    def sum(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """The sum, or as an array those along an axis, on every rank."""
-        return self._reduce("sum", axis)
+        return self._reduce("sum", axis, keepdims)
 
-    def mean(self, axis: int | None = None) -> Any:
+    def mean(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """As `sum`, over the number of terms."""
-        total = self.sum(axis)
-        return total / total.dtype.type(self.size if axis is None else self.shape[axis])
+        total = self.sum(axis, keepdims=keepdims)
+        terms = math.prod(self.shape[i] for i in axes_of(axis, self._ndim))
+        return total / total.dtype.type(terms)
 
-    def max(self, axis: int | None = None) -> Any:
+    def max(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """As `sum`, but the largest."""
-        return self._reduce("max", axis)
+        return self._reduce("max", axis, keepdims)
 
-    def min(self, axis: int | None = None) -> Any:
+    def min(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """As `sum`, but the smallest."""
-        return self._reduce("min", axis)
+        return self._reduce("min", axis, keepdims)
 
-    def _reduce(self, name: str, axis: int | None) -> Any:
-        if axis is not None and not -self._ndim <= axis < self._ndim:
-            raise ValueError(f"axis is {axis} for {self._ndim} dimensions")
-        if axis is None or self._ndim == 1:
-            return reduce(name, self._view, False)
-        return reduce(name, self._view.flip(axis % 2 == 1), True)
+    def _reduce(self, name: str, axis: Axis, keepdims: bool) -> Any:
+        axes = axes_of(axis, self._ndim)
+        found = reduce(name, self._view.flip(axes == [1]), len(axes) < self._ndim)
+        return shaped(found, self.shape, axes, keepdims)
 
     def _square_on(self, offset: int) -> View:
         if self._ndim != 2:
@@ -356,8 +356,12 @@ class Matrix:
             )
         if out is not None and not isinstance(out, Matrix):
             self.__array__()
-        if ufunc is np.matmul and out is None:
-            return matmul(*inputs)
+        if ufunc is np.matmul:
+            has_matrix = any(isinstance(x, Matrix) for x in inputs)
+            product = matmul(*inputs) if has_matrix else np.matmul(*inputs)
+            if out is not None:
+                out[...] = product
+            return product if out is None else out
         return NotImplemented if ufunc.signature else elementwise(ufunc, inputs, out)
 
     def __array_function__(
@@ -444,7 +448,8 @@ def matmul(a: Any, b: Any) -> Any:
     a, b = as_operand(a), as_operand(b)
     if a.shape[-1] != b.shape[0]:
         raise ValueError(f"matmul: the shapes {a.shape} and {b.shape} do not match")
-    grid, dtype = (a if isinstance(a, Matrix) else b).grid, common_type(a, b)
+    grid = (a if isinstance(a, Matrix) else b).grid
+    dtype = np.promote_types(a.dtype, b.dtype)
     left, right = view_of(a, grid, dtype), view_of(b, grid, dtype)
     if a.ndim == 2:
         return Matrix(multiply(left, right), b.ndim)

@@ -11,6 +11,7 @@ from ._call import Call, Operand
 from ._errors import RangeError, SingularError, check
 from ._factors import factor_view
 from ._grid import Together
+from ._reductions import Axis, axes_of, shaped
 from ._svd import singular_values
 from ._types import Array, real_type
 from ._view import View
@@ -67,18 +68,10 @@ def _matrix_norm(a: View, order: Any) -> Any:
     return values.max(initial=0) if order == 2 else values.min()
 
 
-def _axes(axis: int | tuple[int, ...] | None, ndim: int) -> list[int]:
-    given = range(ndim) if axis is None else np.atleast_1d(axis).tolist()
-    axes = [one % ndim for one in given if -ndim <= one < ndim]
-    if not axes or len(set(axes)) != len(given):
-        raise ValueError(f"axis is {axis} for an array of {ndim} dimensions")
-    return axes
-
-
 def norm(
     x: Operand,
     ord: float | str | None = None,
-    axis: int | tuple[int, ...] | None = None,
+    axis: Axis = None,
     keepdims: bool = False,
 ) -> Any:
     """A matrix's or a vector's norm, of any order that numpy.linalg.norm has.
@@ -88,7 +81,7 @@ def norm(
     given: Any = x
     call = Call(given)
     shape = call.operands[0].shape
-    axes = _axes(axis, len(shape))
+    axes = axes_of(axis, len(shape))
     if len(axes) == 1 or ord not in (2, -2, "nuc"):
         call.work = 0
     with call:
@@ -100,10 +93,7 @@ def norm(
             found = a.norm(_VECTOR_KINDS[ord])
         else:
             found = _column_norms(a, ord)
-    sizes = [
-        1 if i in axes else n for i, n in enumerate(shape) if keepdims or i not in axes
-    ]
-    return np.asarray(found, real_type(call.dtype)).reshape(sizes)[()]
+    return shaped(np.asarray(found, real_type(call.dtype)), shape, axes, keepdims)
 
 
 def cond(x: Operand, p: float | str | None = None) -> Any:

@@ -1,11 +1,13 @@
 """Sums and extremes, which every rank gets."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._grid import Together, require_same
 from ._view import View
+
+Axis: TypeAlias = int | tuple[int, ...] | None
 
 
 def reduce(name: str, view: View, by_column: bool) -> Any:
@@ -28,3 +30,19 @@ def reduce(name: str, view: View, by_column: bool) -> Any:
             mine[view.indices()[1]] = held
     total = getattr(view.grid, name)(mine)
     return total.conj() if view.conjugated else total
+
+
+def axes_of(axis: Axis, ndim: int) -> list[int]:
+    given = range(ndim) if axis is None else np.atleast_1d(axis).tolist()
+    axes = [one % ndim for one in given if -ndim <= one < ndim]
+    if not axes or len(set(axes)) != len(given):
+        raise ValueError(f"axis is {axis} for an array of {ndim} dimensions")
+    return axes
+
+
+def shaped(found: Any, shape: tuple[int, ...], axes: list[int], keepdims: bool) -> Any:
+    """What is left of the shape; a scalar if nothing is."""
+    sizes = [
+        1 if i in axes else n for i, n in enumerate(shape) if keepdims or i not in axes
+    ]
+    return np.reshape(found, sizes)[()]

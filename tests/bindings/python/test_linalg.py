@@ -246,6 +246,11 @@ def test_factors(draw, give, dtype, folder):
     assert_close(
         (found * [1e200, 1]).astype(dtype.char.upper()), np.linalg.solve(a, b + 0j), 10
     )
+    spread = np.array([1e23, 1e-23])
+    assert_close(
+        dla.factor(np.diag(spread).astype(dtype)).solve(spread).astype(dtype),
+        np.ones(2, dtype),
+    )
     tall = draw.array((25, 6), dtype)
     fit = dla.factor(give(tall), "qr").solve(b)
     assert_close(fit, np.linalg.lstsq(tall, b, None)[0], 10)

@@ -149,6 +149,7 @@ def test_reductions_and_numpy_functions(draw, dtype):
         for axis in (None, 0, -1):
             assert_close(function(a, axis), function(x, axis))
         assert_close(function(a[3], axis=0), function(x[3]))
+        assert_close(function(a, (1,), keepdims=True), function(x, 1, keepdims=True))
     assert_same(np.diag(a[2], -1), np.diag(x[2], -1))
     assert_close(np.outer(a[2], x[:, 1]), np.outer(x[2], x[:, 1]))
     assert_close(np.vdot(a[2], a[4]), np.vdot(x[2], x[4]))
@@ -219,6 +220,10 @@ def test_products(draw, dtype):
         for product in (a @ b, x @ b, a @ y, np.dot(a, b), np.matmul(a, b)):
             assert isinstance(product, dla.Matrix) or np.ndim(x @ y) == 0
             assert_close(product, x @ y, 10)
+        if np.ndim(x @ y):
+            out = draw.place(0 * (x @ y))
+            np.matmul(a, b, out=out)
+            assert_close(out, x @ y, 10)
         assert_close(a.H @ a, x.conj().T @ x)
         assert_close(a @ a.T, x @ x.T, 10)
     a = draw.place(draw.array((30, 8), dtype))
@@ -385,6 +390,8 @@ def test_band_matrices(draw, dtype, folder):
     step = dla.diags(np.ones(n, dtype)) - 0.5 * a.H + -a.conj() / 4
     assert step.bandwidths == (2, 2)
     assert_close(step, identity - x.conj().T / 2 - x.conj() / 4)
+    tiny = np.finfo(dtype).tiny / 64
+    assert_close((dla.diags(np.full(3, tiny, dtype)) / tiny).trace(), dtype.type(3))
     step -= step.T * 3
     step[...] = a.H
     step += a

@@ -29,7 +29,7 @@ def test_grids():
     half = world.split(RANK % 2)
     assert (half.rank, half.size) == (RANK // 2, (SIZE + 1 - RANK % 2) // 2)
     whole, part = dla.random((9, 9), seed=1), dla.zeros((9, 9), grid=half)
-    dla.redistribute(whole, part)
+    dla.redistribute(whole.T, part.T)
     for _ in range(RANK % 2 + 1):
         part = part @ part
     dla.redistribute(None if RANK % 2 else part, whole)
@@ -139,7 +139,12 @@ def test_blocks_that_end_together():
         assert dla.norm(x, 1) == 50
     with pytest.raises(KeyError), dla.world.together():
         fail_on_last(KeyError())
-        dla.inv(a)
+        with dla.world.reshape(1).together():
+            dla.inv(a)
+    with dla.world.together():
+        with pytest.raises(EOFError), dla.world.together():
+            fail_on_last(EOFError())
+        assert dla.world.sum(1) == SIZE
 
 
 def test_other_threads_run_meanwhile():
