@@ -15,13 +15,20 @@ from ._view import View, require_same_array
 _result_types: dict[tuple[Any, ...], DType] = {}
 
 
+def _decisive(x: Any) -> Any:
+    """What of an operand decides the result's type, or None if that is not simple:
+    before version 2, NumPy looks at a scalar's value."""
+    if type(x) is View:
+        return x.dtype.char
+    return type(x) if type(x) in (float, int, complex) and abs(x) < 1e38 else None
+
+
 def _result_type(ufunc: np.ufunc, operands: Sequence[Any]) -> DType:
-    """As NumPy decides it; before version 2 that depends on a scalar's value."""
-    key = (ufunc, *[x.dtype if type(x) is View else None for x in operands])
+    key = (ufunc, *map(_decisive, operands))
     if key in _result_types:
         return _result_types[key]
     samples = [
-        np.empty(0, x.dtype) if isinstance(x, View | np.ndarray) else x
+        np.empty(0, x.dtype) if isinstance(x, (View, np.ndarray)) else x
         for x in operands
     ]
     dtype: DType = ufunc(*samples).dtype
@@ -30,7 +37,7 @@ def _result_type(ufunc: np.ufunc, operands: Sequence[Any]) -> DType:
             f"{ufunc.__name__} gives {dtype}, which a dla.Matrix cannot hold; "
             "apply it to .local or .gather()"
         )
-    if all(type(x) is View for x in operands):
+    if None not in key:
         _result_types[key] = dtype
     return dtype
 
@@ -93,19 +100,19 @@ def apply(
     """The operands are scalars, or views and 2-D arrays that broadcast to the size."""
     if out:
         out.check_writable()
-    views = [x for x in operands if type(x) is View] + ([out] if out else [])
-    if any(view.is_band for view in views):
-        return _apply_to_bands(ufunc, operands, rows, cols, out)
-    if views[0].grid.size > 1:
-        _require_same(views[0].grid, [*operands, out or 0])
+    views = [x for x in (*operands, out) if type(x) is View]
     model = None
     for view in views:
+        if view.is_band:
+            return _apply_to_bands(ufunc, operands, rows, cols, out)
         if view.grid.size != views[0].grid.size:
             raise ValueError(
                 "the operands live on different groups; see dla.redistribute"
             )
         if view.rows == rows and view.cols == cols and (not model or model.transposed):
             model = view
+    if views[0].grid.size > 1:
+        _require_same(views[0].grid, [*operands, out or 0])
     dtype = _result_type(ufunc, operands) if not out else out.dtype
     if out and not out.conjugated:
         target = out

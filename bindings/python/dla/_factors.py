@@ -13,6 +13,7 @@ from ._grid import Grid, chosen
 from ._matrix import Matrix
 from ._progress import WATCHED_WORK, Watch
 from ._types import (
+    CODES,
     DTYPES,
     EPSILON,
     ONE,
@@ -26,7 +27,7 @@ from ._types import (
     real_type,
     to_path,
 )
-from ._view import View
+from ._view import View, new_handle
 from .capi import ffi, lib
 
 METHODS: dict[str, int] = {
@@ -93,8 +94,8 @@ def factor_view(
     a: View, method: str, lower: bool = True, tolerance: float | None = None
 ) -> Any:
     """The `dla_factors *` of a plain view, in place. They may be singular."""
-    options, made = ffi.new("dla_factor_options *"), ffi.new("dla_factors **")
-    options.triangle = triangle(lower)
+    options = ffi.new("dla_factor_options *", (triangle(lower),))
+    made = ffi.new("dla_factors **")
     if tolerance is not None:
         options.tolerance, options.has_tolerance = tolerance, True
     status = lib.dla_factor(a.handle, METHODS[method], options, made)
@@ -119,19 +120,22 @@ class Probes:
     SEED = 0x9E3779B97F4A7C15
 
     def __init__(self, a: View) -> None:
-        self.x, self.b = a.new(a.rows, 4), a.new(a.rows, 4)
-        check(lib.dla_matrix_fill_random(self.x.handle, self.SEED))
-        operands = ONE, a.handle, self.x.handle, ZERO, self.b.handle
+        shape = a.grid.handle, CODES[a.dtype], a.rows, 4, ffi.NULL
+        self.x = new_handle(lib.dla_matrix_create, *shape)
+        self.b = new_handle(lib.dla_matrix_create, *shape)
+        check(lib.dla_matrix_fill_random(self.x, self.SEED))
+        operands = ONE, a.handle, self.x, ZERO, self.b
         check(lib.dla_gemm(a.op, lib.DLA_NO_TRANS, *operands))
 
     def error(self, factors: Any) -> float:
         """Ten times their largest, as an estimate for other right-hand sides."""
-        x, found = self.x.handle, self.b.handle
+        x, found, norm = self.x, self.b, ffi.new("double *")
         status = lib.dla_solve(factors, lib.DLA_NO_TRANS, found, found)
         if status in (lib.DLA_ERR_SINGULAR, lib.DLA_ERR_NOT_FINITE, lib.DLA_ERR_RANGE):
             return math.inf
         check(status or lib.dla_add(lib.DLA_NO_TRANS, (-1, 0), x, ONE, found))
-        return 10 * self.b.norm(lib.DLA_NORM_MAX)
+        check(lib.dla_norm(lib.DLA_NORM_MAX, found, norm))
+        return 10 * float(norm[0])
 
 
 class Factors:

@@ -26,7 +26,7 @@ def to_index(key: Any, length: int) -> Index:
     """One axis's subscript, without negative numbers."""
     if isinstance(key, slice):
         return range(*key.indices(length))
-    if isinstance(key, int | np.integer) and not isinstance(key, bool):
+    if isinstance(key, (int, np.integer)) and not isinstance(key, bool):
         if not -length <= key < length:
             raise _out_of_bounds(int(key), length)
         return operator.index(key) % length
@@ -63,7 +63,7 @@ def parse(key: Any, view: View, ndim: int) -> tuple[View, Index, Index]:
     if len(keys) > 2 or any(k is None for k in keys):
         raise IndexError(f"too many indices for a matrix of {ndim} dimensions")
     rows, cols = keys + [slice(None)] * (2 - len(keys))
-    if not isinstance(rows, slice | int) and not isinstance(cols, slice | int):
+    if not isinstance(rows, (slice, int)) and not isinstance(cols, (slice, int)):
         rows, cols = _outer_lists(rows, cols)
     return view, to_index(rows, view.rows), to_index(cols, view.cols)
 

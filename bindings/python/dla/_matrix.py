@@ -460,10 +460,10 @@ def matmul(a: Any, b: Any) -> Any:
 def elementwise(ufunc: np.ufunc, inputs: Any, out: Matrix | None = None) -> Matrix:
     """A ufunc with NumPy's broadcasting, where an input or `out` is a Matrix."""
     operands: list[Any] = [
-        x if isinstance(x, Matrix | float | int | complex) else np.asarray(x)[()]
+        x if isinstance(x, (Matrix, float, int, complex)) else np.asarray(x)[()]
         for x in inputs
     ]
-    shapes = {x.shape for x in (*operands, out) if isinstance(x, Matrix | np.ndarray)}
+    shapes = {x.shape for x in (*operands, out) if isinstance(x, (Matrix, np.ndarray))}
     shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     if len(shape) > 2 or (out is not None and out.shape != shape):
         raise ValueError(f"a result of shape {shape} does not fit the dla.Matrix")

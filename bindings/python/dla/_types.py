@@ -51,7 +51,7 @@ def complex_type(dtype: DType) -> DType:
 
 def to_scalar(value: Any) -> tuple[float, float]:
     """What initializes a dla_scalar."""
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         raise TypeError(f"{value!r} is not a number")
     number = complex(value)
     return number.real, number.imag

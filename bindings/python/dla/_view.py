@@ -35,7 +35,7 @@ class Storage:
 def to_layout(block: int | tuple[int, int] | None) -> Any:
     if block is None:
         return ffi.NULL
-    rows, cols = block if isinstance(block, tuple | list) else (block, block)
+    rows, cols = block if isinstance(block, (tuple, list)) else (block, block)
     return ffi.new("dla_layout *", (rows, cols))
 
 
