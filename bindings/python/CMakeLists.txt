@@ -50,6 +50,9 @@ foreach(backend IN LISTS dla_backends)
   endif()
   file(CREATE_LINK ${folder}/${library} ${package}/${library} SYMBOLIC)
   if(SKBUILD)
+    # The file is copied as it is, and a build tree's search path has empty entries, which mean the working folder.
+    set_target_properties(dla_${backend} PROPERTIES
+      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH ON)
     install(FILES $<TARGET_FILE:dla_${backend}> RENAME ${library} DESTINATION ${destination} COMPONENT python)
   else()
     set(link ${CMAKE_CURRENT_BINARY_DIR}/${library})

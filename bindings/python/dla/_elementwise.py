@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,8 +52,8 @@ def _require_same(grid: Grid, operands: Sequence[Any]) -> None:
         elif isinstance(x, np.ndarray):
             require_same_array(grid, x.astype(working_type(x.dtype), copy=False))
         else:
-            facts.append(x if x == x else 0)
-    require_same(grid, hash(tuple(facts)), "a scalar or a slice")
+            facts.append(complex(x))
+    require_same(grid, zlib.crc32(repr(facts).encode()), "a scalar or a slice")
 
 
 def _own_part(operand: Any, target: View) -> Any:
@@ -65,7 +66,6 @@ def _own_part(operand: Any, target: View) -> Any:
             moved.assign(operand)
             return moved.local
         operand = operand.gather()  # One row or column.
-
     if not isinstance(operand, np.ndarray) or target.grid.size == 1:
         return operand
     array: Array = operand

@@ -75,7 +75,7 @@ def test_arguments_that_differ():
         lambda: dla.zeros(3 + RANK),
         lambda: dla.inv(one_entry),
         lambda: dla.ones(9) + shuffled,
-        lambda: dla.ones(9) * (RANK + 0.5),
+        lambda: dla.ones(9) * -(RANK + 1),
         lambda: dla.diags([shuffled], [0]),
         lambda: own.gather(),
         lambda: own.__imul__(2),
