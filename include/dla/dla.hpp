@@ -50,7 +50,7 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
-/* What the innermost Progress's function has thrown on this thread. */
+/* What the newest Progress's function has thrown on this thread. */
 inline thread_local std::exception_ptr progress_exception;
 
 [[noreturn]] inline void raise(const Error &error, const std::exception_ptr &cause) {
@@ -63,8 +63,14 @@ inline thread_local std::exception_ptr progress_exception;
     }
 }
 
-inline Error last_error(dla_status status) {
-    return {status, dla_error_message(), dla_error_row(), dla_error_col()};
+/* What work() throws, or null. */
+template <class Work> std::exception_ptr thrown_by(Work &&work) {
+    try {
+        std::forward<Work>(work)();
+        return nullptr;
+    } catch (...) {
+        return std::current_exception();
+    }
 }
 
 template <class T> struct Element {
@@ -119,7 +125,7 @@ template <class T> int64_t length_of(const std::vector<T> &values) {
 inline void check(dla_status status) {
     if (status == DLA_OK)
         return;
-    detail::raise(detail::last_error(status),
+    detail::raise({status, dla_error_message(), dla_error_row(), dla_error_col()},
                   status == DLA_ERR_CANCELLED ? std::exchange(detail::progress_exception, nullptr) : nullptr);
 }
 
@@ -194,13 +200,7 @@ class Grid {
      * DLA_ERR_CALLBACK and the lowest such rank's text. A rank's own exception is nested in it. Collective.
      */
     template <class Work> void together(Work &&work) const {
-        std::exception_ptr thrown;
-        try {
-            std::forward<Work>(work)();
-        } catch (...) {
-            thrown = std::current_exception();
-        }
-        agree(thrown);
+        agree(detail::thrown_by(std::forward<Work>(work)));
     }
 
     /** The same for an exception that has been caught, or null. */
@@ -258,8 +258,8 @@ template <class Comm> Comm communicator(const Grid &grid) {
     return made;
 }
 
-/** The newest of a thread's has function(task, fraction) hear its progress, and must end on that thread. The
- * function may return true to cancel.
+/** While it lives, function(task, fraction) hears this thread's progress, and may return true to cancel. Of
+ * several, only the newest hears. It must end on the thread that made it.
  *
  * An exception from it cancels too: the first call that can stop throws DLA_ERR_CANCELLED on all ranks, with
  * the exception nested on its own. */
@@ -527,14 +527,9 @@ template <class T> class Matrix {
         dla_fill_fn visit = [](void *context, int64_t row, int64_t col, int64_t rows, int64_t cols,
                                void *data, int64_t ld) {
             Filling &state = *static_cast<Filling *>(context);
-            try {
-                Block<T> block = {static_cast<T *>(data), rows, cols, ld};
-                state.function(row, col, block);
-                return 0;
-            } catch (...) {
-                state.thrown = std::current_exception();
-                return 1;
-            }
+            Block<T> block = {static_cast<T *>(data), rows, cols, ld};
+            state.thrown = detail::thrown_by([&] { state.function(row, col, block); });
+            return state.thrown ? 1 : 0;
         };
         dla_status status = dla_matrix_fill(*this, visit, &filling);
         if (status == DLA_ERR_CALLBACK)
@@ -576,13 +571,8 @@ template <class T> class Matrix {
      * handled as by Grid::together(). */
     template <class Function> void assemble(Function &&function) {
         check(dla_access_begin(*this, DLA_ACCESS_DEFERRED));
-        std::exception_ptr thrown;
-        try {
-            Patches patches(*this);
-            std::forward<Function>(function)(patches);
-        } catch (...) {
-            thrown = std::current_exception();
-        }
+        Patches patches(*this);
+        std::exception_ptr thrown = detail::thrown_by([&] { std::forward<Function>(function)(patches); });
         check(dla_access_end(*this));
         grid_.agree(thrown);
     }

@@ -34,7 +34,7 @@ DLA_API dla_status dla_init(int *argc, char ***argv);
 DLA_API dla_status dla_finalize(void);
 
 /** Prints the cause on stderr and ends the whole job with a failure. It is for an error that one rank alone
- * knows of, while the others may be waiting.  Local. */
+ * knows of, while the others may be waiting. Local. */
 DLA_API __attribute__((noreturn)) void dla_abort(const char *cause);
 
 /** This thread's last failure in a sentence, or "". Valid until its next failure. Local. */

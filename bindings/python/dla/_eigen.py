@@ -11,7 +11,6 @@ import numpy as np
 from ._call import Call, Kind, Nested, Operand, check_pencil
 from ._errors import check
 from ._factors import triangle
-from ._matrix import Matrix
 from ._types import Array, choose, complex_type, pointer
 from ._view import View, handle_of
 from .capi import ffi, lib
@@ -160,7 +159,7 @@ def _general(call: Call[Kind], sides: Sequence[bool]) -> list[Any]:
         found: list[View] = [v for v in vectors if v]
         if _KEEPS_REALS and call.dtype.kind != "c" and not values.imag.any():
             values = values.real.copy() if len(call.operands) == 1 else values
-            found = [Matrix(v).real._view for v in found]
+            found = [v.parts(np.real) for v in found]
         return [values, *[call.result(v) for v in found]]
 
 

@@ -165,7 +165,6 @@ class Factors:
         self.method = _NAMES[lib.dla_factors_method(handle)]
         self.rank = lib.dla_factors_rank(handle)
         self._norm, self._gathers = norm, gathers
-        self._rcond: float | None = None
         self._error: float | None = None
 
     @staticmethod
@@ -237,27 +236,21 @@ class Factors:
         scaled = (b / units)._view.copy(self.dtype)
         return Matrix(self._solve(scaled, op, scaled.new(rows, scaled.cols))) * units
 
-    def _estimate_error(self) -> float:
+    def _warn(self) -> None:
         if self._error is None:
             self._error = 0
             if self._norm is not None and self.rank == self.shape[0] > 0:
                 rcond = self.rcond()
                 self._error = EPSILON[self.dtype.char] / rcond if rcond else math.inf
-        return self._error
-
-    def _warn(self) -> None:
-        warn_of_error(self._estimate_error(), self.dtype)
-
-    def _inverse(self, x: View) -> View:
-        check(lib.dla_inverse(self.handle, x.handle))
-        self._warn()
-        return x
+        warn_of_error(self._error, self.dtype)
 
     def inverse(self) -> Any:
         """The inverse: an array if an array was factored, and else a Matrix."""
         rows, cols = self.shape
         with Watch(self.grid, rows * cols * cols):
-            x = self._inverse(View.zeros(self.grid, self.dtype, cols, rows))
+            x = View.zeros(self.grid, self.dtype, cols, rows)
+            check(lib.dla_inverse(self.handle, x.handle))
+            self._warn()
             return x.gather() if self._gathers else Matrix(x)
 
     def slogdet(self) -> SlogdetResult:
@@ -271,8 +264,6 @@ class Factors:
 
         Loaded factors need `norm`, the matrix's 1-norm, which files do not hold.
         """
-        if norm is None and self._rcond is not None:
-            return self._rcond
         known = self._norm if norm is None else norm
         if known is None:
             raise ValueError(
@@ -282,8 +273,6 @@ class Factors:
             known = float(np.finfo(self.dtype).max)
         rcond = ffi.new("double *")
         check(lib.dla_rcond(self.handle, lib.DLA_NORM_ONE, known, rcond))
-        if norm is None:
-            self._rcond = rcond[0]
         return float(rcond[0])
 
     def save(self, file: Path) -> None:

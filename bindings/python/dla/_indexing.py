@@ -11,7 +11,7 @@ import numpy as np
 from ._errors import check
 from ._grid import Together, require_same
 from ._interrupts import Interrupts
-from ._types import Array, by_rows, from_scalar, pointer, to_scalar
+from ._types import Array, by_rows, pointer
 from ._view import View
 from .capi import ffi, lib
 
@@ -106,15 +106,12 @@ def get_entry(view: View, row: int, col: int) -> Any:
     scalar = ffi.new("dla_scalar *")
     at = (col, row) if view.transposed else (row, col)
     check(lib.dla_matrix_get(view.handle, *at, scalar))
-    value = from_scalar(scalar, view.dtype)
-    return value.conjugate() if view.conjugated else value
+    return view.from_scalar(scalar)
 
 
 def set_entry(view: View, row: int, col: int, value: Any) -> None:
-    real, imag = to_scalar(value)
     at = (col, row) if view.transposed else (row, col)
-    scalar = real, -imag if view.conjugated else imag
-    check(lib.dla_matrix_set(view.handle, *at, scalar))
+    check(lib.dla_matrix_set(view.handle, *at, view.to_scalar(value)))
 
 
 def update(view: View, how: int, rows: Array, cols: Array, patch: Array) -> None:
@@ -150,9 +147,12 @@ class Epoch(Together):
         super().__exit__(*exception)
 
 
-def _require_same(view: View, rows: Index, cols: Index) -> None:
-    digest = zlib.crc32(listed(cols).tobytes(), zlib.crc32(listed(rows).tobytes()))
+def _same_lists(view: View, rows: Index, cols: Index) -> tuple[Array, Array]:
+    """After checking that every rank has them. Collective."""
+    rows, cols = listed(rows), listed(cols)
+    digest = zlib.crc32(cols.tobytes(), zlib.crc32(rows.tobytes()))
     require_same(view.grid, digest, "a subscript")
+    return rows, cols
 
 
 def take(view: View, rows: Index, cols: Index) -> View:
@@ -163,13 +163,13 @@ def take(view: View, rows: Index, cols: Index) -> View:
         if view.conjugated:
             taken.conjugate_entries()
         return taken.flip(view.transposed)
-    _require_same(view, rows, cols)
-    taken = view.new(count(rows), count(cols))
+    rows, cols = _same_lists(view, rows, cols)
+    taken = view.new(len(rows), len(cols))
     mine = ffi.new("dla_local *")
     check(lib.dla_matrix_local(taken.handle, mine))
     with Epoch(view):
         lists = [
-            pointer(listed(index)[held], "int64_t[]")
+            pointer(index[held], "int64_t[]")
             for index, held in zip((rows, cols), taken.indices(), strict=True)
         ]
         sizes = mine.rows, mine.cols
@@ -179,12 +179,12 @@ def take(view: View, rows: Index, cols: Index) -> View:
 
 def put(view: View, rows: Index, cols: Index, values: View) -> None:
     """The reverse of `take`, from a plain view of the same type."""
-    if any(len(np.unique(listed(index))) < count(index) for index in (rows, cols)):
+    rows, cols = _same_lists(view, rows, cols)
+    if any(len(np.unique(index)) < len(index) for index in (rows, cols)):
         raise IndexError("an assignment names an entry more than once")
-    _require_same(view, rows, cols)
     held_rows, held_cols = values.indices()
     with Epoch(view):
-        lists = listed(rows)[held_rows], listed(cols)[held_cols]
+        lists = rows[held_rows], cols[held_cols]
         update(view, lib.DLA_COMBINE_REPLACE, *lists, values.local)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _indexing
 from ._elementwise import apply
-from ._errors import UnsupportedError, check
+from ._errors import check
 from ._grid import Grid
 from ._products import multiply
 from ._progress import WATCHED_WORK, Watch
@@ -22,9 +22,7 @@ from ._types import (
     Path,
     choose,
     element_type,
-    from_scalar,
     pointer,
-    real_type,
     to_path,
     working_type,
 )
@@ -54,8 +52,8 @@ class Matrix:
     """An array of one or two dimensions whose entries are dealt out over a grid.
 
     Make one with `asarray`, `zeros`, `ones`, `eye`, `random`, `fromfunction`, `diags`
-    or `load`. Subscripts, operators and ufuncs work as NumPy's do. Attributes, slices
-    and printing never communicate; all else is collective.
+    or `load`. Subscripts, operators and ufuncs work as NumPy's do. Slices, printing and
+    the attributes but `real` and `imag` are local; all else is collective.
     """
 
     __slots__ = ("_view", "_ndim", "__weakref__")
@@ -149,10 +147,7 @@ class Matrix:
         return self._parts(np.imag)
 
     def _parts(self, function: Callable[[Array], Array]) -> Matrix:
-        view = self._view.copy() if self._view.conjugated else self._view
-        parts = view.like(real_type(self.dtype))
-        parts.local[...] = function(view.local)
-        return self._of(parts.read_only())
+        return self._of(self._view.parts(function).read_only())
 
     def conj(self) -> Matrix:
         """A copy of the complex conjugate."""
@@ -215,8 +210,7 @@ class Matrix:
             return self.diagonal(offset).sum()
         view, total = self._square_on(offset), ffi.new("dla_scalar *")
         check(lib.dla_trace(view.handle, total))
-        value = from_scalar(total, view.dtype)
-        return value.conjugate() if view.conjugated else value
+        return view.from_scalar(total)
 
     def sum(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """The sum, or as an array those along an axis, on every rank."""
@@ -261,8 +255,6 @@ class Matrix:
         path = to_path(file)
         options = ffi.new("dla_write_options *")
         options.flat = self._ndim == 1 and path.lower().endswith(b".npy")
-        if self._view.is_band:
-            raise UnsupportedError("a file needs dense storage; see Matrix.todense()")
         view = self._view.plain()
         with Watch(self.grid, WATCHED_WORK):
             check(lib.dla_matrix_write(view.handle, path, options))
@@ -292,9 +284,7 @@ class Matrix:
             part = _indexing.take(view, rows, cols)
             if not isinstance(rows, np.ndarray) and not isinstance(cols, np.ndarray):
                 part.read_only()
-        if isinstance(rows, int):
-            return Matrix(part.flip(), 1)
-        return Matrix(part, 1 if isinstance(cols, int) else 2)
+        return _subscripted(part, rows, cols)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self._view.check_writable()
@@ -303,10 +293,7 @@ class Matrix:
             return _indexing.set_entry(view, rows, cols, value)
         part = _indexing.as_part(view, rows, cols)
         target = part or view.new(_indexing.count(rows), _indexing.count(cols))
-        if isinstance(rows, int):
-            Matrix(target.flip(), 1)._assign(value)
-        else:
-            Matrix(target, 1 if isinstance(cols, int) else 2)._assign(value)
+        _subscripted(target, rows, cols)._assign(value)
         if not part:
             _indexing.put(view, rows, cols, target)
 
@@ -394,6 +381,13 @@ class Matrix:
 
     def __deepcopy__(self, memo: object) -> Matrix:
         return self.copy()
+
+
+def _subscripted(part: View, rows: _indexing.Index, cols: _indexing.Index) -> Matrix:
+    """An integer subscript drops its dimension."""
+    if isinstance(rows, int):
+        return Matrix(part.flip(), 1)
+    return Matrix(part, 1 if isinstance(cols, int) else 2)
 
 
 def floating(values: Any) -> Array:

@@ -10,10 +10,9 @@ import numpy as np
 from ._call import Call, Operand
 from ._errors import RangeError, SingularError, check
 from ._factors import factor_view
-from ._grid import Together
-from ._reductions import Axis, axes_of, shaped
+from ._reductions import Axis, axes_of, reduce_terms, shaped
 from ._svd import singular_values
-from ._types import Array, real_type
+from ._types import real_type
 from ._view import View
 from .capi import lib
 
@@ -30,29 +29,23 @@ _MATRIX_KINDS: dict[Any, int] = {
 }
 
 
-def _column_norms(a: View, order: Any) -> Array:
+def _column_norms(a: View, order: Any) -> Any:
     if order in _VECTOR_KINDS:
         return a.column_norms(_VECTOR_KINDS[order])
     if isinstance(order, str):
         raise ValueError(f"a vector has no norm of order {order!r}")
-    held = a.indices()[1]
-    partial = np.full(a.cols, math.inf if order == -math.inf else 0.0)
+    if order == -math.inf:
+        return reduce_terms("min", a, True, np.abs)
+    if order == 0:
+        return reduce_terms("sum", a, True, lambda entries: entries != 0)
     # Powers are taken of the ratios to the entry that dominates, so none overflows.
-    unit = np.ones(a.cols)
-    if order not in (0, -math.inf):
-        unit = _column_norms(a, math.copysign(math.inf, order)).astype(float)
-        unit[(unit == 0) | ~np.isfinite(unit)] = 1
-    with Together(a.grid), np.errstate(all="ignore"):
-        sizes = np.abs(a.local)
-        if order == -math.inf:
-            partial[held] = sizes.min(axis=0, initial=math.inf)
-        elif order == 0:
-            partial[held] = np.count_nonzero(sizes, axis=0)
-        else:
-            partial[held] = ((sizes / unit[held]) ** order).sum(axis=0)
-    total: Array = a.grid.min(partial) if order == -math.inf else a.grid.sum(partial)
+    held = a.indices()[1]
+    unit = _column_norms(a, math.copysign(math.inf, order)).astype(float)
+    unit[(unit == 0) | ~np.isfinite(unit)] = 1
+    with np.errstate(all="ignore"):
+        total = reduce_terms("sum", a, True, lambda x: (abs(x) / unit[held]) ** order)
     with np.errstate(divide="ignore"):
-        return total if order in (0, -math.inf) else unit * total ** (1 / order)
+        return unit * total ** (1 / order)
 
 
 def _matrix_norm(a: View, order: Any) -> Any:

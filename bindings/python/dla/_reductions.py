@@ -1,34 +1,41 @@
 """Sums and extremes, which every rank gets."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._grid import Together, require_same
+from ._types import Array
 from ._view import View
 
 Axis: TypeAlias = int | tuple[int, ...] | None
 
 
-def reduce(name: str, view: View, by_column: bool) -> Any:
-    """`name` is "sum", "max" or "min", for each column or for the whole."""
-    options: dict[str, Any] = {}
-    if name != "sum":
-        if (
-            view.dtype.kind == "c"
-            or view.rows == 0
-            or (view.cols == 0 and not by_column)
-        ):
-            raise ValueError(f"{name} needs real entries, and at least one")
-        options["initial"] = -np.inf if name == "max" else np.inf
+_NEUTRAL = {"sum": 0, "max": -np.inf, "min": np.inf}
+
+
+def reduce_terms(
+    name: str, view: View, by_column: bool, terms: Callable[[Array], Array]
+) -> Any:
+    """`name` is "sum", "max" or "min", of the terms that are made of each rank's
+    entries, for each column or for the whole."""
     require_same(view.grid, hash(view.origin), "a slice")
-    local = view.local
+    local, neutral = view.local, _NEUTRAL[name]
     with Together(view.grid):
-        mine = getattr(local, name)(0 if by_column else None, **options)
+        mine = getattr(terms(local), name)(0 if by_column else None, initial=neutral)
         if by_column:
-            held, mine = mine, np.full(view.cols, options.get("initial", 0), view.dtype)
+            held, mine = mine, np.full(view.cols, neutral, mine.dtype)
             mine[view.indices()[1]] = held
-    total = getattr(view.grid, name)(mine)
+    return getattr(view.grid, name)(mine)
+
+
+def reduce(name: str, view: View, by_column: bool) -> Any:
+    """The same of the entries themselves."""
+    is_empty = view.rows == 0 or (view.cols == 0 and not by_column)
+    if name != "sum" and (view.dtype.kind == "c" or is_empty):
+        raise ValueError(f"{name} needs real entries, and at least one")
+    total = reduce_terms(name, view, by_column, np.asarray)
     return total.conj() if view.conjugated else total
 
 

@@ -130,12 +130,16 @@ def solve_triangular(
 
 def invert(a: View) -> View:
     """In the place of a plain view, unless that is a band matrix."""
-    factors = Factors._of(a, "lu")
-    if not a.is_band:
-        return factors._inverse(a)
-    x = a.identity()
-    factors._solve(x, lib.DLA_NO_TRANS, x)
-    factors._warn()
+    probes = Probes(a)
+    factors = factor_view(a, "lu")
+    error = probes.error(factors)
+    if a.is_band:
+        x = a.identity()
+        check(lib.dla_solve(factors, lib.DLA_NO_TRANS, x.handle, x.handle))
+    else:
+        x = a
+        check(lib.dla_inverse(factors, x.handle))
+    warn_of_error(error, a.dtype)
     return x
 
 

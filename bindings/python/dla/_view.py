@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +18,7 @@ from ._types import (
     Array,
     DType,
     by_rows,
+    from_scalar,
     pointer,
     real_type,
     to_scalar,
@@ -317,10 +319,24 @@ class View:
         if self.storage.holds_factors:
             check(lib.dla_scale(ONE, self.handle))
 
-    def fill(self, value: Any) -> None:
+    def to_scalar(self, value: Any) -> tuple[float, float]:
+        """What is stored for an entry that is seen as the value."""
         real, imag = to_scalar(value)
-        scalar = real, -imag if self.conjugated else imag
-        check(lib.dla_matrix_fill_constant(self.handle, scalar))
+        return real, -imag if self.conjugated else imag
+
+    def from_scalar(self, scalar: Any) -> Any:
+        value = from_scalar(scalar, self.dtype)
+        return value.conjugate() if self.conjugated else value
+
+    def fill(self, value: Any) -> None:
+        check(lib.dla_matrix_fill_constant(self.handle, self.to_scalar(value)))
+
+    def parts(self, function: Callable[[Array], Array]) -> View:
+        """A copy of numpy.real or numpy.imag."""
+        view = self.copy() if self.conjugated else self
+        parts = view.like(real_type(self.dtype))
+        parts.local[...] = function(view.local)
+        return parts
 
     def assign(self, source: View) -> None:
         """Copies a matrix of the same size, which may overlap this one."""

@@ -1,7 +1,3 @@
-if(NOT dla_has_cpp)
-  return()
-endif()
-
 add_library(cpp_tests OBJECT main.cpp handles.cpp operations.cpp verdicts.cpp)
 target_include_directories(cpp_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(cpp_tests PRIVATE -O0)

@@ -304,6 +304,7 @@ def test_eig(draw, give, dtype):
         expected, vectors = np.linalg.eig(a)
         assert (w.dtype, v.dtype) == (expected.dtype, vectors.dtype)
         assert_close(a @ values(v), values(v) * w)
+        v[0] = 0
         found = dla.eigvals(give(a))
         assert_close(
             found[abs(found - expected[:, None]).argmin(axis=1)], expected, 100

@@ -1,6 +1,3 @@
-if(NOT dla_has_cpp)
-  return()
-endif()
 foreach(backend IN LISTS dla_backends)
   add_executable(test-escapes-${backend} escapes.cpp)
   target_link_libraries(test-escapes-${backend} PRIVATE dla::${backend})
