@@ -5,6 +5,7 @@
 
 typedef void (*fill_subroutine)(void *, int *, int *, int *, int *, void *, int *, int *);
 typedef void (*spectrum_subroutine)(void *, int *, void *, void *, int *);
+typedef void (*operator_subroutine)(void *, int *, int *, int *);
 typedef void (*progress_subroutine)(void *, const char *, double *, int *, size_t);
 
 static _Thread_local progress_subroutine on_progress;
@@ -32,6 +33,17 @@ int dlaf_call_spectrum(void *context, int64_t count, const double *values, dla_s
     ((spectrum_subroutine)t->callback)(t->context, &(int){(int)count}, typed_values, typed_results, &failed);
     for (int64_t i = 0; i < count; i++)
         results[i] = dlaf_element(t->type, typed_results, i);
+    return failed;
+}
+
+int dlaf_call_operator(void *context, const dla_matrix *x, dla_matrix *y) {
+    twin *t = context;
+    const int lent[2] = {dlaf_borrow(t, HANDLE_MATRIX, x, 0), dlaf_borrow(t, HANDLE_MATRIX, y, 0)};
+    int failed = !lent[0] || !lent[1];
+    if (!failed)
+        ((operator_subroutine)t->callback)(t->context, &(int){lent[0]}, &(int){lent[1]}, &failed);
+    for (int i = 0; i < 2; i++)
+        dlaf_handle_forget(lent[i]);
     return failed;
 }
 

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static size_t module_size(const field *f) {
@@ -32,6 +33,26 @@ static handle_kind holder_of(int parent) {
     return f->holder;
 }
 
+/* The next field from `start` on that has the name, or -1. Several structs can share one name. */
+static int next_field(handle_kind holder, const char *name, int start) {
+    for (int i = start; i < dlaf_field_count; i++)
+        if (dlaf_fields[i].holder == holder && strcasecmp(dlaf_fields[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+/* A report's handles are results. */
+static void load_handle(twin *t, const field *f, int handle, void *place) {
+    void *object = f->holder == HANDLE_REPORT ? NULL : dlaf_object(t, f->name, f->named, &handle, true);
+    memcpy(place, (const void *)&object, sizeof object);
+}
+
+static int adopt_handle(twin *t, const field *f, const void *place) {
+    void *object;
+    memcpy((void *)&object, place, sizeof object);
+    return dlaf_adopt(t, f->named, object);
+}
+
 void *dlaf_load_struct(twin *t, const char *name, int parent, void *given, void *c_struct, bool optional) {
     const record_values *values =
         t->caller == FROM_F77 ? dlaf_object(t, name, holder_of(parent), given, optional) : NULL;
@@ -43,7 +64,10 @@ void *dlaf_load_struct(twin *t, const char *name, int parent, void *given, void 
             continue;
         double value = values ? values[i] : get(f, (char *)given + f->module_offset, module_size(f));
         bool is_index = f->kind == FIELD_INDEX && value != 0;
-        set(f, (char *)c_struct + f->c_offset, f->c_size, value - is_index);
+        if (f->kind == FIELD_HANDLE)
+            load_handle(t, f, (int)value, (char *)c_struct + f->c_offset);
+        else
+            set(f, (char *)c_struct + f->c_offset, f->c_size, value - is_index);
     }
     return c_struct;
 }
@@ -62,11 +86,13 @@ void dlaf_store_struct(twin *t, int parent, void *given, const void *c_struct) {
     record_values *values = t->caller == FROM_F77 ? dlaf_handle_find(*(int *)given).object : NULL;
     for (int i = 0; i < dlaf_field_count; i++) {
         const field *f = &dlaf_fields[i];
-        if (f->parent != parent)
+        if (f->parent != parent || (f->is_later && t->first_fields))
             continue;
-        double value = get(f, (const char *)c_struct + f->c_offset, f->c_size) + (f->kind == FIELD_INDEX);
+        const char *place = (const char *)c_struct + f->c_offset;
+        double value = f->kind == FIELD_HANDLE ? adopt_handle(t, f, place)
+                                               : get(f, place, f->c_size) + (f->kind == FIELD_INDEX);
         if (values)
-            values[i] = value;
+            values[next_field(f->holder, f->name, 0)] = value;
         else
             set(f, (char *)given + f->module_offset, module_size(f), value);
     }
@@ -103,14 +129,6 @@ dla_status dlaf_layout_get(twin *t, const dla_layout *layout, int64_t *block_row
     *first_row = layout->first_row;
     *first_col = layout->first_col;
     return DLA_OK;
-}
-
-/* The next field from `start` on that has the name, or -1. Several options structs can share one name. */
-static int next_field(handle_kind holder, const char *name, int start) {
-    for (int i = start; i < dlaf_field_count; i++)
-        if (dlaf_fields[i].holder == holder && strcasecmp(dlaf_fields[i].name, name) == 0)
-            return i;
-    return -1;
 }
 
 static int first_field(twin *t, handle_kind holder, const char *name) {

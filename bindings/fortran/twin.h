@@ -117,6 +117,8 @@ int dlaf_call_fill(void *context, int64_t row, int64_t col, int64_t rows, int64_
                    int64_t ld);
 int dlaf_call_spectrum(void *context, int64_t count, const double *values, dla_scalar *results);
 
+int dlaf_call_operator(void *context, const dla_matrix *x, dla_matrix *y);
+
 /* records.c. A record is what a layout, options or report handle names: a value for every field. */
 typedef double record_values;
 
@@ -124,9 +126,10 @@ typedef struct field {
     const char *name;
     handle_kind holder;
     int parent; /* a STRUCT_ constant */
-    enum { FIELD_INT, FIELD_INDEX, FIELD_LONG, FIELD_DOUBLE } kind;
+    enum { FIELD_INT, FIELD_INDEX, FIELD_LONG, FIELD_DOUBLE, FIELD_HANDLE } kind;
     size_t module_offset, c_offset, c_size;
     bool is_later;
+    handle_kind named; /* by a FIELD_HANDLE */
 } field;
 
 extern const field dlaf_fields[];

@@ -191,6 +191,24 @@ DLA_API dla_status dla_col_norms(dla_norm_kind kind, const dla_matrix *a, dla_ve
 
 /* Helpers. */
 
+/** The sum of each row, as a vector of A's type. It is accumulated in double precision. Collective. */
+DLA_API dla_status dla_row_sums(const dla_matrix *a, dla_vector *sums);
+
+/** dla_row_sums() for each column. Collective. */
+DLA_API dla_status dla_col_sums(const dla_matrix *a, dla_vector *sums);
+
+/** The mean of each row, also where its sum would overflow; NaN if A has no columns. Collective. */
+DLA_API dla_status dla_row_means(const dla_matrix *a, dla_vector *means);
+
+/** dla_row_means() for each column. Collective. */
+DLA_API dla_status dla_col_means(const dla_matrix *a, dla_vector *means);
+
+/** Adds alpha x[i] to each entry of row i. x has A's type or the real one of its precision. Collective. */
+DLA_API dla_status dla_shift_rows(dla_scalar alpha, const dla_vector *x, dla_matrix *a);
+
+/** Adds alpha x[j] to each entry of column j: -1 and the columns' means centre them. Collective. */
+DLA_API dla_status dla_shift_cols(dla_scalar alpha, const dla_vector *x, dla_matrix *a);
+
 /** A = alpha A, which may be a band matrix. Collective. */
 DLA_API dla_status dla_scale(dla_scalar alpha, dla_matrix *a);
 

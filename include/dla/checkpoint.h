@@ -1,5 +1,5 @@
 /** @file
- * LU and Cholesky factorizations that survive a crash.
+ * LU, Cholesky, LDL and QR factorizations that survive a crash.
  *
  * These functions replace the file at `path` by the work done so far whenever `seconds` have passed, with 0
  * as often as they can, and when the progress callback cancels. If the file has contents they go on from it,
@@ -15,7 +15,8 @@
  * - DLA_ERR_ARGUMENT: the file is a checkpoint of another matrix or method. DLA_ERR_FORMAT: it is damaged, or
  *   no checkpoint. Either way the file and the matrix are left as they are.
  * - DLA_ERR_IO: the file cannot be read, or a trial at the start shows that it cannot be written.
- * - DLA_ERR_UNSUPPORTED: the method is neither LU nor Cholesky.
+ * - DLA_ERR_UNSUPPORTED: the method reveals the rank, or is DLA_LQ or DLA_TRIANGULAR; or the matrix is not
+ * dense.
  */
 #ifndef DLA_CHECKPOINT_H
 #define DLA_CHECKPOINT_H
@@ -28,8 +29,8 @@ DLA_API dla_status dla_factor_resumable(dla_matrix *a, dla_method method, const 
                                         const char *path, double seconds, int64_t *resumed_from,
                                         dla_factors **factors);
 
-/** dla_linsolve() with checkpoints, for a square matrix and without mixed precision. Where that would choose
- * LDL, this takes LU. Collective. dla/checkpoint.h lists the further errors. */
+/** dla_linsolve() with checkpoints, without mixed precision, given factors or constraints.
+ * Collective. dla/checkpoint.h lists the further errors. */
 DLA_API dla_status dla_linsolve_resumable(const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                                           const dla_linsolve_options *options, const char *path,
                                           double seconds, int64_t *resumed_from, dla_report *report);

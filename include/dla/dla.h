@@ -14,7 +14,8 @@
  * - DLA_ERR_ARGUMENT: a handle, pointer, size, index or choice is invalid, or the ranks disagree on one.
  * - DLA_ERR_MEMORY: a rank cannot get the memory.
  * - DLA_ERR_STATE: the library has ended, or an operand is in an epoch of remote access.
- * - DLA_ERR_UNSUPPORTED: a dimension is beyond 2^31 - 1, or a band matrix is passed for a dense one.
+ * - DLA_ERR_UNSUPPORTED: a dimension is beyond 2^31 - 1, or a band or packed matrix is passed for a dense
+ * one.
  * - DLA_ERR_COMMUNICATION: MPI reported a failure.
  *
  * All but the last leave the operands as they were. dla_error_message() names the cause.
@@ -32,8 +33,10 @@
 #include <dla/functions.h>
 #include <dla/grid.h>
 #include <dla/io.h>
+#include <dla/iterative.h>
 #include <dla/linsolve.h>
 #include <dla/matrix.h>
+#include <dla/packed.h>
 #include <dla/qr.h>
 #include <dla/runtime.h>
 #include <dla/schur.h>
@@ -41,6 +44,7 @@
 #include <dla/svd.h>
 #include <dla/transfer.h>
 #include <dla/types.h>
+#include <dla/update.h>
 #include <dla/vector.h>
 
 #endif

@@ -318,11 +318,18 @@ struct Layout {
     operator dla_layout() const { return {block_rows, block_cols, first_row, first_col, {}}; }
 };
 
+/** With a path, the work is saved there at the interval, and goes on from it. */
+struct Checkpoints {
+    std::string path = {};
+    double seconds = 600;
+};
+
 struct FactorOptions {
-    dla_triangle triangle = DLA_LOWER;
+    dla_triangle triangle = {};
     bool restore = false;
     std::optional<double> tolerance = {};
     bool tournament = false;
+    Checkpoints checkpoints = {};
     operator dla_factor_options() const {
         return {triangle, restore, tolerance.value_or(0), tolerance.has_value(), tournament, {}};
     }
@@ -333,6 +340,10 @@ struct SolveOptions {
     dla_triangle triangle = {};
     bool mixed_precision = false, no_equilibration = false, no_refinement = false, no_estimates = false;
     std::optional<double> tolerance = {};
+    double ridge = 0;
+    const dla_vector *weights = nullptr;
+    const dla_matrix *constraints = nullptr, *constraint_values = nullptr;
+    Checkpoints checkpoints = {};
     operator dla_linsolve_options() const {
         return {method,
                 triangle,
@@ -342,7 +353,23 @@ struct SolveOptions {
                 no_estimates,
                 tolerance.value_or(0),
                 tolerance.has_value(),
+                0,
+                nullptr,
+                ridge,
+                weights,
+                constraints,
+                constraint_values,
                 {}};
+    }
+};
+
+struct IterativeOptions {
+    const dla_factors *preconditioner = nullptr;
+    double tolerance = 0;
+    int64_t max_iterations = 0, restart = 0;
+    const dla_matrix *guess = nullptr;
+    operator dla_iterative_options() const {
+        return {preconditioner, tolerance, max_iterations, restart, guess != nullptr, {}};
     }
 };
 
@@ -442,6 +469,15 @@ template <class T> class Matrix {
     static Matrix band(int64_t n, int64_t lower, int64_t upper, const Grid &grid = {}) {
         return make(grid, dla_matrix_create_band, grid, type, n, lower, upper);
     }
+    static Matrix packed(int64_t n, dla_structure structure, dla_triangle triangle = DLA_LOWER,
+                         const Grid &grid = {}, const Layout &layout = {}) {
+        return make(grid, dla_matrix_create_packed, grid, type, n, structure, triangle,
+                    detail::address<dla_layout>(layout));
+    }
+    static Matrix read_packed(const std::string &path, dla_structure structure,
+                              dla_triangle triangle = DLA_LOWER, const Grid &grid = {}) {
+        return make(grid, dla_matrix_read_packed, grid, path.c_str(), type, structure, triangle, nullptr);
+    }
     /** The caller's local array, which must outlive it. */
     static Matrix wrap(int64_t rows, int64_t cols, T *data, int64_t ld, const Grid &grid = {},
                        const Layout &layout = {}) {
@@ -481,6 +517,18 @@ template <class T> class Matrix {
         return Matrix<U>::make(grid_, dla_matrix_create_like, *this, Matrix<U>::type);
     }
 
+    Matrix to_packed(dla_structure structure, dla_triangle triangle = DLA_LOWER) const {
+        return make(grid_, dla_packed_from_dense, *this, structure, triangle);
+    }
+    /** A dense copy of any kind of matrix. */
+    Matrix to_dense() const {
+        Matrix dense(rows(), cols(), grid());
+        check((dla_packed_structure(*this)  ? dla_packed_to_dense
+               : dla_band_lower(*this) >= 0 ? dla_band_to_dense
+                                            : dla_redistribute)(*this, dense));
+        return dense;
+    }
+
     /** As with a pointer, the constness of a matrix does not reach its views. These are local. */
     Matrix view(int64_t row, int64_t col, int64_t rows, int64_t cols) const {
         return make(grid_, dla_matrix_view, handle_.get(), row, col, rows, cols);
@@ -505,19 +553,22 @@ template <class T> class Matrix {
     }
     void set(int64_t row, int64_t col, T value) { check(dla_matrix_set(*this, row, col, dla_scalar(value))); }
 
-    /** Sets each of this rank's entries to entry(row, col). An exception is handled as by Grid::together().
+    /** Sets each of this rank's entries, or those in one triangle, to entry(row, col). An exception is
+     * handled as by Grid::together().
      */
-    template <class Entry> void fill(Entry &&entry) {
+    template <class Entry> void fill(Entry &&entry, std::optional<dla_triangle> only = {}) {
         static_assert(std::is_invocable_v<Entry &, int64_t, int64_t>,
                       "fill takes a function of a row and a column");
-        fill_blocks([&](int64_t row, int64_t col, Block<T> block) {
-            for (int64_t j = 0; j < block.cols; j++)
-                for (int64_t i = 0; i < block.rows; i++)
-                    block(i, j) = detail::convert<T>(entry(row + i, col + j));
-        });
+        fill_blocks(
+            [&](int64_t row, int64_t col, Block<T> block) {
+                for (int64_t j = 0; j < block.cols; j++)
+                    for (int64_t i = 0; i < block.rows; i++)
+                        block(i, j) = detail::convert<T>(entry(row + i, col + j));
+            },
+            only);
     }
     /** Likewise calls function(row, col, block) for each of this rank's blocks. */
-    template <class Function> void fill_blocks(Function &&function) {
+    template <class Function> void fill_blocks(Function &&function, std::optional<dla_triangle> only = {}) {
         static_assert(std::is_void_v<std::invoke_result_t<Function &, int64_t, int64_t, Block<T> &>>,
                       "the function returns nothing; to fail, it throws");
         struct Filling {
@@ -531,7 +582,8 @@ template <class T> class Matrix {
             state.thrown = detail::thrown_by([&] { state.function(row, col, block); });
             return state.thrown ? 1 : 0;
         };
-        dla_status status = dla_matrix_fill(*this, visit, &filling);
+        dla_status status = only ? dla_matrix_fill_triangle(*only, *this, visit, &filling)
+                                 : dla_matrix_fill(*this, visit, &filling);
         if (status == DLA_ERR_CALLBACK)
             grid_.agree(filling.thrown);
         check(status);
@@ -714,7 +766,11 @@ template <class T> class Factors {
     /** Saves the copy by overwriting `a`. */
     static Factors in_place(Output<T> a, dla_method method = DLA_LU, const FactorOptions &options = {}) {
         dla_factors *made = nullptr;
-        dla_status status = dla_factor(a.matrix, method, detail::address<dla_factor_options>(options), &made);
+        const dla_factor_options given = options;
+        const auto &[path, seconds] = options.checkpoints;
+        dla_status status = path.empty() ? dla_factor(a.matrix, method, &given, &made)
+                                         : dla_factor_resumable(a.matrix, method, &given, path.c_str(),
+                                                                seconds, nullptr, &made);
         check(status == DLA_ERR_SINGULAR ? DLA_OK : status);
         return Factors(a.matrix.grid(), made);
     }
@@ -728,6 +784,14 @@ template <class T> class Factors {
         return factors;
     }
 
+    /** Takes over a C handle on factors that lie on the grid, unless they are of another type. */
+    static Factors adopt(const Grid &grid, dla_factors *handle) {
+        if (dla_matrix_type(dla_factors_matrix(handle)) != Matrix<T>::type)
+            throw Error(DLA_ERR_ARGUMENT, "dla::Factors::adopt: the handle is not of factors of this type");
+        return Factors(grid, handle);
+    }
+
+    operator dla_factors *() noexcept { return handle_.get(); }
     operator const dla_factors *() const noexcept { return handle_.get(); }
     int64_t rows() const { return dla_matrix_rows(dla_factors_matrix(*this)); }
     int64_t cols() const { return dla_matrix_cols(dla_factors_matrix(*this)); }
@@ -742,8 +806,13 @@ template <class T> class Factors {
         solve(b, x, op);
         return x;
     }
+    /** It is packed if the factors are. */
     Matrix<T> inverse() const {
-        Matrix<T> x(cols(), rows(), grid_);
+        dla_triangle stored = dla_packed_triangle(dla_factors_matrix(*this));
+        dla_structure structure =
+            dla_factors_method(*this) == DLA_CHOLESKY ? DLA_STRUCTURE_HERMITIAN : DLA_STRUCTURE_TRIANGULAR;
+        Matrix<T> x =
+            stored ? Matrix<T>::packed(rows(), structure, stored, grid_) : Matrix<T>(cols(), rows(), grid_);
         check(dla_inverse(*this, x));
         return x;
     }
@@ -760,6 +829,12 @@ template <class T> class Factors {
         return estimate;
     }
     void save(const std::string &path) const { check(dla_factors_save(*this, path.c_str())); }
+
+    /** Those of dla/update.h, for Cholesky factors. */
+    void update(const Matrix<T> &x) { check(dla_cholesky_update(*this, x)); }
+    void downdate(const Matrix<T> &x) { check(dla_cholesky_downdate(*this, x)); }
+    void append(const Matrix<T> &columns) { check(dla_cholesky_append(*this, columns)); }
+    void remove(int64_t first, int64_t count = 1) { check(dla_cholesky_remove(*this, first, count)); }
 
   private:
     struct Destroy {
@@ -778,6 +853,7 @@ template <class T> void operator<<(std::ostream &, const Matrix<T> &) = delete;
 void dla_grid_destroy(const Grid &) = delete;
 template <class T> void dla_matrix_destroy(const Matrix<T> &) = delete;
 template <class T> void dla_vector_destroy(const Vector<T> &) = delete;
+template <class T> void dla_factors_destroy(const Factors<T> &) = delete;
 
 /* Operations. They keep their inputs, and make their results on the first one's grid. */
 
@@ -810,17 +886,123 @@ template <class T> double norm(const Matrix<T> &a, dla_norm_kind kind = DLA_NORM
     return result;
 }
 
-template <class T> struct Solution {
+namespace detail {
+
+template <class T, class Function> Vector<T> totals(Function function, const Matrix<T> &a, int64_t length) {
+    Vector<T> x(length, a.grid());
+    check(function(a, x));
+    return x;
+}
+
+} // namespace detail
+
+template <class T> Vector<T> row_sums(const Matrix<T> &a) {
+    return detail::totals(dla_row_sums, a, a.rows());
+}
+template <class T> Vector<T> col_sums(const Matrix<T> &a) {
+    return detail::totals(dla_col_sums, a, a.cols());
+}
+template <class T> Vector<T> row_means(const Matrix<T> &a) {
+    return detail::totals(dla_row_means, a, a.rows());
+}
+template <class T> Vector<T> col_means(const Matrix<T> &a) {
+    return detail::totals(dla_col_means, a, a.cols());
+}
+
+/** Adds alpha x[i] to row i, or to column i. */
+template <class T> void shift_rows(dla_scalar alpha, const Vector<T> &x, Output<T> a) {
+    check(dla_shift_rows(alpha, x, a.matrix));
+}
+template <class T> void shift_cols(dla_scalar alpha, const Vector<T> &x, Output<T> a) {
+    check(dla_shift_cols(alpha, x, a.matrix));
+}
+
+template <class T, class Report = dla_report> struct Solution {
     Matrix<T> x;
-    dla_report report;
+    Report report;
 };
+
+namespace detail {
+
+template <class T>
+Solution<T> solve(const Matrix<T> &a, const Matrix<T> &b, const dla_linsolve_options &options,
+                  const Checkpoints &saved) {
+    Solution<T> found = {Matrix<T>(a.cols(), b.cols(), a.grid()), {}};
+    check(saved.path.empty() ? dla_linsolve(a, b, found.x, &options, &found.report)
+                             : dla_linsolve_resumable(a, b, found.x, &options, saved.path.c_str(),
+                                                      saved.seconds, nullptr, &found.report));
+    return found;
+}
+
+template <class T, class Operator, class OnMatrix, class OnOperator>
+Solution<T, dla_iterative_report> iterate(OnMatrix on_matrix, OnOperator on_operator, Operator &a,
+                                          const Matrix<T> &b, const IterativeOptions &options) {
+    Solution<T, dla_iterative_report> found = {b.like(), {}};
+    const dla_iterative_options given = options;
+    if (options.guess)
+        check(dla_redistribute(options.guess, found.x));
+    if constexpr (std::is_invocable_v<Operator &, const Matrix<T> &, Matrix<T> &>) {
+        (void)on_matrix;
+        std::pair<Operator &, std::exception_ptr> state = {a, nullptr};
+        dla_operator_fn apply = [](void *context, const dla_matrix *x, dla_matrix *y) {
+            auto &applying = *static_cast<std::pair<Operator &, std::exception_ptr> *>(context);
+            applying.second = thrown_by([&] {
+                const Matrix<T> input = Matrix<T>::adopt(const_cast<dla_matrix *>(x));
+                Matrix<T> output = Matrix<T>::adopt(y);
+                applying.first(input, output);
+                if (static_cast<dla_matrix *>(output) != y)
+                    check(dla_redistribute(output, y));
+            });
+            return applying.second ? 1 : 0;
+        };
+        dla_status status = on_operator(apply, &state, b, found.x, &given, &found.report);
+        if (status == DLA_ERR_CALLBACK)
+            b.grid().agree(state.second);
+        check(status);
+    } else {
+        (void)on_operator;
+        check(on_matrix(a, b, found.x, &given, &found.report));
+    }
+    return found;
+}
+
+} // namespace detail
 
 /** dla_linsolve(). */
 template <class T>
 Solution<T> solve(const Matrix<T> &a, const Matrix<T> &b, const SolveOptions &options = {}) {
-    Solution<T> found = {Matrix<T>(a.cols(), b.cols(), a.grid()), {}};
-    check(dla_linsolve(a, b, found.x, detail::address<dla_linsolve_options>(options), &found.report));
+    return detail::solve(a, b, options, options.checkpoints);
+}
+
+/** The same, but `factors` are tried first unless they are empty, and any new ones take their place. If they
+ * are of single precision and A is not, it is mixed precision, and they become empty where that fails. */
+template <class T, class U>
+Solution<T> solve(const Matrix<T> &a, const Matrix<T> &b, Factors<U> &factors,
+                  const SolveOptions &options = {}) {
+    dla_linsolve_options given = options;
+    given.factors = factors;
+    given.keep_factors = 1;
+    given.mixed_precision = sizeof(Complex<U>) < sizeof(Complex<T>);
+    Solution<T> found = detail::solve(a, b, given, options.checkpoints);
+    if (dla_factors *made = std::exchange(found.report.factors, nullptr)) {
+        bool fits = dla_matrix_type(dla_factors_matrix(made)) == Matrix<U>::type;
+        factors = fits ? Factors<U>::adopt(a.grid(), made) : Factors<U>();
+        ::dla_factors_destroy(fits ? nullptr : made);
+    }
     return found;
+}
+
+/** `a` is a matrix, or a function(x, y) that sets y = A x on all ranks together. Its exception is handled as
+ * by Grid::together(). */
+template <class T, class Operator>
+Solution<T, dla_iterative_report> gmres(Operator &&a, const Matrix<T> &b,
+                                        const IterativeOptions &options = {}) {
+    return detail::iterate(dla_gmres, dla_gmres_operator, a, b, options);
+}
+
+template <class T, class Operator>
+Solution<T, dla_iterative_report> cg(Operator &&a, const Matrix<T> &b, const IterativeOptions &options = {}) {
+    return detail::iterate(dla_cg, dla_cg_operator, a, b, options);
 }
 
 template <class Value, class T> struct Eigenpairs {

@@ -7,7 +7,8 @@
 #include <dla/blas.h>
 #include <dla/matrix.h>
 
-/** Factors are stored as the named LAPACK routine stores them. LU and QR take any shape, the others squares.
+/** Factors are stored as the named LAPACK routine stores them. LU, QR and LQ take any shape, the others
+ * squares.
  */
 typedef enum dla_method {
     DLA_LU = 1,               /**< P A = L U with partial pivoting; getrf. */
@@ -17,12 +18,13 @@ typedef enum dla_method {
     DLA_LDLH = 5,             /**< P A P^T = L D L^H or U D U^H for a Hermitian A; hetrf_rk. */
     DLA_QR = 6,               /**< A = Q R; geqrf. */
     DLA_QR_PIVOTED = 7,       /**< A P^T = Q R, and the rank; geqp3. */
-    DLA_TRIANGULAR = 8        /**< One triangle of A is its own factor, and is left as it is. */
+    DLA_TRIANGULAR = 8,       /**< One triangle of A is its own factor, and is left as it is. */
+    DLA_LQ = 9                /**< A = L Q; gelqf. */
 } dla_method;
 
 /** Options of dla_factor(). NULL and zero mean the defaults. */
 typedef struct dla_factor_options {
-    dla_triangle triangle; /**< The one that is used, except by LU and QR; the lower by default. */
+    dla_triangle triangle; /**< The one that is used, except by LU, QR and LQ; the lower by default. */
     int restore;           /**< Nonzero: a failed Cholesky leaves the matrix as it was. */
     double tolerance;  /**< Where a pivoted method stops counting the rank, relative to its first pivot. */
     int has_tolerance; /**< Nonzero: a tolerance of zero is meant. */
@@ -50,9 +52,9 @@ DLA_API dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows
                                      const dla_factor_options *options, int64_t *matrix_bytes,
                                      int64_t *extra_bytes);
 
-/** Solves op(A) X = B for any number of right-hand sides; x may be b. QR and pivoted Cholesky give the
- * least-squares solution of least norm; only QR takes a rectangular A. If the rank is below A's number of
- * columns, the first solve makes a second factorization of columns x rank entries, which the factors keep.
+/** Solves op(A) X = B for any number of right-hand sides; x may be b. QR, LQ and pivoted Cholesky give the
+ * least-squares solution of least norm; only QR and LQ take a rectangular A. If the rank is below A's number
+ * of columns, the first solve makes a second factorization of columns x rank entries, which the factors keep.
  * Collective.
  *
  * - DLA_ERR_SINGULAR: the pivot at the position is zero or, with DLA_QR, that column depends on the earlier
@@ -119,7 +121,7 @@ DLA_API int64_t dla_factors_rank(const dla_factors *factors);
 
 /** The permuted matrix is left * middle * right. */
 typedef enum dla_part {
-    DLA_PART_LEFT = 1,   /**< L, U^H of an upper Cholesky, or U of an upper LDL. QR's Q has its own calls. */
+    DLA_PART_LEFT = 1,   /**< L, U^H of an upper Cholesky, or U of an upper LDL. Q has its own calls. */
     DLA_PART_MIDDLE = 2, /**< D of LDL, and the identity for the others. */
     DLA_PART_RIGHT = 3   /**< U, R, or the left factor's mirror image. */
 } dla_part;

@@ -32,8 +32,8 @@ DLA_API dla_status dla_matrix_create(dla_grid *grid, dla_type type, int64_t rows
  * DLA_DEFAULT_TYPE takes the model's type. Collective. */
 DLA_API dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_matrix **a);
 
-/** Makes a copy whose entries lie on the same ranks as those of `a`, which may be a view or a band matrix.
- * DLA_DEFAULT_TYPE keeps the type. Collective.
+/** Makes a copy whose entries lie on the same ranks as those of `a`, which may be a view, a band or a packed
+ * matrix. DLA_DEFAULT_TYPE keeps the type. Collective.
  *
  * - DLA_ERR_RANGE: the entry at the position does not fit the type, as in dla_redistribute(). */
 DLA_API dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **copy);
@@ -104,6 +104,11 @@ typedef int (*dla_fill_fn)(void *context, int64_t row, int64_t col, int64_t rows
  *
  * - DLA_ERR_CALLBACK: it failed on the block at the position, and the matrix is partly filled. */
 DLA_API dla_status dla_matrix_fill(dla_matrix *a, dla_fill_fn fill, void *context);
+
+/** dla_matrix_fill() for one triangle with the diagonal. The callback is never shown another entry, and near
+ * the diagonal gets single columns. Collective. */
+DLA_API dla_status dla_matrix_fill_triangle(dla_triangle triangle, dla_matrix *a, dla_fill_fn fill,
+                                            void *context);
 
 /** Sets every entry to `value`. Collective. */
 DLA_API dla_status dla_matrix_fill_constant(dla_matrix *a, dla_scalar value);

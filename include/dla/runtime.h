@@ -61,13 +61,13 @@ DLA_API int dla_blas_threads(void);
 /** Seconds on this process's monotonic clock, for timing. Local. */
 DLA_API double dla_seconds(void);
 
-/** Told that `fraction` of `task` ("factor", "eigen", "svd", "read", "write", "resume", "warning") is done.
- * The fraction never falls, and is 1 when the task has succeeded. It must not call dla or communicate.
- * Returning nonzero before the end, on any rank, cancels DLA_LU, DLA_CHOLESKY or DLA_QR: within a few panels
- * all ranks get DLA_ERR_CANCELLED, with the number of columns done as its position, no factors and a spoilt
- * matrix. It cancels "eigen" and "svd" too. Other tasks go on. In a factorization, a rank beyond the matrix's
- * grid hears only 0 and 1, and cannot stop the work early. An exception or a longjmp out of it ends the job,
- * if the call has several ranks. */
+/** Told that `fraction` of `task` ("factor", "eigen", "svd", "iterate", "read", "write", "resume", "warning")
+ * is done. The fraction never falls, and is 1 when the task has succeeded. It must not call dla or
+ * communicate. Returning nonzero before the end, on any rank, cancels DLA_LU, DLA_CHOLESKY, DLA_QR or DLA_LQ:
+ * within a few panels all ranks get DLA_ERR_CANCELLED, with the number of columns done as its position, no
+ * factors and a spoilt matrix. It cancels "eigen", "svd" and "iterate" too, and LDL with checkpoints. Other
+ * tasks go on. In a factorization, a rank beyond the matrix's grid hears only 0 and 1, and cannot stop the
+ * work early. An exception or a longjmp out of it ends the job, if the call has several ranks. */
 typedef int (*dla_progress_fn)(void *context, const char *task, double fraction);
 
 /** Sets this thread's progress callback; NULL removes it. Ranks need not set the same one. Local. */

@@ -7,7 +7,8 @@
 
 #define FACTOR_MAGIC "\211DLAF\r\n\n"
 
-enum { FACTOR_VERSION = 1 };
+/* Version 2 adds LQ and packed storage, and is written only for those. */
+enum { FACTOR_VERSION = 2 };
 
 /* As in the file, where the words are little-endian. */
 typedef struct factor_header {
@@ -16,7 +17,7 @@ typedef struct factor_header {
     int64_t columns_done, rank, zero_pivot;
     double tolerance; /* -1 for the default */
     uint64_t fingerprint;
-    int64_t reserved;
+    int64_t packed;
     uint64_t lists_checksum, entries_checksum, header_checksum;
 } factor_header;
 

@@ -12,14 +12,13 @@ static bool between(int64_t value, int64_t low, int64_t high) {
 static bool makes_sense(const factor_header *h) {
     int64_t steps = min64(h->rows, h->cols);
     dla_method kind = (dla_method)h->method;
-    return between(h->method, DLA_LU, DLA_TRIANGULAR) && between(h->type, DLA_F32, DLA_C128) &&
-           between(h->triangle, DLA_LOWER, DLA_UPPER) && between(h->rows, 0, MAX_DIMENSION) &&
-           between(h->cols, 0, MAX_DIMENSION) &&
-           (kind == DLA_LU || method_is_qr(kind) || h->rows == h->cols) &&
-           between(h->columns_done, 0, steps) &&
+    return between(h->method, DLA_LU, h->version > 1 ? DLA_LQ : DLA_TRIANGULAR) &&
+           between(h->type, DLA_F32, DLA_C128) && between(h->triangle, DLA_LOWER, DLA_UPPER) &&
+           between(h->rows, 0, MAX_DIMENSION) && between(h->cols, 0, MAX_DIMENSION) &&
+           (method_takes_any_shape(kind) || h->rows == h->cols) && between(h->columns_done, 0, steps) &&
            between(h->rank, method_reveals_rank(kind) ? 0 : steps, steps) &&
            between(h->zero_pivot, -1, steps - 1) && (h->tolerance == -1 || h->tolerance >= 0) &&
-           h->reserved == 0;
+           between(h->packed, 0, h->version > 1 && (kind == DLA_CHOLESKY || kind == DLA_TRIANGULAR));
 }
 
 static bool check_sum(call *c, const char *path, const char *part, uint64_t found, uint64_t promised) {
@@ -41,13 +40,14 @@ static bool check_header(call *c, const char *path, factor_header *h, int64_t si
         return BAD_FILE(c, path, "the file is cut short in its header");
     if (!check_sum(c, path, "header", checksum, h->header_checksum))
         return false;
-    if (h->version != FACTOR_VERSION)
-        return BAD_FILE(c, path, "the format's version is %" PRId64 ", and this library reads %d", h->version,
-                        FACTOR_VERSION);
+    if (!between(h->version, 1, FACTOR_VERSION))
+        return BAD_FILE(c, path, "the format's version is %" PRId64 ", and this library reads 1 to %d",
+                        h->version, FACTOR_VERSION);
     if (!makes_sense(h))
         return BAD_FILE(c, path, "the header describes no factors that can exist");
     return dlai_check_file_size(c, path, size,
-                                array_end(entries_offset(h), h->rows, h->cols, type_size((dla_type)h->type)));
+                                array_end(entries_offset(h), h->rows + h->packed,
+                                          ceil_div(h->cols, 1 + h->packed), type_size((dla_type)h->type)));
 }
 
 bool dlai_factor_file_open(call *c, factor_input *input, const char *path) {
@@ -69,8 +69,9 @@ static bool pivots_are_sound(const factor_header *h, const int32_t *pivots, bool
     dla_method kind = (dla_method)h->method;
     bool is_order = method_reveals_rank(kind);
     int64_t count = is_order ? h->cols : kind == DLA_LU || method_is_ldl(kind) ? h->columns_done : 0;
+    int64_t first = method_is_ldl(kind) && h->triangle == DLA_UPPER ? h->cols - count : 0;
     bool within_pair = false;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = first; i < first + count; i++) {
         bool paired = method_is_ldl(kind) && pivots[i] < 0;
         int32_t index = paired ? ~pivots[i] : pivots[i];
         if (!between(index, 0, (is_order ? h->cols : h->rows) - 1) || (within_pair && !paired) ||
@@ -110,7 +111,7 @@ static bool load(call *c, factor_input *input, dla_factors *f, bool verify_first
     bool *seen = dlai_call_zeros(c, h->cols, sizeof *seen);
     stored_array entries = {0};
     if (call_ok(c))
-        entries = dlai_array_prepare(c, f->matrix.view, little_endian(f->scalars.type));
+        entries = dlai_array_prepare(c, matrix_entries(&f->matrix), little_endian(f->scalars.type));
     if (call_ok(c) && input->only)
         dlai_array_restrict(&entries, input->only);
     entries.checksummed = true;
@@ -142,7 +143,9 @@ static dla_factors *allocate_factors(call *c, const factor_input *input, dla_gri
     dla_matrix a = {0};
     view shape;
     if (dlai_matrix_describe(c, grid, (dla_type)h->type, h->rows, h->cols, layout, &shape))
-        dlai_matrix_allocate(c, &a, shape);
+        matrix_allocate_as(c, &a, shape,
+                           h->packed ? (structure){STRUCTURE_TRIANGULAR, {.lower = h->triangle == DLA_LOWER}}
+                                     : GENERAL);
     dla_factor_options options = options_in(h);
     dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, &a, (dla_method)h->method, &options) : NULL;
     dlai_matrix_clear(&a);

@@ -34,21 +34,22 @@ uint64_t dlai_fingerprint(call *c, view a, dla_triangle part) {
         sum += column_digest(
             a, col, (span){part == DLA_LOWER ? min64(col, m) : 0, part == DLA_UPPER ? min64(col + 1, m) : m});
     }
-    int64_t halves[2] = {(int64_t)(sum & UINT32_MAX), (int64_t)(sum >> 32)}; /* whose sums cannot overflow */
-    dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_I64, halves, 2);
-    return ((uint64_t)halves[0] + ((uint64_t)halves[1] << 32)) | 1;
+    int64_t words[2] = {(int64_t)(sum & UINT32_MAX), (int64_t)(sum >> 32)}; /* whose sums cannot overflow */
+    dlai_comm_allreduce(c->comm, REDUCE_SUM, DLA_I64, words, 2);
+    return ((uint64_t)words[0] + ((uint64_t)words[1] << 32)) | 1;
 }
 
 static factor_header header_of(const dla_factors *f) {
     view a = f->matrix.view;
     return (factor_header){FACTOR_MAGIC,
-                           FACTOR_VERSION,
+                           f->kind == DLA_LQ || matrix_is_packed(&f->matrix) ? FACTOR_VERSION : 1,
                            f->kind,
                            a.type,
                            f->options.triangle,
                            a.rows.length,
                            a.cols.length,
                            .rank = f->rank,
+                           .packed = matrix_is_packed(&f->matrix),
                            .zero_pivot = f->zero_pivot,
                            .tolerance = f->options.has_tolerance ? f->options.tolerance : -1};
 }
@@ -83,7 +84,7 @@ void dlai_factor_file_save(saving *s) {
 }
 
 saving dlai_factor_file_plan(call *c, const dla_factors *f, const char *path) {
-    view a = f->matrix.view;
+    view a = matrix_entries(&f->matrix);
     factor_header h = header_of(f);
     saving s = {f, .path = path, .entries = dlai_array_prepare(c, a, little_endian(a.type))};
     s.lists = dlai_call_zeros(c, c->comm.rank == 0 ? factor_lists_bytes(&h) : 0, 1);
@@ -94,8 +95,8 @@ saving dlai_factor_file_plan(call *c, const dla_factors *f, const char *path) {
 dla_status dla_factors_save(const dla_factors *factors, const char *path) {
     call c;
     saving s = {0};
-    if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors) &&
-        dlai_check_path(&c, path))
+    if (BEGIN_WITH_PACKED(&c, __func__, 1, {"factors", dlai_factors_operand(factors)}) &&
+        dlai_check_not_stale(&c, factors) && dlai_check_path(&c, path))
         s = dlai_factor_file_plan(&c, factors, path);
     if (dlai_call_agree(&c)) {
         s.stamp.columns_done = factors->scalars.rows;

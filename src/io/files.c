@@ -33,7 +33,7 @@ static bool is_npy(call *c, line_reader *lines, int *spooled) {
 }
 
 static void read_file(call *c, const char *path, dla_grid *grid, dla_type type, const dla_layout *layout,
-                      dla_matrix *a) {
+                      structure form, dla_matrix *a) {
     dlai_progress("read", 0);
     line_reader *lines = c->comm.rank == 0 ? dlai_lines_open(c, path) : NULL;
     int spooled = -1;
@@ -41,28 +41,44 @@ static void read_file(call *c, const char *path, dla_grid *grid, dla_type type, 
     if (dlai_call_agree(c)) {
         dlai_comm_broadcast(c->comm, 0, &npy, sizeof npy);
         if (npy)
-            dlai_npy_read(c, path, spooled, grid, type, layout, a);
+            dlai_npy_read(c, path, spooled, grid, type, layout, form, a);
         else
-            dlai_market_read(c, path, lines, grid, type, layout, a);
+            dlai_market_read(c, path, lines, grid, type, layout, form, a);
     }
     dlai_lines_close(lines);
+}
+
+/* The rest of a call that has begun. */
+static dla_status read_as(call *c, dla_grid *grid, const char *path, dla_type type, const dla_layout *layout,
+                          structure form, dla_matrix **a) {
+    dla_matrix *made = NULL;
+    if (call_ok(c) && dlai_check_path(c, path) && dlai_check_pointer(c, "a", a) &&
+        (type == DLA_DEFAULT_TYPE || dlai_check_element_type(c, type)))
+        made = dlai_call_allocate(c, 1, sizeof *made);
+    if (made)
+        check_not_archive(c, path);
+    dlai_forget_warning();
+    if (dlai_call_agree(c))
+        read_file(c, path, grid, type, layout, form, made);
+    if (dlai_call_agree(c))
+        dlai_progress("read", 1);
+    return dlai_matrix_deliver(c, made, a);
 }
 
 dla_status dla_matrix_read(dla_grid *grid, const char *path, dla_type type, const dla_layout *layout,
                            dla_matrix **a) {
     call c;
-    dla_matrix *made = NULL;
-    if (dlai_call_begin(&c, __func__, grid) && dlai_check_path(&c, path) && dlai_check_pointer(&c, "a", a) &&
-        (type == DLA_DEFAULT_TYPE || dlai_check_element_type(&c, type)))
-        made = dlai_call_allocate(&c, 1, sizeof *made);
-    if (made)
-        check_not_archive(&c, path);
-    dlai_forget_warning();
-    if (dlai_call_agree(&c))
-        read_file(&c, path, grid, type, layout, made);
-    if (dlai_call_agree(&c))
-        dlai_progress("read", 1);
-    return dlai_matrix_deliver(&c, made, a);
+    dlai_call_begin(&c, __func__, grid);
+    return read_as(&c, grid, path, type, layout, GENERAL, a);
+}
+
+dla_status dla_matrix_read_packed(dla_grid *grid, const char *path, dla_type type, dla_structure kind,
+                                  dla_triangle part, const dla_layout *layout, dla_matrix **a) {
+    call c;
+    structure form = GENERAL;
+    if (dlai_call_begin(&c, __func__, grid))
+        dlai_check_structure(&c, kind, part, &form);
+    return read_as(&c, grid, path, type, layout, form, a);
 }
 
 /* The programs that open such a file would find Matrix Market in it. */
@@ -107,11 +123,11 @@ static const dla_write_options default_options = {0};
 dla_status dla_matrix_write(const dla_matrix *a, const char *path, const dla_write_options *options) {
     call c;
     options = options ? options : &default_options;
-    bool npy = BEGIN_WITH(&c, {"a", a}) && writes_npy(&c, path, options);
+    bool npy = BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}) && writes_npy(&c, path, options);
     if (call_ok(&c) && options->symmetry != DLA_GENERAL)
         dlai_check_square(&c, "a matrix with a symmetry", a->view);
     if (dlai_call_agree(&c))
-        (npy ? dlai_npy_write : dlai_market_write)(&c, path, a->view, options);
+        (npy ? dlai_npy_write : dlai_market_write)(&c, path, a, options);
     if (dlai_call_agree(&c))
         dlai_progress("write", 1);
     return dlai_call_end(&c);

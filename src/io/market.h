@@ -48,11 +48,11 @@ static inline dla_type market_type(const market_header *h, dla_type wanted) {
     return wanted != DLA_DEFAULT_TYPE ? wanted : h->field == DLA_FIELD_COMPLEX ? DLA_C128 : DLA_F64;
 }
 
-/* Agrees, and adds the entries that rank 0's parser yields to a dense or band matrix. Sets or
+/* Agrees, and adds the entries that rank 0's parser yields to a matrix of any kind. Sets or
  * forgets the warning. Collective. */
 void dlai_market_load(call *c, const char *path, const market_header *h, market_parser *p, dla_matrix *a);
 
 /* The bodies of dla_matrix_read() and dla_matrix_write(). Rank 0 alone has the lines. Collective. */
 void dlai_market_read(call *c, const char *path, line_reader *lines, dla_grid *grid, dla_type type,
-                      const dla_layout *layout, dla_matrix *a);
-void dlai_market_write(call *c, const char *path, view a, const dla_write_options *options);
+                      const dla_layout *layout, structure form, dla_matrix *a);
+void dlai_market_write(call *c, const char *path, const dla_matrix *matrix, const dla_write_options *options);

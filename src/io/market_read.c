@@ -19,18 +19,17 @@ typedef struct loader {
     market_header header;
     const dla_matrix *a;
     block stored;
-    uint8_t *listed; /* where entries have mirror images: a bit for each local one that the file lists */
+    uint8_t *listed; /* where entries have mirror images: for each local one, whether it and its image are
+                        listed */
 } loader;
 
 enum { PROGRESS_INTERVAL = 1 << 16 };
 
+/* Packed storage has only one of the two places. */
 static bool meets_its_mirror(loader *l, const loose_entry *e, block entry) {
-    int64_t bit = (entry.data - l->stored.data) / type_size(entry.type);
-    uint8_t mask = (uint8_t)(1 << bit % 8);
-    if (e->line < 0)
-        return l->listed[bit / 8] & mask;
-    l->listed[bit / 8] |= mask;
-    return false;
+    int64_t bit = 2 * ((entry.data - l->stored.data) / type_size(entry.type)) + (e->line < 0);
+    l->listed[bit / 8] |= (uint8_t)(1 << bit % 8);
+    return (e->line < 0 || matrix_is_packed(l->a)) && l->listed[bit / 8] >> (bit ^ 1) % 8 & 1;
 }
 
 static void store_entry(void *context, void *record) {
@@ -78,9 +77,9 @@ static void post_all(loader *l, market_parser *p, router *r) {
 void dlai_market_load(call *c, const char *path, const market_header *h, market_parser *p, dla_matrix *a) {
     loader l = {.c = c, .path = path, .header = *h, .a = a};
     if (call_ok(c))
-        l.stored = matrix_band(a) ? matrix_band(a)->stored : view_local(a->view);
+        l.stored = matrix_stored(a);
     if (h->format == DLA_FORMAT_COORDINATE && h->symmetry != DLA_GENERAL)
-        l.listed = dlai_call_zeros(c, ceil_div(l.stored.ld * l.stored.cols, 8), 1);
+        l.listed = dlai_call_zeros(c, ceil_div(l.stored.ld * l.stored.cols, 4), 1);
     router r = dlai_router_plan(c, sizeof(loose_entry), store_entry, NULL, &l);
     if (!dlai_call_agree(c)) {
         if (c->failure.status == DLA_ERR_MEMORY)
@@ -97,7 +96,7 @@ void dlai_market_load(call *c, const char *path, const market_header *h, market_
 }
 
 void dlai_market_read(call *c, const char *path, line_reader *lines, dla_grid *grid, dla_type type,
-                      const dla_layout *layout, dla_matrix *a) {
+                      const dla_layout *layout, structure form, dla_matrix *a) {
     locale_t previous = dlai_enter_c_locale(&c->failure);
     market_parser parser = {0};
     if (lines)
@@ -107,7 +106,7 @@ void dlai_market_read(call *c, const char *path, line_reader *lines, dla_grid *g
         dlai_comm_broadcast(c->comm, 0, &h, sizeof h);
         view shape;
         if (dlai_matrix_describe(c, grid, market_type(&h, type), h.rows, h.cols, layout, &shape))
-            dlai_matrix_allocate(c, a, shape);
+            matrix_allocate_as(c, a, shape, form);
         dlai_market_load(c, path, &h, &parser, a);
     }
     dlai_leave_c_locale(previous);

@@ -120,14 +120,16 @@ static void write_file(writer *w, const char *path) {
     dlai_replacement_close(&c->failure, &w->output);
 }
 
-void dlai_market_write(call *c, const char *path, view a, const dla_write_options *options) {
+void dlai_market_write(call *c, const char *path, const dla_matrix *matrix,
+                       const dla_write_options *options) {
+    view a = matrix->view;
     dla_file_field own_field = type_is_complex(a.type) ? DLA_FIELD_COMPLEX : DLA_FIELD_REAL;
-    writer w = {.c = c, .entries = dlai_strips_prepare(c, a)};
+    writer w = {.c = c, .entries = dlai_strips_prepare(c, DLA_NO_TRANS, matrix)};
     market_header *h = &w.header;
     *h = (market_header){options->format, options->field ? options->field : own_field, options->symmetry,
                          .rows = a.rows.length, .cols = a.cols.length};
     if (h->symmetry != DLA_GENERAL)
-        w.mirrors = dlai_strips_prepare(c, view_transpose(a));
+        w.mirrors = dlai_strips_prepare(c, DLA_TRANS, matrix);
     locale_t previous = dlai_enter_c_locale(&c->failure);
     if (dlai_call_agree(c)) {
         if (h->format != DLA_FORMAT_ARRAY || h->field != own_field || h->symmetry != DLA_GENERAL)

@@ -23,5 +23,5 @@ bool dlai_npy_parse(call *c, const char *path, char *head, int64_t size, npy_hea
 /* The bodies of dla_matrix_read() and dla_matrix_write(), with `spooled` as in dlai_input_open(). Collective.
  */
 void dlai_npy_read(call *c, const char *path, int spooled, dla_grid *grid, dla_type type,
-                   const dla_layout *layout, dla_matrix *a);
-void dlai_npy_write(call *c, const char *path, view a, const dla_write_options *options);
+                   const dla_layout *layout, structure form, dla_matrix *a);
+void dlai_npy_write(call *c, const char *path, const dla_matrix *matrix, const dla_write_options *options);

@@ -19,7 +19,8 @@ static void print_piece(const strips *s, FILE *stream) {
 
 dla_status dla_matrix_print(const dla_matrix *a, const char *title, FILE *stream) {
     call c;
-    strips rows = BEGIN_WITH(&c, {"a", a}) ? dlai_strips_prepare(&c, view_transpose(a->view)) : (strips){0};
+    strips rows =
+        BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}) ? dlai_strips_prepare(&c, DLA_TRANS, a) : (strips){0};
     locale_t previous = dlai_enter_c_locale(&c.failure);
     bool prints = c.comm.rank == 0;
     stream = stream ? stream : stdout;

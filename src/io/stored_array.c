@@ -52,7 +52,8 @@ static void decode(const pass *p, int64_t first, int64_t count) {
         dla_scalar value = dlai_decode(s->encoding, s->encoded + i * s->encoding.bytes);
         const char *unfit = dlai_unfit_for(decoded.type, value);
         if (unfit) {
-            int64_t place[2] = {(first + i) % s->a.rows.length, (first + i) / s->a.rows.length};
+            int64_t place[2] = {(first + i) % s->a.rows.length,
+                                s->first_col + (first + i) / s->a.rows.length};
             int64_t row = place[s->a.transposed];
             int64_t col = place[!s->a.transposed];
             dlai_fail_at(&s->c->failure, DLA_ERR_RANGE, row, col,

@@ -12,6 +12,7 @@ typedef struct stored_array {
     view a; /* transposed for a file that goes row by row */
     encoding encoding;
     const char *task;  /* for progress reports, or NULL */
+    int64_t first_col; /* if it is part of a larger array: for positions in errors */
     dla_triangle only; /* the one that reading overwrites, or 0 for all */
     bool checksummed;
     uint32_t checksum; /* the result: the CRC-32 of the array's bytes */

@@ -34,8 +34,9 @@ static void write_fields(FILE *out, const line *l) {
         fputs(", FIELD_", out);
         put_capitals(out, a->kind->name);
         fprintf(out, ", offsetof(struct mirror_%s, %s),\n", l->name, a->name);
-        fprintf(out, "     offsetof(dla_%s, %s), sizeof (dla_%s){0}.%s, %d},\n", l->name, a->name, l->name,
+        fprintf(out, "     offsetof(dla_%s, %s), sizeof (dla_%s){0}.%s, %d, ", l->name, a->name, l->name,
                 a->name, a->optional);
+        expand(out, *a->detail ? "HANDLE_^},\n" : "0},\n", a);
     }
 }
 

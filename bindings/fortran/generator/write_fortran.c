@@ -82,8 +82,11 @@ void write_plain_include_file(FILE *out, const library *all) {
 
 static void write_derived_type(FILE *out, const line *l) {
     fprintf(out, "\ntype, bind(c), public :: dla_%s\n", l->name);
-    EACH (argument, a, l->arguments, l->count)
-        fprintf(out, "  %s :: %s = 0\n", a->kind->module_type, a->name);
+    EACH (argument, a, l->arguments, l->count) {
+        fputs("  ", out);
+        expand(out, a->kind->module_type, a);
+        expand(out, *a->detail ? " :: @ = dla_#(0)\n" : " :: @ = 0\n", a);
+    }
     fputs("end type\n", out);
 }
 

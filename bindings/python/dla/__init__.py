@@ -68,6 +68,7 @@ from ._schur import (
 )
 from ._solvers import det, inv, matrix_power, slogdet, solve, solve_triangular
 from ._svd import SVDResult, lstsq, matrix_rank, pinv, polar, svd, svdvals
+from ._systems import Solution, cg, gmres, linsolve
 from .capi import backend
 
 __all__ = [
@@ -96,6 +97,7 @@ __all__ = [
     "SVDResult",
     "SingularError",
     "SlogdetResult",
+    "Solution",
     "StaleError",
     "StateError",
     "UnsupportedError",
@@ -103,6 +105,7 @@ __all__ = [
     "asarray",
     "backend",
     "capi",
+    "cg",
     "cholesky",
     "cond",
     "det",
@@ -115,7 +118,9 @@ __all__ = [
     "eye",
     "factor",
     "fromfunction",
+    "gmres",
     "inv",
+    "linsolve",
     "load",
     "load_factors",
     "logm",

@@ -103,7 +103,7 @@ class Call(Watch, Generic[Kind]):
 
     def output_for(self, view: View, which: int = 0, overwrite: bool = False) -> View:
         """For a C function whose result may take the operand's place."""
-        reusable = (overwrite or self.is_copy(view, which)) and not view.is_band
+        reusable = (overwrite or self.is_copy(view, which)) and view.is_dense
         return view if reusable else view.new(view.rows, view.cols)
 
     def result(self, view: View, ndim: int = 2) -> Kind:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._errors import check, text_of, warn
-from ._grid import Grid, Together, chosen
+from ._grid import Grid, Together, chosen, raise_on_all
 from ._matrix import Matrix, as_operand, distribute, floating
 from ._progress import WATCHED_WORK, Watch
 from ._types import (
@@ -26,13 +26,22 @@ from ._types import (
     Array,
     Path,
     by_rows,
+    choose,
     element_type,
     pointer,
     to_path,
     working_type,
 )
-from ._view import View, handle_of, new_handle, require_same_array, to_layout
-from .capi import lib
+from ._view import (
+    TRIANGLES,
+    View,
+    handle_of,
+    new_handle,
+    require_same_array,
+    to_layout,
+    to_packing,
+)
+from .capi import ffi, lib
 
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Block: TypeAlias = int | tuple[int, int] | None
@@ -237,12 +246,37 @@ def _fill_dense(a: Matrix, function: Callable[..., ArrayLike]) -> None:
                     _evaluate(function, out, *at)
 
 
+def _fill_triangle(a: View, part: int, function: Callable[..., ArrayLike]) -> None:
+    failures: list[BaseException] = []
+
+    def fill(_: object, row: int, col: int, rows: int, cols: int, *array: Any) -> bool:
+        data, ld, size = *array, a.dtype.itemsize
+        memory = ffi.buffer(data, ((cols - 1) * ld + rows) * size)
+        block: Array = np.ndarray((rows, cols), a.dtype, memory, 0, (size, ld * size))
+        down, width = np.arange(row, row + rows)[:, None], max(1, _CHUNK // rows)
+        try:
+            for j in range(0, cols, width):
+                across = np.arange(col + j, col + min(cols, j + width))
+                _evaluate(function, block[:, j : j + width], down, across)
+        except BaseException as error:
+            failures.append(error)
+        return bool(failures)
+
+    callback = ffi.callback("dla_fill_fn", fill, error=1)
+    status = lib.dla_matrix_fill_triangle(part, a.handle, callback, ffi.NULL)
+    if status == lib.DLA_ERR_CALLBACK:
+        raise_on_all(a.grid, failures[0] if failures else None)
+    check(status)
+
+
 def fromfunction(
     function: Callable[..., ArrayLike],
     shape: Shape,
     *,
     dtype: DTypeLike | None = None,
     bandwidths: tuple[int, int] | None = None,
+    packed: str | None = None,
+    triangle: str | None = None,
     grid: Grid | None = None,
     block: Block = None,
 ) -> Matrix:
@@ -251,7 +285,9 @@ def fromfunction(
     Each rank calls it several times, with integer arrays of one shape that hold indices
     of its own entries, so it must work entry by entry. It must not communicate. `dtype`
     is the matrix's, and by default that of the first entry. With `bandwidths`,
-    (lower, upper), it is a band matrix.
+    (lower, upper), it is a band matrix. With `triangle`, "lower" or "upper", the function
+    sees only that one. `packed` is "symmetric", "hermitian" or "triangular", and stores
+    only that one too.
     """
     sizes, grid = _sizes(shape), chosen(grid)
     if dtype is None or np.dtype(dtype).kind in "iu":
@@ -260,9 +296,21 @@ def fromfunction(
         with Together(grid):
             if min(sizes) > 0:
                 dtype = floating(function(*[first.copy() for _ in sizes])).dtype
+    if (packed or triangle) and (bandwidths or len(sizes) != 2):
+        raise ValueError("packed and triangle are for a matrix without a band")
+    if packed:
+        if sizes[0] != sizes[1]:
+            raise ValueError("a packed matrix is square")
+        packing, layout = to_packing(packed, triangle), to_layout(block)
+        view = View.zeros_packed(grid, element_type(dtype), sizes[0], packing, layout)
+        _fill_triangle(view, packing[1], function)
+        return Matrix(view)
     if bandwidths is None:
         a = zeros(sizes, dtype, grid=grid, block=block)
-        _fill_dense(a, function)
+        if triangle:
+            _fill_triangle(a._view, choose("triangle", triangle, TRIANGLES), function)
+        else:
+            _fill_dense(a, function)
         return a
     if len(sizes) != 2 or sizes[0] != sizes[1] or block is not None:
         raise ValueError("a band matrix is square, and has no blocks")
@@ -288,23 +336,31 @@ def load(
     dtype: DTypeLike | None = None,
     *,
     band: bool = False,
+    packed: str | None = None,
+    triangle: str = "lower",
     grid: Grid | None = None,
     block: Block = None,
 ) -> Matrix:
     """Reads a .npy file, each rank its own part, or a Matrix Market file.
 
     With `band` it gives the narrowest band matrix, which a Matrix Market file goes
-    straight into.
+    straight into. With `packed`, as in `fromfunction`, it reads one triangle.
     """
     grid, path = chosen(grid), to_path(file)
     if band and path.lower().endswith(b".npy"):
         return load(file, dtype, grid=grid).toband()
     code = lib.DLA_DEFAULT_TYPE if dtype is None else CODES[element_type(dtype)]
-    read = lib.dla_matrix_read_band if band else lib.dla_matrix_read
+    if band and packed:
+        raise ValueError("a matrix has a band or is packed, not both")
+    read, *rest = (
+        (lib.dla_matrix_read_band, 0)
+        if band
+        else (lib.dla_matrix_read, to_layout(block))
+    )
+    if packed:
+        read, rest = lib.dla_matrix_read_packed, [*to_packing(packed, triangle), *rest]
     with Watch(grid, WATCHED_WORK):
-        handle = new_handle(
-            read, grid.handle, path, code, 0 if band else to_layout(block)
-        )
+        handle = new_handle(read, grid.handle, path, code, *rest)
     if warning := text_of(lib.dla_file_warning()):
         warn(warning, UserWarning)
     view = View.adopt(handle, grid)

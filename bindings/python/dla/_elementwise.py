@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._band import combine
+from ._compact import combine
 from ._grid import Grid, Together, require_same
 from ._types import CODES, Array, DType, working_type
 from ._view import View, require_same_array
@@ -75,16 +75,16 @@ def _own_part(operand: Any, target: View) -> Any:
     return array
 
 
-def _apply_to_bands(
+def _apply_to_compact(
     ufunc: np.ufunc, operands: Sequence[Any], rows: int, cols: int, out: View | None
 ) -> View:
-    """Beside a dense matrix of its own size, a band matrix counts as dense."""
+    """Beside a dense matrix of its own size, a band or packed one counts as dense."""
     for x in (*operands, out):
         is_dense = (
-            isinstance(x, View) and not x.is_band and (x.rows, x.cols) == (rows, cols)
+            isinstance(x, View) and x.is_dense and (x.rows, x.cols) == (rows, cols)
         )
         if (is_dense or getattr(x, "shape", 0) == (rows, cols)) and not (
-            out and out.is_band
+            out and not out.is_dense
         ):
             dense = [y.dense() if isinstance(y, View) else y for y in operands]
             return apply(ufunc, dense, rows, cols, out)
@@ -103,8 +103,8 @@ def apply(
     views = [x for x in (*operands, out) if type(x) is View]
     model = None
     for view in views:
-        if view.is_band:
-            return _apply_to_bands(ufunc, operands, rows, cols, out)
+        if not view.is_dense:
+            return _apply_to_compact(ufunc, operands, rows, cols, out)
         if view.grid.size != views[0].grid.size:
             raise ValueError(
                 "the operands live on different groups; see dla.redistribute"

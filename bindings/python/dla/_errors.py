@@ -111,7 +111,8 @@ def text_of(pointer: object) -> str:
 
 def last_error(status: int) -> Error:
     message = text_of(lib.dla_error_message())
-    message = message.replace("dla_band_to_dense()", "Matrix.todense()")
+    for kind in ("band", "packed"):
+        message = message.replace(f"dla_{kind}_to_dense()", "Matrix.todense()")
     error = _BY_STATUS.get(status, Error)(message)
     row, col = lib.dla_error_row(), lib.dla_error_col()
     error.row, error.col = (row if row >= 0 else None), (col if col >= 0 else None)

@@ -27,7 +27,7 @@ from ._types import (
     real_type,
     to_path,
 )
-from ._view import View, new_handle
+from ._view import STRUCTURES, View, new_handle
 from .capi import ffi, lib
 
 METHODS: dict[str, int] = {
@@ -39,6 +39,7 @@ METHODS: dict[str, int] = {
     "qr": lib.DLA_QR,
     "qr_pivoted": lib.DLA_QR_PIVOTED,
     "triangular": lib.DLA_TRIANGULAR,
+    "lq": lib.DLA_LQ,
 }
 Method: TypeAlias = Literal[
     "lu",
@@ -49,8 +50,9 @@ Method: TypeAlias = Literal[
     "qr",
     "qr_pivoted",
     "triangular",
+    "lq",
 ]
-_NAMES = {code: name for name, code in METHODS.items()}
+NAMES = {code: name for name, code in METHODS.items()}
 OPS: dict[Any, int] = {
     **dict.fromkeys((0, "N"), lib.DLA_NO_TRANS),
     **dict.fromkeys((1, "T"), lib.DLA_TRANS),
@@ -90,15 +92,25 @@ def _one_norm(a: View, method: str, lower: bool) -> float:
     return float(norm[0])
 
 
+def checkpointing(path: Path | None, seconds: float) -> tuple[Any, ...]:
+    """The further arguments of a resumable call, if it is to be one."""
+    return () if path is None else (to_path(path), seconds, ffi.NULL)
+
+
 def factor_view(
-    a: View, method: str, lower: bool = True, tolerance: float | None = None
+    a: View,
+    method: str,
+    lower: bool = True,
+    tolerance: float | None = None,
+    saving: tuple[Any, ...] = (),
 ) -> Any:
     """The `dla_factors *` of a plain view, in place. They may be singular."""
     options = ffi.new("dla_factor_options *", (triangle(lower),))
     made = ffi.new("dla_factors **")
     if tolerance is not None:
         options.tolerance, options.has_tolerance = tolerance, True
-    status = lib.dla_factor(a.handle, METHODS[method], options, made)
+    function = lib.dla_factor_resumable if saving else lib.dla_factor
+    status = function(a.handle, METHODS[method], options, *saving, made)
     if status and status != lib.DLA_ERR_SINGULAR:
         raise last_error(status)
     a.storage.holds_factors = True
@@ -162,7 +174,7 @@ class Factors:
         self.handle, self.grid = handle, grid
         self.shape = lib.dla_matrix_rows(packed), lib.dla_matrix_cols(packed)
         self.dtype = DTYPES[lib.dla_matrix_type(packed)]
-        self.method = _NAMES[lib.dla_factors_method(handle)]
+        self.method = NAMES[lib.dla_factors_method(handle)]
         self.rank = lib.dla_factors_rank(handle)
         self._norm, self._gathers = norm, gathers
         self._error: float | None = None
@@ -174,12 +186,14 @@ class Factors:
         lower: bool = True,
         tolerance: float | None = None,
         gathers: bool = False,
+        saving: tuple[Any, ...] = (),
     ) -> Factors:
         is_square = a.rows == a.cols
+        lower = a.packing[1] == lib.DLA_LOWER if a.is_packed else lower
         norm = _one_norm(a, method, lower) if is_square else None
         probes = Probes(a) if is_square and method == "lu" else None
         factors = Factors(
-            factor_view(a, method, lower, tolerance), a.grid, norm, gathers
+            factor_view(a, method, lower, tolerance, saving), a.grid, norm, gathers
         )
         factors._error = probes.error(factors.handle) if probes else None
         return factors
@@ -244,11 +258,50 @@ class Factors:
                 self._error = EPSILON[self.dtype.char] / rcond if rcond else math.inf
         warn_of_error(self._error, self.dtype)
 
+    def update(self, x: Operand) -> None:
+        """Makes Cholesky factors those of A + x x^H, for a vector or k columns."""
+        self._change(lib.dla_cholesky_update, x)
+
+    def downdate(self, x: Operand) -> None:
+        """Likewise of A - x x^H. After `NotDefiniteError` they are as they were."""
+        self._change(lib.dla_cholesky_downdate, x)
+
+    def append(self, columns: Operand) -> None:
+        """Grows Cholesky factors, given the new matrix's last column or columns."""
+        self._change(lib.dla_cholesky_append, columns)
+
+    def remove(self, index: int, count: int = 1) -> None:
+        """Takes rows and columns from `index` on out of Cholesky factors."""
+        first = index + self.shape[0] if -self.shape[0] <= index < 0 else index
+        check(lib.dla_cholesky_remove(self.handle, first, count))
+        self._changed()
+
+    def _change(self, function: Any, operand: Any) -> None:
+        with Call(operand, grid=self.grid, order=self.shape[0]) as call:
+            if call.dtype.kind == "c" and self.dtype.kind != "c":
+                raise TypeError("real factors cannot take complex columns")
+            call.dtype = self.dtype
+            view = call.dense().plain().clone(self.dtype)
+            check(function(self.handle, view.handle))
+            self._changed()
+
+    def _changed(self) -> None:
+        self.rank = lib.dla_factors_rank(self.handle)
+        self.shape, self._norm, self._error = (self.rank, self.rank), None, None
+
     def inverse(self) -> Any:
-        """The inverse: an array if an array was factored, and else a Matrix."""
+        """The inverse: an array if an array was factored, and else a Matrix, which is
+        packed if the factors are."""
         rows, cols = self.shape
         with Watch(self.grid, rows * cols * cols):
-            x = View.zeros(self.grid, self.dtype, cols, rows)
+            stored = View.adopt(lib.dla_factors_matrix(self.handle), self.grid)
+            if stored.is_packed:
+                kind = "hermitian" if self.method == "cholesky" else "triangular"
+                x = View.zeros_packed(
+                    self.grid, self.dtype, rows, (STRUCTURES[kind], stored.packing[1])
+                )
+            else:
+                x = View.zeros(self.grid, self.dtype, cols, rows)
             check(lib.dla_inverse(self.handle, x.handle))
             self._warn()
             return x.gather() if self._gathers else Matrix(x)
@@ -262,12 +315,12 @@ class Factors:
     def rcond(self, norm: float | None = None) -> float:
         """An estimate of 1 / the condition number in the 1-norm; 0 if singular.
 
-        Loaded factors need `norm`, the matrix's 1-norm, which files do not hold.
+        Loaded and changed factors need `norm`, the matrix's 1-norm.
         """
         known = self._norm if norm is None else norm
         if known is None:
             raise ValueError(
-                "rcond needs a square matrix, and its norm if it was loaded"
+                "rcond needs a square matrix, and its norm if loaded or changed"
             )
         if not math.isfinite(known) and norm is None:
             known = float(np.finfo(self.dtype).max)
@@ -288,19 +341,23 @@ def factor(
     lower: bool = True,
     tolerance: float | None = None,
     overwrite_a: bool = False,
+    checkpoint: Path | None = None,
+    checkpoint_seconds: float = 600,
 ) -> Factors:
     """Factors a matrix, to solve with it many times.
 
     `method` is "lu", "cholesky", "cholesky_pivoted", "ldlt" (symmetric), "ldlh"
-    (Hermitian), "qr", "qr_pivoted" or "triangular". All but LU and QR read one
-    triangle. `tolerance` ends a pivoted method's rank, relative to its first pivot.
-    Singular factors are returned, and refuse to solve.
+    (Hermitian), "qr", "qr_pivoted", "lq" or "triangular". All but LU, QR and LQ read
+    one triangle. `tolerance` ends a pivoted method's rank, relative to its first pivot.
+    Singular factors are returned, and refuse to solve. The work is saved in the file
+    `checkpoint` at the given interval, and goes on from it.
     """
     choose("method", method, METHODS)
     given: Any = a
     with Call(given).matrix() as call:
         view = call.writable(0, overwrite_a)
-        return Factors._of(view, method, lower, tolerance, call.gathers)
+        saving = checkpointing(checkpoint, checkpoint_seconds)
+        return Factors._of(view, method, lower, tolerance, call.gathers, saving)
 
 
 def load_factors(file: Path, *, grid: Grid | None = None) -> Factors:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any, Literal, NoReturn, TypeAlias, overload
 
@@ -26,7 +25,7 @@ from ._types import (
     to_path,
     working_type,
 )
-from ._view import View, new_handle
+from ._view import STRUCTURES, View, new_handle, to_packing
 from .capi import ffi, lib
 
 # NumPy's functions that take a Matrix.
@@ -94,8 +93,14 @@ class Matrix:
 
     @property
     def bandwidths(self) -> tuple[int, int] | None:
-        """The diagonals below and above the main one, or None if it is dense."""
+        """The diagonals below and above the main one, or None without a band."""
         return self._view.bandwidths if self._view.is_band else None
+
+    @property
+    def packed(self) -> str | None:
+        """A packed matrix's structure: "symmetric", "hermitian" or "triangular"."""
+        code = lib.dla_packed_structure(self._view.handle)
+        return next((name for name in STRUCTURES if STRUCTURES[name] == code), None)
 
     @property
     def handle(self) -> Any:
@@ -165,7 +170,7 @@ class Matrix:
         return self._of(view.copy(dtype))
 
     def todense(self) -> Matrix:
-        """A dense copy of a band matrix. A dense one is returned as it is."""
+        """A dense copy of a band or packed matrix. A dense one is returned as it is."""
         return self._of(self._view.dense())
 
     def toband(self, bandwidths: tuple[int, int] | None = None) -> Matrix:
@@ -174,6 +179,17 @@ class Matrix:
         dense = self._view.dense().plain()
         handle = new_handle(lib.dla_band_from_dense, dense.handle, lower, upper)
         return Matrix(View.adopt(handle, self.grid))
+
+    def topacked(self, packed: str, triangle: str = "lower") -> Matrix:
+        """A "symmetric", "hermitian" or "triangular" matrix of one triangle, in half the
+        memory."""
+        return Matrix(self._view.packed(to_packing(packed, triangle)))
+
+    def shift_diagonal(self, value: complex) -> None:
+        """Adds a number to each entry of a dense or packed matrix's diagonal."""
+        view = self._square_on(0)
+        view.check_writable()
+        check(lib.dla_shift_diagonal(view.to_scalar(value), view.handle))
 
     @overload
     def gather(self, root: None = None, order: Literal["C", "F"] = "C") -> Array: ...
@@ -218,9 +234,7 @@ class Matrix:
 
     def mean(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """As `sum`, over the number of terms."""
-        total = self.sum(axis, keepdims=keepdims)
-        terms = math.prod(self.shape[i] for i in axes_of(axis, self._ndim))
-        return total / total.dtype.type(terms)
+        return self._reduce("mean", axis, keepdims)
 
     def max(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """As `sum`, but the largest."""
@@ -261,6 +275,7 @@ class Matrix:
 
     def __repr__(self) -> str:
         band = f", bandwidths={self.bandwidths}" if self._view.is_band else ""
+        band += f", packed={self.packed!r}" if self._view.is_packed else ""
         rows, cols = self.grid.shape
         return f"<dla.Matrix {self.shape} {self.dtype}{band} on {rows} x {cols} ranks>"
 

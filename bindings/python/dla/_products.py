@@ -25,12 +25,12 @@ def _add_product(a: View, b: View, beta: int, c: View, is_gram: bool) -> None:
 
 def multiply(a: View, b: View) -> View:
     a, b = a.with_op(), b.with_op()
-    if a.is_band and b.is_band:
+    if not (a.is_dense or b.is_dense):
         raise TypeError("one factor of a product must be dense; see Matrix.todense()")
     is_gram = a.handle is b.handle and a.transposed != b.transposed
     c = a.new(a.rows, b.cols)
     inner = width = a.cols
-    work = 0 if a.is_band or b.is_band else a.rows * b.cols * inner
+    work = a.rows * b.cols * inner if a.is_dense and b.is_dense else 0
     with Watch(c.grid, work) as watch:
         slices = min(work // (SLICE_WORK * c.grid.size), inner // NARROWEST_SLICE)
         if slices > 1 and watch.is_active:

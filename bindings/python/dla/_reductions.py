@@ -5,9 +5,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ._errors import check
 from ._grid import Together, require_same
 from ._types import Array
 from ._view import View
+from .capi import lib
 
 Axis: TypeAlias = int | tuple[int, ...] | None
 
@@ -30,13 +32,27 @@ def reduce_terms(
     return getattr(view.grid, name)(mine)
 
 
+_ADDERS = {
+    "sum": (lib.dla_col_sums, lib.dla_row_sums),
+    "mean": (lib.dla_col_means, lib.dla_row_means),
+}
+
+
+def _add_up(name: str, view: View) -> View:
+    """Of each column, as a column."""
+    totals = view.new(view.cols, 1)
+    check(_ADDERS[name][view.transposed](view.handle, totals.vector()))
+    return totals.flip(False, view.conjugated)
+
+
 def reduce(name: str, view: View, by_column: bool) -> Any:
-    """The same of the entries themselves."""
-    is_empty = view.rows == 0 or (view.cols == 0 and not by_column)
-    if name != "sum" and (view.dtype.kind == "c" or is_empty):
+    """The same, or "mean", of the entries themselves."""
+    if name in _ADDERS:
+        totals = _add_up(name, view)
+        return (totals if by_column else _add_up(name, totals)).gather().reshape(-1)
+    if view.dtype.kind == "c" or view.rows == 0 or (view.cols == 0 and not by_column):
         raise ValueError(f"{name} needs real entries, and at least one")
-    total = reduce_terms(name, view, by_column, np.asarray)
-    return total.conj() if view.conjugated else total
+    return reduce_terms(name, view, by_column, np.asarray)
 
 
 def axes_of(axis: Axis, ndim: int) -> list[int]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._call import Call, Kind, Nested, Operand, is_trusted, warn_of_error
-from ._errors import NotFiniteError, RangeError, check, last_error
+from ._errors import NotFiniteError, RangeError, check
 from ._factors import (
     OPS,
     Factors,
@@ -21,6 +21,7 @@ from ._factors import (
 )
 from ._products import multiply
 from ._progress import WATCHED_WORK
+from ._systems import run_linsolve
 from ._types import ONE, choose, from_scalar, real_type
 from ._view import View
 from .capi import ffi, lib
@@ -36,20 +37,6 @@ _ASSUMED: dict[str | None, str | None] = {
 
 def _is_finite(a: View) -> bool:
     return math.isfinite(a.norm(lib.DLA_NORM_MAX))
-
-
-def _linsolve(a: View, b: View) -> View:
-    x, report = b.like(b.dtype), ffi.new("dla_report *")
-    status = lib.dla_linsolve(a.handle, b.handle, x.handle, ffi.NULL, report)
-    if status:
-        error = last_error(status)
-        # Singular to working precision: x has left zero if there is a finite result.
-        is_doubtful = status == lib.DLA_ERR_SINGULAR and error.row is None
-        if not is_doubtful or x.norm(lib.DLA_NORM_MAX) == 0:
-            raise error
-    if a.rows and b.cols:
-        warn_of_error(math.inf if status else report.forward_error, a.dtype)
-    return x
 
 
 def _solve_by_lu(a: View, b: View) -> View | None:
@@ -87,13 +74,21 @@ def solve(
         call.require_rows(1, call.operands[0].shape[0])
         given = call.dense(1).plain(1)
         if method or overwrite_a:
-            factors = Factors._of(call.writable(0, overwrite_a), method or "lu", lower)
+            own = call.writable(0, overwrite_a)
+            is_triangular = (
+                own.is_packed and own.packing[0] == lib.DLA_STRUCTURE_TRIANGULAR
+            )
+            usual = (
+                "triangular" if is_triangular else "cholesky" if own.is_packed else "lu"
+            )
+            factors = Factors._of(own, method or usual, lower)
             x = factors._solve(given, lib.DLA_NO_TRANS, given.like(given.dtype))
             factors._warn()
         else:
             view = call.view().with_op()
-            found = _solve_by_lu(view, given) if call.work >= WATCHED_WORK else None
-            x = found or _linsolve(view.plain(), given)
+            is_large = call.work >= WATCHED_WORK and not view.is_packed
+            found = _solve_by_lu(view, given) if is_large else None
+            x = found or run_linsolve(view.plain(), given, ffi.NULL)[0]
         return call.result(x, call.operands[1].ndim)
 
 

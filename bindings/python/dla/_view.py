@@ -18,6 +18,7 @@ from ._types import (
     Array,
     DType,
     by_rows,
+    choose,
     from_scalar,
     pointer,
     real_type,
@@ -32,6 +33,19 @@ class Storage:
     holds_factors = False
     # A copy where NumPy has a view, so that a write would be lost.
     is_read_only = False
+
+
+STRUCTURES: dict[str, int] = {
+    "symmetric": lib.DLA_STRUCTURE_SYMMETRIC,
+    "hermitian": lib.DLA_STRUCTURE_HERMITIAN,
+    "triangular": lib.DLA_STRUCTURE_TRIANGULAR,
+}
+TRIANGLES: dict[str, int] = {"lower": lib.DLA_LOWER, "upper": lib.DLA_UPPER}
+
+
+def to_packing(packed: str, triangle: str | None) -> tuple[int, int]:
+    part = choose("triangle", triangle or "lower", TRIANGLES)
+    return choose("packed", packed, STRUCTURES), part
 
 
 def to_layout(block: int | tuple[int, int] | None) -> Any:
@@ -70,7 +84,7 @@ class View:
 
     __slots__ = (
         *("handle", "grid", "dtype", "rows", "cols", "transposed", "conjugated"),
-        *("origin", "storage", "is_band", "_local", "_placement"),
+        *("origin", "storage", "is_band", "is_packed", "_local", "_placement"),
     )
 
     def __init__(
@@ -81,10 +95,11 @@ class View:
         rows: int,
         cols: int,
         is_band: bool = False,
+        is_packed: bool = False,
     ) -> None:
         self.handle, self.grid, self.dtype = handle, grid, dtype
         self.rows, self.cols = rows, cols
-        self.is_band = is_band
+        self.is_band, self.is_packed = is_band, is_packed
         self.transposed = self.conjugated = False
         self.origin = 0, 0
         self.storage = Storage()
@@ -95,7 +110,8 @@ class View:
     def adopt(handle: Any, grid: Grid) -> View:
         dtype = DTYPES[lib.dla_matrix_type(handle)]
         rows, cols = lib.dla_matrix_rows(handle), lib.dla_matrix_cols(handle)
-        return View(handle, grid, dtype, rows, cols, lib.dla_band_lower(handle) >= 0)
+        kind = lib.dla_band_lower(handle) >= 0, bool(lib.dla_packed_structure(handle))
+        return View(handle, grid, dtype, rows, cols, *kind)
 
     @staticmethod
     def zeros(
@@ -111,13 +127,40 @@ class View:
         arguments = grid.handle, CODES[dtype], n, lower, upper
         return View.adopt(new_handle(lib.dla_matrix_create_band, *arguments), grid)
 
+    @staticmethod
+    def zeros_packed(
+        grid: Grid,
+        dtype: DType,
+        n: int,
+        packing: tuple[int, int],
+        layout: Any = ffi.NULL,
+    ) -> View:
+        arguments = grid.handle, CODES[dtype], n, *packing, layout
+        return View.adopt(new_handle(lib.dla_matrix_create_packed, *arguments), grid)
+
+    @property
+    def is_dense(self) -> bool:
+        return not (self.is_band or self.is_packed)
+
+    @property
+    def packing(self) -> tuple[int, int]:
+        """The structure, and the triangle that is stored, as seen."""
+        part = lib.dla_packed_triangle(self.handle)
+        other = lib.DLA_LOWER + lib.DLA_UPPER - part
+        return lib.dla_packed_structure(self.handle), other if self.transposed else part
+
+    def packed(self, packing: tuple[int, int]) -> View:
+        dense = self.dense().plain()
+        handle = new_handle(lib.dla_packed_from_dense, dense.handle, *packing)
+        return View.adopt(handle, self.grid)
+
     @property
     def bandwidths(self) -> tuple[int, int]:
         lower, upper = lib.dla_band_lower(self.handle), lib.dla_band_upper(self.handle)
         return (upper, lower) if self.transposed else (lower, upper)
 
-    def add_band(self, alpha: Any, source: View, beta: Any) -> None:
-        """This plain band matrix becomes alpha source + beta itself."""
+    def add_alike(self, alpha: Any, source: View, beta: Any) -> None:
+        """This plain band or packed matrix becomes alpha source + beta itself."""
         if source.dtype != self.dtype or source.storage is self.storage:
             source = source.clone(self.dtype)
         if source.conjugated and not source.transposed:
@@ -135,7 +178,8 @@ class View:
         return identity
 
     def _twin(self, handle: Any, dtype: DType) -> View:
-        twin = View(handle, self.grid, dtype, self.rows, self.cols, self.is_band)
+        kind = self.is_band, self.is_packed
+        twin = View(handle, self.grid, dtype, self.rows, self.cols, *kind)
         twin.transposed, twin.origin = self.transposed, self.origin
         twin._placement = self._placement
         return twin
@@ -168,6 +212,8 @@ class View:
             return self.clone(dtype)
         if self.is_band:
             copy = View.band(self.grid, dtype, self.rows, *self.bandwidths)
+        elif self.is_packed:
+            copy = View.zeros_packed(self.grid, dtype, self.rows, self.packing)
         else:
             copy = self.new(self.rows, self.cols, dtype)
         copy.assign(self)
@@ -177,10 +223,11 @@ class View:
         return self if self.is_plain else self.copy()
 
     def dense(self) -> View:
-        if not self.is_band:
+        if self.is_dense:
             return self
         dense = self.new(self.rows, self.cols)
-        check(lib.dla_band_to_dense(self.handle, dense.handle))
+        expand = lib.dla_band_to_dense if self.is_band else lib.dla_packed_to_dense
+        check(expand(self.handle, dense.handle))
         if self.conjugated:
             dense.conjugate_entries()
         return dense.flip(self.transposed)
@@ -340,9 +387,9 @@ class View:
 
     def assign(self, source: View) -> None:
         """Copies a matrix of the same size, which may overlap this one."""
-        if self.is_band and source.is_band:
+        if (self.is_band and source.is_band) or (self.is_packed and source.is_packed):
             seen = source.flip(self.transposed, self.conjugated)
-            return self.stored().add_band(1, seen, 0)
+            return self.stored().add_alike(1, seen, 0)
         if source.storage is self.storage:
             source = source.clone(source.dtype)
         source = source.dense()
@@ -374,7 +421,7 @@ class View:
 
     def gather(self, root: int = lib.DLA_ALL_RANKS, order: str = "C") -> Any:
         """An array, or None on the other ranks."""
-        if self.is_band:
+        if not self.is_dense:
             return self.dense().gather(root, order)
         shape = (self.rows, self.cols) if order == "C" else (self.cols, self.rows)
         is_mine = root in (lib.DLA_ALL_RANKS, self.grid.rank)

@@ -400,3 +400,15 @@ void dlai_block_substitute(block a, block b, bool lower, int64_t first, const ei
 void dlai_block_small_sylvester(bool discrete, block a, block b, block x) {
     backend_for(a.type)->small_sylvester(discrete, a, b, x);
 }
+
+void dlai_block_add_in_rows(block a, double scale, dla_scalar *sums) {
+    backend_for(a.type)->add_in_rows(a, scale, sums);
+}
+
+void dlai_block_absorb(block l, block x, rotations found) {
+    backend_for(l.type)->absorb(l, x, found);
+}
+
+void dlai_block_rotate(rotations g, bool backwards, block l, block x) {
+    backend_for(l.type)->rotate(g, backwards, l, x);
+}

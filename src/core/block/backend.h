@@ -7,6 +7,7 @@
 #include "core/block/bulges.h"
 #include "core/block/lapack.h"
 #include "core/block/reflectors.h"
+#include "core/block/rotations.h"
 #include "core/block/scans.h"
 #include "core/block/schur.h"
 #include "core/block/staircase.h"
@@ -26,7 +27,8 @@
     X(downdate_norms) X(hermitian_pass) X(two_sided_pass) X(chase) X(reflect_brick) X(band_factor) X(band_qr) \
     X(band_pivot) X(band_solve_lower) X(band_solve) X(gbmv) X(combine) X(combine_tile) X(add_to_tiles) \
     X(fill_alternating) X(take_signs) X(find_largest_magnitude) X(chase_bulges) X(deflate) X(reorder) \
-    X(raise_infinite) X(clear_column) X(gees) X(substitute) X(small_sylvester)
+    X(raise_infinite) X(clear_column) X(gees) X(substitute) X(small_sylvester) X(add_in_rows) \
+    X(absorb) X(rotate)
 /* clang-format on */
 
 #define BACKEND_ENTRY(name) __typeof__(dlai_block_##name) *name; // NOLINT(bugprone-macro-parentheses)

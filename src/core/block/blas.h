@@ -36,8 +36,11 @@ dla_scalar dlai_block_dot(block a, block b);
 void dlai_block_axpy(dla_scalar alpha, block x, block y);
 void dlai_block_scal(dla_scalar alpha, block x);
 void dlai_block_swap(block x, block y);
-double dlai_block_nrm2(block x);
+
 int64_t dlai_block_iamax(block x);
+
+/* Of any column. */
+double dlai_block_nrm2(block x);
 
 /* (x, y) becomes (c x + s y, c y - s x). */
 void dlai_block_rot(block x, block y, double c, double s);

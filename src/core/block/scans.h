@@ -29,6 +29,9 @@ int64_t dlai_block_find_largest_magnitude(block column);
 void dlai_block_keep_largest_in_rows(block a, double *largest);
 void dlai_block_add_squares_in_rows(block a, const double *scales, double *sums);
 
+/* Adds `scale` times each row's entries, in double precision. */
+void dlai_block_add_in_rows(block a, double scale, dla_scalar *sums);
+
 /* A power of two that keeps the squares of numbers up to `largest` in range. Scaling by it is exact. */
 static inline double scale_for_squares(double largest) {
     return largest == 0 || !isfinite(largest) ? 1 : ldexp(1, -(int)max64(-1000, ilogb(largest)));

@@ -155,10 +155,11 @@ void CPU(swap)(block x, block y) {
 
 double CPU(nrm2)(block x) {
     const real *parts = (const real *)column_of(x, 0);
+    int step = (int)step_down(x);
 #if IS_SINGLE
-    return IS_COMPLEX ? cblas_scnrm2((int)x.rows, parts, 1) : cblas_snrm2((int)x.rows, parts, 1);
+    return IS_COMPLEX ? cblas_scnrm2((int)x.rows, parts, step) : cblas_snrm2((int)x.rows, parts, step);
 #else
-    return IS_COMPLEX ? cblas_dznrm2((int)x.rows, parts, 1) : cblas_dnrm2((int)x.rows, parts, 1);
+    return IS_COMPLEX ? cblas_dznrm2((int)x.rows, parts, step) : cblas_dnrm2((int)x.rows, parts, step);
 #endif
 }
 

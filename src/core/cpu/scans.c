@@ -162,3 +162,53 @@ void CPU(add_squares_in_rows)(block a, const double *scales, double *sums) {
         }
     }
 }
+
+/* Pairwise, so that the error grows with the logarithm of the length. */
+static dla_scalar sum_of(int64_t count, const element *x, double scale) {
+    enum { LEAF = 64, WAYS = 4 };
+    if (count > LEAF)
+        return sum_of(count / 2, x, scale) + sum_of(count - count / 2, x + count / 2, scale);
+    double sums[WAYS] = {0};
+    const real *parts = (const real *)x;
+    int64_t i = 0;
+    for (; i + WAYS <= count * PARTS; i += WAYS)
+        for (int way = 0; way < WAYS; way++)
+            sums[way] += scale * parts[i + way];
+    for (; i < count * PARTS; i++)
+        sums[i % WAYS] += scale * parts[i];
+    return IS_COMPLEX ? make_scalar(sums[0] + sums[2], sums[1] + sums[3])
+                      : (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+enum { SUMMED_ROWS = 512 };
+
+/* Likewise across the columns, for up to that many rows. */
+static void sum_columns(block a, double scale, double *sums) {
+    enum { LEAF = 32 };
+    int64_t count = a.rows * PARTS;
+    if (a.cols > LEAF) {
+        double second[SUMMED_ROWS * PARTS];
+        sum_columns(block_cols(a, 0, a.cols / 2), scale, sums);
+        sum_columns(block_cols(a, a.cols / 2, a.cols), scale, second);
+        for (int64_t i = 0; i < count; i++)
+            sums[i] += second[i];
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        sums[i] = 0;
+    for (int64_t j = 0; j < a.cols; j++)
+        for (int64_t i = 0; i < count; i++)
+            sums[i] += scale * parts_of(a, j)[i];
+}
+
+void CPU(add_in_rows)(block a, double scale, dla_scalar *sums) {
+    for (int64_t i = 0; i < a.rows && a.transposed; i++)
+        sums[i] += sum_of(a.cols, column_of(a, i), scale);
+    for (int64_t top = 0; top < a.rows && !a.transposed; top += SUMMED_ROWS) {
+        block rows = block_rows(a, top, min64(a.rows, top + SUMMED_ROWS));
+        double found[SUMMED_ROWS * PARTS] = {0};
+        sum_columns(rows, scale, found);
+        for (int64_t i = 0; i < rows.rows; i++)
+            sums[top + i] += make_scalar(found[i * PARTS], IS_COMPLEX ? found[i * PARTS + PARTS - 1] : 0);
+    }
+}

@@ -70,6 +70,10 @@ static void end_escaped_report(void *state) {
     dlai_call_end(c);
 }
 
+void dlai_call_take_back_progress(call *c) {
+    dlai_reset_progress(end_escaped_report, c);
+}
+
 bool dlai_call_begin(call *c, const char *name, const dla_grid *grid) {
     dlai_call_begin_local(c, name);
     if (!dlai_check_grid(c, grid) || !dlai_grid_usable(&c->failure, grid) || !dlai_call_claim(c, grid->group))

@@ -104,6 +104,9 @@ bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *contex
  * leaves it, the call fails in that agreement and ends, on the way out. */
 void dlai_call_back(call *c, void (*body)(void *state), void *state);
 
+/* Due before further progress reports, if such a callback may have called dla. */
+void dlai_call_take_back_progress(call *c);
+
 dla_status dlai_call_end(call *c);
 
 bool dlai_check_pointer(call *c, const char *name, const void *pointer);

@@ -14,7 +14,7 @@ bool dlai_check_method(call *c, view a, dla_method kind, const dla_factor_option
     *chosen = options ? *options : (dla_factor_options){0};
     chosen->triangle = chosen->triangle ? chosen->triangle : DLA_LOWER;
     chosen->has_tolerance = chosen->has_tolerance || chosen->tolerance != 0;
-    if (!dlai_check_choice(c, "method", (int)kind, DLA_LU, DLA_TRIANGULAR))
+    if (!dlai_check_choice(c, "method", (int)kind, DLA_LU, DLA_LQ))
         return false;
     dlai_call_share(c, "restore", chosen->restore != 0);
     dlai_call_share(c, "tournament", chosen->tournament != 0);
@@ -22,7 +22,7 @@ bool dlai_check_method(call *c, view a, dla_method kind, const dla_factor_option
     return dlai_check_choice(c, "triangle", (int)chosen->triangle, DLA_LOWER, DLA_UPPER) &&
            dlai_check_tolerance(c, chosen->tolerance) &&
            dlai_check_reserved(c, "the options", chosen->reserved, sizeof chosen->reserved) &&
-           (kind == DLA_LU || method_is_qr(kind) || dlai_check_square(c, "a", a));
+           (method_takes_any_shape(kind) || dlai_check_square(c, "a", a));
 }
 
 dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
@@ -37,6 +37,7 @@ dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind
                          : NULL;
     if (f) {
         *f = (dla_factors){FACTORS_TAG, kind, chosen, .zero_pivot = -1, .rank = steps};
+        f->pivots = (int32_t *)(f + 1);
         f->scalars = block_packed(v.type, (char *)f + head_bytes, steps, 1);
         dlai_matrix_share(&f->matrix, a, v);
         f->matrix.lent = true;
@@ -84,18 +85,21 @@ void dla_factors_destroy(dla_factors *factors) {
     dlai_watch_stop(&factors->watch);
     dlai_matrix_clear(&factors->matrix);
     dlai_free(factors->rows);
+    dlai_free(factors->grown_lists);
     factors->tag = 0;
     dlai_free(factors);
 }
 
 /* A write through dla is noticed as it happens. One through the program's own pointer is found by this. */
 static uint64_t fingerprint(const dla_factors *f) {
-    view a = f->matrix.view;
-    return a.data ? dlai_block_sample(view_staircase(factors_region(f), a), view_local(a)) : 0;
+    view a = matrix_entries(&f->matrix);
+    return a.data ? dlai_block_sample(view_staircase(entries_region(&f->matrix, factors_region(f)), a),
+                                      view_local(a))
+                  : 0;
 }
 
 void dlai_factors_guard(dla_factors *f) {
-    dlai_watch_start(&f->watch, view_local(f->matrix.view));
+    dlai_watch_start(&f->watch, view_local(matrix_entries(&f->matrix)));
     f->fingerprint = fingerprint(f);
 }
 

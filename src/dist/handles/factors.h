@@ -13,6 +13,7 @@ struct dla_factors {
 
     dla_factor_options options; /* with the triangle filled in */
     dla_matrix matrix;
+    view room; /* the square that resized factors may fill, or zeroed */
     watch watch;
     uint64_t fingerprint;     /* of this process's entries */
     _Atomic bool independent; /* the method's check has passed */
@@ -24,7 +25,8 @@ struct dla_factors {
     block scalars;      /* a column of min(rows, cols): geqrf's tau, or sytrf_rk's e */
     /* One per column, from 0: getrf's swaps; the permutation of pstrf or geqp3; or sytrf_rk's swaps, where
      * those of a 2 x 2 block are complemented, and so equal LAPACK's negative entries. */
-    int32_t pivots[];
+    int32_t *pivots;
+    void *grown_lists; /* the memory of both, once they have outgrown the handle's */
 };
 
 static inline bool factors_are_valid(const dla_factors *f) {
@@ -46,6 +48,19 @@ static inline bool method_is_qr(dla_method kind) {
     return kind == DLA_QR || kind == DLA_QR_PIVOTED;
 }
 
+static inline bool method_reflects(dla_method kind) {
+    return method_is_qr(kind) || kind == DLA_LQ;
+}
+
+static inline bool method_takes_any_shape(dla_method kind) {
+    return kind == DLA_LU || method_reflects(kind);
+}
+
+/* LQ's factors are the adjoint of the QR factors of A^H. */
+static inline view factors_as_qr(const dla_factors *f) {
+    return f->kind == DLA_LQ ? view_adjoint(f->matrix.view) : f->matrix.view;
+}
+
 static inline bool method_is_ldl(dla_method kind) {
     return kind == DLA_LDLT || kind == DLA_LDLH;
 }
@@ -60,8 +75,11 @@ static inline bool method_is_cholesky(dla_method kind) {
 
 /* The entries that the method reads and overwrites. The other triangle is the program's to use. */
 static inline region factors_region(const dla_factors *f) {
-    return f->kind == DLA_LU || method_is_qr(f->kind) ? region_all()
-                                                      : region_triangle(f->options.triangle == DLA_LOWER);
+    return method_takes_any_shape(f->kind) ? region_all() : region_triangle(f->options.triangle == DLA_LOWER);
+}
+
+static inline halves factors_halves(const dla_factors *f) {
+    return matrix_halves(&f->matrix, f->options.triangle == DLA_LOWER);
 }
 
 bool dlai_check_tolerance(call *c, double tolerance);
@@ -77,7 +95,7 @@ dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_f
 bool dlai_check_method(call *c, view a, dla_method kind, const dla_factor_options *options,
                        dla_factor_options *chosen);
 
-/* A handle on a dense `a` with zeroed pivots and scalars, or NULL after a failure. It checks likewise.
- * dla_factors_destroy() frees it. */
+/* A handle on a dense or packed `a` with zeroed pivots and scalars, or NULL after a failure. It checks
+ * likewise. dla_factors_destroy() frees it. */
 dla_factors *dlai_factors_allocate(call *c, const dla_matrix *a, dla_method kind,
                                    const dla_factor_options *options);

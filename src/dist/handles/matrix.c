@@ -78,6 +78,7 @@ void dlai_matrix_share(dla_matrix *a, const dla_matrix *parent, view part) {
     a->storage = parent->storage;
     a->storage->references++;
     a->view = part;
+    a->form = parent->form;
 }
 
 void dlai_matrix_adopt(call *c, dla_matrix *a, view wrapped) {

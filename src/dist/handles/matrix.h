@@ -3,7 +3,8 @@
 
 #include "dist/handles/band.h"
 #include "dist/handles/epoch.h"
-#include "dist/handles/view.h"
+#include "dist/handles/structure.h"
+#include <dla/packed.h>
 
 /* What a matrix shares with its views and factors. */
 typedef struct storage {
@@ -13,6 +14,7 @@ typedef struct storage {
     _Atomic bool is_lent; /* the program has been given a pointer into it */
     epoch *epochs;        /* of all views */
     band *band;           /* NULL if the matrix is dense; else its view has the sizes, but no data */
+    view packed;          /* the store of a packed matrix, whose own view has no data either; or zeroed */
     workspace kept;       /* all of a band matrix's memory */
 } storage;
 
@@ -23,6 +25,7 @@ struct dla_matrix {
     bool lent; /* part of another handle, so dla_matrix_destroy() ignores it */
     storage *storage;
     view view;
+    structure form;  /* of a packed matrix */
     uint64_t origin; /* of a view: row * 2^32 + column in the storage, for the ranks to compare */
     epoch *epoch;    /* begun on this handle, or NULL */
 };
@@ -42,37 +45,83 @@ static inline band *matrix_band(const dla_matrix *a) {
     return matrix_is_valid(a) ? a->storage->band : NULL;
 }
 
-static inline bool matrix_is_dense(const dla_matrix *a) {
-    return matrix_is_valid(a) && !a->storage->band;
+static inline bool matrix_is_packed(const dla_matrix *a) {
+    return matrix_is_valid(a) && a->storage->packed.grid;
 }
 
-/* All that this process stores. A band matrix has zeros where it holds no entry. */
+static inline bool matrix_is_dense(const dla_matrix *a) {
+    return matrix_is_valid(a) && !a->storage->band && !matrix_is_packed(a);
+}
+
+/* These are for packed matrices. The second takes an entry of either triangle to its place in the store, and
+ * the third takes a place back. A part is a piece of one row or column, and contiguous. */
+halves dlai_packed_halves(const dla_matrix *a);
+void dlai_packed_place(const dla_matrix *a, int64_t *row, int64_t *col);
+void dlai_packed_position(const dla_matrix *a, int64_t *row, int64_t *col);
+bool dlai_packed_next_part(const dla_matrix *a, local_part *p);
+
+/* A dense matrix's given triangle, or a packed one's own. */
+static inline halves matrix_halves(const dla_matrix *a, bool lower) {
+    return matrix_is_packed(a) ? dlai_packed_halves(a) : halves_of_view(a->view, lower);
+}
+
+/* The same, transposed and conjugated as `seen` is, which comes from the matrix's view. */
+static inline halves matrix_halves_as(const dla_matrix *a, view seen, bool lower) {
+    if (!matrix_is_packed(a))
+        return halves_of_view(seen, lower != seen.transposed);
+    halves h = halves_op(seen.conjugated ? DLA_CONJ_TRANS : DLA_NO_TRANS, dlai_packed_halves(a));
+    return halves_op(seen.conjugated != seen.transposed ? DLA_TRANS : DLA_NO_TRANS, h);
+}
+
+/* The view that holds a dense or packed matrix's entries, and where a region of the matrix lies in it. */
+static inline view matrix_entries(const dla_matrix *a) {
+    return matrix_is_packed(a) ? a->storage->packed : a->view;
+}
+
+static inline region entries_region(const dla_matrix *a, region r) {
+    return matrix_is_packed(a) ? region_all() : r;
+}
+
+/* All that this process stores, with zeros where that holds no entry. */
 static inline block matrix_stored(const dla_matrix *a) {
-    return matrix_band(a) ? matrix_band(a)->stored : view_local(a->view);
+    return matrix_band(a) ? matrix_band(a)->stored : view_local(matrix_entries(a));
 }
 
 /* Which entry is at (i, j) of that. */
 static inline void matrix_position(const dla_matrix *a, int64_t i, int64_t j, int64_t *row, int64_t *col) {
     const band *b = matrix_band(a);
-    *col = b ? band_cols(b).start + j : axis_global(a->view.cols, j);
-    *row = b ? *col + i - b->upper : axis_global(a->view.rows, i);
+    *col = b ? band_cols(b).start + j : axis_global(matrix_entries(a).cols, j);
+    *row = b ? *col + i - b->upper : axis_global(matrix_entries(a).rows, i);
+    if (matrix_is_packed(a))
+        dlai_packed_position(a, row, col);
 }
 
-/* As view_holds() and view_owner(), for either kind of storage. */
+static inline bool is_across_diagonal(const dla_matrix *a, int64_t row, int64_t col) {
+    return matrix_is_packed(a) && (a->form.shape.lower ? row < col : row > col);
+}
+
+/* As view_holds() and view_owner(), for any kind of storage. */
 static inline bool matrix_holds(const dla_matrix *a, int64_t row, int64_t col, block *entry) {
-    return matrix_band(a) ? band_holds(matrix_band(a), row, col, entry)
-                          : view_holds(a->view, row, col, entry);
+    if (matrix_band(a))
+        return band_holds(matrix_band(a), row, col, entry);
+    if (is_across_diagonal(a, row, col))
+        return false;
+    if (matrix_is_packed(a))
+        dlai_packed_place(a, &row, &col);
+    return view_holds(matrix_entries(a), row, col, entry);
 }
 
 static inline int matrix_owner(const dla_matrix *a, int64_t row, int64_t col) {
-    return matrix_band(a) ? band_owner(matrix_band(a), row) : view_owner(a->view, row, col);
+    if (matrix_is_packed(a))
+        dlai_packed_place(a, &row, &col);
+    return matrix_band(a) ? band_owner(matrix_band(a), row) : view_owner(matrix_entries(a), row, col);
 }
 
 /* As view_next_part(). A band matrix's parts are its columns. */
 static inline bool matrix_next_part(const dla_matrix *a, local_part *p) {
     const band *b = matrix_band(a);
     if (!b)
-        return view_next_part(a->view, p);
+        return matrix_is_packed(a) ? dlai_packed_next_part(a, p) : view_next_part(a->view, p);
     int64_t col = max64(p->cols.end, band_cols(b).start);
     if (col >= band_cols(b).end)
         return false;
@@ -131,6 +180,17 @@ static inline int64_t own_ld(view shape) {
 
 static inline int64_t own_entries(view shape) {
     return axis_count(shape.rows) ? own_ld(shape) * axis_count(shape.cols) : 0;
+}
+
+/* Fills a zeroed handle likewise, for a matrix of that shape. It checks that it is square. */
+void dlai_packed_allocate(call *c, dla_matrix *a, view shape, structure form);
+
+/* Either of those, as the form says. */
+static inline void matrix_allocate_as(call *c, dla_matrix *a, view shape, structure form) {
+    if (form.kind == STRUCTURE_GENERAL)
+        dlai_matrix_allocate(c, a, shape);
+    else
+        dlai_packed_allocate(c, a, shape, form);
 }
 
 /* Fills a zeroed handle, which may be NULL after a failure. It checks and shares the arguments. */

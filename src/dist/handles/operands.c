@@ -15,8 +15,18 @@ bool dlai_check_matrix(call *c, const char *name, const dla_matrix *a) {
     return check_handle(c, name, a) &&
            (matrix_is_dense(a) ||
             dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
-                      "band storage is not supported for %s; dla_band_to_dense() converts a band matrix",
+                      matrix_band(a)
+                          ? "band storage is not supported for %s; dla_band_to_dense() converts a band matrix"
+                          : "packed storage is not supported for %s; dla_packed_to_dense() converts a packed "
+                            "matrix",
                       name));
+}
+
+bool dlai_check_stored_triangle(call *c, const char *name, const dla_matrix *a, dla_triangle part) {
+    if (matrix_is_packed(a) && a->form.shape.lower != (part == DLA_LOWER))
+        return REFUSE(c, "%s is packed, and stores its %s triangle", name,
+                      part == DLA_LOWER ? "upper" : "lower");
+    return call_ok(c);
 }
 
 const dla_matrix *dlai_vector_operand(const dla_vector *x) {
@@ -65,36 +75,38 @@ static void share_band(call *c, const band *b) {
     dlai_call_share_digest(c, "a storage kind or bandwidth", mix_bits(widths + (uint64_t)b->parts));
 }
 
-/* The first `bands` operands may be band matrices. */
-static bool begin_with(call *c, const char *name, const operand *operands, int bands) {
+static bool admit(call *c, operand o, bool any_kind) {
+    const dla_matrix *a = o.matrix;
+    if (!(any_kind ? check_handle : dlai_check_matrix)(c, o.name, a) ||
+        !dlai_call_admit(c, o.name, a->view.grid, false))
+        return false;
+    dlai_share_view(c, o.name, a->view);
+    dlai_call_share_digest(c, "where a view begins", a->origin);
+    if (matrix_band(a))
+        share_band(c, matrix_band(a));
+    if (matrix_is_packed(a))
+        dlai_call_share_digest(c, "a storage kind or structure",
+                               mix_bits(2 * a->form.kind + a->form.shape.lower));
+    return true;
+}
+
+bool dlai_admit_operand(call *c, operand o, bool any_kind) {
+    return call_ok(c) && dlai_check_outside_epochs(c, (const operand[]){o, {NULL, NULL}}) &&
+           admit(c, o, any_kind);
+}
+
+bool dlai_call_begin_with(call *c, const char *name, unsigned bands, unsigned packed,
+                          const operand *operands) {
     dlai_call_begin_on_largest(c, name, operands);
     for (const operand *o = operands; o->name; o++) {
-        if (!(o - operands < bands ? check_handle : dlai_check_matrix)(c, o->name, o->matrix) ||
-            !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
+        if (!admit(c, *o, (matrix_band(o->matrix) ? bands : packed) >> (o - operands) & 1))
             return false;
         dla_type type = o->matrix->view.type;
         if (type != operands->matrix->view.type)
             return REFUSE(c, "%s is %s but %s is %s; dla_redistribute() converts", operands->name,
                           type_name(operands->matrix->view.type), o->name, type_name(type));
-        dlai_share_view(c, o->name, o->matrix->view);
-        dlai_call_share_digest(c, "where a view begins", o->matrix->origin);
-        if (matrix_band(o->matrix))
-            share_band(c, matrix_band(o->matrix));
     }
     return true;
-}
-
-bool dlai_call_begin_with(call *c, const char *name, const operand *operands) {
-    return begin_with(c, name, operands, 0);
-}
-
-bool dlai_call_begin_with_band(call *c, const char *name, const operand *operands) {
-    return begin_with(c, name, operands, 1);
-}
-
-bool dlai_call_begin_with_one_kind(call *c, const char *name, const operand *operands) {
-    return begin_with(c, name, operands,
-                      matrix_band(operands[0].matrix) && matrix_band(operands[1].matrix) ? 2 : 0);
 }
 
 bool dlai_check_element_type(call *c, dla_type type) {
@@ -181,6 +193,6 @@ bool dlai_agree_to_write(call *c, const dla_matrix *output) {
 
 bool dlai_may_write(call *c, const dla_matrix *output) {
     if (call_ok(c) && call_runs(c) && output)
-        dlai_note_write(view_local(output->view));
+        dlai_note_write(view_local(matrix_entries(output)));
     return call_ok(c);
 }

@@ -8,22 +8,25 @@ typedef struct operand {
     const dla_matrix *matrix;
 } operand;
 
-/* Begins a call over its operands' processes, checks that they are dense and of one type, and shares their
- * shapes. The list ends with a NULL name. */
-bool dlai_call_begin_with(call *c, const char *name, const operand *operands);
+/* Begins a call over its operands' processes, checks that they are of one type, and shares their shapes. The
+ * list ends with a NULL name. They must be dense, except that a set bit i lets operand i be a band or a
+ * packed matrix. */
+bool dlai_call_begin_with(call *c, const char *name, unsigned bands, unsigned packed,
+                          const operand *operands);
 
-#define BEGIN_AS(c, name, ...) dlai_call_begin_with(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
+#define BEGIN_TAKING(c, name, bands, packed, ...)                                                            \
+    dlai_call_begin_with(c, name, bands, packed, (const operand[]){__VA_ARGS__, {NULL, NULL}})
+#define BEGIN_AS(c, name, ...) BEGIN_TAKING(c, name, 0, 0, __VA_ARGS__)
 #define BEGIN_WITH(c, ...) BEGIN_AS(c, __func__, __VA_ARGS__)
+#define BEGIN_WITH_PACKED(c, name, packed, ...) BEGIN_TAKING(c, name, 0, packed, __VA_ARGS__)
 
-/* The same, except that the first operand may be a band matrix. */
-bool dlai_call_begin_with_band(call *c, const char *name, const operand *operands);
+/* The first operand may be a band matrix, or of any kind. */
+#define BEGIN_WITH_BAND(c, ...) BEGIN_TAKING(c, __func__, 1, 0, __VA_ARGS__)
+#define BEGIN_AS_WITH_ANY(c, name, ...) BEGIN_TAKING(c, name, 1, 1, __VA_ARGS__)
+#define BEGIN_WITH_ANY(c, ...) BEGIN_AS_WITH_ANY(c, __func__, __VA_ARGS__)
 
-#define BEGIN_AS_WITH_BAND(c, name, ...)                                                                     \
-    dlai_call_begin_with_band(c, name, (const operand[]){__VA_ARGS__, {NULL, NULL}})
-#define BEGIN_WITH_BAND(c, ...) BEGIN_AS_WITH_BAND(c, __func__, __VA_ARGS__)
-
-/* The same for two operands that are both dense, or both band matrices. */
-bool dlai_call_begin_with_one_kind(call *c, const char *name, const operand *operands);
+/* For a further operand of a call that has begun, of any type and, if `any_kind`, storage. */
+bool dlai_admit_operand(call *c, operand o, bool any_kind);
 
 /* Begins a call over the largest group of the operands that are valid, and checks only that none is in
  * an epoch of remote access. */
@@ -40,6 +43,10 @@ const dla_matrix *dlai_vector_operand(const dla_vector *x);
 /* That it is a dense matrix. */
 bool dlai_check_matrix(call *c, const char *name, const dla_matrix *a);
 
+/* That a packed matrix stores this triangle. Any other passes. */
+bool dlai_check_stored_triangle(call *c, const char *name, const dla_matrix *a, dla_triangle part);
+
+bool dlai_check_structure(call *c, dla_structure kind, dla_triangle part, structure *form);
 bool dlai_check_element_type(call *c, dla_type type);
 bool dlai_check_op(call *c, const char *name, dla_op op);
 

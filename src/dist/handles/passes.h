@@ -62,5 +62,26 @@ static inline void release_marked(const marked_call *m) {
 #define RELEASE_ON_RETURN(c)                                                                                 \
     __attribute__((cleanup(release_marked), unused)) const marked_call marked = {c, call_mark(c)}
 
+typedef struct frugal_call {
+    call *c;
+    bool applies, has_optional_copy, forgoes_copies;
+} frugal_call;
+
+static inline frugal_call begin_frugality(call *c, bool applies) {
+    frugal_call before = {c, applies, c->has_optional_copy, c->forgoes_copies};
+    c->forgoes_copies = c->forgoes_copies || applies;
+    return before;
+}
+
+static inline void end_frugality(const frugal_call *before) {
+    before->c->forgoes_copies = before->forgoes_copies;
+    if (before->applies)
+        before->c->has_optional_copy = before->has_optional_copy;
+}
+
+/* If the condition holds, permits no copies until the function returns. */
+#define FRUGAL_UNTIL_RETURN(c, condition)                                                                    \
+    __attribute__((cleanup(end_frugality), unused)) const frugal_call frugal = begin_frugality(c, condition)
+
 /* The last call in which a step took more than it had prepared. It got its memory, but tests allow none. */
 extern const char *_Atomic dlai_overrunning_call;

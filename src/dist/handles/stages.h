@@ -10,15 +10,19 @@ static inline void report_stage(double fraction) {
         dlai_progress(dlai_staged_task(), fraction);
 }
 
+static inline bool call_agrees_to_go_on(call *c) {
+    if (dlai_cancelled())
+        dlai_fail(&c->failure, DLA_ERR_CANCELLED, "cancelled by the progress callback");
+    return dlai_call_agree(c);
+}
+
 /* Reports likewise, and returns whether the call goes on: not once any rank has cancelled, or after an agreed
  * failure. A step, which is collective over the call and costs nothing unless some rank has a callback. */
 static inline bool call_proceeds(call *c, double fraction) {
     if (call_prepares(c) || c->agreed || !c->anyone_listens || !dlai_staged_task())
         return !c->agreed;
     report_stage(fraction);
-    if (dlai_cancelled())
-        dlai_fail(&c->failure, DLA_ERR_CANCELLED, "cancelled by the progress callback");
-    return dlai_call_agree(c);
+    return call_agrees_to_go_on(c);
 }
 
 /* The same, as a stage begins that takes this share of the remaining time. */

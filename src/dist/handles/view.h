@@ -155,6 +155,7 @@ static inline comm col_peers(view v) {
 typedef struct local_part {
     span rows, cols;
     block entries;
+    int64_t next_row, next_col; /* how far a walk through packed storage has come */
 } local_part;
 
 /* Moves a part, zeroed at first, down each run of columns in turn. Returns false when there are no more. */

@@ -96,7 +96,7 @@ static dla_status apply_map(const char *name, bool adding, const dla_vector *fro
     call c;
     mapping m;
     const operand vectors[] = {{"from", dlai_vector_operand(from)}, {"to", dlai_vector_operand(to)}, {0}};
-    if (dlai_call_begin_with(&c, name, vectors)) {
+    if (dlai_call_begin_with(&c, name, 0, 0, vectors)) {
         m.near = vector_column(adding ? from : to);
         m.far = vector_column(adding ? to : from);
         if (check_map(&c, map, m.near.rows.length) &&

@@ -25,6 +25,26 @@ void dlai_density(call *c, view x, block weights, bool are_real, view result);
 void dlai_trsm(call *c, triangle shape, view t, view b);
 void dlai_trmm(call *c, triangle shape, dla_scalar alpha, view t, view b);
 
+/* The same for a triangle in halves, which takes the place of the product's A or, in the update, of its C. */
+void dlai_multiply_halves(call *c, const product *p, structure_kind kind, halves h);
+void dlai_rank_update_halves(call *c, const product *p, structure_kind kind, halves sum, bool twice);
+void dlai_trsm_halves(call *c, bool unit, halves t, view b);
+void dlai_trmm_halves(call *c, bool unit, dla_scalar alpha, halves t, view b);
+
+/* Where a part of a triangle in halves begins. */
+typedef struct spot {
+    halves h;
+    int64_t row, col;
+} spot;
+
+/* Copies a region of a height x width part, which lies within both triangles. */
+void dlai_copy_halves(call *c, region r, int64_t height, int64_t width, spot from, spot to);
+
+static inline void copy_triangle(call *c, halves from, halves to) {
+    int64_t n = max64(to.part[0].rows.length, to.part[0].cols.length);
+    dlai_copy_halves(c, region_triangle(to.lower), n, n, (spot){.h = from}, (spot){.h = to});
+}
+
 /* to = alpha from + beta to within a region, for any layouts. */
 void dlai_add(call *c, region r, dla_scalar alpha, view from, dla_scalar beta, view to);
 

@@ -12,8 +12,8 @@ static bool check_sum(call *c, dla_scalar alpha, named_view a, dla_scalar beta, 
 
 dla_status dla_add(dla_op op, dla_scalar alpha, const dla_matrix *a, dla_scalar beta, dla_matrix *b) {
     call c;
-    if (dlai_call_begin_with_one_kind(&c, __func__, (const operand[]){{"a", a}, {"b", b}, {NULL, NULL}}) &&
-        dlai_check_op(&c, "op", op))
+    unsigned both = storage_of(a) == storage_of(b) ? 3 : 0;
+    if (BEGIN_TAKING(&c, __func__, both, both, {"a", a}, {"b", b}) && dlai_check_op(&c, "op", op))
         check_sum(&c, alpha, (named_view){"a", view_op(op, a->view)}, beta, NAMED(b));
     while (next_pass_writing(&c, b))
         storage_of(b)->add(&c, op, alpha, a, beta, b);
@@ -52,8 +52,9 @@ dla_status dla_axpy(dla_scalar alpha, const dla_vector *x, dla_vector *y) {
 
 static dla_status scale(const char *name, dla_scalar alpha, operand a) {
     call c;
-    if (BEGIN_AS_WITH_BAND(&c, name, a))
-        dlai_check_scalar(&c, "alpha", alpha, a.matrix->view.type);
+    if (BEGIN_AS_WITH_ANY(&c, name, a) && dlai_check_scalar(&c, "alpha", alpha, a.matrix->view.type) &&
+        a.matrix->form.kind == STRUCTURE_HERMITIAN && cimag(alpha) != 0)
+        REFUSE(&c, "alpha must be real, so that a stays Hermitian");
     if (dlai_agree_to_write(&c, a.matrix))
         storage_of(a.matrix)->scale(alpha, a.matrix);
     return dlai_call_end(&c);

@@ -1,14 +1,11 @@
 #include "ops/blas/fronts.h"
 
-bool dlai_begin_with_real_allowed(call *c, const char *name, const dla_matrix *a, operand vector) {
-    const operand operands[] = {{"a", a}, vector, {NULL, NULL}};
-    dlai_call_begin_on_largest(c, name, operands);
-    for (const operand *o = operands; o->name; o++) {
-        if (!dlai_check_matrix(c, o->name, o->matrix) ||
-            !dlai_call_admit(c, o->name, o->matrix->view.grid, false))
-            return false;
-        dlai_share_view(c, o->name, o->matrix->view);
-    }
+bool dlai_begin_with_real_allowed(call *c, const char *name, const dla_matrix *a, bool packed,
+                                  operand vector) {
+    dlai_call_begin_on_largest(c, name, (const operand[]){{"a", a}, vector, {NULL, NULL}});
+    if (!dlai_admit_operand(c, (operand){"a", a}, packed && matrix_is_packed(a)) ||
+        !dlai_admit_operand(c, vector, false))
+        return false;
     view x = vector.matrix->view;
     if (x.type != a->view.type &&
         (type_is_complex(x.type) || type_is_single(x.type) != type_is_single(a->view.type)))

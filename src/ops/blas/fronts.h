@@ -68,5 +68,6 @@ static inline bool check_matching(call *c, named_view input, named_view output) 
 }
 
 /* Begins a call on a matrix and a vector apart from it, which has its type or the real one of its precision.
- */
-bool dlai_begin_with_real_allowed(call *c, const char *name, const dla_matrix *a, operand vector);
+ * The matrix is dense, unless it may be `packed`. */
+bool dlai_begin_with_real_allowed(call *c, const char *name, const dla_matrix *a, bool packed,
+                                  operand vector);

@@ -23,14 +23,14 @@ static product matrix_product(call *this, dla_op op_a, dla_op op_b, dla_scalar a
     return p;
 }
 
-/* Either factor may be a band matrix. With one on the right, the product is transposed. */
+/* Either factor may be a band or packed matrix. With one on the right, the product is transposed. */
 dla_status dla_gemm(dla_op op_a, dla_op op_b, dla_scalar alpha, const dla_matrix *a, const dla_matrix *b,
                     dla_scalar beta, dla_matrix *c) {
     call this;
     bool turned = matrix_is_dense(a) && !matrix_is_dense(b);
     const operand factors[] = {{"a", a}, {"b", b}};
     const dla_matrix *first = factors[turned].matrix;
-    BEGIN_WITH_BAND(&this, factors[turned], factors[!turned], {"c", c});
+    BEGIN_WITH_ANY(&this, factors[turned], factors[!turned], {"c", c});
     dlai_call_share(&this, "the band matrix's side", turned);
     masked_product m = {.p = matrix_product(&this, op_a, op_b, alpha, a, b, beta, c)};
     m = turned ? masked_product_transpose(&m) : m;
@@ -64,7 +64,7 @@ dla_status dla_gemmt(dla_triangle used_triangle, dla_op op_a, dla_op op_b, dla_s
 dla_status dla_gemv(dla_op op, dla_scalar alpha, const dla_matrix *a, const dla_vector *x, dla_scalar beta,
                     dla_vector *y) {
     call c;
-    if (BEGIN_WITH_BAND(&c, {"a", a}, VECTOR(x), VECTOR(y)) && dlai_check_op(&c, "op", op))
+    if (BEGIN_WITH_ANY(&c, {"a", a}, VECTOR(x), VECTOR(y)) && dlai_check_op(&c, "op", op))
         check_product(&c, alpha, (named_view){"a", view_op(op, a->view)}, NAMED_COLUMN(x), beta,
                       NAMED_COLUMN(y));
     while (next_pass_writing(&c, dlai_vector_operand(y)))

@@ -30,41 +30,48 @@ dla_status dla_keep_triangle(dla_triangle used_triangle, dla_matrix *a) {
 
 dla_status dla_shift_diagonal(dla_scalar alpha, dla_matrix *a) {
     call c;
-    if (BEGIN_WITH(&c, {"a", a}))
+    if (BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}))
         dlai_check_scalar(&c, "alpha", alpha, a->view.type);
     if (dlai_agree_to_write(&c, a))
-        dlai_shift_diagonal(&c, a->view, alpha, NULL);
+        for (int which = 0; which < 2; which++)
+            dlai_shift_diagonal(&c, matrix_halves(a, true).part[which], alpha, NULL);
     return dlai_call_end(&c);
+}
+
+/* A step. */
+static void add_to_diagonal(call *c, dla_scalar alpha, view x, view a) {
+    RELEASE_ON_RETURN(c);
+    view nearby = view_scratch(c, a, axis_part(a.rows, 0, x.rows.length), grid_whole_axis(a.grid, 1));
+    view_copy(c, x, nearby);
+    block entries;
+    for (span run = {0}; call_runs(c) && alpha != 0 && dlai_next_diagonal_run(a, &run, &entries);)
+        dlai_block_add(alpha, view_local(view_rows(nearby, run.start, run.end)), 1, entries);
 }
 
 dla_status dla_add_diagonal(dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
     call c;
-    if (dlai_begin_with_real_allowed(&c, __func__, a, (operand)VECTOR(x)) &&
+    if (dlai_begin_with_real_allowed(&c, __func__, a, true, (operand)VECTOR(x)) &&
         dlai_check_scalar(&c, "alpha", alpha, a->view.type))
         dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1);
     while (next_pass_writing(&c, a)) {
-        view v = a->view;
-        view nearby =
-            view_scratch(&c, v, axis_part(v.rows, 0, diagonal_length(v)), grid_whole_axis(v.grid, 1));
-        view_copy(&c, vector_column(x), nearby);
-        block entries;
-        for (span run = {0}; call_runs(&c) && alpha != 0 && dlai_next_diagonal_run(v, &run, &entries);)
-            dlai_block_add(alpha, view_local(view_rows(nearby, run.start, run.end)), 1, entries);
+        halves h = matrix_halves(a, true);
+        for (int which = 0; which < 2 - is_undivided(h); which++)
+            add_to_diagonal(&c, alpha, halves_rows(h, which, vector_column(x)), h.part[which]);
     }
     return dlai_call_end(&c);
 }
 
 dla_status dla_trace(const dla_matrix *a, dla_scalar *result) {
     call c;
-    if (BEGIN_WITH(&c, {"a", a}))
+    if (BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}))
         dlai_check_pointer(&c, "result", result);
     if (dlai_call_agree(&c)) {
         dla_scalar sum = 0;
         block entries;
-        for (span run = {0}; dlai_next_diagonal_run(a->view, &run, &entries);)
+        for (span run = {0}; dlai_matrix_next_diagonal_run(a, &run, &entries);)
             for (int64_t i = 0; i < entries.rows; i++)
                 sum += dlai_block_get(entries, i, 0);
-        *result = sum_of_all(c.comm, sum);
+        *result = sum_of_all(c.comm, a->form.kind == STRUCTURE_HERMITIAN ? creal(sum) : sum);
     }
     return dlai_call_end(&c);
 }
@@ -72,7 +79,7 @@ dla_status dla_trace(const dla_matrix *a, dla_scalar *result) {
 static dla_status scale_lines(const char *name, dla_side side, const dla_vector *x, dla_matrix *a) {
     call c;
 
-    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(x)))
+    if (dlai_begin_with_real_allowed(&c, name, a, false, (operand)VECTOR(x)))
         dlai_check_size(&c, "x", vector_column(x), on_side(side, a->view).rows.length, 1);
     while (next_pass_writing(&c, a)) {
         view v = on_side(side, a->view), model = {.type = vector_column(x).type, .grid = v.grid};

@@ -130,9 +130,11 @@ static dla_status measure(const char *name, dla_norm_kind kind, structure_kind f
     call c;
 
     structure of_a = {form, {used_triangle == DLA_LOWER, diagonal == DLA_UNIT}};
-    if (BEGIN_AS_WITH_BAND(&c, name, {"a", a}) && check_norm_kind(&c, kind) &&
+    if (BEGIN_AS_WITH_ANY(&c, name, {"a", a}) && check_norm_kind(&c, kind) &&
         check_triangle(&c, used_triangle) && check_diagonal(&c, diagonal) &&
-        dlai_check_pointer(&c, "norm", norm) && is_mirrored(of_a))
+        dlai_check_pointer(&c, "norm", norm) &&
+        (form == STRUCTURE_GENERAL || dlai_check_stored_triangle(&c, "a", a, used_triangle)) &&
+        is_mirrored(of_a))
         dlai_check_square(&c, "a", a->view);
     double found = 0;
     while (dlai_next_pass(&c))

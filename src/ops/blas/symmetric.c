@@ -24,9 +24,11 @@ static product checked_product(call *c, symmetric_request r, dla_side side, name
     return (product){r.alpha, r.beta, on_side(side, a.v), on_side(side, b.v), on_side(side, sum.v)};
 }
 
-static dla_status finish_product(call *c, symmetric_request r, product p, const dla_matrix *output) {
+static dla_status finish_product(call *c, symmetric_request r, product p, const dla_matrix *a,
+                                 const dla_matrix *output) {
+    dlai_check_stored_triangle(c, "a", a, r.triangle);
     while (next_pass_writing(c, output))
-        dlai_symm(c, &p, (structure){r.kind, {.lower = (r.triangle == DLA_LOWER) != p.a.transposed}});
+        dlai_multiply_halves(c, &p, r.kind, matrix_halves_as(a, p.a, r.triangle == DLA_LOWER));
     return dlai_call_end(c);
 }
 
@@ -34,17 +36,17 @@ static dla_status times_matrix(symmetric_request r, dla_side side, const dla_mat
                                dla_matrix *c) {
     call this;
     product p = {0};
-    if (BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c}))
+    if (BEGIN_WITH_PACKED(&this, r.name, 1, {"a", a}, {"b", b}, {"c", c}))
         p = checked_product(&this, r, side, NAMED(a), NAMED(b), NAMED(c));
-    return finish_product(&this, r, p, c);
+    return finish_product(&this, r, p, a, c);
 }
 
 static dla_status times_vector(symmetric_request r, const dla_matrix *a, const dla_vector *x, dla_vector *y) {
     call c;
     product p = {0};
-    if (BEGIN_AS(&c, r.name, {"a", a}, VECTOR(x), VECTOR(y)))
+    if (BEGIN_WITH_PACKED(&c, r.name, 1, {"a", a}, VECTOR(x), VECTOR(y)))
         p = checked_product(&c, r, DLA_LEFT, NAMED(a), NAMED_COLUMN(x), NAMED_COLUMN(y));
-    return finish_product(&c, r, p, dlai_vector_operand(y));
+    return finish_product(&c, r, p, a, dlai_vector_operand(y));
 }
 
 dla_status dla_symm(dla_side side, dla_triangle used_triangle, dla_scalar alpha, const dla_matrix *a,
@@ -78,8 +80,9 @@ static product checked_update(call *c, symmetric_request r, named_view a, named_
 
 static dla_status finish_update(call *c, symmetric_request r, bool twice, product p,
                                 const dla_matrix *output) {
+    dlai_check_stored_triangle(c, "the updated matrix", output, r.triangle);
     while (next_pass_writing(c, output))
-        dlai_rank_update(c, &p, (structure){r.kind, {.lower = r.triangle == DLA_LOWER}}, twice);
+        dlai_rank_update_halves(c, &p, r.kind, matrix_halves(output, r.triangle == DLA_LOWER), twice);
     return dlai_call_end(c);
 }
 
@@ -87,7 +90,7 @@ static dla_status update_by_matrices(symmetric_request r, bool twice, dla_op op,
                                      const dla_matrix *b, dla_matrix *c) {
     call this;
     product p = {0};
-    if (BEGIN_AS(&this, r.name, {"a", a}, {"b", b}, {"c", c}) &&
+    if (BEGIN_WITH_PACKED(&this, r.name, 1 << 2, {"a", a}, {"b", b}, {"c", c}) &&
         check_update_op(&this, r.kind, op, a->view.type))
         p = checked_update(&this, r, (named_view){"a", view_op(op, a->view)},
                            (named_view){op == DLA_NO_TRANS ? "b" : "op(b)", view_op(op, b->view)}, NAMED(c));
@@ -98,7 +101,7 @@ static dla_status update_by_vectors(symmetric_request r, bool twice, const dla_v
                                     dla_matrix *a) {
     call c;
     product p = {0};
-    if (BEGIN_AS(&c, r.name, VECTOR(x), VECTOR(y), {"a", a}))
+    if (BEGIN_WITH_PACKED(&c, r.name, 1 << 2, VECTOR(x), VECTOR(y), {"a", a}))
         p = checked_update(&c, r, NAMED_COLUMN(x), NAMED_COLUMN(y), NAMED(a));
     return finish_update(&c, r, twice, p, a);
 }

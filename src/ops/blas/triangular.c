@@ -15,25 +15,27 @@ typedef struct triangular_request {
 /* B = alpha T^-1 B or alpha T B, for a matrix or for a vector as a column. */
 static dla_status apply(const char *name, triangular_request r, const dla_matrix *a, operand b, bool is_row) {
     call c;
-    view t = {0}, x = {0};
-    if (BEGIN_AS(&c, name, {"a", a}, b) && check_side(&c, r.side) && check_triangle(&c, r.triangle) &&
+    halves t = {0};
+    view x = {0};
+    if (BEGIN_WITH_PACKED(&c, name, 1, {"a", a}, b) && check_side(&c, r.side) &&
+        check_triangle(&c, r.triangle) && dlai_check_stored_triangle(&c, "a", a, r.triangle) &&
         dlai_check_op(&c, "op", r.op) && check_diagonal(&c, r.diagonal) &&
         dlai_check_scalar(&c, "alpha", r.alpha, a->view.type)) {
         named_view given = {b.name, is_row ? view_transpose(b.matrix->view) : b.matrix->view};
-        t = on_side(r.side, view_op(r.op, a->view));
+        t = matrix_halves_as(a, on_side(r.side, view_op(r.op, a->view)), r.triangle == DLA_LOWER);
         x = on_side(r.side, given.v);
         if (check_square_beside(&c, r.side, a->view, given) && check_apart(&c, NAMED(a), given) &&
             r.solving && r.diagonal != DLA_UNIT && r.alpha != 0)
-            dlai_check_diagonal_nonzero(&c, "a", t);
+            dlai_check_diagonal_nonzero(&c, "a", a);
     }
-    triangle shape = {(r.triangle == DLA_LOWER) != t.transposed, r.diagonal == DLA_UNIT};
+    bool unit = r.diagonal == DLA_UNIT;
     while (next_pass_writing(&c, b.matrix)) {
         if (r.solving)
             view_scale(&c, region_all(), r.alpha, x);
         else
-            dlai_trmm(&c, shape, r.alpha, t, x);
+            dlai_trmm_halves(&c, unit, r.alpha, t, x);
         if (r.solving && r.alpha != 0)
-            dlai_trsm(&c, shape, t, x);
+            dlai_trsm_halves(&c, unit, t, x);
     }
     return dlai_call_end(&c);
 }

@@ -61,7 +61,7 @@ static void measure_rows(dla_norm_kind kind, view a, double *norms, double *scal
 static dla_status line_norms(const char *name, dla_op op, dla_norm_kind kind, const dla_matrix *a,
                              dla_vector *norms) {
     call c;
-    if (dlai_begin_with_real_allowed(&c, name, a, (operand)VECTOR(norms)) && check_norm_kind(&c, kind))
+    if (dlai_begin_with_real_allowed(&c, name, a, false, (operand)VECTOR(norms)) && check_norm_kind(&c, kind))
         dlai_check_size(&c, "norms", vector_column(norms), view_op(op, a->view).rows.length, 1);
     while (next_pass_writing(&c, dlai_vector_operand(norms))) {
         view v = view_op(op, a->view), model = {.type = DLA_F64, .grid = v.grid};

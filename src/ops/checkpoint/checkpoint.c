@@ -18,13 +18,13 @@ typedef struct resumable {
 
 /* The triangle that the method reads, or 0 for all. */
 static dla_triangle part_used(const dla_factors *f) {
-    return f->kind == DLA_CHOLESKY ? f->options.triangle : 0;
+    return method_takes_any_shape(f->kind) ? 0 : f->options.triangle;
 }
 
 static bool check_match(const resumable *r, const factor_header *h) {
     view a = r->f->matrix.view;
     const char *path = r->wanted->path;
-    if (h->fingerprint == 0)
+    if (h->fingerprint == 0 || h->packed)
         return BAD_FILE(r->c, path, "these are saved factors, not a checkpoint");
     if (h->rows != a.rows.length || h->cols != a.cols.length || h->type != a.type)
         return REFUSE(r->c, "%s is a checkpoint of another matrix, which is %" PRId64 " x %" PRId64 " and %s",
@@ -40,7 +40,7 @@ static bool check_match(const resumable *r, const factor_header *h) {
 static void resume(resumable *r) {
     factor_input input;
     if (dlai_factor_file_open(r->c, &input, r->wanted->path)) {
-        r->wanted->found = (dla_method)input.header.method;
+
         input.only = part_used(r->f);
         if (check_match(r, &input.header))
             dlai_factor_file_load(r->c, &input, r->f, true);
@@ -61,6 +61,16 @@ static bool has_file(call *c, const char *path) {
         dlai_fail(&c->failure, DLA_ERR_IO,
                   "%s is a directory, descriptor, pipe or device; a checkpoint needs a regular file", path);
     return dlai_call_agree(c) && holds_on_any_rank(c->comm, end.exists && end.status.st_size > 0);
+}
+
+void dlai_look_for_checkpoint(call *c, checkpoints *wanted) {
+    if (!has_file(c, wanted->path))
+        return;
+    factor_input input;
+    if (dlai_factor_file_open(c, &input, wanted->path))
+        wanted->found = (dla_method)input.header.method;
+    dlai_file_close(&input.file);
+    dlai_call_agree(c);
 }
 
 /* The work is worth more than one checkpoint, and the next may succeed. */
@@ -135,7 +145,8 @@ bool dlai_check_checkpoints(call *c, const checkpoints *wanted, dla_method metho
     if (!(wanted->seconds >= 0))
         return REFUSE(c, "the interval is %g seconds; it must be at least 0", wanted->seconds);
     if (method && !method_can_resume(method))
-        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "only LU and Cholesky can write checkpoints");
+        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
+                         "only DLA_LU, DLA_CHOLESKY, DLA_LDLT, DLA_LDLH and DLA_QR can write checkpoints");
     return dlai_check_path(c, wanted->path);
 }
 

@@ -8,8 +8,12 @@
 /* A = L L^H, without a look for NaN. It may fail the call on some ranks, so an agreement must follow. */
 void dlai_potrf(call *c, view a, progress_state *so_far);
 
+/* The same for a matrix's leading columns, of which the first has that index in errors. The ranks beyond the
+ * grid learn nothing. */
+void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_far);
+
 /* Its general algorithm. Returns the first pivot that is not positive, or -1. */
 int64_t dlai_cholesky_blocked(call *c, view original, progress_state *so_far);
 
 /* The factors' triangle of A^-1. */
-void dlai_cholesky_invert_triangle(call *c, const dla_factors *f, view x);
+void dlai_cholesky_invert_triangle(call *c, const dla_factors *f, const dla_matrix *x);

@@ -5,42 +5,83 @@
 #include "ops/shared/one_process.h"
 #include "ops/triangular/triangular.h"
 
-void dlai_potrf(call *c, view a, progress_state *so_far) {
-    int64_t failed = -1;
+void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_far) {
+    int64_t failed = -1, n = a.cols.length;
     if (!lapack_serves(c, a, (demands){.progress = so_far})) {
         failed = dlai_cholesky_blocked(c, a, so_far);
     } else if (call_runs(c)) {
-        failed = dlai_block_potrf(view_local(a));
-        so_far->done = a.rows.length;
+        block l11 = view_local(view_rows(a, 0, n));
+        failed = dlai_block_potrf(l11);
+        if (failed < 0)
+            block_trsm_right(UPPER, block_adjoint(l11), view_local(view_rows(a, n, a.rows.length)));
+        so_far->done = n;
     }
     if (failed >= 0)
-        dlai_fail_not_definite(c, failed);
+        dlai_fail_not_definite(c, first + failed);
+}
+
+void dlai_potrf(call *c, view a, progress_state *so_far) {
+    dlai_cholesky_columns(c, a, 0, so_far);
     dlai_share_progress(c, a, so_far);
 }
 
+/* Returns whether the work goes on. */
+static bool factor_half(call *c, halves l, int which, const char *task) {
+    progress_state so_far = {.task = task};
+    dlai_cholesky_columns(c, l.part[which], halves_start(l, which), &so_far);
+    so_far.done += halves_start(l, which);
+    view whole = l.part[0];
+    whole.cols.length = whole.rows.length;
+    dlai_share_progress(c, whole, &so_far);
+    return dlai_call_agree(c);
+}
+
+/* The three steps take 4, 3 and 1 eighths of the work. A copy of a large half would undo the saving. */
+static void factor_halves(call *c, halves l, const char *task) {
+    enum { SMALL_SHARE = 1 << 18 };
+    view l21 = halves_side(l);
+    FRUGAL_UNTIL_RETURN(c, l21.rows.length * l21.cols.length / grid_positions(l21.grid) > SMALL_SHARE);
+    dlai_stages_begin(task);
+    dlai_next_stage(0.5);
+    if (factor_half(c, l, 0, task)) {
+        dlai_rank_update(c, &(product){-1, 1, l21, l21, l.part[1]}, HERMITIAN_LOWER, false);
+        dlai_next_stage(0.75);
+        dlai_next_stage(1);
+        factor_half(c, l, 1, task);
+    }
+    dlai_stages_begin(NULL);
+}
+
 static void factor(call *c, factoring *work) {
-    dlai_potrf(c, view_as_lower(work->f->matrix.view, work->f->options.triangle), &work->progress);
+    halves l = halves_as_lower(DLA_TRANS, factors_halves(work->f));
+    if (is_undivided(l))
+        dlai_potrf(c, l.part[0], &work->progress);
+    else
+        factor_halves(c, l, work->progress.task);
 }
 
 /* X = L^-H L^-1 X. The transpose of a Hermitian matrix is its conjugate. */
 static void solve(call *c, const dla_factors *f, dla_op op, view x) {
-    view l = hermitian_as_lower(f->matrix.view, f->options.triangle);
+    halves l = halves_as_lower(DLA_CONJ_TRANS, factors_halves(f));
     conjugate_if(c, op == DLA_TRANS, x);
-    dlai_trsm(c, LOWER, l, x);
-    dlai_trsm(c, UPPER, view_adjoint(l), x);
+    dlai_trsm_halves(c, false, l, x);
+    dlai_trsm_halves(c, false, halves_op(DLA_CONJ_TRANS, l), x);
     conjugate_if(c, op == DLA_TRANS, x);
 }
 
 /* A^-1 = L^-H L^-1. */
-void dlai_cholesky_invert_triangle(call *c, const dla_factors *f, view x) {
-    dlai_add(c, factors_region(f), 1, f->matrix.view, 0, x);
-    dlai_trtri(c, view_as_lower(x, f->options.triangle), false);
-    dlai_lauum(c, view_as_lower(x, f->options.triangle));
+void dlai_cholesky_invert_triangle(call *c, const dla_factors *f, const dla_matrix *x) {
+    halves result = matrix_halves(x, f->options.triangle == DLA_LOWER);
+    copy_triangle(c, factors_halves(f), result);
+    dlai_trtri_halves(c, result, false);
+    dlai_lauum_halves(c, result);
 }
 
-static void invert(call *c, const dla_factors *f, view x) {
+static void invert(call *c, const dla_factors *f, const dla_matrix *x) {
     dlai_cholesky_invert_triangle(c, f, x);
-    dlai_mirror(c, (structure){STRUCTURE_HERMITIAN, {.lower = f->options.triangle == DLA_LOWER}}, x);
+    if (matrix_is_dense(x))
+        dlai_mirror(c, (structure){STRUCTURE_HERMITIAN, {.lower = f->options.triangle == DLA_LOWER}},
+                    x->view);
 }
 
 const factorization dlai_cholesky = {

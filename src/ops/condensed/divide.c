@@ -1,5 +1,5 @@
 /* Each rank holds a slab of the vectors' rows. The matrix and the ranks are halved together, so independent
- * merges run side by side, each on the team that holds its rows. A rank halves its own slab down to leaves,
+ * merges run side by side, each on the team that holds its rows. A rank sides its own slab down to leaves,
  * which it gives to LAPACK. */
 #include "dist/handles/matrix.h"
 #include "dist/handles/stages.h"
@@ -62,13 +62,13 @@ static void conquer(divider *v, span ranks, span range, span wanted) {
     }
     int64_t middle = (ranks.start + ranks.end + 1) / 2;
     int64_t split = alone ? range.start + span_length(range) / 2 + p->bidiagonal : middle * slabs.block;
-    span halves[] = {{range.start, split - p->bidiagonal}, {split, range.end}};
+    span sides[] = {{range.start, split - p->bidiagonal}, {split, range.end}};
     span teams[] = {{ranks.start, middle}, {middle, ranks.end}};
     if (call_runs(v->c))
         tear(p, range, split);
     for (int i = 0; i < 2; i++)
         if (alone || (slabs.me >= middle) == i)
-            conquer(v, alone ? ranks : teams[i], halves[i], (span){0, span_length(halves[i])});
+            conquer(v, alone ? ranks : teams[i], sides[i], (span){0, span_length(sides[i])});
     if (call_prepares(v->c))
         return;
     if (v->c->anyone_listens) {

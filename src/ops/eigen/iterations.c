@@ -48,7 +48,7 @@ void dlai_orthonormalize(call *c, view x, view q) {
     dlai_form_q(c, x, tau, q);
     if (call_prepares(c))
         return;
-    dlai_gather_diagonal(c, x, signs);
+    gather_diagonal(c, x, signs);
     for (int64_t j = 0; j < signs.rows; j++)
         dlai_block_set(signs, j, 0, copysign(1, creal(dlai_block_get(signs, j, 0))));
     dlai_scale_rows(signs, false, view_transpose(q));

@@ -64,7 +64,7 @@ orientation dlai_orientation(call *c, view a, dla_triangle given) {
     block diagonal = block_scratch(c, a.type, a.rows.length, 1);
     if (call_prepares(c))
         return (orientation){.reversed = true}; /* which needs the more */
-    dlai_gather_diagonal(c, a, diagonal);
+    gather_diagonal(c, a, diagonal);
     bool reversed = should_reverse(diagonal, given);
     if (reversed)
         dlai_block_reverse_rows(diagonal);

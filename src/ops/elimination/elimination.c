@@ -1,6 +1,5 @@
 #include "ops/elimination/elimination.h"
 
-#include "core/progress.h"
 #include "dist/move/staircase.h"
 
 /* The columns' products cost width / n of the update, and the update's loss of speed falls as 1 / width. The
@@ -166,25 +165,38 @@ static void permute_panel(elimination *e, view panel, span rest) {
     block_copy(moving, stored);
 }
 
-/* Each panel of L gets all later swaps as one permutation. */
-static void swap_rows_of_l(elimination *e) {
-    for (int64_t step = e->start - 1; step >= 0; step--)
-        replay_swap(e, step);
-    for (int64_t start = 0, end; start < e->start; start = end) {
-        end = e->panel_ends[start];
-        for (int64_t step = start; step < end; step++)
-            replay_swap(e, step);
-        span cols = positions_of(e, start, end);
-        view panel = view_cols(e->a, cols.start, cols.end);
-        if (axis_count(panel.cols) > 0) {
-            dlai_rows_route(&e->late_swaps, e->late_swaps.rows, e->a.rows.length, NULL, e->order);
-            permute_panel(e, panel, positions_from(e, end));
-        }
+/* Applies the swaps that make up the order to the columns of some steps. */
+static void swap_rows_in(elimination *e, span steps, span moving) {
+    span cols = positions_of(e, steps.start, steps.end);
+    view panel = view_cols(e->a, cols.start, cols.end);
+    if (axis_count(panel.cols) > 0) {
+        dlai_rows_route(&e->late_swaps, e->late_swaps.rows, e->a.rows.length, NULL, e->order);
+        permute_panel(e, panel, moving);
     }
 }
 
+/* Each panel of L gets all later swaps as one permutation. The steps before `first` are from earlier runs. */
+static void swap_rows_of_l(elimination *e, int64_t first) {
+    for (int64_t step = e->start - 1; step >= first; step--)
+        replay_swap(e, step);
+    for (int64_t start = 0; start < first; start += e->width)
+        swap_rows_in(e, (span){start, min64(first, start + e->width)}, positions_from(e, first));
+    for (int64_t start = first, end; start < e->start; start = end) {
+        end = e->panel_ends[start];
+        for (int64_t step = start; step < end; step++)
+            replay_swap(e, step);
+        swap_rows_in(e, (span){start, end}, positions_from(e, end));
+    }
+}
+
+static bool pauses(const elimination *e) {
+    return e->so_far && e->start < e->a.rows.length &&
+           holds_on_any_rank(row_peers(e->a),
+                             holds_on_any_rank(col_peers(e->a), dlai_wants_pause(e->so_far)));
+}
+
 static void eliminate(elimination *e, pivot_rule *rule, void *context) {
-    int64_t n = e->a.rows.length;
+    int64_t n = e->a.rows.length, first = e->start = e->so_far ? e->so_far->done : 0;
     dlai_diagonal_layout_start(&e->diagonal);
     order_reset(e->order, n);
     order_reset(e->where, n);
@@ -195,8 +207,13 @@ static void eliminate(elimination *e, pivot_rule *rule, void *context) {
         if (e->done > 0)
             finish_panel(e);
         dlai_report_columns("factor", n, n, e->start);
+        going = going && !pauses(e);
     }
-    swap_rows_of_l(e);
+    swap_rows_of_l(e, first);
+    if (e->so_far) {
+        e->so_far->done = e->start;
+        e->so_far->paused = e->start < n;
+    }
 }
 
 int64_t dlai_eliminate(elimination *e, pivot_rule *rule, void *context) {

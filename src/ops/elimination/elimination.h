@@ -4,6 +4,7 @@
  * bulk. */
 #pragma once
 
+#include "core/progress.h"
 #include "dist/move/relayout.h"
 #include "dist/move/rows.h"
 #include "ops/elimination/diagonal_layout.h"
@@ -15,7 +16,8 @@ typedef struct elimination {
     view a;
     diagonal_layout diagonal;
     int64_t width;
-    int64_t start, done; /* steps before this panel, and in it */
+    progress_state *so_far; /* set this after planning, to go on from a pause and to make one; or NULL */
+    int64_t start, done;    /* steps before this panel, and in it */
     /* The panel subtracts L W^T from the matrix. L also holds the entries that go on the diagonal. */
     block l, w;
     block fetched, row;

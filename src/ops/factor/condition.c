@@ -14,7 +14,7 @@ enum { MOST_UNIT_VECTORS = 4 };
 /* For the one-norm of M = scale diag(left) A^-1 diag(right), or of its adjoint. */
 typedef struct estimator {
     call *c;
-    const dla_factors *f;
+    invertible a;
     bool adjoint;
     double scale;
     const double *sides[2]; /* left and right, or NULL */
@@ -23,16 +23,24 @@ typedef struct estimator {
     bool *positive; /* their last signs */
 } estimator;
 
+static void solve_by_factors(call *c, const void *context, dla_op op, view x) {
+    dlai_solve(c, context, op, x, x);
+}
+
+invertible dlai_invertible(const dla_factors *f) {
+    return (invertible){&f->matrix, solve_by_factors, f};
+}
+
 /* The solves get vectors of the size sqrt(norm), so that neither they nor their results leave the range. */
 static double half_scale(double norm) {
     return norm > 0 && isfinite(norm) ? ldexp(1, ilogb(norm) / 2) : 1;
 }
 
 /* Its scratch lasts. */
-static estimator plan(call *c, const dla_factors *f, dla_norm_kind kind, double norm) {
-    view a = f->matrix.view;
-    estimator e = {c, f, kind == DLA_NORM_INF, .scale = half_scale(norm)};
-    e.x = storage_of(&f->matrix)->vectors(c, &f->matrix, a.type, a.rows.length, 1);
+static estimator plan(call *c, invertible a, dla_norm_kind kind, double norm) {
+    view v = a.like->view;
+    estimator e = {c, a, kind == DLA_NORM_INF, .scale = half_scale(norm)};
+    e.x = storage_of(a.like)->vectors(c, a.like, v.type, v.rows.length, 1);
     e.mine = block_flat(view_local(e.x));
     e.positive = dlai_call_zeros(c, e.mine.rows, sizeof *e.positive);
     return e;
@@ -43,7 +51,7 @@ static void multiply(const estimator *e, bool by_adjoint) {
     bool adjoint = by_adjoint != e->adjoint;
     if (e->sides[!adjoint] || e->scale != 1)
         dlai_weigh(e->x, (weighting){e->sides[!adjoint], &e->scale}, false, e->x);
-    dlai_solve(e->c, e->f, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, e->x, e->x);
+    e->a.solve(e->c, e->a.context, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, e->x);
     if (e->sides[adjoint])
         dlai_weigh(e->x, (weighting){e->sides[adjoint], NULL}, false, e->x);
 }
@@ -106,8 +114,8 @@ static double climb(const estimator *e, double estimate) {
 static double search(const estimator *e) {
     int64_t n = e->x.rows.length;
     if (call_prepares(e->c)) {
-        dlai_solve(e->c, e->f, DLA_NO_TRANS, e->x, e->x);
-        dlai_solve(e->c, e->f, DLA_CONJ_TRANS, e->x, e->x);
+        e->a.solve(e->c, e->a.context, DLA_NO_TRANS, e->x);
+        e->a.solve(e->c, e->a.context, DLA_CONJ_TRANS, e->x);
         return 0;
     }
     dlai_block_fill(e->mine, 1 / (double)n);
@@ -120,12 +128,12 @@ static double search(const estimator *e) {
     return fmax(estimate, measure_product(e) / (1.5 * (double)n));
 }
 
-double dlai_estimate_inverse(call *c, const dla_factors *f, dla_norm_kind kind, double norm, double *left,
+double dlai_estimate_inverse(call *c, invertible a, dla_norm_kind kind, double norm, double *left,
                              double *right) {
     RELEASE_ON_RETURN(c);
-    if (f->matrix.view.rows.length == 0)
+    if (a.like->view.rows.length == 0)
         return 0;
-    estimator e = plan(c, f, kind, norm);
+    estimator e = plan(c, a, kind, norm);
     double *sides[2] = {left, right}, largest[2] = {1, 1};
     for (int side = 0; side < 2 && call_runs(c); side++) {
         e.sides[side] = sides[side];
@@ -137,11 +145,11 @@ double dlai_estimate_inverse(call *c, const dla_factors *f, dla_norm_kind kind, 
     return search(&e) * (largest[1] / e.scale) * largest[0];
 }
 
-double dlai_estimate_rcond(call *c, const dla_factors *f, dla_norm_kind kind, double norm) {
+double dlai_estimate_rcond(call *c, invertible a, dla_norm_kind kind, double norm) {
     RELEASE_ON_RETURN(c);
-    if (f->matrix.view.rows.length == 0 || norm == 0)
-        return f->matrix.view.rows.length == 0;
-    estimator e = plan(c, f, kind, norm);
+    if (a.like->view.rows.length == 0 || norm == 0)
+        return a.like->view.rows.length == 0;
+    estimator e = plan(c, a, kind, norm);
     double scaled = search(&e);
     return scaled > 0 ? fmin(1, e.scale / norm / scaled) : 0;
 }
@@ -157,7 +165,7 @@ dla_status dla_rcond(const dla_factors *factors, dla_norm_kind kind, double norm
     double found = 0;
     while (dlai_next_pass(&c))
         if (!factors_are_singular(factors))
-            found = dlai_estimate_rcond(&c, factors, kind, norm);
+            found = dlai_estimate_rcond(&c, dlai_invertible(factors), kind, norm);
     if (c.failure.status == DLA_ERR_SINGULAR &&
         rcond) /* QR finds a zero pivot only as it prepares to solve */
         call_forget_failure(&c);

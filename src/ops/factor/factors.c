@@ -19,22 +19,23 @@ factoring dlai_factoring(call *c, dla_factors *f, const dla_matrix *a) {
 static void factor_or_restore(call *c, factoring *work) {
     RELEASE_ON_RETURN(c);
     const dla_factors *f = work->f;
-    view a = f->matrix.view;
+    view a = matrix_entries(&f->matrix);
+    region used = entries_region(&f->matrix, factors_region(f));
     bool restoring =
         f->options.restore && method_is_cholesky(f->kind) && storage_of(&f->matrix)->factors_in_place;
     view saved = restoring ? view_scratch(c, a, a.rows, a.cols) : a;
     if (restoring)
-        dlai_add(c, factors_region(f), 1, a, 0, saved);
+        dlai_add(c, used, 1, a, 0, saved);
     method_of(f)->factor(c, work);
     if (restoring && !dlai_call_agree(c))
-        dlai_add(c, factors_region(f), 1, saved, 0, a);
+        dlai_add(c, used, 1, saved, 0, a);
 }
 
 static workload workload_of(const dla_factors *f) {
     return f->kind == DLA_LU         ? (f->options.tournament ? WORKLOAD_TOURNAMENT : WORKLOAD_LU)
            : f->kind == DLA_CHOLESKY ? WORKLOAD_CHOLESKY
-           : f->kind == DLA_QR       ? WORKLOAD_QR
-                                     : WORKLOAD_PIVOTED;
+           : f->kind == DLA_QR || f->kind == DLA_LQ ? WORKLOAD_QR
+                                                    : WORKLOAD_PIVOTED;
 }
 
 /* A step, which is prepared for LAPACK and for all that takes the work from it. The scan for extreme entries
@@ -76,8 +77,8 @@ static void factor_on_one_rank(call *c, factoring *work) {
 static bool factor_where_fastest(call *c, factoring *work) {
     const dla_factors *f = work->f;
     view a = f->matrix.view;
-    bool on_one_rank = storage_of(&f->matrix)->factors_in_place && f->kind != DLA_TRIANGULAR && !work->rule &&
-                       dlai_suits_one_rank(a, workload_of(f)) &&
+    bool on_one_rank = matrix_is_dense(&f->matrix) && f->kind != DLA_TRIANGULAR && !work->rule &&
+                       dlai_suits_one_rank(factors_as_qr(f), workload_of(f)) &&
                        (workload_of(f) == WORKLOAD_PIVOTED || dlai_call_permits_idling(c)) &&
                        (view_has_one_holder(a) || dlai_call_permits_copy(c));
     (on_one_rank ? factor_on_one_rank : factor_or_restore)(c, work);
@@ -106,7 +107,7 @@ dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options
                       dla_factors **factors) {
     call c;
     dla_factors *made = NULL;
-    if (BEGIN_WITH_BAND(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
+    if (BEGIN_WITH_ANY(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
         made = storage_of(a)->allocate_factors(&c, a, method, options);
     factoring work = dlai_factoring(&c, made, a);
     return dlai_factors_deliver(&c, made, dlai_factor(&c, &work), factors);
@@ -160,7 +161,7 @@ dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows, int64_
 }
 
 bool dlai_call_begin_with_square(call *c, const char *name, const dla_factors *f) {
-    if (!BEGIN_AS_WITH_BAND(c, name, {"factors", dlai_factors_operand(f)}))
+    if (!BEGIN_AS_WITH_ANY(c, name, {"factors", dlai_factors_operand(f)}))
         return false;
     dlai_call_share(c, "the factors' method", f->kind);
     return dlai_check_not_stale(c, f) && dlai_check_square(c, "the factored matrix", f->matrix.view);

@@ -72,6 +72,8 @@ static recipe recipe_for(const dla_factors *f, dla_part part) {
     bool lower = f->options.triangle == DLA_LOWER;
     if (part == DLA_PART_MIDDLE || (f->kind == DLA_TRIANGULAR && left != lower))
         return identity_like(a);
+    if (f->kind == DLA_LQ)
+        return triangle_of(view_cols(a, 0, diagonal_length(a)), true, false);
     if (method_is_ldl(f->kind))
         return triangle_of(left ? a : view_op(f->kind == DLA_LDLH ? DLA_CONJ_TRANS : DLA_TRANS, a),
                            left == lower, true);
@@ -124,7 +126,8 @@ dla_status dla_factors_part(const dla_factors *factors, dla_part part, dla_matri
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && dlai_check_not_stale(&c, factors) &&
         dlai_check_choice(&c, "part", (int)part, DLA_PART_LEFT, DLA_PART_RIGHT) &&
         dlai_check_pointer(&c, "factor", factor)) {
-        if (part == DLA_PART_LEFT && method_is_qr(factors->kind))
+        if (method_reflects(factors->kind) &&
+            part == (factors->kind == DLA_LQ ? DLA_PART_RIGHT : DLA_PART_LEFT))
             REFUSE(&c, "Q is not stored as a matrix; the calls of dla/qr.h form it or apply it");
         how = recipe_for(factors, part);
         made = dlai_call_allocate(&c, 1, sizeof *made);

@@ -49,7 +49,7 @@ bool dlai_check_independent(call *c, const dla_factors *f) {
 
 dla_status dla_solve(const dla_factors *factors, dla_op op, const dla_matrix *b, dla_matrix *x) {
     call c;
-    if (BEGIN_WITH_BAND(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
+    if (BEGIN_WITH_ANY(&c, {"factors", dlai_factors_operand(factors)}, {"b", b}, {"x", x}) &&
         dlai_check_op(&c, "op", op) && dlai_check_solvable(&c, factors) &&
         dlai_check_right_hand_sides(&c, "the factors", view_op(op, factors->matrix.view), b->view, x->view))
         check_finite(&c, "b", b->view);

@@ -26,7 +26,8 @@ static axis pivot_axis(const dla_factors *f, dla_convention convention) {
 }
 
 static axis scalar_axis(const dla_factors *f, dla_convention convention) {
-    return array_axis(f, convention, method_is_ldl(f->kind) || method_is_qr(f->kind) ? f->scalars.rows : 0);
+    return array_axis(f, convention,
+                      method_is_ldl(f->kind) || method_reflects(f->kind) ? f->scalars.rows : 0);
 }
 
 static void copy_scalars(const dla_factors *f, axis x, void *array, bool into_factors) {
@@ -138,7 +139,7 @@ dla_status dla_factors_wrap(dla_matrix *a, dla_method method, const dla_factor_o
     }
     if (dlai_call_agree(&c)) {
         check_pattern(&c, made, seen);
-        if (!method_is_qr(method))
+        if (!method_reflects(method))
             find_zero_pivot(&c, made);
     }
     bool complete = dlai_call_agree(&c) || c.failure.status == DLA_ERR_SINGULAR;

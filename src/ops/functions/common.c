@@ -30,6 +30,7 @@ dla_factors *dlai_divider_plan(call *c, view m) {
     dla_factors *f = dlai_call_zeros(c, 1, (int64_t)sizeof *f + m.rows.length * (int64_t)sizeof *f->pivots);
     if (f) {
         f->kind = DLA_LU;
+        f->pivots = (int32_t *)(f + 1);
         f->matrix.view = m;
     }
     return f;

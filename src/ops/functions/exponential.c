@@ -126,7 +126,7 @@ static bool absorb_ones(const exponential *e, view x, bool all) {
     int64_t n = x.rows.length;
     if (dlai_largest_of(e->ones, n) == 0)
         return false;
-    dlai_gather_diagonal(e->c, x, e->entries);
+    gather_diagonal(e->c, x, e->entries);
     for (int64_t i = 0; i < n; i++) {
         e->sums[i] = all || scalar_size(dlai_block_get(e->entries, i, 0)) > 0.5 ? e->ones[i] : 0;
         e->ones[i] -= e->sums[i];
@@ -170,7 +170,7 @@ static bool load(exponential *e, view a) {
     a = has_entries[0] ? a : view_transpose(a);
     view_copy(e->c, a, e->a);
     if (call_runs(e->c) && e->diagonal.rows > 0)
-        dlai_gather_diagonal(e->c, e->a, e->diagonal);
+        gather_diagonal(e->c, e->a, e->diagonal);
     halve_below(e, type_is_single(a.type) ? 100 : 600);
     e->units.exponents[0] = e->squarings;
     dlai_balance_by_scaling(&e->units, a, (view){0});

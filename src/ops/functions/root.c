@@ -36,7 +36,7 @@ bool dlai_read_blocks(function_form *t, int64_t rows, const char *function) {
                 ldexp(creal(f->values[i].alpha), f->exponents[0]), function);
     for (int below = 0; below < 2; below++) {
         block entries = block_part(t->beside, 0, below, rows - 1, 1);
-        dlai_gather_diagonal(f->c, view_part(f->a, below, !below, rows - 1, rows - 1), entries);
+        gather_diagonal(f->c, view_part(f->a, below, !below, rows - 1, rows - 1), entries);
         for (int64_t i = 0; i < entries.rows; i++)
             if (f->values[i].order == 2)
                 dlai_block_divide(block_rows(entries, i, i + 1), cimag(f->values[i].alpha));

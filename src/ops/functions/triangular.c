@@ -24,8 +24,8 @@ static void solve_by_halves(call *c, bool discrete, quasi_triangle a, quasi_tria
     quasi_triangle whole = cuts_b ? b : a;
     view seen = cuts_b ? view_transpose(b.t) : a.t, other = cuts_b ? view_transpose(a.t) : b.t;
     view rows = cuts_b ? view_transpose(x) : x;
-    span halves[] = {{0, middle_cut(whole)}, {middle_cut(whole), seen.rows.length}};
-    span first = halves[!seen.transposed], second = halves[seen.transposed];
+    span sides[] = {{0, middle_cut(whole)}, {middle_cut(whole), seen.rows.length}};
+    span first = sides[!seen.transposed], second = sides[seen.transposed];
     view parts[] = {view_rows(rows, first.start, first.end), view_rows(rows, second.start, second.end)};
     for (int i = 0; i < 2; i++) {
         quasi_triangle part = triangle_part(whole, i ? second : first);

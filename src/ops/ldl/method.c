@@ -5,11 +5,12 @@
 #include "ops/shared/diagonal.h"
 #include "ops/shared/one_process.h"
 #include "ops/shared/scan.h"
+#include "ops/shared/weights.h"
 #include <inttypes.h>
 
 /* An overflow anywhere spreads to D. */
 static bool inspect(call *c, const dla_factors *f, block diagonal) {
-    dlai_gather_diagonal(c, f->matrix.view, diagonal);
+    gather_diagonal(c, f->matrix.view, diagonal);
     for (int64_t i = 0; i < diagonal.rows; i++)
         if (!scalar_is_finite(dlai_block_get(diagonal, i, 0)) ||
             !scalar_is_finite(dlai_block_get(f->scalars, i, 0)))
@@ -46,40 +47,62 @@ static void scale_d(dla_factors *f, double scale) {
     dlai_block_scale(scale, f->scalars);
 }
 
-static void by_lapack(call *c, dla_factors *f) {
+static void by_lapack(call *c, factoring *work) {
     RELEASE_ON_RETURN(c);
-    block a = view_local(f->matrix.view), work = workspace_scratch(c, LAPACK_SYTRF, f->matrix.view);
+    dla_factors *f = work->f;
+    block a = view_local(f->matrix.view), scratch = workspace_scratch(c, LAPACK_SYTRF, f->matrix.view);
     if (call_prepares(c))
         return;
-    dlai_block_sytrf(ldl_conjugates(f), factors_are_lower(f), a, f->scalars, f->pivots, work);
+    dlai_block_sytrf(ldl_conjugates(f), factors_are_lower(f), a, f->scalars, f->pivots, scratch);
     count_from_zero(f->pivots, a.rows);
 }
 
-static void by_elimination(call *c, dla_factors *f) {
+/* It pauses only for checkpoints. */
+static void by_elimination(call *c, factoring *work) {
     RELEASE_ON_RETURN(c);
+    dla_factors *f = work->f;
     elimination e =
         dlai_elimination_plan(c, f->matrix.view, factors_are_lower(f), ldl_conjugates(f), f->pivots);
+    e.so_far = work->progress.deadline > 0 ? &work->progress : NULL;
     dlai_eliminate(&e, dlai_rook_rule, f);
+    if (e.so_far)
+        dlai_share_progress(c, f->matrix.view, e.so_far);
+}
+
+/* During a pause the matrix stays scaled, and the next step's pivot holds the headroom's exponent. */
+static int32_t *next_pivot(const factoring *work) {
+    const dla_factors *f = work->f;
+    return &f->pivots[position_of_step(factors_are_lower(f), f->scalars.rows, work->progress.done)];
 }
 
 /* LAPACK goes wrong on the largest leading dimensions, and near overflow needs more headroom than tiny
  * entries leave. */
-static void factor(call *c, factoring *work) {
-    RELEASE_ON_RETURN(c);
+static void eliminate(call *c, factoring *work) {
     dla_factors *f = work->f;
     view a = f->matrix.view;
     region used = factors_region(f);
-    block diagonal = block_scratch(c, a.type, a.rows.length, 1);
     demands needs = {&work->progress, work->extreme && has_tiny_entries(used, a),
                      .indexed = a.ld * a.cols.length};
-    double room = call_runs(c) ? headroom_for(c, work->extreme, used, a) : 1;
-    view_scale(c, used, 1 / room, a);
-    (lapack_serves(c, a, needs) ? by_lapack : by_elimination)(c, f);
+    bool resumes = work->progress.done > 0;
+    double room = call_prepares(c) ? 1
+                  : resumes        ? power_of_two(*next_pivot(work))
+                                   : headroom_for(c, work->extreme, used, a);
+    view_scale(c, used, resumes ? 1 : 1 / room, a);
+    (lapack_serves(c, a, needs) ? by_lapack : by_elimination)(c, work);
     dlai_share_factors(c, f);
-    if (call_runs(c)) {
+    if (work->progress.paused)
+        *next_pivot(work) = ilogb(room);
+    else if (call_runs(c))
         scale_d(f, room);
-        inspect(c, f, diagonal);
-    }
+}
+
+static void factor(call *c, factoring *work) {
+    RELEASE_ON_RETURN(c);
+    block diagonal = block_scratch(c, work->f->scalars.type, work->f->scalars.rows, 1);
+    if (!has_resumed_at_end(work))
+        eliminate(c, work);
+    if (call_runs(c) && !work->progress.paused)
+        inspect(c, work->f, diagonal);
 }
 
 const factorization dlai_ldl = {

@@ -50,7 +50,7 @@ determinant dlai_ldl_determinant(call *c, const dla_factors *f) {
     determinant total = {0, 1};
     if (call_prepares(c))
         return total;
-    dlai_gather_diagonal(c, f->matrix.view, diagonal);
+    gather_diagonal(c, f->matrix.view, diagonal);
     pivot_block d;
     for (int64_t i = 0; i < diagonal.rows; i += d.order) {
         d = dlai_pivot_at(f, diagonal, i);
@@ -85,7 +85,7 @@ dla_status dla_inertia(const dla_factors *factors, int64_t *positive, int64_t *n
     if (BEGIN_WITH(&c, {"factors", dlai_factors_operand(factors)}) && check_has_inertia(&c, factors))
         diagonal = block_scratch(&c, factors->matrix.view.type, factors->matrix.view.rows.length, 1);
     if (dlai_call_agree(&c)) {
-        dlai_gather_diagonal(&c, factors->matrix.view, diagonal);
+        gather_diagonal(&c, factors->matrix.view, diagonal);
         int64_t above = 0;
         int64_t below = 0;
         for (int64_t i = 0; i < factors->rank; i++) {

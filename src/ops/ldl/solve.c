@@ -30,7 +30,7 @@ static void divide_by_d(call *c, const dla_factors *f, view v) {
     row_exchange exchange = dlai_row_exchange_plan(c, v, n, room.cols, false);
     if (call_prepares(c))
         return;
-    dlai_gather_diagonal(c, f->matrix.view, diagonal);
+    gather_diagonal(c, f->matrix.view, diagonal);
     pivot_block d;
     for (int64_t start = 0; start < n; start += d.order) {
         d = dlai_pivot_at(f, diagonal, start);

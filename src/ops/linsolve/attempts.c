@@ -37,6 +37,8 @@ static dla_status attempt(linear_system *s, solver *solve, dla_method method, dl
     call *c = s->c;
     RELEASE_ON_RETURN(c);
     call_forget_failure(c);
+    dla_factors_destroy(s->kept);
+    s->kept = NULL;
     s->solved = s->unstable = s->unsettled = false;
     s->report = (dla_report){method,
                              precision,
@@ -58,13 +60,23 @@ void dlai_try_least_squares(linear_system *s) {
         attempt(s, dlai_solve_least_squares, DLA_QR_PIVOTED, s->a.type);
 }
 
+/* A run that resumes goes straight to the method that the earlier one had come to. */
 static dla_status try_precision(linear_system *s, dla_method method, dla_type precision) {
+    dla_method next = indefinite_method(s);
+    bool may_go_on = method == DLA_CHOLESKY && !s->options.method && storage_of(s->matrix)->methods[next];
+    if (may_go_on && resumed_method(s) == next)
+        return attempt(s, dlai_solve_square, next, precision);
     dla_status status = attempt(s, dlai_solve_square, method, precision);
-    /* An earlier run may have gone on from Cholesky to LU. */
-    bool went_on = s->checkpoints && method == DLA_CHOLESKY && s->checkpoints->found == DLA_LU;
-    if (s->options.method || (status != DLA_ERR_NOT_DEFINITE && !went_on))
-        return status;
-    return attempt(s, dlai_solve_square, indefinite_method(s), precision);
+    return may_go_on && status == DLA_ERR_NOT_DEFINITE ? attempt(s, dlai_solve_square, next, precision)
+                                                       : status;
+}
+
+/* After an attempt with rough factors. */
+static bool is_settled(linear_system *s, dla_status status) {
+    if (!is_numerical_failure(status) && status != DLA_ERR_NOT_DEFINITE)
+        return true;
+    s->report.fallback = status == DLA_ERR_RANGE ? DLA_FALLBACK_RANGE : DLA_FALLBACK_NO_CONVERGENCE;
+    return false;
 }
 
 /* Returns whether that settles the matter. */
@@ -73,26 +85,18 @@ static bool try_single_precision(linear_system *s, dla_method method) {
         s->report.fallback = DLA_FALLBACK_RANGE;
         return false;
     }
-    dla_status status = try_precision(s, method, s->a.type == DLA_F64 ? DLA_F32 : DLA_C64);
-    if (status == DLA_OK || status == DLA_ERR_MEMORY || status == DLA_ERR_COMMUNICATION ||
-        status == DLA_ERR_CANCELLED)
-        return true;
-    s->report.fallback = status == DLA_ERR_RANGE ? DLA_FALLBACK_RANGE : DLA_FALLBACK_NO_CONVERGENCE;
-    return false;
+    return is_settled(s, try_precision(s, method, s->a.type == DLA_F64 ? DLA_F32 : DLA_C64));
 }
 
 /* Band factors turn to reflectors by themselves. */
 static dla_status try_working_precision(linear_system *s, dla_method method) {
-    dla_status status = try_precision(s, method, s->a.type);
+    bool went_on = !s->options.method && resumed_method(s) == DLA_QR;
+    dla_status status = went_on ? DLA_ERR_NO_CONVERGENCE : try_precision(s, method, s->a.type);
     if (s->options.method || !storage_of(s->matrix)->methods[DLA_QR] ||
         !(s->unstable || status == DLA_ERR_NO_CONVERGENCE || status == DLA_ERR_RANGE))
         return status;
     s->report.fallback = DLA_FALLBACK_GROWTH;
     return attempt(s, dlai_solve_square, DLA_QR, s->a.type);
-}
-
-static bool is_numerical_failure(dla_status status) {
-    return status == DLA_ERR_SINGULAR || status == DLA_ERR_NO_CONVERGENCE || status == DLA_ERR_RANGE;
 }
 
 /* Zeros in X can leave refinement unsettled too, so that alone is no reason to doubt units that look alike.
@@ -118,15 +122,20 @@ static void try_other_scales(linear_system *s, rescaling *rescale, dla_method me
     failure first_failure = c->failure;
     double to_beat = call_ok(c) ? s->report.forward_error : 1;
     call_forget_failure(c);
+    s->kept = NULL;
     if (rescale(s, keeps_symmetry(method))) {
         s->wanted = dlai_columns_plan(s, s->wanted.b);
         s->checkpoints = NULL; /* a run that resumes begins with the first scales */
         s->report.fallback = so_far;
         if (dlai_call_agree(c) && try_working_precision(s, method) == DLA_OK &&
             (s->report.forward_error < fmin(1, s->unsettled ? to_beat : 10 * to_beat) ||
-             (first_failure.status == DLA_ERR_SINGULAR && is_clearly_regular(s))))
+             (first_failure.status == DLA_ERR_SINGULAR && is_clearly_regular(s)))) {
+            dla_factors_destroy(first.kept);
             return;
+        }
     }
+    dla_factors_destroy(s->kept);
+    s->kept = first.kept;
     if (!call_ok(c) && !is_numerical_failure(c->failure.status) &&
         c->failure.status != DLA_ERR_NOT_DEFINITE) {
         s->solved = false;
@@ -138,6 +147,9 @@ static void try_other_scales(linear_system *s, rescaling *rescale, dla_method me
 }
 
 void dlai_try_square(linear_system *s, dla_method method) {
+    const dla_factors *given = s->options.factors;
+    if (given && is_settled(s, attempt(s, dlai_solve_by_given, given->kind, given->matrix.view.type)))
+        return;
     bool mixed = s->options.mixed_precision && !type_is_single(s->a.type) && method != DLA_TRIANGULAR;
     if (mixed && try_single_precision(s, method))
         return;

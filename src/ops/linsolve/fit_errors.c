@@ -14,7 +14,7 @@ typedef struct judge {
     refiner next;     /* the fit's, with another X */
     view multipliers; /* of a wide matrix */
     view r;
-    const dla_factors *triangle; /* R as its own factor */
+    invertible triangle; /* R as its own factor */
     double norm;
     block diagonal;
     double *norms, *factors, *weights; /* by column of R, of R again, and of T */
@@ -96,7 +96,7 @@ static bool rows_explain_condition(judge *j) {
     for (int64_t i = 0; i < rank; i++)
         j->factors[i] = 1 / j->factors[i];
     dlai_weigh(j->r, (weighting){NULL, j->factors}, false, j->r);
-    dlai_gather_diagonal(j->p->s->c, j->r, j->diagonal);
+    gather_diagonal(j->p->s->c, j->r, j->diagonal);
     for (int64_t i = 0; i < rank; i++)
         j->factors[i] = scale_for(scalar_size(dlai_block_get(j->diagonal, i, 0)));
     return rcond_after_scaling(j, (weighting){j->factors, NULL}) >= unit_roundoff(j->r.type);
@@ -166,8 +166,8 @@ static double forward_error(const judge *j) {
 void dlai_fit_judge(fit *p) {
     linear_system *s = p->s;
     judge j = plan(p);
-    j.triangle =
-        &(const dla_factors){.kind = DLA_TRIANGULAR, .options.triangle = DLA_UPPER, .matrix.view = j.r};
+    const dla_factors r = upper_triangle_as_factors(j.r);
+    j.triangle = dlai_invertible(&r);
     if (call_prepares(s->c)) {
         dlai_refiner_prepare(&j.next);
         if (p->wide)
@@ -179,7 +179,7 @@ void dlai_fit_judge(fit *p) {
     if (p->wide)
         measure_distance_from_span(&j);
     view packed = p->f->matrix.view;
-    dlai_column_norms_of_r(s->c, view_rows(packed, 0, p->f->rank), j.norms, j.factors);
+    dlai_column_norms(s->c, region_triangle(false), view_rows(packed, 0, p->f->rank), j.norms, j.factors);
     for (int64_t i = 0; i < p->f->rank; i++)
         j.factors[i] = j.norms[i] > 0 ? fmin(1 / j.norms[i], type_largest(DLA_F64)) : 1;
     s->report.rcond = rcond_after_scaling(&j, (weighting){NULL, j.factors});

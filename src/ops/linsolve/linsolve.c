@@ -2,6 +2,7 @@
  * steps before it found, so each prepares and agrees for itself, and x is written only at the end. */
 #include "dist/handles/operands.h"
 #include "ops/factor/fronts.h"
+#include "ops/krylov/dealt.h"
 #include "ops/linsolve/system.h"
 #include "ops/shared/scan.h"
 
@@ -10,6 +11,8 @@ static bool check_options(call *c, view a, const dla_linsolve_options *o) {
     dlai_call_share(c, "no_equilibration", o->no_equilibration != 0);
     dlai_call_share(c, "no_refinement", o->no_refinement != 0);
     dlai_call_share(c, "no_estimates", o->no_estimates != 0);
+    dlai_call_share(c, "keep_factors", o->keep_factors != 0);
+    dlai_call_share(c, "whether factors are given", o->factors != NULL);
     dlai_call_share(c, "has_tolerance", o->has_tolerance != 0);
     if (o->triangle && !keeps_symmetry(o->method) && o->method != DLA_TRIANGULAR)
         return REFUSE(c, "a triangle goes only with a Cholesky, LDL or triangular method");
@@ -49,14 +52,15 @@ static dla_method choose_method(linear_system *s) {
     while (dlai_next_pass(s->c))
         found = storage_of(s->matrix)->survey(
             s->c, s->matrix, asked ? s->largest * 100 * rounding_level(s->a.type, s->a.rows.length) : 0);
-    s->triangle = found.upper && !found.lower ? DLA_UPPER : DLA_LOWER;
+    s->triangle =
+        (found.upper && !found.lower) || dla_packed_triangle(s->matrix) == DLA_UPPER ? DLA_UPPER : DLA_LOWER;
     if (asked == DLA_TRIANGULAR && !found.lower && !found.upper)
         REFUSE(s->c, "the matrix is not triangular");
     if (keeps_symmetry(asked) && !(asked == DLA_LDLT ? found.symmetric : found.hermitian))
         REFUSE(s->c, "the matrix is not %s",
                asked != DLA_LDLT && type_is_complex(s->a.type) ? "Hermitian" : "symmetric");
     dla_method method = asked ? asked : method_for(s, found);
-    return s->checkpoints && method_is_ldl(method) ? DLA_LU : method;
+    return !asked && method_is_ldl(method) && resumed_method(s) == DLA_LU ? DLA_LU : method;
 }
 
 /* Makes room for X. If that is a slab view, B is moved beside it once and for all. Agrees. */
@@ -93,9 +97,10 @@ static void solve_square(linear_system *s) {
     if (!s->options.no_equilibration)
         dlai_equilibrate(s, keeps_symmetry(method), by_row, by_col, numbers + 2 * n);
     dlai_try_square(s, method);
+    dlai_give_factors(s);
 }
 
-static void deliver(linear_system *s, dla_matrix *x) {
+static void deliver(linear_system *s, view x) {
     columns wanted = s->wanted;
     for (int64_t j = 0; j < wanted.x.cols.length; j++)
         wanted.boosts[j] = 1 / wanted.boosts[j];
@@ -107,15 +112,20 @@ static void deliver(linear_system *s, dla_matrix *x) {
         dlai_fail(&s->c->failure, DLA_ERR_RANGE, "the solution overflows %s", type_name(wanted.x.type));
         return;
     }
-    dlai_note_write(view_local(x->view));
+    dlai_note_write(view_local(x));
     if (view_is_slab(wanted.x))
-        dlai_slab_store(&s->slab, 1, slab_local(wanted.x), 0, endpoint_on_grid(x->view));
+        dlai_slab_store(&s->slab, 1, slab_local(wanted.x), 0, endpoint_on_grid(x));
     else
-        view_copy(s->c, wanted.x, x->view);
+        view_copy(s->c, wanted.x, x);
+}
+
+static bool is_restated(const dla_linsolve_options *o) {
+    return o->ridge != 0 || o->weights || o->constraints;
 }
 
 static bool takes_qr(const linear_system *s) {
-    return s->a.rows.length != s->a.cols.length || method_is_qr(s->options.method);
+    return is_restated(&s->options) || s->a.rows.length != s->a.cols.length ||
+           method_is_qr(s->options.method);
 }
 
 static void check_entries(linear_system *s, view b) {
@@ -127,47 +137,78 @@ static void check_entries(linear_system *s, view b) {
     check_finite(c, "b", b);
 }
 
-static bool check_resumable(linear_system *s, view a) {
-    if (!storage_of(s->matrix)->factors_in_place)
-        return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED, "a band matrix takes no checkpoints");
-    if (s->options.mixed_precision || a.rows.length != a.cols.length)
+static bool check_resumable(linear_system *s) {
+    const dla_linsolve_options *o = &s->options;
+    if (!matrix_is_dense(s->matrix))
+        return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED, "a %s matrix takes no checkpoints",
+                         matrix_is_packed(s->matrix) ? "packed" : "band");
+    if (o->mixed_precision || o->factors || o->constraints)
         return dlai_fail(&s->c->failure, DLA_ERR_UNSUPPORTED,
-                         "checkpoints need a square matrix and no mixed precision");
-    return dlai_check_checkpoints(s->c, s->checkpoints, s->options.method);
+                         "checkpoints do not go with mixed precision, given factors or constraints");
+    return dlai_check_checkpoints(s->c, s->checkpoints, o->method);
 }
 
-static void run(linear_system *s, view b, dla_matrix *x, dla_report *report) {
-    dla_matrix whole = {0};
-    if (s->options.triangle)
-        complete(s, &whole);
-    if (call_ok(s->c) && take_columns(s, b))
+static bool check_problem(linear_system *s, view b) {
+    call *c = s->c;
+    const dla_linsolve_options *o = &s->options;
+    if (is_restated(o) && o->method && !method_is_qr(o->method))
+        return REFUSE(c, "a ridge, weights and constraints go only with QR");
+    if (takes_qr(s) && (o->factors || o->keep_factors))
+        return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
+                         "factors are taken and kept for square systems, and not for least squares");
+    return (!takes_qr(s) || check_storage_takes(c, s->matrix, DLA_QR)) &&
+           (!o->method || check_storage_takes(c, s->matrix, o->method)) &&
+           dlai_check_restatement(c, o, s->a, b) &&
+           (!o->factors || dlai_check_preconditioner(c, "the given factors' matrix", o->factors, s->a.type,
+                                                     s->a.rows.length));
+}
+
+void dlai_solve_system(linear_system *s, view b, view x) {
+    if (take_columns(s, b))
         (takes_qr(s) ? dlai_try_least_squares : solve_square)(s);
     if (s->solved)
         deliver(s, x);
+}
+
+static void run(linear_system *s, view b, view x, dla_report *report) {
+    dla_matrix whole = {0};
+    if (s->checkpoints)
+        dlai_look_for_checkpoint(s->c, s->checkpoints);
+    if (call_ok(s->c) && s->options.triangle)
+        complete(s, &whole);
+    if (call_ok(s->c))
+        (is_restated(&s->options) ? dlai_solve_restated : dlai_solve_system)(s, b, x);
+    if (call_ok(s->c))
+        s->report.factors = s->kept;
+    else
+        dla_factors_destroy(s->kept);
     if (report)
         *report = s->report;
     dlai_matrix_clear(&whole);
 }
 
+/* A wide matrix is solved through its LQ factors in any case. */
 static dla_status linsolve(const char *name, const dla_matrix *a, const dla_matrix *b, dla_matrix *x,
                            const dla_linsolve_options *options, checkpoints *wanted, dla_report *report) {
     call c;
     linear_system s = {
         .c = &c, .matrix = a, .checkpoints = wanted, .triangle = DLA_LOWER, .suggested = &(suggestion){0}};
-
     s.options = options ? *options : s.options;
-    if (BEGIN_AS_WITH_BAND(&c, name, {"a", a}, {"b", b}, {"x", x}) &&
-        check_options(&c, a->view, &s.options) && (!wanted || check_resumable(&s, a->view)) &&
-        (!s.options.method || check_storage_takes(&c, a, s.options.method)) &&
-        dlai_check_right_hand_sides(&c, "a", a->view, b->view, x->view)) {
+    s.options.method = s.options.method == DLA_LQ ? DLA_QR : s.options.method;
+    if (report)
+        report->factors = NULL;
+    if (BEGIN_AS_WITH_ANY(&c, name, {"a", a}, {"b", b}, {"x", x}))
         s.a = a->view;
+    if (call_ok(&c) && check_options(&c, s.a, &s.options) && (!wanted || check_resumable(&s)) &&
+        dlai_check_right_hand_sides(&c, "a", s.a, b->view, x->view) && check_problem(&s, b->view) &&
+        (!s.options.keep_factors || dlai_check_pointer(&c, "report", report))) {
         s.report =
             (dla_report){.precision = s.a.type, .rcond = NAN, .backward_error = NAN, .forward_error = NAN};
         dlai_transfer_prepare(&c, s.a.type, s.a.type);
         check_entries(&s, b->view);
     }
     if (dlai_call_agree(&c))
-        run(&s, b->view, x, report);
+        run(&s, b->view, x->view, report);
     return dlai_call_end(&c);
 }
 

@@ -1,5 +1,6 @@
 #include "ops/factor/fronts.h"
 #include "ops/linsolve/least_squares.h"
+#include "ops/linsolve/rough.h"
 #include <string.h>
 
 columns dlai_columns_plan(const linear_system *s, view b) {
@@ -15,12 +16,11 @@ refiner dlai_refiner_plan(const linear_system *s, columns which, const dla_facto
     call *c = s->c;
     view x = which.x;
     int64_t count = x.cols.length;
-    dla_type precision = f->matrix.view.type;
+
     refiner r = {.s = s, .columns = which, .f = f, .fit = least_squares};
     r.residual = vectors_scratch(s, x.type, s->a.rows.length, count);
-    r.given = vectors_scratch(s, precision, s->a.rows.length, count);
-    r.found =
-        s->a.rows.length == x.rows.length ? r.given : vectors_scratch(s, precision, x.rows.length, count);
+    r.given = vectors_scratch(s, x.type, s->a.rows.length, count);
+    r.found = s->a.rows.length == x.rows.length ? r.given : vectors_scratch(s, x.type, x.rows.length, count);
 
     r.residual_sizes = dlai_call_scratch(c, count, sizeof(double));
     r.x_sizes = dlai_call_scratch(c, count, sizeof(double));
@@ -34,8 +34,10 @@ refiner dlai_refiner_plan(const linear_system *s, columns which, const dla_facto
 static void solve(const refiner *r) {
     if (r->fit)
         dlai_fit_solve(r->fit, r->fit->wide ? DLA_CONJ_TRANS : DLA_NO_TRANS, r->given, r->found);
-    else
+    else if (!r->rough)
         dlai_solve(r->s->c, r->f, DLA_NO_TRANS, r->given, r->found);
+    else if (call_runs(r->s->c))
+        dlai_rough_solve(r->rough, DLA_NO_TRANS, r->given);
 }
 
 /* A step: B, or a copy that lies as the residual does. */
@@ -62,19 +64,10 @@ static void find_residual(const refiner *r, bool x_is_zero) {
     view_maxima(s->c, r->residual, (weighting){0}, NULL, r->residual_sizes);
 }
 
-/* A solve in single precision gets columns of the size sqrt(norm). Otherwise the boosts have seen to the
- * range. */
 void dlai_refiner_correct(const refiner *r) {
-    int64_t count = r->residual.cols.length;
-    int middle = -ilogb(scale_for(r->s->norm)) / 2;
-    bool mixed = r->given.type != r->residual.type;
-    for (int64_t j = 0; j < count; j++)
-        r->spare[j] = mixed ? power_of_two(middle + ilogb(scale_for(r->residual_sizes[j]))) : 1;
-    dlai_weigh(r->residual, (weighting){NULL, r->spare}, false, r->given);
+    block_copy(view_local(r->residual), view_local(r->given));
     solve(r);
-    for (int64_t j = 0; j < count; j++)
-        r->spare[j] = 1 / r->spare[j];
-    dlai_weigh(r->found, (weighting){r->s->scales.cols, r->spare}, true, r->columns.x);
+    dlai_weigh(r->found, (weighting){r->s->scales.cols, NULL}, true, r->columns.x);
 }
 
 static void solve_afresh(const refiner *r) {

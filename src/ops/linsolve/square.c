@@ -3,15 +3,16 @@
  * The backward error is measured row by row, against the smaller of two bounds on R |A| |x|: that from |x|,
  * and that from |C^-1 x|. Refinement and the forward error also use R |A| |x| itself, for one x that envelops
  * all columns, so that it takes one pass over A for any number of them. */
-#include "ops/factor/condition.h"
-#include "ops/linsolve/system.h"
+#include "ops/factor/fronts.h"
+#include "ops/linsolve/rough.h"
 #include "ops/shared/scan.h"
 
-enum { MOST_STEPS = 5, MOST_MIXED_STEPS = 30, STABILITY_MARGIN = 30, PROBE_MARGIN = 10000 };
+enum { MOST_STEPS = 5, MOST_ROUGH_STEPS = 30, STABILITY_MARGIN = 30, LEAST_GAIN = 16 };
 
 typedef struct attempt {
     linear_system *s;
-    bool mixed;
+    rough_inverse *rough; /* NULL if the factors are those of R A C in the working precision */
+    invertible inverse;
     refiner wanted, probe;
     const dla_factors *f;
     double *sums[2];         /* of the rows of R |A| C and of R |A| */
@@ -20,6 +21,9 @@ typedef struct attempt {
     double *shares;          /* by column: the envelope is at least |x| times this, and at most C */
     double stretch;          /* 1 / (|x| share) */
 } attempt;
+
+/* Where factors come from. */
+typedef enum origin { EXACT, FROM_SINGLE, GIVEN } origin;
 
 typedef struct errors {
     double by_row;   /* the backward error */
@@ -81,42 +85,94 @@ static bool is_improving(double error, double previous, double goal) {
     return error > goal && error <= previous / 2;
 }
 
+static double goal_of(const attempt *t) {
+    return rounding_level(t->s->a.type, row_terms(t->s));
+}
+
+/* A solve in single precision is off by u / rcond, and differently each time. */
+static bool starts_gmres(const attempt *t) {
+    const linear_system *s = t->s;
+    rough_inverse *r = t->rough;
+    if (r->may_iterate && type_is_single(t->f->matrix.view.type) && !type_is_single(s->a.type) &&
+        storage_of(&t->f->matrix)->factors_in_place)
+        r->needs_wider = dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, s->norm) <
+                         LEAST_GAIN * unit_roundoff(DLA_F32);
+    return r->iterates = r->may_iterate && !r->needs_wider;
+}
+
+/* GMRES takes over from steps that gain too little. It aims at u, and does not polish what it gets. */
+static bool is_worth_a_step(const attempt *t, errors e, errors previous) {
+    const rough_inverse *r = t->rough;
+    double u = unit_roundoff(t->s->a.type), goal = r && r->iterates ? goal_of(t) : u;
+    if (r && !r->iterates && e.by_row > goal_of(t) && e.by_row * LEAST_GAIN > previous.by_row &&
+        (starts_gmres(t) || r->needs_wider))
+        return r->iterates;
+    return e.by_row < 1 && (is_improving(e.by_row, previous.by_row, goal) ||
+                            is_improving(e.by_terms, previous.by_terms, 4 * goal));
+}
+
+static void correct(const attempt *t, const refiner *r, double error) {
+    double u = unit_roundoff(r->residual.type);
+    if (t->rough)
+        t->rough->reduction = fmax(100 * u, fmin(0.1, u / error));
+    dlai_refiner_correct(r);
+    dlai_refiner_measure(r);
+}
+
 /* The residual's own rounding keeps the error by terms a little above u. Zeros in x can keep it at 1. */
 static errors refine(attempt *t) {
     const refiner *r = &t->wanted;
-    int64_t most = t->mixed ? MOST_MIXED_STEPS : t->s->options.no_refinement ? 0 : MOST_STEPS;
-    double u = unit_roundoff(r->residual.type);
+    int64_t most = t->rough ? MOST_ROUGH_STEPS : t->s->options.no_refinement ? 0 : MOST_STEPS;
     for (errors previous = {1, 2};; t->s->report.refinements++) {
         errors e = measure(t);
-        bool worthwhile =
-            is_improving(e.by_row, previous.by_row, u) || is_improving(e.by_terms, previous.by_terms, 4 * u);
-        if (!worthwhile || e.by_row == 1 || t->s->report.refinements == most)
+        if (!is_worth_a_step(t, e, previous) || t->s->report.refinements == most)
             return e;
         previous = e;
-        dlai_refiner_correct(r);
-        dlai_refiner_measure(r);
+        correct(t, r, fmax(e.by_row, e.by_terms / 4));
         if (e.by_terms > 0.01 || has_changed_size(t)) /* the envelope may have changed */
             find_terms(t);
     }
 }
 
-/* Refinement can converge for a singular matrix, whose factors in single precision look merely
- * ill-conditioned. For a random right-hand side, the backward error then stalls near their rcond. */
-static bool converges_for_any(const attempt *t, double rcond) {
+/* Refinement can converge for a singular matrix, whose rough factors look regular. A random right-hand side
+ * has a part of about 1 in every direction, so a far smaller residual shows that none has been missed. */
+static bool converges_for_any(const attempt *t) {
+    const linear_system *s = t->s;
     const refiner *r = &t->probe;
-    double goal = rounding_level(r->residual.type, r->residual.rows.length);
-    if (rcond < PROBE_MARGIN * goal)
-        return false;
     dlai_fill_random(AS_MATRIX(r->columns.b), 1);
+    for (int64_t i = 0, n = held_count(s); i < n && s->scales.rows; i++)
+        t->weights[i] = 1 / s->scales.rows[i];
+    dlai_weigh(r->columns.b, (weighting){s->scales.rows ? t->weights : NULL, NULL}, false, r->columns.b);
+    double root = sqrt((double)s->a.rows.length), sure = 1e-4;
+    t->rough->k.iterations = 0;
+    t->rough->reduction = sure / root / root;
     dlai_refiner_start(r);
     for (double previous = 1;;) {
-        double error = backward_error(t, r);
-        if (!is_improving(error, previous, goal))
-            return error <= goal;
+        double error = backward_error(t, r), left = ratio(r->residual_sizes[0], r->first_sizes[0]) * root;
+        if (left <= sure || !is_improving(error, previous, goal_of(t)))
+            return left <= sure || (error <= goal_of(t) && left <= 0.1);
         previous = error;
-        dlai_refiner_correct(r);
-        dlai_refiner_measure(r);
+        correct(t, r, error);
     }
+}
+
+/* Whether estimates can go through the rough factors, with GMRES if they need it. Without it,
+ * single-precision factors that are far from singular speak for A. */
+static bool speaks_for_matrix(const attempt *t) {
+    linear_system *s = t->s;
+    rough_inverse *r = t->rough;
+    if (!r->iterates) {
+        s->report.rcond = dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, s->norm);
+        if ((!r->given && s->report.rcond >= sqrt(unit_roundoff(DLA_F32))) || converges_for_any(t))
+            return true;
+    }
+    if (!(r->iterates || starts_gmres(t)) || !converges_for_any(t))
+        return false;
+    r->fell_short = false;
+    r->reduction = 0.03 / sqrt((double)s->a.rows.length);
+    s->report.rcond = fmin(dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, s->norm),
+                           ratio(t->probe.first_sizes[0], s->norm * t->probe.scaled_x_sizes[0]));
+    return !r->fell_short;
 }
 
 /* LAPACK's bound |A^-1| (|r| + rounding |A| |x|) / |x|, with the largest weight of any column in each row. */
@@ -136,7 +192,7 @@ static double forward_error(const attempt *t) {
     double *left = t->sums[1];
     for (int64_t i = 0, n = held_count(s); i < n; i++)
         left[i] = (s->scales.cols ? s->scales.cols[i] : 1) * t->stretch;
-    return underflow + dlai_estimate_inverse(s->c, t->f, DLA_NORM_INF, s->norm, left, t->weights);
+    return underflow + dlai_estimate_inverse(s->c, t->inverse, DLA_NORM_INF, s->norm, left, t->weights);
 }
 
 /* Single precision flushes the entries of B that lie too far below its largest, and the backward error does
@@ -157,8 +213,8 @@ static bool is_acceptable(const attempt *t) {
     const linear_system *s = t->s;
     const refiner *r = &t->wanted;
     int64_t n = s->a.rows.length;
-    if (t->mixed)
-        return s->report.backward_error <= rounding_level(s->a.type, row_terms(s)) && !ignores_an_equation(t);
+    if (t->rough)
+        return s->report.backward_error <= goal_of(t) && !ignores_an_equation(t);
     double normwise = worst_ratio(r, r->residual_sizes, r->scaled_x_sizes, s->norm);
     return normwise <= STABILITY_MARGIN * (double)n * unit_roundoff(s->a.type);
 }
@@ -174,37 +230,45 @@ static void solve(attempt *t) {
     errors e = refine(t);
     report->backward_error = e.by_row;
     s->unsettled = e.by_terms > STABILITY_MARGIN * rounding_bound(s->a.type, row_terms(s));
-    s->solved = !t->mixed;
-    bool acceptable = is_acceptable(t);
-    if (!s->options.no_estimates && (acceptable || !t->mixed)) {
-        report->rcond = dlai_estimate_rcond(s->c, t->f, DLA_NORM_INF, s->norm);
-        if (t->mixed && report->rcond < sqrt(unit_roundoff(report->precision)))
-            acceptable = converges_for_any(t, report->rcond);
+    report->iterations = t->rough ? t->rough->k.iterations : 0;
+    bool acceptable = is_acceptable(t), estimates = !s->options.no_estimates;
+    if (estimates && t->rough)
+        estimates = acceptable = acceptable && speaks_for_matrix(t);
+    else if (estimates)
+        report->rcond = dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, s->norm);
+    if (estimates) {
         report->forward_error = forward_error(t);
+        acceptable = acceptable && !(t->rough && t->rough->fell_short);
     }
-    s->solved = s->solved || acceptable;
+    s->solved = !t->rough || acceptable;
     if (!acceptable)
         dlai_fail(&s->c->failure, DLA_ERR_NO_CONVERGENCE, "refinement leaves a backward error of %.1e",
                   report->backward_error);
     dlai_judge_condition(s);
-    if (!t->mixed && may_rescale(s) && (s->unsettled || !call_ok(s->c)))
+    if (!t->rough && may_rescale(s) && (s->unsettled || !call_ok(s->c)))
         dlai_suggest_scales(s, t->f, (double *[]){t->terms, t->weights});
 }
 
-static attempt plan(linear_system *s, const dla_factors *f) {
+static attempt plan(linear_system *s, const dla_factors *f, origin made, rough_inverse *room) {
     call *c = s->c;
     int64_t n = held_count(s);
-    attempt t = {.s = s, .mixed = f->matrix.view.type != s->a.type, .f = f};
+    attempt t = {.s = s, .inverse = dlai_invertible(f), .f = f};
     t.wanted = dlai_refiner_plan(s, s->wanted, f, NULL);
-    if (!s->options.no_estimates && t.mixed) {
+    if (made != EXACT) {
+        t.rough = t.wanted.rough = room;
+        dlai_rough_plan(room, s, f, made == GIVEN, s->wanted.b.cols.length);
+        t.inverse = dlai_rough_invertible(room);
+    }
+    if (!s->options.no_estimates && t.rough) {
         columns probe = dlai_columns_plan(s, vectors_scratch(s, s->a.type, s->a.rows.length, 1));
         t.probe = dlai_refiner_plan(s, probe, f, NULL);
+        t.probe.rough = room;
     }
     t.sums[1] = dlai_call_scratch(c, n, sizeof(double));
     t.sums[0] = s->scales.cols ? dlai_call_scratch(c, n, sizeof(double)) : t.sums[1];
     t.terms = dlai_call_scratch(c, n, sizeof(double));
     t.weights = dlai_call_scratch(c, n, sizeof(double));
-    t.spare = dlai_call_scratch(c, t.mixed ? n : 0, sizeof(double));
+    t.spare = dlai_call_scratch(c, t.rough ? n : 0, sizeof(double));
     t.shares = dlai_call_scratch(c, s->wanted.b.cols.length, sizeof(double));
     return t;
 }
@@ -213,10 +277,11 @@ static attempt plan(linear_system *s, const dla_factors *f) {
 static void prepare(const attempt *t) {
     const linear_system *s = t->s;
     dlai_refiner_prepare(&t->wanted);
+    if (t->rough || !s->options.no_estimates)
+        dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, 1);
     if (s->options.no_estimates)
         return;
-    dlai_estimate_rcond(s->c, t->f, DLA_NORM_INF, 1);
-    if (t->mixed)
+    if (t->rough)
         dlai_refiner_prepare(&t->probe);
     else
         dlai_suggest_scales(s, t->f, NULL);
@@ -232,6 +297,14 @@ static void load(const linear_system *s, dla_type type, dla_matrix *copy) {
     kind->allocate_like(s->c, copy, s->matrix, type);
     if (dlai_call_agree(s->c))
         kind->weigh(s->matrix, s->scales, copy);
+}
+
+dla_factors *dlai_factor_scaled(linear_system *s, dla_method method, dla_type precision, dla_matrix *copy) {
+    dla_matrix own = {0};
+    load(s, precision, copy ? copy : &own);
+    dla_factors *f = dlai_factor_copy(s, copy ? copy : &own, method, NULL);
+    dlai_matrix_clear(&own);
+    return f;
 }
 
 /* LU's factors are those of a matrix that is off by u times the growth. If that rivals rcond, they say
@@ -251,22 +324,44 @@ static void judge_growth(linear_system *s, view packed, double largest) {
     }
 }
 
-void dlai_solve_square(linear_system *s, dla_method method, dla_type precision) {
-    dla_matrix copy = {0};
-    double largest = s->scales.rows || s->scales.cols ? 1 : s->largest;
-    s->norm = largest; /* near enough for the first solve */
-    load(s, precision, &copy);
-    dla_factors *f = dlai_factor_copy(s, &copy, method, NULL);
-    bool has_full_rank = f && dlai_check_full_rank(s->c, f);
-    while (has_full_rank && dlai_next_pass(s->c)) {
-        attempt t = plan(s, f);
+static void solve_with(linear_system *s, const dla_factors *f, origin made) {
+    rough_inverse room = {0};
+    while (dlai_next_pass(s->c)) {
+        if (f == s->options.factors && !dlai_check_independent(s->c, f))
+            continue;
+        attempt t = plan(s, f, made, &room);
         if (call_prepares(s->c))
             prepare(&t);
         else
             solve(&t);
     }
-    if (method == DLA_LU && storage_of(s->matrix)->factors_in_place)
-        judge_growth(s, copy.view, largest);
-    dla_factors_destroy(f);
+    if (!room.needs_wider || s->c->failure.status != DLA_ERR_NO_CONVERGENCE)
+        return;
+    call_forget_failure(s->c);
+    dla_factors *wide = dlai_widen_factors(s->c, f);
+    if (call_ok(s->c))
+        solve_with(s, wide, made);
+    dla_factors_destroy(wide);
+}
+
+void dlai_solve_square(linear_system *s, dla_method method, dla_type precision) {
+    dla_matrix copy = {0};
+    dla_factors *f = dlai_factor_scaled(s, method, precision, &copy);
+    if (f && dlai_check_full_rank(s->c, f))
+        solve_with(s, f, precision == s->a.type ? EXACT : FROM_SINGLE);
+    if (method == DLA_LU && matrix_is_dense(s->matrix))
+        judge_growth(s, copy.view, s->scales.rows || s->scales.cols ? 1 : s->largest);
+    if (s->options.keep_factors && call_ok(s->c))
+        s->kept = f;
+    else
+        dla_factors_destroy(f);
     dlai_matrix_clear(&copy);
+}
+
+void dlai_solve_by_given(linear_system *s, dla_method method, dla_type precision) {
+    (void)method, (void)precision;
+    s->report.equilibrated = s->scales.rows || s->scales.cols;
+    if (dlai_check_solvable(s->c, s->options.factors))
+        dlai_check_full_rank(s->c, s->options.factors);
+    solve_with(s, s->options.factors, GIVEN);
 }

@@ -39,6 +39,7 @@ typedef struct linear_system {
     bool unstable;         /* elimination let the entries grow too much for its verdict to count */
     bool unsettled;        /* refinement left some equation with an error far above its own terms' rounding */
     double norm;           /* the infinity norm of R A C */
+    dla_factors *kept;     /* the latest attempt's factors, if the caller wants them */
     bool solved;           /* there is a result, even if the call fails */
 } linear_system;
 
@@ -56,11 +57,20 @@ static inline bool keeps_symmetry(dla_method method) {
     return method == DLA_CHOLESKY || method == DLA_CHOLESKY_PIVOTED || method_is_ldl(method);
 }
 
-/* For a Hermitian matrix that is not definite. */
+static inline bool is_numerical_failure(dla_status status) {
+    return status == DLA_ERR_SINGULAR || status == DLA_ERR_NO_CONVERGENCE || status == DLA_ERR_RANGE;
+}
+
+/* The method of the checkpoint that the call began with, or 0. */
+static inline dla_method resumed_method(const linear_system *s) {
+    return s->checkpoints ? s->checkpoints->found : 0;
+}
+
+/* For a Hermitian matrix that is not definite. A checkpoint of version 1 may be LU's. */
 static inline dla_method indefinite_method(const linear_system *s) {
-    return !storage_of(s->matrix)->methods[DLA_LDLT] || s->checkpoints ? DLA_LU
-           : type_is_complex(s->a.type)                                ? DLA_LDLH
-                                                                       : DLA_LDLT;
+    return !storage_of(s->matrix)->methods[DLA_LDLT] || resumed_method(s) == DLA_LU ? DLA_LU
+           : type_is_complex(s->a.type)                                             ? DLA_LDLH
+                                                                                    : DLA_LDLT;
 }
 
 /* Other scales count only if the estimates bear them out. */
@@ -117,6 +127,16 @@ void dlai_fit_exponents(const linear_system *s, double *exponents, double *room)
 const double *dlai_scales_if_needed(const linear_system *s, const double *sizes, int64_t count,
                                     double *scales);
 
+/* Solves a system whose checks have passed, and writes x if there is a result. */
+void dlai_solve_system(linear_system *s, view b, view x);
+
+/* The same with the options for least squares, and their check. */
+void dlai_solve_restated(linear_system *s, view b, view x);
+bool dlai_check_restatement(call *c, const dla_linsolve_options *o, view a, view b);
+
+/* Makes the kept factors those of A itself. It agrees. */
+void dlai_give_factors(linear_system *s);
+
 /* These make attempts until one settles the matter. */
 void dlai_try_square(linear_system *s, dla_method method);
 void dlai_try_least_squares(linear_system *s);
@@ -124,8 +144,12 @@ void dlai_try_least_squares(linear_system *s);
 /* Factors a working copy, or returns NULL. `rule` may be NULL. Collective, and failures are agreed. */
 dla_factors *dlai_factor_copy(linear_system *s, const dla_matrix *copy, dla_method method, deflation *rule);
 
+/* The same for a copy of R A C in that precision. `copy` is a zeroed handle, which gets it, or NULL. */
+dla_factors *dlai_factor_scaled(linear_system *s, dla_method method, dla_type precision, dla_matrix *copy);
+
 /* One attempt each: they solve, fill in the report, and fail on all ranks alike. */
 void dlai_solve_square(linear_system *s, dla_method method, dla_type precision);
+void dlai_solve_by_given(linear_system *s, dla_method method, dla_type precision);
 void dlai_solve_least_squares(linear_system *s, dla_method method, dla_type precision);
 
 /* Fails the call if the estimated condition leaves no digit. */
@@ -135,15 +159,17 @@ void dlai_judge_condition(linear_system *s);
 columns dlai_columns_plan(const linear_system *s, view b);
 
 struct fit;
+struct rough_inverse;
 
 /* Improves solutions step by step with approximate factors. */
 typedef struct refiner {
     const linear_system *s;
     columns columns;
     view residual;     /* R (B - A X) */
-    view given, found; /* before and after a solve, in the factors' precision */
+    view given, found; /* before and after a solve */
     const dla_factors *f;
-    const struct fit *fit;                                                   /* for least squares, or NULL */
+    struct rough_inverse *rough; /* in place of the factors, or NULL */
+    const struct fit *fit;       /* for least squares, or NULL */
     double *residual_sizes, *x_sizes, *scaled_x_sizes, *first_sizes, *spare; /* by column */
     double *reciprocals;                                                     /* of C, or NULL */
 } refiner;

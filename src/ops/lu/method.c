@@ -103,8 +103,9 @@ static void solve(call *c, const dla_factors *f, dla_op op, view x) {
 }
 
 /* A^-1 = U^-1 L^-1 P, with every step in place. */
-static void invert(call *c, const dla_factors *f, view x) {
+static void invert(call *c, const dla_factors *f, const dla_matrix *result) {
     RELEASE_ON_RETURN(c);
+    view x = result->view;
     view_copy(c, f->matrix.view, x);
     const int32_t *pivots = pivots_for_lapack(c, f, x, (demands){.indexed = workspace_for(LAPACK_GETRI, x)});
     block work = is_on_one_process(x) ? workspace_scratch(c, LAPACK_GETRI, x) : (block){0};

@@ -30,7 +30,7 @@ dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_ma
 dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **copy) {
     call c;
     dla_matrix *made = NULL;
-    if (BEGIN_WITH_BAND(&c, {"a", a}) && dlai_check_pointer(&c, "copy", copy)) {
+    if (BEGIN_WITH_ANY(&c, {"a", a}) && dlai_check_pointer(&c, "copy", copy)) {
         type = type == DLA_DEFAULT_TYPE ? a->view.type : type;
         made = dlai_call_allocate(&c, 1, sizeof *made);
         storage_of(a)->allocate_like(&c, made, a, type);

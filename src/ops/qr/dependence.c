@@ -9,13 +9,13 @@
 
 enum { PROBES = 8 };
 
-void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare) {
+void dlai_column_norms(call *c, region used, view r, double *norms, double *spare) {
     block mine = view_local(r);
     double largest = type_largest(r.type);
     int64_t n = r.cols.length;
     dlai_block_fill(block_of_doubles(norms, n), 0);
     for (int64_t j = 0; j < mine.cols; j++) {
-        block column = region_local_column(region_triangle(false), r, mine, j);
+        block column = region_local_column(used, r, mine, j);
         norms[axis_global(r.cols, j)] = fmin(largest, dlai_block_nrm2(column));
     }
     dlai_combine_norms(c->comm, norms, spare, n);
@@ -32,7 +32,7 @@ typedef struct probing {
 /* D e, times the factor that it returns: R times a result that still passes must not overflow. */
 static double make_probes(call *c, const probing *p) {
     int64_t n = p->r.cols.length;
-    dlai_column_norms_of_r(c, p->r, p->norms, p->sizes);
+    dlai_column_norms(c, region_triangle(false), p->r, p->norms, p->sizes);
     double u = unit_roundoff(p->r.type);
     double shrink = dlai_largest_of(p->norms, n) > type_largest(p->r.type) * u * u ? u * u : 1;
     dlai_block_scale(shrink, block_of_doubles(p->norms, n));
@@ -79,7 +79,7 @@ static double concentration(call *c, const probing *p) {
 
 void dlai_qr_check_independent(call *c, const dla_factors *f) {
     RELEASE_ON_RETURN(c);
-    view a = f->matrix.view;
+    view a = factors_as_qr(f);
     row_factors z = f->rank < a.cols.length ? dlai_row_factors(c, f, DLA_NO_TRANS) : (row_factors){0};
     if (f->kind == DLA_QR_PIVOTED || c->agreed)
         return;
@@ -98,13 +98,14 @@ void dlai_qr_check_independent(call *c, const dla_factors *f) {
             continue;
         if (wide)
             dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                         "the matrix is singular to working precision: its rows depend on each other; "
-                         "DLA_QR_PIVOTED solves such a system");
+                         "the matrix is singular to working precision: its %s depend on each other; "
+                         "DLA_QR_PIVOTED solves such a system",
+                         f->kind == DLA_LQ ? "columns" : "rows");
         else
             dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,
-                         "the matrix is singular to working precision: column %" PRI_INDEX
+                         "the matrix is singular to working precision: %s %" PRI_INDEX
                          " depends on the earlier ones; DLA_QR_PIVOTED solves such a system",
-                         i);
+                         f->kind == DLA_LQ ? "row" : "column", i);
     }
     dlai_call_agree(c);
 }

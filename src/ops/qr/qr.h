@@ -51,8 +51,8 @@ view dlai_shape_beside(view a, int64_t rows, int64_t cols);
 
 view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols);
 
-/* The two-norms of the columns of an upper trapezoid, on every rank, through as many spare numbers. */
-void dlai_column_norms_of_r(call *c, view r, double *norms, double *spare);
+/* The two-norms of the columns within a region, on every rank, through as many spare numbers. */
+void dlai_column_norms(call *c, region used, view r, double *norms, double *spare);
 
 /* What rounding errors in QR come to, relative to a column's norm, even if they all have one sign. Sums over
  * the rows go in pieces of a few hundred. */

@@ -7,8 +7,8 @@
 
 /* R^H or L, within the rank. */
 static view rows_as_columns(const dla_factors *f) {
-    bool upper = method_is_qr(f->kind) || f->options.triangle == DLA_UPPER;
-    return view_cols(upper ? view_adjoint(f->matrix.view) : f->matrix.view, 0, f->rank);
+    bool upper = method_reflects(f->kind) || f->options.triangle == DLA_UPPER;
+    return view_cols(upper ? view_adjoint(factors_as_qr(f)) : f->matrix.view, 0, f->rank);
 }
 
 /* One allocation: the struct, the scales, the entries and tau. NULL after a failure. */
@@ -41,7 +41,7 @@ static void factor(call *c, view columns, row_factors *z) {
  */
 static row_factors make(call *c, const dla_factors *f) {
     view columns = rows_as_columns(f);
-    row_factors shape = {dlai_shape_beside(f->matrix.view, columns.rows.length, f->rank),
+    row_factors shape = {dlai_shape_beside(factors_as_qr(f), columns.rows.length, f->rank),
                          .tau = block_packed(columns.type, NULL, f->rank, 1)};
     if (call_prepares(c)) {
         factor(c, columns, &shape);

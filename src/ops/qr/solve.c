@@ -8,6 +8,7 @@
 
 view dlai_shape_beside(view a, int64_t rows, int64_t cols) {
     int64_t size = dlai_preferred_block(cols, (int)max64(a.rows.procs, a.cols.procs));
+    a.transposed = false;
     return view_packed(a, axis_part(a.rows, 0, rows), grid_axis(a.grid, a.cols.over, cols, size, 0),
                        (block){0});
 }
@@ -19,14 +20,15 @@ view dlai_scratch_beside(call *c, view a, int64_t rows, int64_t cols) {
 
 qr_solver dlai_qr_solver(call *c, const dla_factors *f, dla_op op) {
     qr_solver s = {.f = f};
-    view r = view_rows(f->matrix.view, 0, f->rank);
+    view r = view_rows(factors_as_qr(f), 0, f->rank);
     if (f->rank < r.cols.length) {
         s.z = dlai_row_factors(c, f, op);
         if (call_runs(c) && call_ok(c))
-            dlai_check_diagonal_nonzero(c, "the triangular factor of the matrix's rows", s.z.packed);
+            dlai_check_diagonal_nonzero(c, "the triangular factor of the matrix's rows",
+                                        AS_MATRIX(s.z.packed));
         dlai_call_agree(c);
     } else if (call_prepares(c)) {
-        dlai_check_diagonal_nonzero(c, "R", r);
+        dlai_check_diagonal_nonzero(c, f->kind == DLA_LQ ? "L" : "R", AS_MATRIX(r));
     }
     return s;
 }
@@ -35,7 +37,7 @@ qr_solver dlai_qr_solver(call *c, const dla_factors *f, dla_op op) {
 static void divide_by_r(call *c, const qr_solver *s, dla_op op, view y) {
     const row_factors *z = &s->z;
     view top = view_rows(y, 0, s->f->rank),
-         u = view_rows(z->packed.grid ? z->packed : s->f->matrix.view, 0, s->f->rank);
+         u = view_rows(z->packed.grid ? z->packed : factors_as_qr(s->f), 0, s->f->rank);
     if (!z->packed.grid) {
         dlai_trsm(c, op == DLA_NO_TRANS ? UPPER : LOWER, view_op(op, u), top);
     } else if (op == DLA_NO_TRANS) { /* Z U^-H Y */
@@ -66,7 +68,7 @@ void dlai_qr_solve(call *c, const qr_solver *s, dla_op op, view b, view x) {
     if (c->agreed)
         return;
     const dla_factors *f = s->f;
-    view a = f->matrix.view, y = working_space(c, a, x);
+    view a = factors_as_qr(f), y = working_space(c, a, x);
     view by_row = view_rows(y, 0, a.rows.length), by_col = view_rows(y, 0, a.cols.length);
     view given = op == DLA_NO_TRANS ? by_row : by_col, found = op == DLA_NO_TRANS ? by_col : by_row;
     block tau = block_rows(f->scalars, 0, f->rank);

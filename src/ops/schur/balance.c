@@ -47,7 +47,7 @@ static span find_order(call *c, const pattern *p, block diagonal, int32_t *order
     int64_t n = p->a.rows.length;
     dlai_block_fill(block_of_doubles(p->halves, n), 0.5);
     dlai_tally(c, TALLY_PATTERN, p->a, (weighting){p->halves, p->halves}, p->counts, p->counts + n);
-    dlai_gather_diagonal(c, p->a, diagonal);
+    gather_diagonal(c, p->a, diagonal);
     for (int64_t i = 0; i < 2 * n; i++)
         p->counts[i] -= dlai_block_get(diagonal, i % n, 0) != 0;
     span rest = {0, n};

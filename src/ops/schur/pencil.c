@@ -71,7 +71,7 @@ static void transform_columns(const reducer *r, int64_t first, view v, block tau
 /* From the triangle of B's QR factors, or a trailing part of it. */
 static bool may_be_singular(const schur_form *f, view r, block room) {
     block diagonal = block_rows(room, 0, r.rows.length);
-    dlai_gather_diagonal(f->c, r, diagonal);
+    gather_diagonal(f->c, r, diagonal);
     for (int64_t i = 0; i < diagonal.rows; i++)
         if (scalar_size(dlai_block_get(diagonal, i, 0)) <= sqrt(unit_roundoff(room.type)) * f->norms[1])
             return true;

@@ -24,7 +24,7 @@ static bool begin(call *c, const char *name, const operand inputs[2], const resu
         if (r->outputs[i].matrix && r->outputs[i].name != inputs[0].name &&
             r->outputs[i].name != inputs[1].name)
             all[count++] = r->outputs[i];
-    if (!dlai_call_begin_with(c, name, all) || !dlai_check_square(c, all[0].name, all[0].matrix->view))
+    if (!dlai_call_begin_with(c, name, 0, 0, all) || !dlai_check_square(c, all[0].name, all[0].matrix->view))
         return false;
     int64_t n = all[0].matrix->view.rows.length, present = 0;
     for (int i = 0; i < count; i++)
@@ -168,7 +168,7 @@ static bool check_pairs_apart(call *c, const operand *form) {
     view v = form->matrix->view;
     block below = block_scratch(c, v.type, max64(0, v.rows.length - 1), 1);
     if (call_runs(c))
-        dlai_gather_diagonal(c, view_rows(v, v.rows.length - below.rows, v.rows.length), below);
+        gather_diagonal(c, view_rows(v, v.rows.length - below.rows, v.rows.length), below);
     for (int64_t i = 1; i < below.rows && call_runs(c); i++)
         if (dlai_block_get(below, i - 1, 0) != 0 && dlai_block_get(below, i, 0) != 0)
             fail_not_in_form(c, form->name, i + 1, i);

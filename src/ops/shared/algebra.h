@@ -2,37 +2,13 @@
 #pragma once
 
 #include "dist/handles/region.h"
+#include "dist/handles/structure.h"
 
 /* C = alpha A B + beta C, with any transposition and conjugation of A and B in their views. */
 typedef struct product {
     dla_scalar alpha, beta;
     view a, b, c;
 } product;
-
-typedef enum structure_kind {
-    STRUCTURE_GENERAL,
-    STRUCTURE_SYMMETRIC,
-    STRUCTURE_HERMITIAN, /* the diagonal's imaginary parts are ignored */
-    STRUCTURE_TRIANGULAR
-} structure_kind;
-
-/* The matrix that a view stands for. Unless it is general, only one triangle is read. */
-typedef struct structure {
-    structure_kind kind;
-    triangle shape;
-} structure;
-
-static const structure GENERAL = {.kind = STRUCTURE_GENERAL},
-                       HERMITIAN_LOWER = {STRUCTURE_HERMITIAN, {.lower = true}};
-
-static inline bool is_mirrored(structure form) {
-    return form.kind == STRUCTURE_SYMMETRIC || form.kind == STRUCTURE_HERMITIAN;
-}
-
-/* The transpose, conjugated too for a Hermitian structure. */
-static inline view structure_mirror(structure form, view v) {
-    return view_op(form.kind == STRUCTURE_HERMITIAN ? DLA_CONJ_TRANS : DLA_TRANS, v);
-}
 
 /* A Hermitian matrix's given triangle as the lower one. */
 static inline view hermitian_as_lower(view a, dla_triangle part) {

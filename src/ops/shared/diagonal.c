@@ -16,17 +16,31 @@ bool dlai_next_diagonal_run(view a, span *run, block *entries) {
     return false;
 }
 
-void dlai_gather_diagonal(call *c, view a, block diagonal) {
-    dlai_block_fill(diagonal, 0);
-    block entries;
-    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
-        block_copy(entries, block_rows(diagonal, run.start, run.end));
-    merge_across(c->comm, diagonal);
+bool dlai_matrix_next_diagonal_run(const dla_matrix *a, span *run, block *entries) {
+    halves h = matrix_halves(a, true);
+    if (dlai_next_diagonal_run(h.part[0], run, entries))
+        return true;
+    int64_t start = halves_start(h, 1);
+    span later = {0, max64(0, run->end - start)};
+    if (!dlai_next_diagonal_run(h.part[1], &later, entries))
+        return false;
+    *run = (span){start + later.start, start + later.end};
+    return true;
 }
 
-bool dlai_check_diagonal_nonzero(call *c, const char *name, view a) {
+void dlai_matrix_gather_diagonal(call *c, const dla_matrix *a, block diagonal) {
+    dlai_block_fill(diagonal, 0);
     block entries;
-    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);)
+    for (span run = {0}; dlai_matrix_next_diagonal_run(a, &run, &entries);)
+        block_copy(entries, block_rows(diagonal, run.start, run.end));
+    merge_across(c->comm, diagonal);
+    if (a->form.kind == STRUCTURE_HERMITIAN)
+        dlai_block_make_real(diagonal);
+}
+
+bool dlai_check_diagonal_nonzero(call *c, const char *name, const dla_matrix *a) {
+    block entries;
+    for (span run = {0}; dlai_matrix_next_diagonal_run(a, &run, &entries);)
         for (int64_t i = run.start; i < run.end; i++)
             if (dlai_block_get(entries, i - run.start, 0) == 0)
                 return dlai_fail_at(&c->failure, DLA_ERR_SINGULAR, i, i,

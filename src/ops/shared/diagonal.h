@@ -1,17 +1,24 @@
 /* A matrix's diagonal. */
 #pragma once
 
-#include "dist/handles/view.h"
+#include "dist/handles/matrix.h"
 
 /* Moves `run`, zeroed at first, to the next diagonal entries that this process holds, and shows them as a
  * column. Returns false when there are no more. */
 bool dlai_next_diagonal_run(view a, span *run, block *entries);
 
+/* The same for a dense or packed matrix. */
+bool dlai_matrix_next_diagonal_run(const dla_matrix *a, span *run, block *entries);
+
 /* Gives every rank of the call the diagonal. */
-void dlai_gather_diagonal(call *c, view a, block diagonal);
+void dlai_matrix_gather_diagonal(call *c, const dla_matrix *a, block diagonal);
+
+static inline void gather_diagonal(call *c, view a, block diagonal) {
+    dlai_matrix_gather_diagonal(c, AS_MATRIX(a), diagonal);
+}
 
 /* Fails with DLA_ERR_SINGULAR at this process's first zero. */
-bool dlai_check_diagonal_nonzero(call *c, const char *name, view a);
+bool dlai_check_diagonal_nonzero(call *c, const char *name, const dla_matrix *a);
 
 void dlai_fill_diagonal(view v, dla_scalar value);
 

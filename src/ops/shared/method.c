@@ -48,7 +48,7 @@ determinant dlai_multiply_shares(call *c, determinant mine) {
 determinant dlai_diagonal_determinant(call *c, const dla_factors *f) {
     determinant share = {0, 1};
     block entries;
-    for (span run = {0}; call_runs(c) && dlai_next_diagonal_run(f->matrix.view, &run, &entries);) {
+    for (span run = {0}; call_runs(c) && dlai_matrix_next_diagonal_run(&f->matrix, &run, &entries);) {
         for (int64_t i = run.start; i < run.end; i++) {
             dla_scalar pivot = dlai_block_get(entries, i - run.start, 0);
             dlai_determinant_multiply(&share, f->kind == DLA_LU && f->pivots[i] != i ? -pivot : pivot);

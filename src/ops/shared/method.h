@@ -13,6 +13,11 @@ typedef struct factoring {
     struct deflation *rule;     /* for DLA_QR_PIVOTED, or NULL */
 } factoring;
 
+/* A checkpoint may hold finished factors. */
+static inline bool has_resumed_at_end(const factoring *work) {
+    return work->progress.done > 0 && work->progress.done == work->f->scalars.rows;
+}
+
 /* A determinant as phase * exp(log_magnitude). */
 typedef struct determinant {
     double log_magnitude;
@@ -31,7 +36,7 @@ typedef struct factorization {
     /* Of a square matrix. Rank 0's result counts. */
     determinant (*determinant)(call *c, const dla_factors *f);
     /* Optional: faster than solving for the identity. x may be the factored matrix. */
-    void (*invert)(call *c, const dla_factors *f, view x);
+    void (*invert)(call *c, const dla_factors *f, const dla_matrix *x);
     /* Optional, before the first solve writes anything: makes what the handle keeps for solves, and fails on
      * all ranks if it cannot, or if the factors are singular to working precision. */
     void (*check_independent)(call *c, const dla_factors *f);

@@ -1,4 +1,4 @@
-/* The one dispatch between dense and band matrices. */
+/* The one dispatch between dense, band and packed matrices. */
 #pragma once
 
 #include "dist/move/slab.h"
@@ -48,15 +48,17 @@ typedef struct storage_kind {
     dla_factors *(*allocate_factors)(call *c, const dla_matrix *a, dla_method kind,
                                      const dla_factor_options *options);
     void (*scan)(call *c, factoring *work);
-    const factorization *methods[DLA_TRIANGULAR + 1]; /* NULL for those that it lacks */
-    const char *lack;                                 /* the message for them */
+    const factorization *methods[DLA_LQ + 1]; /* NULL for those that it lacks */
+    const char *lack;                         /* the message for them */
     bool factors_in_place;
 } storage_kind;
 
-extern const storage_kind dlai_dense_storage, dlai_band_storage;
+extern const storage_kind dlai_dense_storage, dlai_band_storage, dlai_packed_storage;
 
 static inline const storage_kind *storage_of(const dla_matrix *a) {
-    return matrix_band(a) ? &dlai_band_storage : &dlai_dense_storage;
+    return matrix_band(a)        ? &dlai_band_storage
+           : matrix_is_packed(a) ? &dlai_packed_storage
+                                 : &dlai_dense_storage;
 }
 
 static inline const factorization *method_of(const dla_factors *f) {

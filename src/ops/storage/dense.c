@@ -131,5 +131,6 @@ const storage_kind dlai_dense_storage = {.fill = fill,
                                                      [DLA_LDLH] = &dlai_ldl,
                                                      [DLA_QR] = &dlai_qr,
                                                      [DLA_QR_PIVOTED] = &dlai_qr,
-                                                     [DLA_TRIANGULAR] = &dlai_triangular},
+                                                     [DLA_TRIANGULAR] = &dlai_triangular,
+                                                     [DLA_LQ] = &dlai_qr},
                                          .factors_in_place = true};

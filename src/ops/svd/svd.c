@@ -27,7 +27,7 @@ bool dlai_svd_begin(call *c, const char *name, const dla_matrix *a, operand firs
         operands[1] = first;
     if (second.matrix)
         operands[first.matrix ? 2 : 1] = second;
-    bool begun = dlai_call_begin_with(c, name, operands);
+    bool begun = dlai_call_begin_with(c, name, 0, 0, operands);
     dlai_stages_begin("svd");
     dlai_call_share(c, "the choice of outputs", 2 * (first.matrix != NULL) + (second.matrix != NULL));
     return begun &&

@@ -23,19 +23,32 @@ static quarters quarters_of(view a) {
                       view_spans(a, second, second)};
 }
 
+static quarters quarters_in(halves l) {
+    return (quarters){halves_corner(l, 0), .a21 = halves_side(l), .a22 = l.part[1]};
+}
+
 /* X21 = -X22 L21 L11^-1, or -L22^-1 L21 X11 if U is stored; either keeps X T - I small for the stored T. */
+static void invert_quarters(call *c, quarters q, bool upper, bool unit) {
+    view beside = upper ? q.a21 : view_transpose(q.a21);
+    dlai_trtri(c, upper ? q.a11 : q.a22, unit);
+    dlai_trmm(c, (triangle){!upper, unit}, -1, upper ? view_transpose(q.a11) : q.a22, view_transpose(beside));
+    dlai_trsm(c, (triangle){upper, unit}, upper ? q.a22 : view_transpose(q.a11), beside);
+    dlai_trtri(c, upper ? q.a22 : q.a11, unit);
+}
+
+static void square_quarters(call *c, quarters q) {
+    dlai_lauum(c, q.a11);
+    dlai_rank_update(c, &(product){1, 1, view_adjoint(q.a21), .c = q.a11}, HERMITIAN_LOWER, false);
+    dlai_trmm(c, UPPER, 1, view_adjoint(q.a22), q.a21);
+    dlai_lauum(c, q.a22);
+}
+
 void dlai_trtri(call *c, view l, bool unit) {
     if (view_has_one_holder(l)) {
         if (call_runs(c))
             dlai_block_trtri(view_local(l), unit);
     } else if (is_worth_halving(l)) {
-        quarters q = quarters_of(l);
-        view beside = l.transposed ? q.a21 : view_transpose(q.a21);
-        dlai_trtri(c, l.transposed ? q.a11 : q.a22, unit);
-        dlai_trmm(c, (triangle){!l.transposed, unit}, -1, l.transposed ? view_transpose(q.a11) : q.a22,
-                  view_transpose(beside));
-        dlai_trsm(c, (triangle){l.transposed, unit}, l.transposed ? q.a22 : view_transpose(q.a11), beside);
-        dlai_trtri(c, l.transposed ? q.a22 : q.a11, unit);
+        invert_quarters(c, quarters_of(l), l.transposed, unit);
     } else {
         dlai_sweep_trtri(c, l, unit);
     }
@@ -46,11 +59,7 @@ void dlai_lauum(call *c, view l) {
         if (call_runs(c))
             dlai_block_lauum(view_local(l));
     } else if (is_worth_halving(l)) {
-        quarters q = quarters_of(l);
-        dlai_lauum(c, q.a11);
-        dlai_rank_update(c, &(product){1, 1, view_adjoint(q.a21), .c = q.a11}, HERMITIAN_LOWER, false);
-        dlai_trmm(c, UPPER, 1, view_adjoint(q.a22), q.a21);
-        dlai_lauum(c, q.a22);
+        square_quarters(c, quarters_of(l));
     } else {
         dlai_sweep_lauum(c, l);
     }
@@ -70,4 +79,20 @@ void dlai_upper_times_lower(call *c, view a) {
     } else {
         dlai_sweep_upper_times_lower(c, a);
     }
+}
+
+void dlai_trtri_halves(call *c, halves t, bool unit) {
+    halves l = halves_as_lower(DLA_TRANS, t);
+    if (is_undivided(l))
+        dlai_trtri(c, l.part[0], unit);
+    else
+        invert_quarters(c, quarters_in(l), !t.lower, unit);
+}
+
+void dlai_lauum_halves(call *c, halves t) {
+    halves l = halves_as_lower(DLA_TRANS, t);
+    if (is_undivided(l))
+        dlai_lauum(c, l.part[0]);
+    else
+        square_quarters(c, quarters_in(l));
 }

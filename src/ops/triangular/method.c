@@ -4,22 +4,24 @@
 #include "ops/blas/blas.h"
 #include "ops/shared/diagonal.h"
 #include "ops/shared/scan.h"
+#include "ops/shared/storage.h"
 #include "ops/triangular/triangular.h"
 
 static void factor(call *c, factoring *work) {
     if (call_runs(c))
-        dlai_check_diagonal_nonzero(c, "the matrix", work->f->matrix.view);
+        dlai_check_diagonal_nonzero(c, "the matrix", &work->f->matrix);
 }
 
 static void solve(call *c, const dla_factors *f, dla_op op, view x) {
-    bool lower = (f->options.triangle == DLA_LOWER) == (op == DLA_NO_TRANS);
-    dlai_trsm(c, lower ? LOWER : UPPER, view_op(op, f->matrix.view), x);
+    dlai_trsm_halves(c, false, halves_op(op, factors_halves(f)), x);
 }
 
-static void invert(call *c, const dla_factors *f, view x) {
-    dlai_add(c, factors_region(f), 1, f->matrix.view, 0, x);
-    view_fill(c, region_strict(f->options.triangle != DLA_LOWER), x, 0);
-    dlai_trtri(c, view_as_lower(x, f->options.triangle), false);
+static void invert(call *c, const dla_factors *f, const dla_matrix *x) {
+    halves result = matrix_halves(x, f->options.triangle == DLA_LOWER);
+    copy_triangle(c, factors_halves(f), result);
+    if (matrix_is_dense(x))
+        view_fill(c, region_strict(!result.lower), x->view, 0);
+    dlai_trtri_halves(c, result, false);
 }
 
 const factorization dlai_triangular = {
@@ -29,15 +31,16 @@ dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matr
     call c;
     bool lower = used_triangle == DLA_LOWER;
     region used = diagonal == DLA_UNIT ? region_strict(lower) : region_triangle(lower);
-    if (BEGIN_WITH(&c, {"a", a}) &&
+    if (BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}) &&
         dlai_check_choice(&c, "triangle", (int)used_triangle, DLA_LOWER, DLA_UPPER) &&
         dlai_check_choice(&c, "diagonal", (int)diagonal, DLA_NON_UNIT, DLA_UNIT) &&
-        dlai_check_square(&c, "a", a->view) && dlai_check_finite_in(&c, "a", used, a->view) &&
-        diagonal != DLA_UNIT)
-        dlai_check_diagonal_nonzero(&c, "a", a->view);
+        dlai_check_square(&c, "a", a->view) && dlai_check_stored_triangle(&c, "a", a, used_triangle) &&
+        storage_of(a)->check_finite(&c, "a", used, a) && diagonal != DLA_UNIT)
+        dlai_check_diagonal_nonzero(&c, "a", a);
     while (next_pass_writing(&c, a)) {
-        dlai_trtri(&c, view_as_lower(a->view, used_triangle), diagonal == DLA_UNIT);
-        dlai_agree_on_range(&c, "the inverse", used, a->view);
+        dlai_trtri_halves(&c, matrix_halves(a, lower), diagonal == DLA_UNIT);
+        for (int which = 0; which < 2; which++)
+            dlai_agree_on_range(&c, "the inverse", used, matrix_halves(a, lower).part[which]);
     }
     return dlai_call_end(&c);
 }

@@ -52,6 +52,54 @@ template <class T> static void systems() {
     CHECK(close(multiply(q, r), tall));
 }
 
+template <class T> static void reuse() {
+    using Single = std::conditional_t<std::is_floating_point_v<T>, float, std::complex<float>>;
+    const Matrix<T> x = sample<T>(n, 3);
+    dla::Factors<Single> factors;
+    for (double shift : {12.0, 12.5}) {
+        const Matrix<T> a = sample<T>(n, n, shift);
+        const dla_factors *before = factors;
+        auto [found, report] = solve(a, multiply(a, x), factors);
+        CHECK(close(found, x) && !report.fallback && factors.rows() == n && (!before || before == factors));
+    }
+    const Matrix<T> a = sample<T>(n, n, 13), b = multiply(a, x);
+    dla::IterativeOptions options = {
+        factors, 20 * std::numeric_limits<typename dla::Complex<T>::value_type>::epsilon()};
+    CHECK(close(gmres(a, b, options).x, x));
+    CHECK(close(gmres([&](const Matrix<T> &v, Matrix<T> &w) { w = multiply(a, v); }, b, options).x, x));
+    auto thrower = [](const Matrix<T> &, Matrix<T> &) { throw std::runtime_error("no mesh"); };
+    CHECK(THROWN(DLA_ERR_CALLBACK, cg(thrower, b)).says("no mesh"));
+    options.guess = x;
+    CHECK(gmres(a, b, options).report.iterations == 0);
+}
+
+template <class T> static void statistics() {
+    auto kernel = [](int64_t i, int64_t j) { return (i == j ? 2.0F : 1.0F) / float(1 + std::abs(i - j)); };
+    auto packed = Matrix<T>::packed(n, DLA_STRUCTURE_HERMITIAN);
+    packed.fill(kernel);
+    const Matrix<T> a = packed.to_dense(), x = sample<T>(n, 2), b = multiply(packed, x);
+    Matrix<T> upper(n, n);
+    upper.fill(kernel, DLA_UPPER);
+    CHECK(upper.get(1, 0) == T(0) &&
+          close(upper.to_packed(DLA_STRUCTURE_SYMMETRIC, DLA_UPPER).to_dense(), a));
+    auto factors = dla::Factors<T>::in_place(packed, DLA_CHOLESKY);
+    factors.update(x);
+    factors.downdate(x);
+    factors.remove(n - 2, 2);
+    factors.append(a.view(0, n - 2, n, 2));
+    CHECK(close(factors.solve(b), x) && close(factors.inverse().to_dense(), pinv(a)));
+    CHECK(cg(a, b, {factors}).report.iterations == 1);
+
+    Matrix<T> centred = x.clone();
+    shift_cols(-1, col_means(x), centred);
+    CHECK(norm(col_sums(centred)) < 1e-5 && norm(row_sums(centred)) > 1);
+    Matrix<T> damped = multiply(a, a);
+    dla::check(dla_shift_diagonal(0.5, damped));
+    dla::SolveOptions options;
+    options.ridge = 0.5;
+    CHECK(close(solve(a, b, options).x, solve(damped, multiply(a, b)).x));
+}
+
 template <class T> static void spectra() {
     const Matrix<T> a = sample<T>(n, n, 12), h = multiply(a, a, DLA_CONJ_TRANS), wide = sample<T>(9, n);
     auto [values, vectors] = eigh(h);
@@ -89,6 +137,8 @@ template <class T> static void functions() {
 
 template <class... T> static void in_types() {
     (systems<T>(), ...);
+    (reuse<T>(), ...);
+    (statistics<T>(), ...);
     (spectra<T>(), ...);
     (functions<T>(), ...);
 }

@@ -10,7 +10,7 @@ function good_handle(kind) {
     if (kind == "index_vector") return "vector"
     if (kind ~ /^(reads|fills|gone|gone_record|released)\(/) {
         gsub(/^[a-z_]*\(|\)$/, "", kind)
-        return kind ~ /options$/ ? "options" : kind == "counters" ? "report" : kind
+        return kind ~ /options$/ ? "options" : kind ~ /^counters$|report$/ ? "report" : kind
     }
     return ""
 }

@@ -1,3 +1,4 @@
+#include "support/hard.h"
 #include "support/systems.h"
 #include <dla/linsolve.h>
 #include <lapacke.h>
@@ -175,6 +176,8 @@ TEST(linsolve, hard_cases) {
 BRIEF_TEST(linsolve, mixed_precision_falls_back) {
     dla_linsolve_options mixed = {.mixed_precision = 1};
     dla_report report = solve_for_ones(DLA_F64, hilbert(9), mixed, 1e-2);
+    CHECK(!report.fallback && report.precision == DLA_F32 && report.iterations > 0);
+    report = solve_for_ones(DLA_F64, kernel_matrix(200, 1e11), mixed, 1e-2);
     CHECK(report.fallback == DLA_FALLBACK_NO_CONVERGENCE && report.precision == DLA_F64 &&
           report.method == DLA_CHOLESKY);
     dense a = dense_for(DLA_LU, 0, DLA_C128, 30);

@@ -14,7 +14,7 @@ static void call_on_vectors(tour *t) {
     STEP(t, dla_nrm2(t->y, &t->out.real));
     STEP(t, dla_asum(t->y, &t->out.real));
     STEP(t, dla_iamax(t->y, &t->out.index));
-    STEP(t, dla_gemv(p->op, p->alpha, t->operands[GENERAL], t->y, 2, t->x));
+    STEP(t, dla_gemv(p->op, p->alpha, t->operands[UNSYMMETRIC], t->y, 2, t->x));
     STEP(t, dla_symv(p->part, p->alpha, a, t->x, 2, t->y));
     STEP(t, dla_hemv(p->part, p->alpha, a, t->y, 2, t->x));
     STEP(t, dla_trmv(p->part, p->op, DLA_NON_UNIT, a, t->y));
@@ -30,7 +30,7 @@ static void call_on_vectors(tour *t) {
 static void call_products(tour *t) {
     const test_problems *p = t->plan;
     dla_matrix *a = t->operands[DEFINITE];
-    dla_matrix *g = t->operands[GENERAL];
+    dla_matrix *g = t->operands[UNSYMMETRIC];
     dla_matrix *b = t->operands[TARGET];
     bool turned = p->op != DLA_NO_TRANS;
     STEP(t, dla_gemm(p->op, DLA_NO_TRANS, p->alpha, g, a, 2, b));
@@ -58,13 +58,16 @@ static void call_norms(tour *t) {
     STEP(t, dla_norm_triangular(DLA_NORM_INF, p->part, DLA_UNIT, b, &t->out.real));
     STEP(t, dla_row_norms(DLA_NORM_FROBENIUS, b, t->y));
     STEP(t, dla_col_norms(DLA_NORM_ONE, b, t->x));
+    STEP(t, dla_row_sums(b, t->y));
+    STEP(t, dla_col_means(b, t->x));
+    STEP(t, dla_shift_cols(p->alpha, t->x, b));
     STEP(t, dla_trace(b, &t->out.scalar));
-    STEP(t, dla_inner_product(t->operands[GENERAL], b, &t->out.scalar));
+    STEP(t, dla_inner_product(t->operands[UNSYMMETRIC], b, &t->out.scalar));
 }
 
 static void call_helpers(tour *t) {
     const test_problems *p = t->plan;
-    dla_matrix *g = t->operands[GENERAL];
+    dla_matrix *g = t->operands[UNSYMMETRIC];
     dla_matrix *b = t->operands[TARGET];
     int64_t order[LARGEST_ORDER];
     for (int64_t i = 0; i < p->n; i++)
@@ -114,13 +117,13 @@ static dla_factors *call_method(tour *t, dla_matrix *a, dla_method method) {
 
 static void call_factorizations(tour *t) {
     const test_problems *p = t->plan;
-    dense general = p->start.operands[GENERAL];
+    dense general = p->start.operands[UNSYMMETRIC];
     dense definite = p->start.operands[DEFINITE];
     const dense inputs[] = {
-        [DLA_LU] = general,         [DLA_CHOLESKY] = definite,  [DLA_CHOLESKY_PIVOTED] = definite,
-        [DLA_LDLT] = p->symmetric,  [DLA_LDLH] = p->hermitian,  [DLA_QR] = general,
-        [DLA_QR_PIVOTED] = general, [DLA_TRIANGULAR] = definite};
-    for (dla_method method = DLA_LU; method <= DLA_TRIANGULAR; method++) {
+        [DLA_LU] = general,         [DLA_CHOLESKY] = definite,   [DLA_CHOLESKY_PIVOTED] = definite,
+        [DLA_LDLT] = p->symmetric,  [DLA_LDLH] = p->hermitian,   [DLA_QR] = general,
+        [DLA_QR_PIVOTED] = general, [DLA_TRIANGULAR] = definite, [DLA_LQ] = general};
+    for (dla_method method = DLA_LU; method <= DLA_LQ; method++) {
         store_values(t->work, inputs[method]);
         dla_factors *f = call_method(t, t->work, method);
         STEP(t, dla_inverse(f, t->operands[TARGET]));
@@ -129,7 +132,7 @@ static void call_factorizations(tour *t) {
         if (method == DLA_LDLH)
             STEP(t, dla_inertia(f, NULL, &t->out.index, NULL));
     }
-    STEP(t, dla_linsolve(t->operands[GENERAL], t->operands[X], t->operands[X], NULL, NULL));
+    STEP(t, dla_linsolve(t->operands[UNSYMMETRIC], t->operands[X], t->operands[X], NULL, NULL));
 }
 
 static void call_on_bands(tour *t) {
@@ -151,6 +154,26 @@ static void call_on_bands(tour *t) {
     }
 }
 
+static void call_on_packed(tour *t) {
+    dla_matrix *g = t->operands[UNSYMMETRIC], *b = t->operands[TARGET], *packed;
+    dla_triangle part = t->plan->part;
+    STEP(t, dla_packed_from_dense(t->operands[DEFINITE], DLA_STRUCTURE_HERMITIAN, part, &packed));
+    keep(packed);
+    STEP(t, dla_herk(part, DLA_NO_TRANS, 0.125, g, 1, packed));
+    STEP(t, dla_packed_to_dense(packed, b));
+    STEP(t, dla_gemm(t->plan->op, DLA_NO_TRANS, 1, packed, g, 2, b));
+    STEP(t, dla_norm(DLA_NORM_ONE, packed, &t->out.real));
+    STEP(t, dla_linsolve(packed, t->operands[X], t->operands[X], NULL, NULL));
+    dla_factors *f = call_method(t, packed, DLA_CHOLESKY);
+    STEP(t, dla_cholesky_update(f, t->operands[X]));
+    STEP(t, dla_cholesky_downdate(f, t->operands[X]));
+    STEP(t, dla_inverse(f, b));
+    dla_iterative_options options = {f, .tolerance = 200 * epsilon_of(t->plan->type)};
+    STEP(t, dla_cg(t->operands[DEFINITE], t->operands[X], t->operands[X], &options, NULL));
+    STEP(t, dla_gmres(t->operands[DEFINITE], t->operands[X], t->operands[X], &options, NULL));
+    STEP(t, dla_linsolve(g, t->operands[X], t->operands[X], &(dla_linsolve_options){.ridge = 2}, NULL));
+}
+
 static int reciprocals(void *context, int64_t count, const double *values, dla_scalar *images) {
     (void)context;
     for (int64_t i = 0; i < count; i++)
@@ -160,7 +183,7 @@ static int reciprocals(void *context, int64_t count, const double *values, dla_s
 
 static void call_decompositions(tour *t) {
     dla_matrix *a = t->operands[DEFINITE];
-    dla_matrix *g = t->operands[GENERAL];
+    dla_matrix *g = t->operands[UNSYMMETRIC];
     dla_matrix *b = t->operands[TARGET];
     dla_eigh_options options = {.triangle = t->plan->part};
     STEP(t, dla_eigh(g, t->out.values, NULL, &options, &t->out.index));
@@ -178,7 +201,7 @@ static void call_decompositions(tour *t) {
 
 /* Results are compared with one process's, so these are the ones that have no freedom. */
 static void call_on_general(tour *t) {
-    dla_matrix *a = t->operands[DEFINITE], *g = t->operands[GENERAL], *b = t->operands[TARGET];
+    dla_matrix *a = t->operands[DEFINITE], *g = t->operands[UNSYMMETRIC], *b = t->operands[TARGET];
     int selected[LARGEST_ORDER] = {0, 1};
     STEP(t, dla_asymmetry(DLA_TRANS, g, &t->out.real));
     STEP(t, dla_schur(g, t->work, NULL, NULL, &(dla_schur_options){.region = DLA_OUTSIDE_UNIT_CIRCLE},
@@ -200,7 +223,7 @@ static void call_on_files(tour *t) {
         snprintf(name, sizeof name, "%d.%s", t->records ? world_rank() : -1, i ? "npy" : "mtx");
         const char *path = temporary_path(name);
         dla_matrix *loaded;
-        STEP(t, dla_matrix_write(t->operands[GENERAL], path, NULL));
+        STEP(t, dla_matrix_write(t->operands[UNSYMMETRIC], path, NULL));
         STEP(t, dla_matrix_read(t->where.grid, path, t->plan->type, &t->where.layout, &loaded));
         keep(loaded);
         STEP(t, dla_redistribute(loaded, t->operands[TARGET]));
@@ -214,6 +237,7 @@ void call_every_operation(tour *t) {
     call_helpers(t);
     call_factorizations(t);
     call_on_bands(t);
+    call_on_packed(t);
     call_decompositions(t);
     call_on_general(t);
     call_on_files(t);

@@ -100,7 +100,7 @@ bool step_repeats(tour *t, dla_status status, const char *text) {
 
 static uint64_t run(tour t) {
     const test_problems *plan = t.plan;
-    dense square = plan->start.operands[GENERAL];
+    dense square = plan->start.operands[UNSYMMETRIC];
     for (int k = 0; k < X; k++)
         t.operands[k] = t.where.make(t.where.grid, plan->type, &t.where.layout, square);
     t.work = t.where.make(t.where.grid, plan->type, &t.where.layout, square);
@@ -130,7 +130,7 @@ test_problems *plan_tour(dla_type type, int64_t n) {
     dense *start = plan->start.operands;
     start[DEFINITE] =
         dense_rounded(type, dense_sum(1, plan->hermitian, 10 * sqrt((double)n) + 10, dense_identity(n)));
-    start[GENERAL] = dense_for(DLA_LU, 0, type, n);
+    start[UNSYMMETRIC] = dense_for(DLA_LU, 0, type, n);
     start[TARGET] = dense_random(type, n, n);
     start[X] = dense_random(type, n, 1);
     start[Y] = dense_random(type, 1, n);

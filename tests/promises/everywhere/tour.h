@@ -4,7 +4,7 @@
 #include "core/block/watch.h"
 #include "support/systems.h"
 
-enum { LONGEST_TOUR = 176, LARGEST_ORDER = 64 };
+enum { LONGEST_TOUR = 208, LARGEST_ORDER = 64 };
 
 /* What the calls return on every rank. */
 typedef struct results {
@@ -13,7 +13,7 @@ typedef struct results {
     int64_t index;
 } results;
 
-enum { DEFINITE, GENERAL, TARGET, X, Y, OPERANDS };
+enum { DEFINITE, UNSYMMETRIC, TARGET, X, Y, OPERANDS };
 
 typedef struct snapshot {
     dense operands[OPERANDS];

@@ -44,20 +44,26 @@ typedef struct problem {
     dla_method method;
     dla_factor_options options;
     dense a;
+    double scale;
 } problem;
 
+/* Huge entries make LDL and QR scale the matrix, and a pause must remember by how much. */
 static problem draw_problem(void) {
-    problem p = {.type = draw_type(), .method = draw(0, 1) ? DLA_LU : DLA_CHOLESKY};
+    const dla_method methods[] = {DLA_LU, DLA_CHOLESKY, DLA_LDLT, DLA_LDLH, DLA_QR};
+    problem p = {.type = draw_type(), .method = methods[draw(0, 4)]};
     p.options.triangle = draw_triangle();
     int64_t n = draw_size(70);
-    p.a = p.method == DLA_LU ? dense_random(p.type, draw(0, 3) ? n : draw_size(70), n)
-                             : dense_definite(p.type, n);
+    p.a = p.method == DLA_LU || p.method == DLA_QR ? dense_random(p.type, draw(0, 3) ? n : draw_size(70), n)
+                                                   : dense_for(p.method, 0, p.type, n);
+    p.scale = p.method > DLA_CHOLESKY && draw(0, 1)
+                  ? ldexp(1, ilogb(type_largest(p.type)) - (p.method == DLA_QR ? 4 : 10))
+                  : 1;
     return p;
 }
 
 /* The unused triangle holds something else in each run, and must keep it. */
 static dense with_other_triangle(const problem *p, dense a, dla_scalar outside) {
-    return p->method == DLA_LU ? a : dense_triangle(a, p->options.triangle, outside);
+    return p->method == DLA_LU || p->method == DLA_QR ? a : dense_triangle(a, p->options.triangle, outside);
 }
 
 static void check_lu_product(const problem *p, dense packed, const dla_factors *factors) {
@@ -79,13 +85,28 @@ static void check_lu_product(const problem *p, dense packed, const dla_factors *
     CHECK_BELOW(scaled_error(p->type, product, p->a, dense_norm(p->a) * (double)packed.cols), THRESHOLD);
 }
 
+static void check_qr_product(const problem *p, dense packed, const dla_factors *factors) {
+    dla_matrix *r =
+        place(NULL, p->type, dense_sum(1 / p->scale, dense_triangle(packed, DLA_UPPER, 0), 0, p->a));
+    OK(dla_qr_apply_q(factors, DLA_LEFT, DLA_NO_TRANS, r));
+    CHECK_BELOW(scaled_error(p->type, values_of(r), p->a, dense_norm(p->a) * (double)packed.rows), THRESHOLD);
+}
+
+static void check_solution(const problem *p, const dla_factors *factors) {
+    dense b = dense_random(p->type, p->a.rows, 1);
+    dla_matrix *x = place(NULL, p->type, dense_sum(p->scale, b, 0, b));
+    OK(dla_solve(factors, DLA_NO_TRANS, x, x));
+    CHECK_BELOW(solve_residual(p->type, p->a, values_of(x), b), THRESHOLD);
+}
+
 TEST(checkpoints, resume_on_other_grids_until_done) {
-    SWEEP (24) {
+    SWEEP (40) {
         problem p = draw_problem();
         const char *path = fresh_path();
         int64_t done = 0;
         for (int run = 0;; run++) {
-            dla_matrix *a = place(draw_grid(), p.type, with_other_triangle(&p, p.a, run));
+            dla_matrix *a =
+                place(draw_grid(), p.type, with_other_triangle(&p, dense_sum(p.scale, p.a, 0, p.a), run));
             const impatience *user = cancel_at(run < 2 ? (double)draw(0, 9) / 10 : 1);
             dla_factors *factors;
             int64_t resumed_from = -1;
@@ -104,8 +125,10 @@ TEST(checkpoints, resume_on_other_grids_until_done) {
             CHECK(dense_equal(packed, with_other_triangle(&p, packed, run)));
             if (p.method == DLA_LU)
                 check_lu_product(&p, packed, factors);
+            else if (p.method == DLA_QR)
+                check_qr_product(&p, packed, factors);
             else
-                check_factors_solve(p.a, factors, p.type, DLA_NO_TRANS, 1);
+                check_solution(&p, factors);
             break;
         }
     }
@@ -168,7 +191,7 @@ BRIEF_TEST(checkpoints, refusals) {
     check_refused(other, DLA_LU, path, DLA_ERR_ARGUMENT, "another matrix of the same size");
     check_refused(dense_identity(5), DLA_LU, path, DLA_ERR_ARGUMENT, "which is 80 x 80");
     check_refused(values, DLA_CHOLESKY, path, DLA_ERR_ARGUMENT, "method");
-    check_refused(values, DLA_QR, path, DLA_ERR_UNSUPPORTED, "only LU and Cholesky");
+    check_refused(values, DLA_QR_PIVOTED, path, DLA_ERR_UNSUPPORTED, "can write checkpoints");
     check_refused(values, DLA_LU, NULL, DLA_ERR_ARGUMENT, "path");
     check_refused(values, DLA_LU, temporary_path("missing/file"), DLA_ERR_IO, "No such file");
     check_refused(values, DLA_LU, "/dev/null", DLA_ERR_IO, "regular file");
@@ -181,21 +204,34 @@ BRIEF_TEST(checkpoints, refusals) {
     check_factors_solve(values, keep_factors(factors), DLA_F64, DLA_NO_TRANS, 1);
 }
 
-/* The matrix looks definite, so each run tries Cholesky first and goes on to LU. */
-BRIEF_TEST(checkpoints, linsolve_resumes_its_second_choice) {
-    dense values = dense_definite(DLA_F64, 100);
-    AT(values, 99, 98) = AT(values, 98, 99) = 10 * (AT(values, 99, 99) + AT(values, 98, 98));
-    dense b = dense_random(DLA_F64, 100, 2);
+static void check_resumes(dense values, dla_method first, dla_method expected) {
+    dense b = dense_product(values, dense_random(DLA_F64, values.cols, 2));
     const char *path = fresh_path();
     for (int run = 0; run < 2; run++) {
-        dla_matrix *x = lay(dla_world(), DLA_F64, NULL, b);
+        dla_matrix *x = lay(dla_world(), DLA_F64, NULL, dense_constant(values.cols, 2, 0));
         dla_report report;
         int64_t resumed_from;
-        OK(dla_linsolve_resumable(lay(dla_world(), DLA_F64, NULL, values), x, x, NULL, path, 0, &resumed_from,
-                                  &report));
-        CHECK(report.method == DLA_LU && resumed_from == (run ? 96 : 0));
+        OK(dla_linsolve_resumable(lay(dla_world(), DLA_F64, NULL, values), lay(dla_world(), DLA_F64, NULL, b),
+                                  x, &(dla_linsolve_options){run ? 0 : first, .no_equilibration = first != 0},
+                                  path, 0, &resumed_from, &report));
+        CHECK(report.method == expected && (run ? resumed_from >= 64 : resumed_from == 0));
         CHECK_BELOW(solve_residual(DLA_F64, values, values_of(x), b), THRESHOLD);
     }
+}
+
+/* The first matrix looks definite, so the first run tries Cholesky before LDL. Version 1 wrote LU's
+ * checkpoints for both. Wilkinson's matrix makes LU give way to QR. */
+BRIEF_TEST(checkpoints, linsolve_resumes_its_second_choice) {
+    dense values = dense_definite(DLA_F64, 100), growing = dense_identity(100);
+    AT(values, 99, 98) = AT(values, 98, 99) = 10 * (AT(values, 99, 99) + AT(values, 98, 98));
+    for (int i = 0; i < 2; i++, AT(values, 0, 0) *= -1) {
+        check_resumes(values, 0, DLA_LDLT);
+        check_resumes(values, DLA_LU, DLA_LU);
+    }
+    check_resumes(dense_random(DLA_F64, 140, 100), 0, DLA_QR);
+    EACH (growing, i, j)
+        AT(growing, i, j) = j == 99 ? 1 + 0.01 * (double)(i % 7) : i > j ? -1 : i == j;
+    check_resumes(growing, 0, DLA_QR);
 }
 
 typedef struct full_disk {

@@ -1,4 +1,4 @@
-"""The arithmetic whose results are band matrices again."""
+"""The arithmetic whose results are band or packed matrices again."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,14 +18,15 @@ _SUMS: dict[Any, tuple[int, ...]] = {
 }
 
 
-def _is_band(x: Any) -> bool:
-    return isinstance(x, View) and x.is_band
+def _is_compact(x: Any) -> bool:
+    return isinstance(x, View) and not x.is_dense
 
 
 def _terms(ufunc: np.ufunc, operands: Sequence[Any]) -> list[tuple[Any, View]]:
-    views = [x for x in operands if _is_band(x)]
+    views = [x for x in operands if _is_compact(x)]
     scalars: list[Any] = [x for x in operands if np.isscalar(x)]
-    if ufunc in _SUMS and len(views) == len(operands):
+    is_one_kind = len({view.is_band for view in views}) == 1
+    if ufunc in _SUMS and len(views) == len(operands) and is_one_kind:
         return list(zip(_SUMS[ufunc], views, strict=True))
     if ufunc is np.multiply and scalars and views:
         return [(scalars[0], views[0])]
@@ -48,13 +49,20 @@ def _quotient(a: View, divisor: Any, dtype: DType) -> View:
 
 
 def combine(ufunc: np.ufunc, operands: Sequence[Any], dtype: DType) -> View:
-    """A sum of band matrices, or a multiple of one."""
-    if ufunc is np.true_divide and np.isscalar(operands[1]) and _is_band(operands[0]):
+    """A sum of band or of packed matrices, or a multiple of one."""
+    if (
+        ufunc is np.true_divide
+        and np.isscalar(operands[1])
+        and _is_compact(operands[0])
+    ):
         return _quotient(operands[0], operands[1], dtype)
     terms = _terms(ufunc, operands)
-    lower, upper = np.max([view.bandwidths for _, view in terms], axis=0).tolist()
     first = terms[0][1]
-    total = View.band(first.grid, dtype, first.rows, lower, upper)
+    if first.is_packed:
+        total = View.zeros_packed(first.grid, dtype, first.rows, first.packing)
+    else:
+        lower, upper = np.max([view.bandwidths for _, view in terms], axis=0).tolist()
+        total = View.band(first.grid, dtype, first.rows, lower, upper)
     for factor, view in terms:
-        total.add_band(factor, view, 1)
+        total.add_alike(factor, view, 1)
     return total
