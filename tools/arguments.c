@@ -1,3 +1,4 @@
+#include "formats/format.h"
 #include "report.h"
 
 #include <getopt.h>
@@ -7,24 +8,21 @@
 
 enum { FIRST_LONG_FLAG = 256 };
 
-static const flag common_flags[COMMON_FLAGS] = {
-    {"ranks", 'n', "N", "run on N ranks, and start those that are missing"},
-    {"hosts", 0, "A,B", "start them on these hosts"},
-    {"grid", 0, "PxQ", "arrange the ranks in P rows and Q columns"},
-    {"block", 0, "N", "deal the matrix out in blocks of N x N"},
-    {"json", 0, NULL, "print one JSON object"},
-    {"help", 'h', NULL, "print this help"},
-};
-
-const char *flag_value(const invocation *in, const char *name) {
-    for (int i = 0; in->flags[i].name; i++)
-        if (strcmp(in->flags[i].name, name) == 0)
-            return in->values[i];
-    return NULL;
+static int find_flag(const invocation *in, const char *name) {
+    int index = 0;
+    while (in->flags[index].name && strcmp(in->flags[index].name, name) != 0)
+        index++;
+    return index;
 }
 
-int flag_choice(invocation *in, const char *name, const char *const *choices) {
+const char *flag_value(const invocation *in, const char *name) {
+    int index = find_flag(in, name);
+    return in->flags[index].name ? in->values[index] : NULL;
+}
+
+int flag_choice(invocation *in, const char *name) {
     const char *value = flag_value(in, name);
+    const char *const *choices = in->flags[find_flag(in, name)].choices;
     char listed[256] = "";
     for (int i = 0; choices[i]; i++) {
         if (!value || strcasecmp(value, choices[i]) == 0)
@@ -60,6 +58,9 @@ static void print_overview(FILE *stream) {
           stream);
     for (const command *c = first_command(); c; c = c->next)
         fprintf(stream, "  %-8s %-10s %s\n", c->name, c->operands, c->summary);
+    fputs("\nFiles, where an archive's array is named as in data.h5:/A:\n", stream);
+    for (const file_format *kind = formats; kind < formats + FORMATS; kind++)
+        fprintf(stream, "    %s\n", describe_format(kind));
     fputs("\n\"dla COMMAND --help\" lists a command's options; \"dla --version\" prints the version.\n"
           "The exit status is 0, 1 for a numerical failure, or 2 for bad usage or input.\n",
           stream);
@@ -100,10 +101,7 @@ static bool find_command(invocation *in, const char *word) {
 }
 
 static void read_flags(invocation *in, int argc, char **argv) {
-    int count = 0;
-    for (const flag *f = in->command->flags; f->name; f++)
-        in->flags[count++] = *f;
-    memcpy(in->flags + count, common_flags, sizeof common_flags);
+    list_flags(in->command, in->flags);
     struct option options[MAX_FLAGS + 1] = {0};
     char letters[2 * MAX_FLAGS + 2] = ":";
     for (int i = 0; in->flags[i].name; i++) {

@@ -1,29 +1,15 @@
 #include "bands.h"
 
+#include "files.h"
 #include "report.h"
-#include <fnmatch.h>
 #include <math.h>
-#include <sys/stat.h>
 
 /* Smaller matrices cost nothing either way, and the dense route has more methods. */
-enum { SMALLEST_BAND = 200, NPY_FIRST_BYTE = 0x93, FACTORS_FIRST_BYTE = 0x89 };
-
-static bool is_rereadable_text(const char *path) {
-    struct stat found;
-    bool is_regular = stat(path, &found) == 0 && S_ISREG(found.st_mode);
-    FILE *stream = is_regular && fnmatch("*.np@(y|z|y.gz)", path, FNM_EXTMATCH | FNM_CASEFOLD) != 0
-                       ? fopen(path, "rbe")
-                       : NULL;
-    if (!stream)
-        return false;
-    int first = fgetc(stream);
-    fclose(stream);
-    return first != NPY_FIRST_BYTE && first != FACTORS_FIRST_BYTE;
-}
+enum { SMALLEST_BAND = 200 };
 
 /* A wide band keeps few ranks busy, so the more there are, the sooner the dense route wins. */
 dla_matrix *read_band(invocation *in, const char *path, dla_type type, bool demanded) {
-    int32_t readable = in->exit_status == 0 && dla_grid_rank(in->grid) == 0 && is_rereadable_text(path);
+    int32_t readable = in->exit_status == 0 && dla_grid_rank(in->grid) == 0 && is_market_file(path);
     if (in->exit_status != 0 ||
         !succeeded(in, dla_grid_max(in->grid, DLA_SCOPE_ALL, DLA_I32, &readable, 1)) || !readable)
         return NULL;

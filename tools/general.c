@@ -2,6 +2,7 @@
 #include "bands.h"
 #include "matrices.h"
 #include "report.h"
+#include "results.h"
 #include "spectra.h"
 
 #include <complex.h>
@@ -55,7 +56,7 @@ static void report_pairs(invocation *in, const eigenpairs *e, bool descending, b
             succeeded(in, dla_matrix_scatter(e->columns[i], DLA_ALL_RANKS, arrays[i], e->count));
     if (descending)
         reverse(in, e, finite);
-    write_if_asked(in, "values", e->columns[0]);
+    write_or_print(in, "values", "values", e->columns[0], false);
     write_if_asked(in, "vectors", e->right);
     write_if_asked(in, "left", e->left);
     write_if_asked(in, "conditions", e->columns[1]);
@@ -77,7 +78,7 @@ void find_general_eigenpairs(invocation *in, dla_matrix *a, const dla_matrix *b,
     dla_type type = is_single(dla_matrix_type(a)) ? DLA_C64 : DLA_C128;
     eigenpairs e = {count, .left = matrix_if_asked(in, "left", type, n, count)};
     e.right = matrix_if_asked(in, "vectors", type, n, count);
-    e.columns[0] = matrix_if_asked(in, "values", DLA_C128, count, 1);
+    e.columns[0] = new_matrix(in, DLA_C128, count, 1);
     e.columns[1] = matrix_if_asked(in, "conditions", DLA_F64, count, 1);
     double *room = new_values(in, 5 * n);
     if (!in->exit_status) {

@@ -11,20 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static command *commands;
-
-void register_command(command *c) {
-    command **link = &commands;
-    while (*link && strcmp((*link)->name, c->name) < 0)
-        link = &(*link)->next;
-    c->next = *link;
-    *link = c;
-}
-
-const command *first_command(void) {
-    return commands;
-}
-
 /* A job that a launcher has started short of ranks spawns the rest. The last dla_finalize() releases them. */
 static dla_grid *all_ranks(invocation *in, bool has_front) {
     if (is_copy)
@@ -65,6 +51,7 @@ static void finish_report(invocation *in) {
     if (fflush(stdout) != 0)
         give_up(in, EXIT_USAGE, "cannot print the report: %s", strerror(errno));
     json_decref(in->report);
+    free(in->printed_result);
 }
 
 /* MPI takes a failure for a crash, so a rank that need not show it exits with 0. */

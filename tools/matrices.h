@@ -3,14 +3,22 @@
 #pragma once
 
 #include "command.h"
+#include "formats/format.h"
+#include <float.h>
 
-static inline bool is_single(dla_type type) {
-    return type == DLA_F32 || type == DLA_C64;
+static inline double epsilon_of(dla_type type) {
+    return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
 dla_matrix *read_matrix(invocation *in, const char *path);
+
+/* Tells whether it has one dimension. Where the format cannot say so, a single row of `rows` entries has. */
+dla_matrix *read_right_side(invocation *in, const char *path, int64_t rows, bool *is_flat);
+
 dla_matrix *new_matrix(invocation *in, dla_type type, int64_t rows, int64_t cols);
 dla_matrix *copy_matrix(invocation *in, const dla_matrix *a, dla_type type);
+
+dla_type common_type(dla_type first, dla_type second);
 
 /* Replaces either by a copy, if that is what it takes to give both a type that holds them. */
 bool unify_types(invocation *in, dla_matrix **a, dla_matrix **b);
@@ -24,7 +32,15 @@ bool check_input(invocation *in, const char *name, const dla_matrix *a);
 /* Gives up with a numerical failure unless the matrix, which may be NULL, is finite. */
 bool check_overflow(invocation *in, const char *name, const dla_matrix *a);
 
-/* Writes to the file that a flag names, if it was given. */
-bool write_if_asked(invocation *in, const char *flag_name, const dla_matrix *a);
+bool check_square(invocation *in, const char *name, const dla_matrix *a);
+
+/* dla_asymmetry(), which gives up for bad input unless the matrix is square and finite. Infinite after a
+ * failure. */
+double asymmetry(invocation *in, const char *name, dla_op op, const dla_matrix *a);
+
+/* As much as rounding errors explain. */
+static inline double rounding_asymmetry(const dla_matrix *a) {
+    return is_single(dla_matrix_type(a)) ? 1e-5 : 1e-12;
+}
 
 void destroy_matrices(void);

@@ -1,25 +1,28 @@
 #include "paths.h"
 
+#include "files.h"
+#include "formats/names.h"
+#include "formats/system.h"
 #include "report.h"
 #include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-enum { MOST_FILES = MAX_OPERANDS + MAX_RESULTS + 2, MOST_LINKS = 40 };
+enum { MOST_FILES = MAX_OPERANDS + MAX_RESULTS + 3 };
 
-typedef enum role { INPUT, RESULT, CHECKPOINT, SPEEDS, TRACE } role;
+typedef enum role { INPUT, RESULT, FACTORS_INPUT, FACTORS, CHECKPOINT, SPEEDS, TRACE } role;
 
 typedef struct named_file {
     role role;
     const char *dashes, *label; /* that name it to the user */
-    const char *path;
+    const char *spelling;
+    char path[PATH_MAX];
+    char array[PATH_MAX]; /* in an archive, or "" */
     bool exists, is_descriptor;
     struct stat status;      /* its own, or else its folder's */
     char name[NAME_MAX + 1]; /* in that folder */
@@ -39,31 +42,34 @@ __attribute__((format(printf, 1, 2))) static void find_fault(const char *format,
 
 /* A link may lead to a file that is yet to be made. */
 static void locate(named_file *f) {
-    char path[2 * PATH_MAX], copy[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s", f->path);
-    f->exists = stat(path, &f->status) == 0;
-    for (int links = 0; links < MOST_LINKS; links++) {
-        const char *folder = dirname(memcpy(copy, path, sizeof copy));
-        struct statfs system;
-        f->is_descriptor = statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-        char text[PATH_MAX] = "";
-        if (f->is_descriptor || readlink(path, text, sizeof text - 1) < 0) {
-            if (!f->exists && stat(folder, &f->status) == 0)
-                snprintf(f->name, sizeof f->name, "%s", basename(path));
-            return;
-        }
-        snprintf(path, sizeof path, "%s/%s", *text == '/' ? "" : folder, text);
-    }
+    array_file parts;
+    if (f->role == INPUT)
+        split_input(f->spelling, &parts);
+    else if (f->role == RESULT)
+        split_output(f->spelling, &parts);
+    else
+        parts = (array_file){0};
+    snprintf(f->path, sizeof f->path, "%s", *parts.path ? parts.path : f->spelling);
+    normalize_name(memcpy(f->array, parts.name, sizeof f->array));
+    char end[PATH_MAX], copy[PATH_MAX];
+    f->is_descriptor = follow_links(f->path, end);
+    f->exists = stat(f->path, &f->status) == 0;
+    if (!f->exists && stat(dirname(memcpy(copy, end, sizeof copy)), &f->status) == 0)
+        snprintf(f->name, sizeof f->name, "%s", basename(end));
+}
+
+static bool is_input(role kind) {
+    return kind == INPUT || kind == FACTORS_INPUT;
 }
 
 static void add_file(invocation *in, role kind, const char *dashes, const char *label, const char **path) {
     if (!*path)
         return;
     if (kind != TRACE && strcmp(*path, "-") == 0) {
-        *path = kind == INPUT ? "/dev/stdin" : "/dev/stdout";
-        in->reports_on_stderr = in->reports_on_stderr || kind == RESULT || kind == SPEEDS;
+        *path = is_input(kind) ? "/dev/stdin" : "/dev/stdout";
+        in->reports_on_stderr = in->reports_on_stderr || (!is_input(kind) && kind != CHECKPOINT);
     }
-    files[file_count] = (named_file){kind, dashes, label, .path = *path};
+    files[file_count] = (named_file){kind, dashes, label, .spelling = *path};
     locate(&files[file_count++]);
 }
 
@@ -81,9 +87,10 @@ static void list_files(invocation *in) {
         const char *name = in->flags[i].name;
         if (strcmp(name, "checkpoint") == 0)
             add_file(in, CHECKPOINT, "--", name, &in->values[i]);
-        for (int j = 0; j < MAX_RESULTS && c->results[j]; j++)
-            if (strcmp(name, c->results[j]) == 0)
-                add_file(in, RESULT, "--", name, &in->values[i]);
+        if (strcmp(name, "factors") == 0)
+            add_file(in, FACTORS_INPUT, "--", name, &in->values[i]);
+        if (names_result(c, &in->flags[i]))
+            add_file(in, c->saves_factors ? FACTORS : RESULT, "--", name, &in->values[i]);
     }
     const char *trace = getenv("DLA_TRACE");
     if (trace && *trace)
@@ -98,30 +105,30 @@ static bool is_stream(const named_file *f) {
     return f->is_descriptor || (f->exists && !S_ISREG(f->status.st_mode));
 }
 
-/* A result may replace an input, which has been read by then. */
+/* A result may replace an input, which has been read by then. Two results may share an archive. */
 static bool collide(const named_file *earlier, const named_file *later) {
     struct stat null;
     if (!same_inode(&earlier->status, &later->status) || strcmp(earlier->name, later->name) != 0 ||
         (!later->exists && !*later->name) ||
         (stat("/dev/null", &null) == 0 && same_inode(&later->status, &null)))
         return false;
-    if (earlier->role != INPUT)
+    if (earlier->role == RESULT && later->role == RESULT && *earlier->array && *later->array)
+        return strcmp(earlier->array, later->array) == 0;
+    if (!is_input(earlier->role))
         return true;
     bool is_regular = S_ISREG(later->status.st_mode);
-    return later->role == INPUT ? !is_regular : is_regular && later->role != RESULT;
+    if (is_input(later->role))
+        return !is_regular;
+    const file_format *written = format_by_name(later->path);
+    bool drops_arrays = *earlier->array && !(written && written->option);
+    return is_regular && (later->role != RESULT || drops_arrays);
 }
 
+/* A name without an extension is Matrix Market's. */
 static bool has_known_extension(const char *path) {
-    static const char *const known[] = {"", ".npy", ".mtx", ".mm"};
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    name += *name == '.';
-    size_t length = strlen(name) - (fnmatch("*.gz", name, FNM_CASEFOLD) == 0 ? strlen(".gz") : 0);
-    const char *dot = memrchr(name, '.', length);
-    size_t letters = dot ? (size_t)(name + length - dot) : 0;
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (letters == strlen(known[i]) && strncasecmp(name + length - letters, known[i], letters) == 0)
-            return true;
-    return false;
+    const char *dot = strchr(name + (*name == '.'), '.');
+    return !dot || strcasecmp(dot, ".gz") == 0 || format_by_name(path);
 }
 
 static void review(const named_file *f) {
@@ -130,13 +137,15 @@ static void review(const named_file *f) {
     if (f->role == CHECKPOINT && is_stream(f))
         find_fault("--checkpoint is %s; it must be a regular file", f->path);
     if (f->role == RESULT && !is_stream(f) && !has_known_extension(f->path))
-        find_fault("%s must end in .npy, .mtx or .mtx.gz", f->path);
-    if (f->role == SPEEDS &&
-        (fnmatch("*.npy", f->path, FNM_CASEFOLD) == 0 || fnmatch("*.mtx*", f->path, FNM_CASEFOLD) == 0))
-        find_fault("%s is a matrix's name; the profile is text, and would replace it", f->path);
+        find_fault("%s must end in the extension of a format: %s", f->path, known_formats());
+    if ((f->role == SPEEDS || f->role == FACTORS) && split_output(f->path, &(array_file){0}) &&
+        !(f->role == SPEEDS && fnmatch("*.@(txt|dat)", f->path, FNM_EXTMATCH) == 0))
+        find_fault("%s is a matrix's name; %s would replace it", f->path,
+                   f->role == SPEEDS ? "the profile is text, and"
+                                     : "factors have a format of their own, and");
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
         struct stat printed;
-        if (f->role != INPUT && !is_stream(f) && fstat(stream, &printed) == 0 && f->exists &&
+        if (!is_input(f->role) && !is_stream(f) && fstat(stream, &printed) == 0 && f->exists &&
             same_inode(&f->status, &printed))
             find_fault("%s%s is %s, which also takes %s", f->dashes, f->label, f->path,
                        stream == STDOUT_FILENO ? "stdout" : "stderr");
@@ -164,8 +173,8 @@ bool accept_review(invocation *in) {
 bool check_paths(invocation *in) {
     for (const named_file *f = files; f < files + file_count && in->exit_status == 0; f++) {
         if (f->role == RESULT)
-            succeeded(in, dla_matrix_check_write(in->grid, f->path, NULL));
-        if (f->role == CHECKPOINT)
+            check_write(in, f->spelling, NULL);
+        if (f->role == CHECKPOINT || f->role == FACTORS)
             succeeded(in, dla_factors_check_save(in->grid, f->path));
     }
     return in->exit_status == 0;

@@ -20,14 +20,17 @@ void clear_progress(void) {
     bar_is_shown = false;
 }
 
-static void draw_progress(invocation *in, const char *task, double fraction) {
+void tell_progress(invocation *in, const char *task, double fraction) {
+    if (!is_printer())
+        return;
+    bool is_quiet = flag_value(in, "quiet");
     if (fraction >= 1)
         clear_progress();
-    if (strcmp(task, "resume") == 0)
+    if (strcmp(task, "resume") == 0 && !is_quiet)
         fprintf(stderr, "dla: resuming from column %" PRId64 " of the checkpoint\n", in->resumed_from);
     if (strcmp(task, "warning") == 0)
         warn(in, dla_file_warning());
-    if (fraction >= 1 || dla_seconds() < next_time)
+    if (is_quiet || fraction >= 1 || dla_seconds() < next_time)
         return;
     bar_is_shown = isatty(STDERR_FILENO);
     next_time = dla_seconds() + (bar_is_shown ? BAR_SECONDS : LINE_SECONDS);
@@ -41,8 +44,7 @@ static void draw_progress(invocation *in, const char *task, double fraction) {
 }
 
 static int follow_progress(void *context, const char *task, double fraction) {
-    if (is_printer())
-        draw_progress(context, task, fraction);
+    tell_progress(context, task, fraction);
     return stopping;
 }
 

@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include "formats/format.h"
+#include <inttypes.h>
 #include <math.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -69,6 +71,12 @@ bool succeeded(invocation *in, dla_status status) {
                    has_position ? " (counting from 0)" : "");
 }
 
+bool has_memory(invocation *in, bool has_own, const char *what) {
+    int32_t lacks = !has_own;
+    return succeeded(in, dla_grid_max(in->grid, DLA_SCOPE_ALL, DLA_I32, &lacks, 1)) &&
+           ((has_own && !lacks) || give_up(in, EXIT_USAGE, "there is no memory for %s", what));
+}
+
 void report_text(invocation *in, const char *key, const char *text) {
     json_t *value = json_string(text);
     if (!value) { /* a file's name or contents need not be UTF-8, and JSON must */
@@ -105,9 +113,8 @@ void report_matrix(invocation *in, const dla_matrix *a) {
 void report_speed(invocation *in, const dla_matrix *a, double start, double operations) {
     double seconds = dla_seconds() - start;
     dla_grid_max(dla_matrix_grid(a), DLA_SCOPE_ALL, DLA_F64, &seconds, 1);
-    bool is_complex = dla_matrix_type(a) == DLA_C64 || dla_matrix_type(a) == DLA_C128;
     report_number(in, "seconds", seconds);
-    report_number(in, "gflops", (is_complex ? 4 : 1) * operations / seconds / 1e9);
+    report_number(in, "gflops", (is_complex(dla_matrix_type(a)) ? 4 : 1) * operations / seconds / 1e9);
 }
 
 static void print_value(FILE *stream, const json_t *value) {
@@ -133,7 +140,7 @@ static void print_line(FILE *stream, const char *key, const json_t *value) {
                                            : key);
     for (char *gap = strchr(label, '_'); gap; gap = strchr(gap, '_'))
         *gap = ' ';
-    fprintf(stream, "%-20s", label);
+    fprintf(stream, "%-19s ", label);
     print_value(stream, value);
     fputs(strcmp(key, "seconds") == 0 ? " s\n" : "\n", stream);
 }
@@ -147,12 +154,34 @@ void print_report(const invocation *in) {
         json_dumpf(in->report, stream, 0);
         fputc('\n', stream);
     } else if (in->exit_status == 0) {
-        for (void *member = json_object_iter(in->report); member;
+        bool is_quiet = flag_value(in, "quiet");
+        for (void *member = json_object_iter(in->report); member && !is_quiet;
              member = json_object_iter_next(in->report, member))
             print_line(stream, json_object_iter_key(member), json_object_iter_value(member));
+        if (in->printed_result)
+            fprintf(stream, "%s%s", is_quiet ? "" : "\n", in->printed_result);
     }
 }
 
 int64_t trusted_digits(double relative_error) {
     return relative_error < 1 ? (int64_t)fmin(15, -log10(relative_error)) : 0;
+}
+
+void warn_of_digits(invocation *in, int64_t digits, const char *result, double condition) {
+    char warning[160];
+    snprintf(warning, sizeof warning,
+             "only %" PRId64 " digit(s) of %s can be trusted; the condition number is about %.1e", digits,
+             result, condition);
+    if (digits < FEW_DIGITS)
+        warn(in, warning);
+}
+
+bool warn_of_rank(invocation *in, int64_t rank, const dla_matrix *a) {
+    char warning[160];
+    snprintf(warning, sizeof warning,
+             "A has rank %" PRId64 ", so the solution is the shortest of many least-squares solutions", rank);
+    bool is_deficient = rank < dla_matrix_rows(a) && rank < dla_matrix_cols(a);
+    if (is_deficient)
+        warn(in, warning);
+    return is_deficient;
 }

@@ -20,6 +20,9 @@ bool give_up(invocation *in, int exit_status, const char *format, ...) __attribu
 /* Gives up unless the library call succeeded. */
 bool succeeded(invocation *in, dla_status status);
 
+/* Gives up unless every rank has got its memory for `what`. Collective. */
+bool has_memory(invocation *in, bool has_own, const char *what);
+
 /* A key becomes a JSON member, or with spaces for its underscores the label of a line. */
 void report_text(invocation *in, const char *key, const char *text);
 void report_count(invocation *in, const char *key, int64_t count);
@@ -35,11 +38,16 @@ void report_speed(invocation *in, const dla_matrix *a, double start, double oper
 enum { FEW_DIGITS = 4 };
 
 int64_t trusted_digits(double relative_error);
+void warn_of_digits(invocation *in, int64_t digits, const char *result, double condition);
+
+/* Returns whether the rank is deficient. */
+bool warn_of_rank(invocation *in, int64_t rank, const dla_matrix *a);
 
 void print_report(const invocation *in);
 
 /* Has work that lasts more than a moment show its progress on stderr. */
 void show_progress(invocation *in);
+void tell_progress(invocation *in, const char *task, double fraction);
 void clear_progress(void);
 
 /* From here on SIGTERM and SIGUSR1 cancel a factorization, which saves its checkpoint, and nothing else. */

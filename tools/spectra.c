@@ -2,16 +2,15 @@
 
 #include "matrices.h"
 #include "report.h"
+#include "results.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 double *new_values(invocation *in, int64_t count) {
     double *values = malloc((size_t)(count + 1) * sizeof *values);
-    int32_t missing = !values;
-    if (succeeded(in, dla_grid_max(in->grid, DLA_SCOPE_ALL, DLA_I32, &missing, 1)) && !missing)
+    if (has_memory(in, values, "the values"))
         return values;
-    give_up(in, EXIT_USAGE, "there is no memory for %" PRId64 " values", count);
     free(values);
     return NULL;
 }
@@ -25,7 +24,7 @@ void report_values(invocation *in, const double *values, int64_t count, const ch
     dla_matrix *column = new_matrix(in, DLA_F64, count, 1);
     if (column && succeeded(in, dla_matrix_scatter(column, DLA_ALL_RANKS, values, count)) &&
         check_overflow(in, "the values", column))
-        write_if_asked(in, "values", column);
+        write_or_print(in, "values", "values", column, false);
 }
 
 bool take_count(invocation *in, const char *flag_text, int64_t most, const char *what, int64_t *count) {

@@ -6,7 +6,7 @@
 /* Room on every rank, or on none. */
 double *new_values(invocation *in, int64_t count);
 
-/* Reports their count and, under these keys, their ends. Writes them if --values asks. */
+/* Reports their count and, under these keys, their ends. Writes or prints them. */
 void report_values(invocation *in, const double *values, int64_t count, const char *first, const char *last);
 
 /* Leaves the count as it is without the flag. */

@@ -1,16 +1,20 @@
+#include "files.h"
 #include "matrices.h"
 #include "report.h"
 
 #include <float.h>
 
+static const char *const types[] = {"auto", "float32", "float64", "complex64", "complex128", NULL};
+static const char *const orders[] = {"F", "C", NULL};
+static const char *const listings[] = {"array", "coordinate", NULL};
+static const char *const fields[] = {"auto", "real", "complex", "integer", "pattern", NULL};
+static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
+
 static dla_write_options choose_options(invocation *in) {
-    static const char *const formats[] = {"array", "coordinate", NULL};
-    static const char *const fields[] = {"auto", "real", "complex", "integer", "pattern", NULL};
-    static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
-    return (dla_write_options){.format = (dla_file_format)flag_choice(in, "format", formats),
-                               .field = (dla_file_field)flag_choice(in, "field", fields),
-                               .symmetry = (dla_symmetry)flag_choice(in, "symmetry", symmetries),
-                               .c_order = flag_choice(in, "order", (const char *const[]){"F", "C", NULL}),
+    return (dla_write_options){.format = (dla_file_format)flag_choice(in, "format"),
+                               .field = (dla_file_field)flag_choice(in, "field"),
+                               .symmetry = (dla_symmetry)flag_choice(in, "symmetry"),
+                               .c_order = flag_choice(in, "order"),
                                .flat = flag_value(in, "flat") != NULL};
 }
 
@@ -25,11 +29,10 @@ static bool check_underflow(invocation *in, const dla_matrix *a, dla_type type) 
 }
 
 static void convert(invocation *in) {
-    static const char *const types[] = {"auto", "float32", "float64", "complex64", "complex128", NULL};
-    dla_type type = (dla_type)flag_choice(in, "type", types);
+    dla_type type = (dla_type)flag_choice(in, "type");
     dla_write_options options = choose_options(in);
     if (in->exit_status == 0)
-        succeeded(in, dla_matrix_check_write(in->grid, in->operands[1], &options));
+        check_write(in, in->operands[1], &options);
     dla_matrix *a = read_matrix(in, in->operands[0]);
     double start = dla_seconds();
     if (a && type != DLA_DEFAULT_TYPE && type != dla_matrix_type(a))
@@ -38,22 +41,22 @@ static void convert(invocation *in) {
         return;
     report_matrix(in, a);
     report_number(in, "seconds", dla_seconds() - start);
-    succeeded(in, dla_matrix_write(a, in->operands[1], &options));
+    write_file(in, a, in->operands[1], &options);
 }
 
 __attribute__((constructor)) static void add_command(void) {
     static command c = {
         "convert",
         "IN OUT",
-        "Copy a matrix between .mtx, .mtx.gz and .npy files.",
+        "Copy a matrix to another format or type.",
         2,
         2,
-        {{"type", 0, "NAME", "float32, float64, complex64 or complex128"},
-         {"order", 0, "F|C", "for .npy: by columns, the default, or by rows"},
-         {"flat", 0, NULL, "for .npy: give a single row or column one dimension"},
-         {"format", 0, "NAME", "for .mtx: array or coordinate"},
-         {"field", 0, "NAME", "for .mtx: real, complex, integer or pattern"},
-         {"symmetry", 0, "NAME", "for .mtx: general, symmetric, skew-symmetric or hermitian"}},
+        {{"type", 0, "NAME", "float32, float64, complex64 or complex128", types},
+         {"order", 0, "F|C", "for .npy and .npz: by columns, the default, or by rows", orders},
+         {"flat", .help = "for .npy, .npz and .h5: give a single row or column one dimension"},
+         {"format", 0, "NAME", "for .mtx: array or coordinate", listings},
+         {"field", 0, "NAME", "for .mtx: real, complex, integer or pattern", fields},
+         {"symmetry", 0, "NAME", "for .mtx: general, symmetric, skew-symmetric or hermitian", symmetries}},
         .writes_last_operand = true,
         .run = convert};
     register_command(&c);

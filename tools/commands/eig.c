@@ -2,23 +2,15 @@
 #include "bands.h"
 #include "matrices.h"
 #include "report.h"
+#include "results.h"
 #include "spectra.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* Rounding is forgiven. */
 static bool is_hermitian(invocation *in, const char *name, const dla_matrix *a) {
-    if (dla_matrix_rows(a) != dla_matrix_cols(a))
-        return give_up(in, EXIT_USAGE, "%s is %" PRId64 " x %" PRId64 "; it must be square", name,
-                       dla_matrix_rows(a), dla_matrix_cols(a));
-    double asymmetry;
-    dla_status status = dla_asymmetry(DLA_CONJ_TRANS, a, &asymmetry);
-    if (status == DLA_ERR_NOT_FINITE)
-        return give_up(in, EXIT_USAGE, "%s has an entry that is not finite", name);
-    return succeeded(in, status) && asymmetry <= (is_single(dla_matrix_type(a)) ? 1e-5 : 1e-12);
+    return asymmetry(in, name, DLA_CONJ_TRANS, a) <= rounding_asymmetry(a);
 }
 
 static bool take_options(invocation *in, int64_t n, dla_eigh_options *o) {
@@ -59,7 +51,7 @@ static void warn_if_nearly_singular(invocation *in, const dla_matrix *b) {
     if (!x || (status != DLA_ERR_SINGULAR && status != DLA_ERR_NOT_DEFINITE && !succeeded(in, status)))
         return;
     double condition = report.rcond > 0 ? 1 / report.rcond : INFINITY;
-    int64_t digits = trusted_digits(condition * (is_single(dla_matrix_type(b)) ? FLT_EPSILON : DBL_EPSILON));
+    int64_t digits = trusted_digits(condition * epsilon_of(dla_matrix_type(b)));
     report_number(in, "condition", condition);
     char warning[200];
     snprintf(warning, sizeof warning,
@@ -134,15 +126,15 @@ __attribute__((constructor)) static void add_command(void) {
         "Solve A x = lambda x, or A x = lambda B x.",
         1,
         2,
-        {{"values", 0, "W", "write the eigenvalues to this file, by ascending real part"},
-         {"vectors", 0, "V", "write the eigenvectors to this file"},
-         {"lowest", 0, "K", "find only the lowest K"},
-         {"highest", 0, "K", "find only the highest K"},
-         {"tolerance", 0, "T", "allow iteration for those, to residuals of T times A's norm"},
-         {"overlap-tolerance", 0, "T", "drop B's eigenvalues up to T times its largest"},
-         {"general", 0, NULL, "take the general solver even for Hermitian matrices"},
-         {"left", 0, "U", "write its left eigenvectors to this file"},
-         {"conditions", 0, "C", "write its eigenvalues' condition numbers to this file"}},
+        {{"values", 0, "W", .help = "write the eigenvalues to this file, by ascending real part"},
+         {"vectors", 0, "V", .help = "write the eigenvectors to this file"},
+         {"lowest", 0, "K", .help = "find only the lowest K"},
+         {"highest", 0, "K", .help = "find only the highest K"},
+         {"tolerance", 0, "T", .help = "allow iteration for those, to residuals of T times A's norm"},
+         {"overlap-tolerance", 0, "T", .help = "drop B's eigenvalues up to T times its largest"},
+         {"general", .help = "take the general solver even for Hermitian matrices"},
+         {"left", 0, "U", .help = "write its left eigenvectors to this file"},
+         {"conditions", 0, "C", .help = "write its eigenvalues' condition numbers to this file"}},
         .results = {"values", "vectors", "left", "conditions"},
         .run = eig};
     register_command(&this);

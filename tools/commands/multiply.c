@@ -1,15 +1,17 @@
 #include "matrices.h"
 #include "report.h"
+#include "results.h"
 
 #include <inttypes.h>
 
+static const char *const algorithms[] = {[DLA_ALGORITHM_AUTO] = "auto",
+                                         [DLA_ALGORITHM_SUMMA] = "summa",
+                                         [DLA_ALGORITHM_FOX] = "fox",
+                                         [DLA_ALGORITHM_REPLICATED] = "replicated",
+                                         NULL};
+
 static void multiply(invocation *in) {
-    static const char *const names[] = {[DLA_ALGORITHM_AUTO] = "auto",
-                                        [DLA_ALGORITHM_SUMMA] = "summa",
-                                        [DLA_ALGORITHM_FOX] = "fox",
-                                        [DLA_ALGORITHM_REPLICATED] = "replicated",
-                                        NULL};
-    int algorithm = flag_choice(in, "algorithm", names);
+    int algorithm = flag_choice(in, "algorithm");
     dla_matrix *a = read_matrix(in, in->operands[0]);
     dla_matrix *b = read_matrix(in, in->operands[1]);
     if (!unify_types(in, &a, &b))
@@ -26,12 +28,12 @@ static void multiply(invocation *in) {
     if (!c)
         return;
     report_matrix(in, c);
-    report_text(in, "algorithm", names[algorithm]);
+    report_text(in, "algorithm", algorithms[algorithm]);
     double start = dla_seconds();
     if (succeeded(in, dla_gemm_using((dla_algorithm)algorithm, DLA_NO_TRANS, DLA_NO_TRANS, 1, a, b, 0, c))) {
         report_speed(in, c, start, 2 * (double)dla_matrix_rows(c) * (double)dla_matrix_cols(c) * (double)k);
         check_overflow(in, "the product", c);
-        write_if_asked(in, "output", c);
+        write_or_print(in, "output", "product", c, false);
     }
 }
 
@@ -41,8 +43,8 @@ __attribute__((constructor)) static void add_command(void) {
                         "Compute C = A B.",
                         2,
                         2,
-                        {{"output", 'o', "C", "write the product to this file"},
-                         {"algorithm", 0, "NAME", "auto, summa, fox or replicated"}},
+                        {{"output", 'o', "C", .help = "write the product to this file"},
+                         {"algorithm", 0, "NAME", "auto, summa, fox or replicated", algorithms}},
                         .results = {"output"},
                         .run = multiply};
     register_command(&c);

@@ -1,6 +1,7 @@
 /* dla svd. */
 #include "matrices.h"
 #include "report.h"
+#include "results.h"
 #include "spectra.h"
 
 #include <stdlib.h>
@@ -43,11 +44,11 @@ __attribute__((constructor)) static void add_command(void) {
         "Decompose A = U diag(S) VH, with thin vectors.",
         1,
         1,
-        {{"values", 0, "S", "write the descending singular values to this file"},
-         {"left", 0, "U", "write the left vectors to this file"},
-         {"right", 0, "VH", "write the right vectors, as rows, to this file"},
-         {"largest", 0, "K", "find only the largest K"},
-         {"tolerance", 0, "T", "allow iteration for those, to residuals of T times A's norm"}},
+        {{"values", 0, "S", .help = "write the descending singular values to this file"},
+         {"left", 0, "U", .help = "write the left vectors to this file"},
+         {"right", 0, "VH", .help = "write the right vectors, as rows, to this file"},
+         {"largest", 0, "K", .help = "find only the largest K"},
+         {"tolerance", 0, "T", .help = "allow iteration for those, to residuals of T times A's norm"}},
         .results = {"values", "left", "right"},
         .run = svd};
     register_command(&this);

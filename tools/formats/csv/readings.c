@@ -1,0 +1,90 @@
+/* Tables whose cells are all numbers, and that may still mean another matrix. */
+#include "formats/csv/survey.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { EARLIEST_YEAR = 1000 };
+
+typedef enum suspicion { NONE, POSSIBLE, LIKELY } suspicion;
+
+/* Where semicolons delimit, a comma is the usual decimal mark, and a point sets off thousands. */
+static bool check_marks(const records *r, const table *t) {
+    static const char remedy[] =
+        "if it is a decimal mark, add :decimal=%s to the file's name; if not, save the numbers without it";
+    char mark = r->dialect.decimal_mark, text[160];
+    if (mark && (mark == ',' ? t->point : t->comma).line)
+        return fail_at_place(r->file, mark == ',' ? t->point : t->comma,
+                             "has the other decimal mark, or a thousands separator",
+                             "save the numbers without it");
+    if (t->point.line && t->comma.line) {
+        bool blames_point = t->comma_is_sure && (!t->point_is_sure || t->point.line > t->comma.line);
+        place other = blames_point ? t->comma : t->point;
+        snprintf(text, sizeof text, "has a %s, but line %" PRId64 ", column %" PRId64 " has a %s",
+                 blames_point ? "point" : "comma", other.line, other.column,
+                 blames_point ? "comma" : "point");
+        return fail_at_place(r->file, blames_point ? t->point : t->comma, text,
+                             "save the numbers with one decimal mark and no thousands separators");
+    }
+    bool doubts_point = t->point.line && !t->point_is_sure && r->delimiter == ';';
+    if (mark || !(doubts_point || (t->comma.line && !t->comma_is_sure)))
+        return true;
+    snprintf(text, sizeof text, remedy, doubts_point ? "point" : "comma");
+    return fail_at_place(r->file, doubts_point ? t->point : t->comma, "may have a thousands separator", text);
+}
+
+/* An edge of `length` cells, beside `others` rows or columns. A square table is likely to be meant as it is.
+ */
+static suspicion suspect(const table *t, edge e, int64_t length, int64_t others) {
+    if (others == 0 || !e.is_whole)
+        return NONE;
+    bool is_index = e.counts && (length > 2 || (length == 2 && (e.start == 0 || e.start >= EARLIEST_YEAR)));
+    bool leaves_square = others == length;
+    if (is_index && (t->fractions > 0 || (e.start == 0 && leaves_square)))
+        return t->rows == t->cols ? POSSIBLE : LIKELY;
+    if (is_index && t->rows != t->cols &&
+        (e.start == 0 || e.start >= EARLIEST_YEAR || leaves_square || t->has_header))
+        return POSSIBLE;
+    return NONE;
+}
+
+static bool raise_doubt(array_file *f, suspicion s, const char *what, int64_t number, const char *role,
+                        const char *key) {
+    return s == NONE ||
+           (s == LIKELY ? fail : doubt)(f,
+                                        "%s %" PRId64 " may be %s instead of data; add :%s=%" PRId64
+                                        " to the file's name to leave it out, or :%s=%" PRId64 " to keep it",
+                                        what, number, role, key, number, key, number - 1);
+}
+
+static bool check_edges(const records *r, const table *t) {
+    suspicion top = suspect(t, t->top, t->cols, t->rows - 1),
+              left = suspect(t, t->left, t->rows, t->cols - 1);
+    bool stands_out = t->top.is_whole && t->rows > 2 && t->wholes == 0 && (t->cols > 1 || t->top.start == 0);
+    if (top == NONE && stands_out)
+        top = POSSIBLE;
+    if (t->has_header || r->dialect.skipped_rows >= 0)
+        top = NONE;
+    if (t->has_labels || r->dialect.skipped_columns >= 0)
+        left = NONE;
+    return raise_doubt(r->file, top, "line", t->first_row.line, "a header of numbers", "skip-rows") &&
+           raise_doubt(r->file, left, "column", t->first_row.first + 1, "the rows' numbers", "skip-columns");
+}
+
+bool weigh_readings(records *r, const table *t) {
+    array_file *f = r->file;
+    if (!check_marks(r, t) || !check_edges(r, t))
+        return false;
+    if (t->numeric_label.line && !t->labels.counts)
+        doubt(f,
+              "column %" PRId64
+              " is left out as labels, such as \"%s\"; add :skip-columns=0 to the file's name to keep it",
+              t->numeric_label.column, t->numeric_label.text);
+    if (t->may_be_one_column && t->rows > 2 && !r->dialect.decimal_mark)
+        doubt(f, "it is read as two columns; if it is one with decimal commas, add :decimal=comma to the "
+                 "file's name, and otherwise :decimal=point");
+    if (t->line_after_gap && t->cols == 1)
+        doubt(f, "the empty row before line %" PRId64 " is left out, though it may be a missing entry",
+              t->line_after_gap);
+    return true;
+}
