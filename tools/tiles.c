@@ -18,22 +18,19 @@ static int64_t at_most(int64_t count, int64_t limit) {
 }
 
 static int64_t whole_chunks(int64_t count, int64_t chunk) {
+    chunk = chunk ? chunk : 1;
     return count < chunk ? chunk : count - count % chunk;
 }
 
 /* Whole rows or columns, or a piece of a long one. A compressed chunk is never cut, or it would be inflated
  * for each piece. */
 static tile largest_tile(const array *a) {
-    int64_t chunk_rows = a->chunk_rows ? a->chunk_rows : 1, chunk_cols = a->chunk_cols ? a->chunk_cols : 1;
-    tile t = {0};
-    if (a->by_rows) {
-        t.cols = at_most(a->cols, whole_chunks(TILE_ENTRIES / chunk_rows, chunk_cols));
-        t.rows = at_most(a->rows, whole_chunks(TILE_ENTRIES / t.cols, chunk_rows));
-    } else {
-        t.rows = at_most(a->rows, TILE_ENTRIES);
-        t.cols = at_most(a->cols, TILE_ENTRIES / t.rows);
-    }
-    return t;
+    int64_t length = a->by_rows ? a->cols : a->rows, lines = a->by_rows ? a->rows : a->cols;
+    int64_t along = a->by_rows ? a->chunk_cols : a->chunk_rows,
+            across = a->by_rows ? a->chunk_rows : a->chunk_cols;
+    length = at_most(length, whole_chunks(TILE_ENTRIES / (across ? across : 1), along));
+    lines = at_most(lines, whole_chunks(TILE_ENTRIES / length, across));
+    return (tile){.rows = a->by_rows ? lines : length, .cols = a->by_rows ? length : lines};
 }
 
 static bool move_tile(invocation *in, array_file *f, const codec *c, dla_matrix *a, tile t, bool writes) {

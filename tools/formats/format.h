@@ -25,6 +25,7 @@ typedef struct array_file {
     char path[PATH_MAX];
     char name[PATH_MAX]; /* what follows the colon, or "" */
     const char *source;  /* the path to open, which is a copy's for a pipe */
+    bool is_matlab;      /* HDF5 as MATLAB 7.3 uses it */
     bool has_contents;   /* before a write */
     char *arrays;        /* an argz of the names that can be read */
     size_t arrays_bytes;

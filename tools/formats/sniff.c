@@ -85,6 +85,8 @@ static format_kind by_contents(array_file *f, const head *h, const file_format *
                "\x89"
                "DLAF"))
         fail(f, "the file holds factors, which are for dla solve --factors");
+    if (has_at(h, 0, "# Created by Octave"))
+        fail(f, "Octave's own text is no table; save with -v7 or -ascii");
     /* MATLAB's save -ascii writes text under .mat too. */
     if (named && named != &formats[FORMAT_CSV] && (is_binary || named != &formats[FORMAT_MAT]))
         return (format_kind)(named - formats);

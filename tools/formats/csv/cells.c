@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -34,6 +35,8 @@ static bool is_missing(const char *text) {
 
 /* "$5" and "12 kg" resemble numbers; "x1" and "2024 results" do not. */
 static bool resembles_number(const char *text) {
+    if (fnmatch("\xef\xbc[\x90-\x99]*", text, 0) == 0) /* a full-width digit */
+        return true;
     size_t digit = strcspn(text, DIGITS), run = 0;
     for (size_t i = 0; text[i] && run < SHORTEST_WORD; i++) {
         run = isalpha((unsigned char)text[i]) ? run + 1 : 0;

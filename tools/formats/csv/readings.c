@@ -1,6 +1,7 @@
 /* Tables whose cells are all numbers, and that may still mean another matrix. */
 #include "formats/csv/survey.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -71,10 +72,31 @@ static bool check_edges(const records *r, const table *t) {
            raise_doubt(r->file, left, "column", t->first_row.first + 1, "the rows' numbers", "skip-columns");
 }
 
+static void doubt_margins(const records *r, const table *t) {
+    int64_t names = t->heading.last - t->heading.first + 1, cells = t->cols + t->has_labels;
+    bool finds_rows = r->dialect.skipped_rows < 0;
+    if (finds_rows && names > 1 && !t->has_header && r->delimiter != ' ' &&
+        !(t->has_labels && names == t->cols))
+        doubt(r->file,
+              "line %" PRId64 " has %" PRId64 " cells, and the rows below it have %" PRId64
+              "; if it is a title, add :skip-rows=%" PRId64 " to the file's name",
+              t->heading.line, names, cells, t->heading.line);
+    if (finds_rows && cells == 1 &&
+        (t->heading_has_numbers || fnmatch("*[0-9][.,][0-9]*", t->heading_text.text, 0) == 0))
+        doubt(r->file, "line %" PRId64 ", \"%s\", is left out as a heading", t->heading.line,
+              t->heading_text.text);
+    if (fnmatch("?(grand )@(total|sum|mean|average)?(s)?(:)", t->last_label.text,
+                FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        doubt(r->file,
+              "line %" PRId64 ", \"%s\", is read as a row of the matrix; a # before it leaves it out",
+              t->last_label.line, t->last_label.text);
+}
+
 bool weigh_readings(records *r, const table *t) {
     array_file *f = r->file;
     if (!check_marks(r, t) || !check_edges(r, t))
         return false;
+    doubt_margins(r, t);
     if (t->numeric_label.line && !t->labels.counts)
         doubt(f,
               "column %" PRId64

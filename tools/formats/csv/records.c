@@ -7,7 +7,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { SAMPLED_LINES = 100, SAMPLED_BYTES = 1 << 20, END_OF_DOS_FILE = 0x1a };
+enum { FEWEST_VOTERS = 8, MOST_VOTERS = 100, SAMPLED_BYTES = 1 << 20, END_OF_DOS_FILE = 0x1a };
 
 static bool append(records *r, buffer *b, const void *data, size_t bytes) {
     if (b->used + bytes > b->room) {
@@ -65,15 +65,16 @@ static char *next_wanted_line(records *r) {
 /* Those that cannot be part of a number go first. A tab after a comma is only a blank. */
 static const char delimiters[] = ";\t|, ";
 
-static size_t likeliest_delimiter(const records *r, const char *line) {
-    size_t best = strlen(delimiters) - 1;
+/* NULL for a line with one cell. */
+static const char *likeliest_delimiter(const records *r, const char *line) {
+    const char *best = NULL;
     bool is_quoted = false;
-    for (const char *next = line + strspn(line, " \t"); *next; next++) {
+    for (const char *next = line + strspn(line, " \t"); next[strspn(next, " ")]; next++) {
         is_quoted = is_quoted != (*next == '"');
         const char *found = is_quoted ? NULL : strchr(delimiters, *next);
-        if (found && (size_t)(found - delimiters) < best && *next != r->dialect.decimal_mark &&
+        if (found && (!best || found < best) && *next != r->dialect.decimal_mark &&
             (*next != '\t' || next[-1] != ','))
-            best = (size_t)(found - delimiters);
+            best = found;
     }
     return best;
 }
@@ -81,17 +82,18 @@ static size_t likeliest_delimiter(const records *r, const char *line) {
 /* The first lines with digits vote. A title may have any punctuation, so the later ones weigh more. */
 static void find_delimiter(records *r) {
     int votes[sizeof delimiters] = {0}, voters = 0;
-    size_t best = strlen(delimiters) - 1;
-    for (char *line; voters < SAMPLED_LINES && (voters < 8 || gztell(r->stream) < SAMPLED_BYTES) &&
+    const char *best = strchr(delimiters, r->dialect.decimal_mark == ',' ? ';' : ',');
+    for (char *line; voters < MOST_VOTERS && (voters < FEWEST_VOTERS || gztell(r->stream) < SAMPLED_BYTES) &&
                      (line = next_wanted_line(r));) {
         cut_comment(line);
-        if (!strpbrk(line, "0123456789") && voters > 0)
+        if (!strpbrk(line, "0123456789"))
             continue;
-        size_t choice = likeliest_delimiter(r, line);
-        votes[choice] += strpbrk(line, "0123456789") ? ++voters : 0;
-        best = votes[choice] >= votes[best] ? choice : best;
+        voters++;
+        const char *choice = likeliest_delimiter(r, line);
+        if (choice && (votes[choice - delimiters] += voters) >= votes[best - delimiters])
+            best = choice;
     }
-    r->delimiter = delimiters[best];
+    r->delimiter = *best;
 }
 
 static bool take_count(const char *word, const char *key, int64_t *count) {

@@ -8,6 +8,7 @@
 /* The lines above the numbers. */
 typedef struct preamble {
     extent last;
+    place text;   /* its first cell */
     extent mixed; /* the last one that holds numbers too, and so might be a row with a slip */
     place word;   /* in that */
 } preamble;
@@ -71,8 +72,7 @@ static bool leaves_corner(extent header, extent row) {
 /* Whether the one row so far turns out to be a heading, such as "Run 7", or pandas's ",0,1,2". */
 static bool was_heading(const records *r, const table *t, record_kind next) {
     if (t->has_labels)
-        return !t->has_corner && next != LABELLED_NUMBERS &&
-               (next != NUMBERS || !same_columns(t->first_row, r->extent));
+        return !t->has_corner && next != LABELLED_NUMBERS && !same_columns(t->first_row, r->extent);
     return leaves_corner(t->first_row, r->extent) && t->top.is_whole &&
            ((t->top.counts && (t->top.start == 0 || t->top.start == 1)) || next == LABELLED_NUMBERS);
 }
@@ -81,7 +81,11 @@ static bool begin_table(records *r, table *t, const preamble *above, record_kind
     if (same_columns(above->mixed, r->extent))
         return fail_at_place(r->file, above->word, "is not a number", how_to_skip(above->mixed.line));
     bool finds_labels = r->dialect.skipped_columns < 0;
-    *t = (table){r->extent, .has_corner = finds_labels && leaves_corner(above->last, r->extent),
+    *t = (table){r->extent,
+                 above->last,
+                 above->text,
+                 above->mixed.line > 0 && above->mixed.line == above->last.line,
+                 .has_corner = finds_labels && leaves_corner(above->last, r->extent),
                  .label = place_of(r, r->extent.first)};
     t->has_header = t->has_corner || same_columns(above->last, r->extent);
     t->has_labels = t->has_corner || (finds_labels && kind == LABELLED_NUMBERS);
@@ -120,6 +124,7 @@ static bool check_label(records *r, table *t) {
     const char *text = cell_text(r, r->extent.first);
     cell c = parse_cell(text);
     extend_edge(&t->labels, t->rows, c);
+    t->last_label = place_of(r, r->extent.first);
     if (!t->numeric_label.line && strchr("0123456789+-.", *text))
         t->numeric_label = place_of(r, r->extent.first);
     return t->has_corner || c.kind == CELL_WORDS ||
@@ -154,7 +159,7 @@ static bool add_row(records *r, table *t) {
         if (c.kind != CELL_NUMBER)
             return fail_at_cell(r, column, c.cause,
                                 t->rows > 0 ? ""
-                                : column > 0 || t->cols == 1
+                                : column > 0 || t->cols == 1 || !isdigit((unsigned char)*text)
                                     ? how_to_skip(r->extent.line)
                                     : "if its column holds labels, add :skip-columns=1 to the file's name");
         if (is_tail_of_number(r, text, before))
@@ -186,14 +191,14 @@ bool survey_table(records *r, table *t) {
         int64_t word = 0;
         record_kind kind = t->rows <= 1 ? classify(r, &word) : NUMBERS;
         if (t->rows == 1 && !t->has_header && was_heading(r, t, kind)) {
-            above = t->has_labels ? (preamble){t->first_row, t->first_row, t->label}
-                                  : (preamble){t->first_row, above.mixed, above.word};
+            above = t->has_labels ? (preamble){t->first_row, t->label, t->first_row, t->label}
+                                  : (preamble){t->first_row, t->label, above.mixed, above.word};
             t->rows = 0;
         }
         if (t->rows == 0 && kind == MIXED_HEADING)
-            above = (preamble){r->extent, r->extent, place_of(r, word)};
+            above = (preamble){r->extent, place_of(r, r->extent.first), r->extent, place_of(r, word)};
         else if (t->rows == 0 && kind == HEADING)
-            above.last = r->extent;
+            above = (preamble){r->extent, place_of(r, r->extent.first), above.mixed, above.word};
         else if ((t->rows == 0 && !begin_table(r, t, &above, kind)) || !add_row(r, t))
             return false;
     }

@@ -18,6 +18,9 @@ typedef struct edge {
 
 typedef struct table {
     extent first_row; /* with its label */
+    extent heading;   /* the last line above it */
+    place heading_text;
+    bool heading_has_numbers;
     int64_t rows, cols;
     bool has_header; /* of words, or with an empty corner */
     bool has_corner; /* the header leaves the first column without a name */
@@ -25,7 +28,7 @@ typedef struct table {
     bool is_complex;
     edge top, left, labels;
     int64_t fractions, wholes; /* among the cells in neither edge */
-    place label, numeric_label;
+    place label, numeric_label, last_label;
     place point, comma;                /* the first cell with each mark */
     bool point_is_sure, comma_is_sure; /* some cell's mark cannot set off thousands */
     bool may_be_one_column;            /* each row reads as one number with a decimal comma */

@@ -55,6 +55,8 @@ hid_t memory_type(dla_type type, const char *real, const char *imaginary) {
 }
 
 bool move_tile(const array *a, tile t, bool writes) {
+    if (!a->by_rows)
+        t = (tile){t.col, t.row, t.cols, t.rows, t.data};
     hsize_t start[] = {(hsize_t)t.row, (hsize_t)t.col}, count[] = {(hsize_t)t.rows, (hsize_t)t.cols};
     if (a->is_flat) {
         start[0] += start[1];

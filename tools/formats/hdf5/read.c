@@ -1,5 +1,6 @@
 #include "formats/hdf5/dataset.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -62,11 +63,48 @@ static const char *describe(dataset *d, array *a) {
     return NULL;
 }
 
+/* MATLAB stores text and objects as integers too. */
+static bool has_matlab_numbers(hid_t object) {
+    char class[16] = "";
+    hid_t attribute = H5Aopen(object, "MATLAB_class", H5P_DEFAULT), stored = H5Aget_type(attribute);
+    hid_t space = H5Aget_space(attribute);
+    if (H5Tget_class(stored) == H5T_STRING && H5Tis_variable_str(stored) == 0 &&
+        H5Tget_size(stored) < sizeof class && H5Sget_simple_extent_npoints(space) == 1)
+        H5Aread(attribute, stored, class);
+    close_dataset(&(dataset){.set = attribute, .space = space, .type = stored});
+    return !*class || fnmatch("@(double|single|logical|?(u)int+([0-9]))", class, FNM_EXTMATCH) == 0;
+}
+
+/* Its array then keeps DLA_DEFAULT_TYPE. */
+static bool is_left_to_matio(hid_t object) {
+    return H5Aexists(object, "MATLAB_sparse") > 0 || H5Aexists(object, "MATLAB_empty") > 0;
+}
+
+/* MATLAB's columns are HDF5's rows. */
+static const char *describe_for(const array_file *f, dataset *d, array *a) {
+    if (!f->is_matlab)
+        return describe(d, a);
+    if (!has_matlab_numbers(d->set))
+        return "is not a numeric or logical array";
+    const char *unfit = is_left_to_matio(d->set) ? NULL : describe(d, a);
+    if (!a->is_flat)
+        *a = (array){a->type,
+                     a->cols,
+                     a->rows,
+                     .may_be_flat = true,
+                     .chunk_rows = a->chunk_cols,
+                     .chunk_cols = a->chunk_rows};
+    return unfit;
+}
+
 static herr_t note_link(hid_t file, const char *name, const H5L_info_t *link, void *context) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "/%s", name);
+    const array_file *f = context;
+    if (f->is_matlab && strpbrk(name, "/#"))
+        return 0;
+    snprintf(path, sizeof path, "%s%s", f->is_matlab ? "" : "/", name);
     dataset d = {.set = link->type == H5L_TYPE_HARD ? H5Oopen(file, name, H5P_DEFAULT) : H5I_INVALID_HID};
-    bool is_array = d.set > 0 && !describe(&d, &(array){0});
+    bool is_array = d.set > 0 && !describe_for(f, &d, &(array){0});
     close_dataset(&d);
     return note_name(context, path, is_array) ? 0 : -1;
 }
@@ -88,6 +126,6 @@ bool open_hdf5_array(array_file *f) {
     hdf5.set = H5Oopen(hdf5.file, f->name, H5P_DEFAULT);
     if (hdf5.set < 0)
         return fail_for_name(f, &hdf5_codec);
-    const char *unfit = describe(&hdf5, &f->array);
+    const char *unfit = describe_for(f, &hdf5, &f->array);
     return !unfit || fail(f, "\"%s\" %s", f->name, unfit);
 }

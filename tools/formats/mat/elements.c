@@ -7,6 +7,7 @@
 #include <byteswap.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 enum { NATIVE_ORDER = 'M' << 8 | 'I', TAG_BYTES = 8 };
 
@@ -46,6 +47,34 @@ static bool is_next_variable(mat_t *old, const char *name) {
     bool matches = v && v->name && strcmp(v->name, name) == 0;
     Mat_VarFree(v);
     return matches;
+}
+
+static bool inflates(FILE *file) {
+    Bytef packed[1 << 14], plain[1 << 16];
+    z_stream z = {0};
+    int status = inflateInit(&z);
+    while (status == Z_OK) {
+        if (z.avail_in == 0) {
+            z.avail_in = (uInt)fread(packed, 1, sizeof packed, file);
+            z.next_in = packed;
+        }
+        z.next_out = plain;
+        z.avail_out = sizeof plain;
+        status = inflate(&z, Z_NO_FLUSH);
+    }
+    inflateEnd(&z);
+    return status == Z_STREAM_END;
+}
+
+bool check_checksum(array_file *f, mat_t *names) {
+    FILE *file = fopen(f->source, "rbe");
+    header h;
+    bool is_open = file && fread(&h, sizeof h, 1, file) == 1 && Mat_Rewind(names) == 0;
+    for (int64_t offset = sizeof h, bytes; is_open && (bytes = element_bytes(file, &h, offset)) > 0;
+         offset += bytes)
+        if (is_next_variable(names, f->name) && !inflates(file))
+            fail(f, "\"%s\" is damaged: its compressed data fail their check", f->name);
+    return (close_after(file, is_open) || fail_to_read(f)) && !*f->fault;
 }
 
 /* The subsystem's element stays the last. */

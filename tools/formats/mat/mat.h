@@ -20,6 +20,9 @@ void drop_mat_output(void);
 /* Of version 5. matio takes a file that is cut short for one with fewer variables. */
 bool check_elements(array_file *f, const char *path);
 
+/* Of the compressed variable f->name in version 5, which matio does not test. */
+bool check_checksum(array_file *f, mat_t *names);
+
 /* Writes to `draft` the variables of f->path, of version 5, but with the one of `addition` for its namesake.
  */
 bool splice_elements(array_file *f, mat_t *old, const char *addition, const char *draft);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 static const codec mat;
+static const codec *streamer; /* while it reads the array */
 static matvar_t *variable;
 static char complaint[256];
 
@@ -37,11 +38,20 @@ static bool has_numbers(const matvar_t *v) {
     return v->class_type >= MAT_C_SPARSE && v->class_type <= MAT_C_UINT64;
 }
 
+/* Version 7.3 is HDF5, whose codec reads it in pieces. */
+static const codec *find_streamer(array_file *f, mat_t *file) {
+    f->is_matlab = Mat_GetVersion(file) == MAT_FT_MAT73;
+    return f->is_matlab ? formats[FORMAT_HDF5].codec : NULL;
+}
+
 static bool list(array_file *f) {
     mat_t *file = open_mat(f, f->source, MAT_ACC_RDONLY);
     if (!file)
         return false;
-    for (matvar_t *v; (v = Mat_VarReadNextInfo(file)); Mat_VarFree(v))
+    const codec *lister = find_streamer(f, file);
+    if (lister)
+        lister->list(f);
+    for (matvar_t *v; !lister && (v = Mat_VarReadNextInfo(file)); Mat_VarFree(v))
         note_name(f, v->name, v->name && *v->name && has_numbers(v) && v->rank == 2);
     Mat_Close(file);
     return !*f->fault;
@@ -81,6 +91,13 @@ static bool has_sound_indices(const mat_sparse_t *s, const array *a) {
     return sound;
 }
 
+static bool load_entries(array_file *f, mat_t *file) {
+    if (Mat_GetVersion(file) == MAT_FT_MAT5 && variable->compression && !check_checksum(f, file))
+        return false;
+    return (Mat_VarReadDataAll(file, variable) == 0 && !*complaint && variable->data) ||
+           fail(f, "\"%s\" is damaged, or too large for one rank: %s", f->name, mat_cause());
+}
+
 static bool load(array_file *f, mat_t *file) {
     variable = Mat_VarReadInfo(file, f->name);
     if (!variable)
@@ -89,14 +106,13 @@ static bool load(array_file *f, mat_t *file) {
         return fail(f, "\"%s\" is not a numeric or logical array", f->name);
     if (variable->rank != 2)
         return fail(f, "\"%s\" has %d dimensions; reshape it to 2", f->name, variable->rank);
-    array *a = &f->array;
-    *a = (array){type_of(variable->class_type == MAT_C_SINGLE, variable->isComplex),
-                 (int64_t)variable->dims[0], (int64_t)variable->dims[1], .may_be_flat = true};
-    if (a->rows == 0 || a->cols == 0)
-        return true;
-    if (Mat_VarReadDataAll(file, variable) != 0 || *complaint || !variable->data)
-        return fail(f, "\"%s\" is damaged, or too large for one rank: %s", f->name, mat_cause());
-    return variable->class_type != MAT_C_SPARSE || has_sound_indices(variable->data, a) ||
+    if (variable->dims[0] > 0 && variable->dims[1] > 0 && !load_entries(f, file))
+        return false;
+    /* A sparse matrix of version 4 shows its size only now. */
+    f->array = (array){type_of(variable->class_type == MAT_C_SINGLE, variable->isComplex),
+                       (int64_t)variable->dims[0], (int64_t)variable->dims[1], .may_be_flat = true};
+    return variable->class_type != MAT_C_SPARSE || !variable->data ||
+           has_sound_indices(variable->data, &f->array) ||
            fail(f, "\"%s\" is damaged: an index lies outside it", f->name);
 }
 
@@ -104,7 +120,14 @@ static bool open_array(array_file *f) {
     mat_t *file = open_mat(f, f->source, MAT_ACC_RDONLY);
     if (!file)
         return false;
-    load(f, file);
+    streamer = find_streamer(f, file);
+    if (streamer && streamer->open(f) && f->array.type == DLA_DEFAULT_TYPE) {
+        streamer->close();
+        streamer = NULL;
+        start_mat();
+    }
+    if (!streamer)
+        load(f, file);
     Mat_Close(file);
     return !*f->fault;
 }
@@ -119,6 +142,8 @@ static void copy_entry(dla_type type, const void *values, int64_t from, void *da
 }
 
 static bool read_tile(array_file *f, tile t) {
+    if (streamer)
+        return streamer->read(f, t);
     const array *a = &f->array;
     const mat_sparse_t *s = variable->class_type == MAT_C_SPARSE ? variable->data : NULL;
     memset(t.data, 0, (size_t)(t.rows * t.cols * dla_type_size(a->type)));
@@ -134,6 +159,9 @@ static bool read_tile(array_file *f, tile t) {
 }
 
 static void close_variable(void) {
+    if (streamer)
+        streamer->close();
+    streamer = NULL;
     Mat_VarFree(variable);
     variable = NULL;
     drop_mat_output();
