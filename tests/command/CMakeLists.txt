@@ -19,7 +19,11 @@ endforeach()
 
 # Debian's NumPy, SciPy and h5py belong to Debian's Python, which need not be the first on the path.
 find_program(DLA_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(name archives factors streaming text writing)
+set(modules archives factors text writing)
+if(NOT DLA_SANITIZE) # whose allocator keeps what has been freed
+  list(APPEND modules streaming)
+endif()
+foreach(name IN LISTS modules)
   dla_add_test(command/${name} ${DLA_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
                ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --programs=$<TARGET_FILE_DIR:dla>)
   set_property(TEST command/${name} APPEND PROPERTY ENVIRONMENT PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)

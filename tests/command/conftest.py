@@ -1,6 +1,9 @@
 """Runs the command in a temporary folder."""
 
+import itertools
 import json
+import math
+import os
 import subprocess
 from pathlib import Path
 
@@ -37,6 +40,20 @@ class Command:
 
 def pytest_addoption(parser):
     parser.addoption("--programs", type=Path, help="the folder of dla and dla-serial")
+
+
+def pytest_collection_modifyitems(items):
+    """DLA_TEST_ROUNDS below 1 thins out each test's cases, from a shifting start."""
+    step = math.floor(1 / min(1, float(os.environ.get("DLA_TEST_ROUNDS", 1))))
+    tests = [
+        list(cases)
+        for _, cases in itertools.groupby(items, lambda item: item.originalname)
+    ]
+    items[:] = [
+        case
+        for i, cases in enumerate(tests)
+        for case in cases[i % min(step, len(cases)) :: step]
+    ]
 
 
 @pytest.fixture

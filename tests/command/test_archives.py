@@ -71,7 +71,9 @@ def test_every_command(dla, draw, name):
         assert load(name, key).shape == ((4, 1) if name == "d.mat" else (4,))
         assert_allclose(a @ load(name, key).ravel(), b, atol=1e-13)
     assert_allclose(load(name, "I"), np.eye(4), atol=1e-13)
-    assert_allclose(a @ load(name, "V"), load(name, "V") * load(name, "w").T, atol=1e-13)
+    assert_allclose(
+        a @ load(name, "V"), load(name, "V") * load(name, "w").T, atol=1e-13
+    )
     assert_allclose(load(name, "s").ravel(), np.linalg.svd(a)[1], rtol=1e-13)
 
 

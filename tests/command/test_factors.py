@@ -72,17 +72,25 @@ def test_refusals(dla):
     assert not Path("f").exists()
     Path("bare").write_text("1\n")
     assert "same file" in dla.refusal("factor", "bare", "-o", "bare")
-    assert dla("factor", "singular.npy", "--method", "pivoted-qr", "-o", "f")["rank"] == 1
+    assert (
+        dla("factor", "singular.npy", "--method", "pivoted-qr", "-o", "f")["rank"] == 1
+    )
     assert "rank 1" in dla("solve", "--factors", "f", "a.npy")["warning"]
     assert "B has 3 rows" in dla.refusal("solve", "--factors", "f", "tall.npy")
-    assert "of a 2 x 2" in dla.refusal("solve", "--factors", "f", "tall.npy", "tall.npy")
-    assert "--method" in dla.refusal("solve", "--factors", "f", "a.npy", "--method", "lu")
-    assert "same file" in dla.refusal("solve", "--factors", "f", "a.npy", "--checkpoint", "f")
+    assert "of a 2 x 2" in dla.refusal(
+        "solve", "--factors", "f", "tall.npy", "tall.npy"
+    )
+    assert "--method" in dla.refusal(
+        "solve", "--factors", "f", "a.npy", "--method", "lu"
+    )
+    assert "same file" in dla.refusal(
+        "solve", "--factors", "f", "a.npy", "--checkpoint", "f"
+    )
     assert "--factors" in dla.refusal("solve", "f", "a.npy")
 
 
 def test_hard_matrices(dla):
-    """Scaling hides a good matrix behind its condition number, and growth a bad factorization."""
+    """The condition number overstates bad scaling, and overlooks growth."""
     a = np.array([[1, 2e-20], [3, 4e-20]])
     assert "warning" not in dla("inverse", saved("a", a), "-o", "x.npy")
     assert_allclose(np.load("x.npy"), [[-2, 1], [1.5e20, -0.5e20]], rtol=1e-14)
@@ -122,7 +130,9 @@ def test_info(dla, draw):
         report = dla("info", saved("a", matrix), "--condition", "--determinant")
         assert (report["structure"], report["type"]) == (structure, "complex128")
         for key, order in ("1", 1), ("inf", np.inf), ("frobenius", "fro"):
-            assert report[f"norm_{key}"] == pytest.approx(np.linalg.norm(matrix, order), 1e-14)
+            assert report[f"norm_{key}"] == pytest.approx(
+                np.linalg.norm(matrix, order), 1e-14
+            )
         assert 1 / 3 < report["condition"] / abs(np.linalg.cond(matrix, 1)) < 1 + 1e-12
         found = complex(report["determinant"], report["determinant_imaginary"])
         assert found == pytest.approx(np.linalg.det(matrix), 1e-12)

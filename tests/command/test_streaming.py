@@ -1,6 +1,5 @@
 """No rank holds the whole of a matrix in text or HDF5."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -17,10 +16,9 @@ sys.exit(status != 0)
 
 
 def peak_bytes(dla, source, target):
-    """Of the rank that takes the most. The sanitizer would keep what has been freed."""
+    """Of the rank that takes the most."""
     Path("peaks").write_text("")
-    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
-    before = ["env", f"ASAN_OPTIONS={sanitizer}", sys.executable, "-S", "-c", MEASURE]
+    before = [sys.executable, "-S", "-c", MEASURE]
     dla("convert", source, target, ranks=RANKS, before=before)
     peaks = np.loadtxt("peaks")
     assert len(peaks) == RANKS
@@ -38,5 +36,5 @@ def test_peak_memory(dla):
     print(shares)
     assert shares["a.csv", "a.h5"] < 0.5
     assert shares["a.h5", "b.csv"] < 0.5
-    # MATLAB's format does gather the matrix, which shows that the measurement would see it.
+    # A .mat file is gathered, which shows that the measurement would see it.
     assert shares["a.h5", "a.mat"] > 1

@@ -14,7 +14,9 @@ from archives import load, save
 from numpy.testing import assert_array_equal
 
 ARCHIVES = ["d.npz", "packed.mat", "v73.mat", "d.h5"]
-PLAINLY = ["setpriv", "--bounding-set", "-all", "--inh-caps", "-all"] * (os.geteuid() == 0)
+PLAINLY = ["setpriv", "--bounding-set", "-all", "--inh-caps", "-all"] * (
+    os.geteuid() == 0
+)
 
 
 @pytest.fixture
@@ -62,7 +64,7 @@ def test_names(dla, a, name):
 
 @pytest.mark.parametrize("name", [*ARCHIVES, "t.csv"])
 def test_full_disk_and_death(dla, draw, a, name):
-    """A limit on a file's size acts as a full disk if its signal is ignored, and else kills."""
+    """A limit on a file's size kills or, with its signal ignored, is a full disk."""
 
     def limit():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -71,7 +73,9 @@ def test_full_disk_and_death(dla, draw, a, name):
     np.save("large.npy", draw((100, 100)))
     np.save("medium.npy", draw((70, 70)))
     target = name if name == "t.csv" else f"{name}:x"
-    dla("convert", "a.npy", name) if name == "t.csv" else save(name, {"A": draw((70, 70))})
+    dla("convert", "a.npy", name) if name == "t.csv" else save(
+        name, {"A": draw((70, 70))}
+    )
     before = Path(name).read_bytes()
     for source in "large.npy", "medium.npy":
         ignoring = {"before": ["env", "--ignore-signal=XFSZ"], "preexec_fn": limit}
@@ -131,7 +135,9 @@ def test_options(dla, a):
     dla("convert", "row.npy", "d.h5:row", "--flat")
     assert_array_equal(load("d.h5", "row"), a[0])
     assert "single row" in dla.refusal("convert", "a.npy", "d.h5:x", "--flat")
-    assert "Matrix Market" in dla.refusal("convert", "a.npy", "t.csv", "--field", "real")
+    assert "Matrix Market" in dla.refusal(
+        "convert", "a.npy", "t.csv", "--field", "real"
+    )
     assert "no name for MATLAB" in dla.refusal("convert", "a.npy", "d.mat:1x")
     assert "No such file" in dla.refusal("convert", "a.npy", "nowhere/d.h5:x")
     Path("full.csv").symlink_to("/dev/full")
@@ -151,11 +157,15 @@ def test_hdf5_groups(dla, a):
 
 
 def test_matlab_objects(dla, a):
-    """The header points to the last element, which holds the data of MATLAB's objects."""
-    scipy.io.savemat("d.mat", {"x": a, "s": {"field": "text"}, "c": np.array([1, "a"], object)})
+    """The header points to the last element, which holds the objects' data."""
+    scipy.io.savemat(
+        "d.mat", {"x": a, "s": {"field": "text"}, "c": np.array([1, "a"], object)}
+    )
     scipy.io.savemat("tail.mat", {"tail": np.arange(9, dtype="u1")})
     old, tail = Path("d.mat").read_bytes(), Path("tail.mat").read_bytes()[128:]
-    Path("d.mat").write_bytes(old[:116] + len(old).to_bytes(8, "little") + old[124:] + tail)
+    Path("d.mat").write_bytes(
+        old[:116] + len(old).to_bytes(8, "little") + old[124:] + tail
+    )
     np.save("x.npy", np.eye(7))
     dla("convert", "x.npy", "d.mat:x")
     new = Path("d.mat").read_bytes()
