@@ -29,6 +29,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(GNUInstallDirs)
+# Debian's zsh has a folder of its own for packages' files.
+set(DLA_ZSH_FOLDER ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions CACHE STRING "Where zsh's completion is installed")
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/cpp.cmake)

@@ -36,6 +36,4 @@ foreach(name dla dla-serial)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/dla.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
           RENAME ${name})
 endforeach()
-# Debian's zsh looks in a folder of its own for packages' files.
-set(DLA_ZSH_FOLDER ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions CACHE STRING "Where zsh's completion is installed")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_dla DESTINATION ${DLA_ZSH_FOLDER})
