@@ -1,6 +1,6 @@
 /* The radar cross-section of a conducting circular cylinder by the method of moments, for an electric field
  * along its axis. The ranks take elements from a counter and accumulate their interactions. The complex
- * symmetric matrix is factored once, and solved for 360 directions of incidence. Lengths are in wavelengths.
+ * symmetric matrix is solved for 360 directions of incidence, with an error bound. A sweep to lower frequencies then goes on with the same factors. Lengths are in wavelengths of the first frequency.
  *
  * Usage: radar [PLOT.svg] */
 #include <complex.h>
@@ -9,13 +9,14 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { NODES = 480, ANGLES = 360, POINTS = 3 };
+enum { NODES = 480, ANGLES = 360, POINTS = 3, SWEEP = 3 };
 
 #define RADIUS 1.0
-#define WAVENUMBER (2 * M_PI)
 #define STEP (2 * M_PI / NODES) /* the angle of one element */
 #define LENGTH (RADIUS * STEP)
 #define EULER_GAMMA 0.5772156649015329
+
+static double wavenumber = 2 * M_PI;
 
 /* Gauss's rule on [0, 1]. */
 static const double points[POINTS] = {0.1127016653792583, 0.5, 0.8872983346207417};
@@ -40,8 +41,8 @@ static double shape(int node, double t) {
 /* The field of a line current `apart` elements away. For neighbours, its singular logarithm is left out. */
 static double complex kernel(double apart, bool near) {
     if (apart == 0)
-        return 1 - 2 * I / M_PI * (log(WAVENUMBER * LENGTH / 2) + EULER_GAMMA);
-    double complex field = hankel(0, WAVENUMBER * 2 * RADIUS * fabs(sin(apart * STEP / 2)));
+        return 1 - 2 * I / M_PI * (log(wavenumber * LENGTH / 2) + EULER_GAMMA);
+    double complex field = hankel(0, wavenumber * 2 * RADIUS * fabs(sin(apart * STEP / 2)));
     return near ? field + 2 * I / M_PI * log(fabs(apart)) : field;
 }
 
@@ -101,36 +102,41 @@ static int fill_waves(void *context, int64_t row, int64_t col, int64_t rows, int
             for (int side = -1; side <= 1; side += 2)
                 for (int s = 0; s < POINTS; s++)
                     sum += weights[s] * shape(0, points[s]) *
-                           cexp(I * WAVENUMBER * RADIUS * cos(angle + side * points[s] * STEP));
+                           cexp(I * wavenumber * RADIUS * cos(angle + side * points[s] * STEP));
             ((double complex *)block)[i + j * ld] = LENGTH * sum;
         }
     }
     return 0;
 }
 
-/* The far field at a receiver in direction 0. By reciprocity, it weighs the currents as a wave from there. */
-static void solve(double complex far_fields[ANGLES]) {
+/* The far field at a receiver in direction 0. By reciprocity, it weighs the currents as a wave from there. The
+ * factors at hand are tried first, and any new ones take their place. */
+static dla_report solve(int angles, dla_factors **factors, double complex *far_fields) {
     dla_matrix *z, *waves, *currents, *receiver, *fields;
-    dla_factors *factors;
+    dla_report report;
     check(dla_matrix_create(dla_world(), DLA_C128, NODES, NODES, NULL, &z));
-    check(dla_matrix_create(dla_world(), DLA_C128, NODES, ANGLES, NULL, &waves));
+    check(dla_matrix_create(dla_world(), DLA_C128, NODES, angles, NULL, &waves));
     check(dla_matrix_create_like(waves, DLA_DEFAULT_TYPE, &currents));
-    check(dla_matrix_create(dla_world(), DLA_C128, ANGLES, 1, NULL, &fields));
+    check(dla_matrix_create(dla_world(), DLA_C128, angles, 1, NULL, &fields));
     check(dla_matrix_view(waves, 0, 0, NODES, 1, &receiver));
     assemble(z);
     check(dla_matrix_fill(waves, fill_waves, NULL));
-    check(dla_factor(z, DLA_LDLT, NULL, &factors));
-    check(dla_solve(factors, DLA_NO_TRANS, waves, currents));
+    dla_linsolve_options options = {DLA_LDLT, DLA_LOWER, .keep_factors = 1, .factors = *factors};
+    check(dla_linsolve(z, waves, currents, &options, &report));
+    if (report.factors) {
+        dla_factors_destroy(*factors);
+        *factors = report.factors;
+    }
     check(dla_gemm(DLA_TRANS, DLA_NO_TRANS, 1, currents, receiver, 0, fields));
-    check(dla_matrix_gather(fields, DLA_ALL_RANKS, far_fields, ANGLES));
-    dla_factors_destroy(factors);
+    check(dla_matrix_gather(fields, DLA_ALL_RANKS, far_fields, angles));
     dla_matrix *all[] = {z, waves, currents, receiver, fields};
     for (int i = 0; i < 5; i++)
         dla_matrix_destroy(all[i]);
+    return report;
 }
 
 static double complex exact_far_field(int degrees) {
-    const double size = WAVENUMBER * RADIUS;
+    const double size = wavenumber * RADIUS;
     double complex sum = 0;
     for (int n = 0; n < size + 20; n++)
         sum += (n ? 2 : 1) * cos(n * (degrees + 180) * M_PI / 180) * jn(n, size) / hankel(n, size);
@@ -179,26 +185,39 @@ static bool plot(const char *path, const double complex far_fields[ANGLES]) {
     return fclose(svg) == 0;
 }
 
+/* Returns whether the far fields agree with the series. */
+static bool run(int angles, dla_factors **factors, double complex *far_fields) {
+    dla_report report = solve(angles, factors, far_fields);
+    double squares = 0;
+    for (int degrees = 0; degrees < angles; degrees++)
+        squares += pow(cabs(far_fields[degrees] / exact_far_field(degrees) - 1), 2);
+    double error = sqrt(squares / angles);
+    if (dla_grid_rank(dla_world()) == 0)
+        printf("frequency %.3f, %3d angle(s), %s factors, %2d iterations, error bound %.0e: backscatter %.3f dB, "
+               "%.1e from the series\n",
+               wavenumber / (2 * M_PI), angles, report.factors ? "new" : "old", (int)report.iterations,
+               report.forward_error, decibels(far_fields[0]), error);
+    return error < 1e-6;
+}
+
 int main(int argc, char **argv) {
     double complex far_fields[ANGLES];
+    dla_factors *factors = NULL;
+    const char *path = argc > 1 ? argv[1] : "rcs.svg";
     check(dla_init(&argc, &argv));
-    solve(far_fields);
-    double squares = 0;
-    for (int degrees = 0; degrees < ANGLES; degrees++)
-        squares += pow(cabs(far_fields[degrees] / exact_far_field(degrees) - 1), 2);
-    double error = sqrt(squares / ANGLES);
-    bool well = error < 1e-6;
-    if (dla_grid_rank(dla_world()) == 0) {
-        const char *path = argc > 1 ? argv[1] : "rcs.svg";
-        printf("%s backend, %d rank(s), %d unknowns, %d angles: backscatter %.3f dB, relative error %.1e\n",
-               dla_backend(), dla_grid_size(dla_world()), NODES, ANGLES, decibels(far_fields[0]), error);
-        if (plot(path, far_fields)) {
-            printf("the plot is in %s\n", path);
-        } else {
-            perror(path);
-            well = false;
-        }
+    bool speaks = dla_grid_rank(dla_world()) == 0;
+    if (speaks)
+        printf("%s backend, %d rank(s), %d unknowns; the plot goes to %s\n", dla_backend(), dla_grid_size(dla_world()), NODES, path);
+    bool well = run(ANGLES, &factors, far_fields);
+    if (speaks && !plot(path, far_fields)) {
+        perror(path);
+        well = false;
     }
+    for (int step = 0; step < SWEEP; step++) {
+        wavenumber -= 2 * M_PI / 500;
+        well = run(1, &factors, far_fields) && well;
+    }
+    dla_factors_destroy(factors);
     check(dla_finalize());
     return well ? EXIT_SUCCESS : EXIT_FAILURE;
 }

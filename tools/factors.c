@@ -18,7 +18,8 @@ static const struct {
                [DLA_LDLH] = {"ldl", 1},
                [DLA_QR] = {"qr", 4},
                [DLA_QR_PIVOTED] = {"pivoted qr", 4},
-               [DLA_TRIANGULAR] = {"triangular", 0}};
+               [DLA_TRIANGULAR] = {"triangular", 0},
+               [DLA_LQ] = {"lq", 4}};
 
 const char *method_name(dla_method method) {
     return methods[method].name;
@@ -33,7 +34,8 @@ double factor_operations(dla_method method, const dla_matrix *a, int64_t columns
 
 /* The symmetric methods read one triangle, so they would take any matrix for another. */
 static dla_method fit_method(invocation *in, const dla_matrix *a, dla_method asked) {
-    if (asked == DLA_QR || asked == DLA_QR_PIVOTED || (!asked && dla_matrix_rows(a) != dla_matrix_cols(a)))
+    if (asked == DLA_QR || asked == DLA_QR_PIVOTED || asked == DLA_LQ ||
+        (!asked && dla_matrix_rows(a) != dla_matrix_cols(a)))
         return asked ? asked : DLA_QR;
     if (!check_square(in, "A", a) || asked == DLA_LU || is_band(a))
         return DLA_LU;
@@ -85,7 +87,12 @@ factored factor_matrix(invocation *in, dla_matrix *a, dla_method method) {
 static dla_factors *widen(invocation *in, const dla_factors *factors, dla_type type) {
     const dla_matrix *packed = dla_factors_matrix(factors);
     dla_type narrow = dla_matrix_type(packed);
-    dla_matrix *wide = copy_matrix(in, packed, type);
+    dla_matrix *whole = dla_packed_structure(packed)
+                            ? new_matrix(in, narrow, dla_matrix_rows(packed), dla_matrix_cols(packed))
+                            : NULL;
+    if (whole)
+        succeeded(in, dla_packed_to_dense(packed, whole));
+    dla_matrix *wide = copy_matrix(in, whole ? whole : packed, type);
     size_t count = (size_t)dla_matrix_cols(packed) + 1;
     int *pivots = calloc(count, sizeof *pivots);
     dla_scalar *scalars = calloc(2 * count, sizeof *scalars);

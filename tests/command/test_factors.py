@@ -48,8 +48,11 @@ def test_ranks(dla, draw):
     dla("factor", "a.npy", "-o", "lu", "--block", "2", ranks=3)
     dla("solve", "--factors", "lu", "b.npy", "-o", "x.npy", "--block", "3", ranks=2)
     assert_close(np.load("x.npy"), np.linalg.solve(a, b), "f8")
-    dla("solve", "--factors", "lu", "a.npy", "b.npy", "-o", "y.npy")
-    assert_close(np.load("y.npy"), np.linalg.solve(a, b), "f8")
+    report = dla("solve", "--factors", "lu", saved("near", a + 0.1), "b.npy", "-o", "y.npy")
+    assert_close(np.load("y.npy"), np.linalg.solve(a + 0.1, b), "f8")
+    assert report["trusted_digits"] > 12 and "fallback" not in report
+    dla("factor", "a.npy", "-o", "f", "--method", "lq", ranks=2)
+    assert dla("solve", "--factors", "f", "b.npy", ranks=2)["method"] == "lq"
     dla("inverse", "a.npy", "-o", "x.npy", "--block", "2", ranks=2)
     assert_close(np.load("x.npy"), np.linalg.inv(a), "f8")
     band = saved("band", np.triu(np.tril(a, 4), -2))

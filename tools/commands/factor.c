@@ -2,7 +2,7 @@
 #include "matrices.h"
 #include "report.h"
 
-static const char *const choices[] = {"auto", "lu", "cholesky", "ldl", "qr", "pivoted-qr", NULL};
+static const char *const choices[] = {"auto", "lu", "cholesky", "ldl", "qr", "pivoted-qr", "lq", NULL};
 
 static bool fail_as_singular(invocation *in, const char *degree) {
     return give_up(
@@ -35,7 +35,7 @@ static void judge(invocation *in, const factored *f, const dla_matrix *a) {
 }
 
 static void factor(invocation *in) {
-    static const dla_method methods[] = {0, DLA_LU, DLA_CHOLESKY, DLA_LDLT, DLA_QR, DLA_QR_PIVOTED};
+    static const dla_method methods[] = {0, DLA_LU, DLA_CHOLESKY, DLA_LDLT, DLA_QR, DLA_QR_PIVOTED, DLA_LQ};
     dla_method method = methods[flag_choice(in, "method")];
     dla_matrix *a = read_matrix(in, in->operands[0]);
     if (!check_input(in, "A", a))
@@ -62,7 +62,7 @@ __attribute__((constructor)) static void add_command(void) {
                         1,
                         1,
                         {{"output", 'o', "F", .help = "save the factors in this file"},
-                         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr or pivoted-qr", choices}},
+                         {"method", 0, "NAME", "auto, lu, cholesky, ldl, qr, pivoted-qr or lq", choices}},
                         .results = {"output"},
                         .saves_factors = true,
                         .run = factor};

@@ -46,11 +46,11 @@ static bool check_shapes(invocation *in, choice chosen, const dla_matrix *a, con
     return true;
 }
 
-/* With both A and its factors. */
-static dla_status solve_given_factors(invocation *in, const dla_factors *factors, const dla_matrix *a,
-                                      const dla_matrix *b, dla_matrix *x, dla_report *report) {
-    (void)a, (void)report;
-    return solve_with_factors(in, factors, b, x);
+/* Factors of another matrix only cost time, since the report is A's. For least squares they are not used. */
+static dla_status solve_given_factors(const dla_factors *factors, const dla_matrix *a, const dla_matrix *b,
+                                      dla_matrix *x, dla_report *report) {
+    bool is_square = dla_matrix_rows(a) == dla_matrix_cols(a);
+    return dla_linsolve(a, b, x, &(dla_linsolve_options){.factors = is_square ? factors : NULL}, report);
 }
 
 /* A complex matrix that is not symmetric may still be Hermitian. */
@@ -84,7 +84,7 @@ static double operations(const dla_report *report, const dla_matrix *a, const dl
 static void report_accuracy(invocation *in, const dla_report *report, const dla_matrix *a) {
     static const char *const reasons[] = {[DLA_FALLBACK_RANGE] = "the entries do not fit single precision",
                                           [DLA_FALLBACK_NO_CONVERGENCE] =
-                                              "refinement from single precision did not converge",
+                                              "refinement from the first factors did not converge",
                                           [DLA_FALLBACK_GROWTH] = "elimination was unstable"};
     report_text(in, "method", is_band(a) ? "band" : method_name(report->method));
     if (is_band(a))
@@ -122,7 +122,7 @@ static void solve_system(invocation *in, const request *r, const dla_matrix *a, 
     report_matrix(in, a);
     dla_report report = {0};
     double start = dla_seconds();
-    dla_status status = r->factors ? solve_given_factors(in, r->factors, a, b, x, &report)
+    dla_status status = r->factors ? solve_given_factors(r->factors, a, b, x, &report)
                                    : solve_by(in, r->chosen, r->interval, a, b, x, &report);
     if (in->resumed_from > 0)
         report_count(in, "resumed_from_column", in->resumed_from);

@@ -285,9 +285,9 @@ def fromfunction(
     Each rank calls it several times, with integer arrays of one shape that hold indices
     of its own entries, so it must work entry by entry. It must not communicate. `dtype`
     is the matrix's, and by default that of the first entry. With `bandwidths`,
-    (lower, upper), it is a band matrix. With `triangle`, "lower" or "upper", the function
-    sees only that one. `packed` is "symmetric", "hermitian" or "triangular", and stores
-    only that one too.
+    (lower, upper), it is a band matrix. With `triangle`, "lower" or "upper", the
+    function sees only that one. `packed` is "symmetric", "hermitian" or "triangular",
+    and stores only that one too.
     """
     sizes, grid = _sizes(shape), chosen(grid)
     if dtype is None or np.dtype(dtype).kind in "iu":

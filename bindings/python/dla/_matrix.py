@@ -181,8 +181,8 @@ class Matrix:
         return Matrix(View.adopt(handle, self.grid))
 
     def topacked(self, packed: str, triangle: str = "lower") -> Matrix:
-        """A "symmetric", "hermitian" or "triangular" matrix of one triangle, in half the
-        memory."""
+        """A "symmetric", "hermitian" or "triangular" matrix of one triangle, in half
+        the memory."""
         return Matrix(self._view.packed(to_packing(packed, triangle)))
 
     def shift_diagonal(self, value: complex) -> None:

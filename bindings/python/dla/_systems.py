@@ -214,8 +214,8 @@ def gmres(
     """(x, info) by block GMRES, as from scipy.sparse.linalg.gmres.
 
     A is a matrix, or a function that multiplies a 2-D operand of b's kind by one. `M`
-    has factors of a nearby matrix. `rtol` is the root of the machine epsilon by default,
-    and `maxiter` counts products. If they run out it warns, and info is their number.
+    has factors of a nearby matrix. `rtol` is the machine epsilon's root by default,
+    and `maxiter` counts products. If it fails it warns, and info is their number.
     """
     functions = lib.dla_gmres, lib.dla_gmres_operator
     return _iterate(functions, A, b, x0, M, (rtol, maxiter, restart))

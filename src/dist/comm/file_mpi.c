@@ -25,10 +25,10 @@ static bool succeeded(const file *f, int code) {
     return code == MPI_SUCCESS || file_fail(f, text);
 }
 
-/* Open MPI 4 overruns a buffer on a long path, and ROMIO takes what precedes a colon for a driver's name.
- * Such files go by their descriptor's name. */
+/* Open MPI 4 overruns a buffer on a long path and fails on one of a single letter, and ROMIO takes what
+ * precedes a colon for a driver's name. Such files go by their descriptor's name. */
 static bool suits_mpi(const char *path) {
-    return strlen(path) <= 160 && !strchr(path, ':');
+    return strlen(path) > 1 && strlen(path) <= 160 && !strchr(path, ':');
 }
 
 /* MPI_FILE_NULL's handler gets the errors of opening, and the new file inherits it. The program may have made

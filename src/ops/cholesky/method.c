@@ -6,15 +6,12 @@
 #include "ops/triangular/triangular.h"
 
 void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_far) {
-    int64_t failed = -1, n = a.cols.length;
+    int64_t failed = -1;
     if (!lapack_serves(c, a, (demands){.progress = so_far})) {
         failed = dlai_cholesky_blocked(c, a, so_far);
     } else if (call_runs(c)) {
-        block l11 = view_local(view_rows(a, 0, n));
-        failed = dlai_block_potrf(l11);
-        if (failed < 0)
-            block_trsm_right(UPPER, block_adjoint(l11), view_local(view_rows(a, n, a.rows.length)));
-        so_far->done = n;
+        failed = dlai_block_potrf(view_local(a));
+ so_far->done = a.cols.length;
     }
     if (failed >= 0)
         dlai_fail_not_definite(c, first + failed);
@@ -28,7 +25,7 @@ void dlai_potrf(call *c, view a, progress_state *so_far) {
 /* Returns whether the work goes on. */
 static bool factor_half(call *c, halves l, int which, const char *task) {
     progress_state so_far = {.task = task};
-    dlai_cholesky_columns(c, l.part[which], halves_start(l, which), &so_far);
+    dlai_cholesky_columns(c, halves_corner(l, which), halves_start(l, which), &so_far);
     so_far.done += halves_start(l, which);
     view whole = l.part[0];
     whole.cols.length = whole.rows.length;
@@ -36,16 +33,15 @@ static bool factor_half(call *c, halves l, int which, const char *task) {
     return dlai_call_agree(c);
 }
 
-/* The three steps take 4, 3 and 1 eighths of the work. A copy of a large half would undo the saving. */
+/* The four steps take 1, 3, 3 and 1 eighths of the work. A copy of a large half would undo the saving. */
 static void factor_halves(call *c, halves l, const char *task) {
     enum { SMALL_SHARE = 1 << 18 };
     view l21 = halves_side(l);
     FRUGAL_UNTIL_RETURN(c, l21.rows.length * l21.cols.length / grid_positions(l21.grid) > SMALL_SHARE);
     dlai_stages_begin(task);
-    dlai_next_stage(0.5);
-    if (factor_half(c, l, 0, task)) {
-        dlai_rank_update(c, &(product){-1, 1, l21, l21, l.part[1]}, HERMITIAN_LOWER, false);
-        dlai_next_stage(0.75);
+    dlai_next_stage(0.125); if (factor_half(c, l, 0, task)) { dlai_next_stage(3.0 / 7);
+        dlai_trsm(c, (triangle){true, false}, view_conjugate(halves_corner(l, 0)), view_transpose(l21)); dlai_next_stage(0.75); dlai_rank_update(c, &(product){-1, 1, l21, l21, l.part[1]}, HERMITIAN_LOWER, false);
+        
         dlai_next_stage(1);
         factor_half(c, l, 1, task);
     }

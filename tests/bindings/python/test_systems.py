@@ -15,7 +15,7 @@ def test_linsolve_reuses_factors(draw, dtype):
     near = a + 0.02 * draw.conditioned(30, dtype)
     found = dla.linsolve(near, near @ x[:, 0], factors=first.factors)
     assert_close(found.x, x[:, 0], 10)
-    assert found.factors is first.factors and found.iterations > 0
+    assert found.factors is first.factors and found.refinements > 0
     error = np.abs(found.x - x[:, 0]).max() / np.abs(found.x).max()
     assert error <= found.forward_error < 1e4 * np.finfo(dtype).eps
     singular = dla.factor(np.zeros((30, 30), dtype))
