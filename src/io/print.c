@@ -9,8 +9,9 @@ static void print_piece(const strips *s, FILE *stream) {
         for (int64_t i = 0; i < s->piece.rows; i++) {
             dla_scalar value = dlai_block_get(s->piece, i, j);
             fprintf(stream, " %12.6g", creal(value));
-            if (type_is_complex(s->a.type))
-                fprintf(stream, "%+.6gi", cimag(value));
+            int width = type_is_complex(s->a.type) ? fprintf(stream, "%+.6gi", cimag(value)) : 0;
+            if (width > 0 && s->row + i + 1 < s->a.rows.length)
+                fprintf(stream, "%*s", (int)max64(0, 13 - width), "");
         }
         if (s->row + s->piece.rows == s->a.rows.length)
             fputc('\n', stream);

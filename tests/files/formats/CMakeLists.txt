@@ -1,6 +1,6 @@
-# The sample was written from the description in docs/files.md. Every later version must still read it.
+# The samples were written from the description in docs/files.md. Every later version must still read them.
 set_property(SOURCE ../io/factors.c TARGET_DIRECTORY test_objects APPEND PROPERTY
-  COMPILE_DEFINITIONS SAMPLE_FACTORS="${CMAKE_CURRENT_SOURCE_DIR}/version1.factors")
+  COMPILE_DEFINITIONS SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")
 
 if(TARGET dla)
   dla_add_test(formats/convert ${CMAKE_CURRENT_SOURCE_DIR}/convert ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

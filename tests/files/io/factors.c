@@ -49,6 +49,8 @@ TEST(factor_files, round_trip) {
     }
 }
 
+#define SAMPLE_FACTORS SAMPLES "/version1.factors"
+
 /* The sample holds this matrix's LU factors, all of which are exact in binary. */
 static dla_scalar sample_entries[] = {1, 4, 2, 2.5, 2, 5, 4, 8, 2};
 static const dense sample_matrix = {3, 3, sample_entries};
@@ -64,6 +66,19 @@ BRIEF_TEST(factor_files, version_1_stays) {
     dla_factors *loaded;
     SURVIVES_ALLOCATION_FAILURES(dla_factors_load(dla_world(), SAMPLE_FACTORS, NULL, &loaded));
     keep_factors(loaded);
+}
+
+BRIEF_TEST(factor_files, version_2_stays) {
+    dla_scalar gram[] = {1, -2 * I, 3, 2 * I, 20, 20 + 10 * I, 3, 20 - 10 * I, 71};
+    const dla_factors *packed = load(SAMPLES "/version2-packed.factors");
+    CHECK(dla_packed_triangle(dla_factors_matrix(packed)) == DLA_UPPER);
+    check_factors_solve((dense){3, 3, gram}, packed, DLA_C128, DLA_NO_TRANS, 2);
+
+    dla_matrix *x = place(dla_world(), DLA_F64, dense_constant(2, 1, 0));
+    OK(dla_solve(load(SAMPLES "/version2-lq.factors"), DLA_NO_TRANS,
+                 place(dla_world(), DLA_F64, dense_constant(1, 1, 25)), x));
+    dense shortest = values_of(x);
+    CHECK(cabs(shortest.entries[0] - 3) < 1e-14 && cabs(shortest.entries[1] - 4) < 1e-14);
 }
 
 static dla_status load_bytes(const char *bytes, size_t size) {
@@ -84,9 +99,9 @@ BRIEF_TEST(factor_files, refusals) {
     factor_header *h = (factor_header *)(void *)bytes;
     bytes[sizeof *h] = 3;
     h->lists_checksum = crc32_z(0, (const Bytef *)(h + 1), (size_t)factor_lists_bytes(h));
-    for (h->version = 1; h->version <= 2; h->version++) {
+    for (h->version = 1; h->version <= 3; h->version++) {
         h->header_checksum = crc32_z(0, (const Bytef *)h, sizeof *h - 8);
-        FAILS(load_bytes(bytes, size), DLA_ERR_FORMAT, h->version == 1 ? "pivots are not" : "version is 2");
+        FAILS(load_bytes(bytes, size), DLA_ERR_FORMAT, h->version < 3 ? "pivots are not" : "version is 3");
     }
     dla_matrix *a;
     FAILS(dla_matrix_read(dla_world(), SAMPLE_FACTORS, DLA_F64, NULL, &a), DLA_ERR_FORMAT,

@@ -127,6 +127,15 @@ BRIEF_TEST(market, print) {
           0);
 }
 
+BRIEF_TEST(market, complex_columns_line_up) {
+    char *text = case_memory(100, 1);
+    FILE *stream = fmemopen(text, 100, "w");
+    OK(dla_matrix_print(place(NULL, DLA_C64, (dense){2, 2, (dla_scalar[]){I, 0.125 * I, 7, 7}}), NULL,
+                        stream));
+    CHECK(fclose(stream) == 0);
+    CHECK(world_rank() || strchr(text, '7') - text == strrchr(text, '7') - strchr(text, '\n') - 1);
+}
+
 BRIEF_TEST(market, public_files) {
     glob_t files;
     CHECK(glob(public_path("format/*.mtx"), 0, NULL, &files) == 0);
