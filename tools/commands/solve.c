@@ -53,22 +53,27 @@ static dla_status solve_given_factors(const dla_factors *factors, const dla_matr
     return dla_linsolve(a, b, x, &(dla_linsolve_options){.factors = is_square ? factors : NULL}, report);
 }
 
+static dla_status solve_once(invocation *in, const dla_linsolve_options *options, double interval,
+                             const dla_matrix *a, const dla_matrix *b, dla_matrix *x, dla_report *report) {
+    const char *path = flag_value(in, "checkpoint");
+    if (!path)
+        return dla_linsolve(a, b, x, options, report);
+    stop_on_signal();
+    return dla_linsolve_resumable(a, b, x, options, path, interval, &in->resumed_from, report);
+}
+
 /* A complex matrix that is not symmetric may still be Hermitian. */
 static dla_status solve_by(invocation *in, choice chosen, double interval, const dla_matrix *a,
                            const dla_matrix *b, dla_matrix *x, dla_report *report) {
     static const dla_method asked[MIXED + 1] = {
         [LU] = DLA_LU, [CHOLESKY] = DLA_CHOLESKY, [LDL] = DLA_LDLT, [QR] = DLA_QR};
     dla_linsolve_options options = {.method = asked[chosen], .mixed_precision = chosen == MIXED};
-    if (flag_value(in, "checkpoint")) {
-        stop_on_signal();
-        return dla_linsolve_resumable(a, b, x, &options, flag_value(in, "checkpoint"), interval,
-                                      &in->resumed_from, report);
-    }
-    dla_status status = dla_linsolve(a, b, x, &options, report);
-    if (chosen != LDL || status != DLA_ERR_ARGUMENT)
+    dla_status status = solve_once(in, &options, interval, a, b, x, report);
+    if (chosen != LDL || status != DLA_ERR_ARGUMENT || !is_complex(dla_matrix_type(a)) ||
+        asymmetry(in, "A", DLA_TRANS, a) == 0)
         return status;
     options.method = DLA_LDLH;
-    return dla_linsolve(a, b, x, &options, report);
+    return solve_once(in, &options, interval, a, b, x, report);
 }
 
 static double solve_operations(const dla_matrix *a, const dla_matrix *b) {

@@ -10,7 +10,8 @@ static size_t mend(factor_header *h, size_t size) {
     if (h->rows >= 0 && h->rows < 12 && h->cols >= 0 && h->cols < 12 && h->type >= DLA_F32 &&
         h->type <= DLA_C128) {
         size_t lists = (size_t)factor_lists_bytes(h);
-        size_t entries = (size_t)(h->rows * h->cols * type_size((dla_type)h->type));
+        int64_t count = h->packed == 1 ? (h->rows + 1) * ceil_div(h->cols, 2) : h->rows * h->cols;
+        size_t entries = (size_t)(count * type_size((dla_type)h->type));
         h->lists_checksum = crc32_z(0, (const Bytef *)(h + 1), lists);
         h->entries_checksum = crc32_z(0, (const Bytef *)(h + 1) + lists, entries);
         size = sizeof *h + lists + entries;

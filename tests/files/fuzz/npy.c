@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     call c;
     dla_matrix a = {0};
     if (dlai_call_begin(&c, __func__, dla_world()))
-        dlai_npy_read(&c, path, -1, dla_world(), (dla_type)(size ? data[size - 1] % 5 : 0), NULL, &a);
+        dlai_npy_read(&c, path, -1, dla_world(), (dla_type)(size ? data[size - 1] % 5 : 0), NULL,
+                      size % 3 ? GENERAL : HERMITIAN_LOWER, &a);
     dlai_matrix_clear(&a);
     check_outcome(dlai_call_end(&c));
     return 0;
