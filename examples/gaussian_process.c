@@ -41,7 +41,8 @@ static dla_factors *factor_window(const double *points, double *jitter) {
     dla_matrix *k;
     dla_factors *factors;
     dla_status status;
-    check(dla_matrix_create_packed(dla_world(), DLA_F64, WINDOW, DLA_STRUCTURE_SYMMETRIC, DLA_LOWER, NULL, &k));
+    check(
+        dla_matrix_create_packed(dla_world(), DLA_F64, WINDOW, DLA_STRUCTURE_SYMMETRIC, DLA_LOWER, NULL, &k));
     check(dla_matrix_fill(k, fill_kernel, &(kernel){points, points, *jitter}));
     while ((status = dla_factor(k, DLA_CHOLESKY, &(dla_factor_options){.restore = 1}, &factors)) ==
            DLA_ERR_NOT_DEFINITE) {

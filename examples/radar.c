@@ -1,6 +1,7 @@
 /* The radar cross-section of a conducting circular cylinder by the method of moments, for an electric field
  * along its axis. The ranks take elements from a counter and accumulate their interactions. The complex
- * symmetric matrix is solved for 360 directions of incidence, with an error bound. A sweep to lower frequencies then goes on with the same factors. Lengths are in wavelengths of the first frequency.
+ * symmetric matrix is solved for 360 directions of incidence, with an error bound. A sweep to lower
+ * frequencies then goes on with the same factors. Lengths are in wavelengths of the first frequency.
  *
  * Usage: radar [PLOT.svg] */
 #include <complex.h>
@@ -109,8 +110,8 @@ static int fill_waves(void *context, int64_t row, int64_t col, int64_t rows, int
     return 0;
 }
 
-/* The far field at a receiver in direction 0. By reciprocity, it weighs the currents as a wave from there. The
- * factors at hand are tried first, and any new ones take their place. */
+/* The far field at a receiver in direction 0. By reciprocity, it weighs the currents as a wave from there.
+ * The factors at hand are tried first, and any new ones take their place. */
 static dla_report solve(int angles, dla_factors **factors, double complex *far_fields) {
     dla_matrix *z, *waves, *currents, *receiver, *fields;
     dla_report report;
@@ -193,7 +194,8 @@ static bool run(int angles, dla_factors **factors, double complex *far_fields) {
         squares += pow(cabs(far_fields[degrees] / exact_far_field(degrees) - 1), 2);
     double error = sqrt(squares / angles);
     if (dla_grid_rank(dla_world()) == 0)
-        printf("frequency %.3f, %3d angle(s), %s factors, %2d iterations, error bound %.0e: backscatter %.3f dB, "
+        printf("frequency %.3f, %3d angle(s), %s factors, %2d iterations, error bound %.0e: backscatter %.3f "
+               "dB, "
                "%.1e from the series\n",
                wavenumber / (2 * M_PI), angles, report.factors ? "new" : "old", (int)report.iterations,
                report.forward_error, decibels(far_fields[0]), error);
@@ -207,7 +209,8 @@ int main(int argc, char **argv) {
     check(dla_init(&argc, &argv));
     bool speaks = dla_grid_rank(dla_world()) == 0;
     if (speaks)
-        printf("%s backend, %d rank(s), %d unknowns; the plot goes to %s\n", dla_backend(), dla_grid_size(dla_world()), NODES, path);
+        printf("%s backend, %d rank(s), %d unknowns; the plot goes to %s\n", dla_backend(),
+               dla_grid_size(dla_world()), NODES, path);
     bool well = run(ANGLES, &factors, far_fields);
     if (speaks && !plot(path, far_fields)) {
         perror(path);

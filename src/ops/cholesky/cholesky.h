@@ -8,8 +8,8 @@
 /* A = L L^H, without a look for NaN. It may fail the call on some ranks, so an agreement must follow. */
 void dlai_potrf(call *c, view a, progress_state *so_far);
 
-/* The same for a block on a matrix's diagonal, whose first column has that index in errors. The ranks beyond the
- * grid learn nothing. */
+/* The same for a block on a matrix's diagonal, whose first column has that index in errors. The ranks beyond
+ * the grid learn nothing. */
 void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_far);
 
 /* Its general algorithm. Returns the first pivot that is not positive, or -1. */

@@ -11,7 +11,7 @@ void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_fa
         failed = dlai_cholesky_blocked(c, a, so_far);
     } else if (call_runs(c)) {
         failed = dlai_block_potrf(view_local(a));
- so_far->done = a.cols.length;
+        so_far->done = a.cols.length;
     }
     if (failed >= 0)
         dlai_fail_not_definite(c, first + failed);
@@ -39,9 +39,13 @@ static void factor_halves(call *c, halves l, const char *task) {
     view l21 = halves_side(l);
     FRUGAL_UNTIL_RETURN(c, l21.rows.length * l21.cols.length / grid_positions(l21.grid) > SMALL_SHARE);
     dlai_stages_begin(task);
-    dlai_next_stage(0.125); if (factor_half(c, l, 0, task)) { dlai_next_stage(3.0 / 7);
-        dlai_trsm(c, (triangle){true, false}, view_conjugate(halves_corner(l, 0)), view_transpose(l21)); dlai_next_stage(0.75); dlai_rank_update(c, &(product){-1, 1, l21, l21, l.part[1]}, HERMITIAN_LOWER, false);
-        
+    dlai_next_stage(0.125);
+    if (factor_half(c, l, 0, task)) {
+        dlai_next_stage(3.0 / 7);
+        dlai_trsm(c, (triangle){true, false}, view_conjugate(halves_corner(l, 0)), view_transpose(l21));
+        dlai_next_stage(0.75);
+        dlai_rank_update(c, &(product){-1, 1, l21, l21, l.part[1]}, HERMITIAN_LOWER, false);
+
         dlai_next_stage(1);
         factor_half(c, l, 1, task);
     }
