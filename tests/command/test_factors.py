@@ -48,7 +48,9 @@ def test_ranks(dla, draw):
     dla("factor", "a.npy", "-o", "lu", "--block", "2", ranks=3)
     dla("solve", "--factors", "lu", "b.npy", "-o", "x.npy", "--block", "3", ranks=2)
     assert_close(np.load("x.npy"), np.linalg.solve(a, b), "f8")
-    report = dla("solve", "--factors", "lu", saved("near", a + 0.1), "b.npy", "-o", "y.npy")
+    report = dla(
+        "solve", "--factors", "lu", saved("near", a + 0.1), "b.npy", "-o", "y.npy"
+    )
     assert_close(np.load("y.npy"), np.linalg.solve(a + 0.1, b), "f8")
     assert report["trusted_digits"] > 12 and "fallback" not in report
     dla("factor", "a.npy", "-o", "f", "--method", "lq", ranks=2)
