@@ -47,26 +47,42 @@ static dla_method fit_method(invocation *in, const dla_matrix *a, dla_method ask
     return asked ? asked : DLA_LU;
 }
 
-/* A solution that is known shows growth in the elimination, which the condition number does not. */
-static double trial_error(invocation *in, const dla_factors *factors, const dla_matrix *known,
-                          dla_matrix *b) {
-    double size = 1, error = INFINITY;
-    if (dla_solve(factors, DLA_NO_TRANS, b, b) == DLA_OK &&
-        succeeded(in, dla_add(DLA_NO_TRANS, -1, known, 1, b)) &&
-        succeeded(in, dla_norm(DLA_NORM_MAX, known, &size)))
-        succeeded(in, dla_norm(DLA_NORM_MAX, b, &error));
-    return error > 0 ? error / size : error;
+/* A solution that is known shows growth in the elimination, which the condition number does not. Each unknown
+ * is in the units of its column: `units` gets their norms. */
+static dla_matrix *trial_solution(invocation *in, const dla_matrix *a, dla_vector *units) {
+    dla_type type = dla_matrix_type(a);
+    dla_matrix *known = new_matrix(in, type, dla_matrix_cols(a), 1), *sizes = dla_vector_matrix(units);
+    dla_local entries, norms;
+    if (!known || !succeeded(in, dla_matrix_fill_random(known, 1)) ||
+        !succeeded(in,
+                   is_band(a) ? dla_matrix_fill_constant(sizes, 1) : dla_col_norms(DLA_NORM_MAX, a, units)) ||
+        !succeeded(in, dla_matrix_local(known, &entries)) || !succeeded(in, dla_matrix_local(sizes, &norms)))
+        return NULL;
+    int64_t parts = is_complex(type) ? 2 : 1;
+    for (int64_t i = 0; i < parts * entries.rows * entries.cols; i++) {
+        double norm = fmax(get_part(type, norms.data, i - i % parts), is_single(type) ? FLT_MIN : DBL_MIN);
+        set_part(type, entries.data, i, get_part(type, entries.data, i) / norm);
+    }
+    return known;
 }
 
-factored factor_matrix(invocation *in, dla_matrix *a, dla_method method) {
+static double trial_error(invocation *in, const dla_factors *factors, const dla_matrix *known,
+                          const dla_vector *units, const dla_matrix *b) {
+    dla_matrix *x = new_matrix(in, dla_matrix_type(b), dla_matrix_rows(known), 1);
+    double error = INFINITY;
+    if (x && dla_solve(factors, DLA_NO_TRANS, b, x) == DLA_OK &&
+        succeeded(in, dla_add(DLA_NO_TRANS, -1, known, 1, x)) && succeeded(in, dla_scale_rows(units, x)))
+        succeeded(in, dla_norm(DLA_NORM_MAX, x, &error));
+    return error;
+}
+
+static factored factor_and_try(invocation *in, dla_matrix *a, dla_method method, dla_vector *units) {
     factored f = {.rcond = NAN, .error = NAN};
     dla_type type = dla_matrix_type(a);
     dla_method chosen = in->exit_status ? method : fit_method(in, a, method);
-    dla_matrix *known = new_matrix(in, type, dla_matrix_cols(a), 1),
-               *b = new_matrix(in, type, dla_matrix_rows(a), 1);
+    dla_matrix *known = trial_solution(in, a, units), *b = new_matrix(in, type, dla_matrix_rows(a), 1);
     double norm;
     if (!b || !succeeded(in, dla_norm(DLA_NORM_ONE, a, &norm)) ||
-        !succeeded(in, dla_matrix_fill_random(known, 1)) ||
         !succeeded(in, dla_gemm(DLA_NO_TRANS, DLA_NO_TRANS, 1, a, known, 0, b)))
         return f;
     double start = dla_seconds();
@@ -77,9 +93,20 @@ factored factor_matrix(invocation *in, dla_matrix *a, dla_method method) {
     f.seconds = dla_seconds() - start;
     if (f.status == DLA_ERR_SINGULAR)
         f.rcond = 0;
-    else if (succeeded(in, f.status) && dla_matrix_rows(a) == dla_matrix_cols(a) &&
-             (!isfinite(norm) || succeeded(in, dla_rcond(f.factors, DLA_NORM_ONE, norm, &f.rcond))))
-        f.error = trial_error(in, f.factors, known, b);
+    else if (succeeded(in, f.status) && dla_matrix_rows(a) >= dla_matrix_cols(a) &&
+             (!isfinite(norm) || dla_matrix_rows(a) > dla_matrix_cols(a) ||
+              succeeded(in, dla_rcond(f.factors, DLA_NORM_ONE, norm, &f.rcond))))
+        f.error = trial_error(in, f.factors, known, units, b);
+    return f;
+}
+
+factored factor_matrix(invocation *in, dla_matrix *a, dla_method method) {
+    dla_matrix *column = new_matrix(in, dla_matrix_type(a), dla_matrix_cols(a), 1);
+    dla_vector *units = NULL;
+    if (column)
+        succeeded(in, dla_matrix_view_col(column, 0, &units));
+    factored f = factor_and_try(in, a, method, units);
+    dla_vector_destroy(units);
     return f;
 }
 

@@ -13,7 +13,7 @@ typedef struct factored {
     dla_status status;    /* of dla_factor(); only DLA_ERR_SINGULAR is left to the caller */
     double seconds;       /* that took on this rank */
     double rcond;         /* of a square matrix in the 1-norm, and else NaN */
-    double error;         /* of a trial solution with a square matrix, and else NaN */
+    double error;         /* of a trial solution, in the units of the columns; NaN for a wide matrix */
 } factored;
 
 /* Overwrites the matrix. Method 0 follows its structure, and DLA_LDLT stands for DLA_LDLH too. */

@@ -168,10 +168,16 @@ int64_t trusted_digits(double relative_error) {
 }
 
 void warn_of_digits(invocation *in, int64_t digits, const char *result, double condition) {
-    char warning[160];
-    snprintf(warning, sizeof warning,
-             "only %" PRId64 " digit(s) of %s can be trusted; the condition number is about %.1e", digits,
-             result, condition);
+    enum { HARMLESS_CONDITION = 1000 };
+    char warning[200];
+    int length =
+        snprintf(warning, sizeof warning, "only %" PRId64 " digit(s) of %s can be trusted", digits, result);
+    if (!isnan(condition))
+        snprintf(warning + length, sizeof warning - (size_t)length, "; the condition number is about %.1e%s",
+                 condition,
+                 condition < HARMLESS_CONDITION
+                     ? ", so unlike units or growth in the elimination are to blame"
+                     : "");
     if (digits < FEW_DIGITS)
         warn(in, warning);
 }

@@ -19,7 +19,7 @@
 /** What lies outside a packed matrix's triangle. */
 typedef enum dla_structure {
     DLA_STRUCTURE_SYMMETRIC = 41, /**< A = A^T */
-    DLA_STRUCTURE_HERMITIAN = 42, /**< A = A^H. The diagonal's imaginary parts count as zero. */
+    DLA_STRUCTURE_HERMITIAN = 42, /**< A = A^H. The diagonal keeps only real parts. */
     DLA_STRUCTURE_TRIANGULAR = 43 /**< Zeros. */
 } dla_structure;
 

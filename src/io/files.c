@@ -60,8 +60,10 @@ static dla_status read_as(call *c, dla_grid *grid, const char *path, dla_type ty
     dlai_forget_warning();
     if (dlai_call_agree(c))
         read_file(c, path, grid, type, layout, form, made);
-    if (dlai_call_agree(c))
+    if (dlai_call_agree(c)) {
+        dlai_packed_keep_hermitian(made);
         dlai_progress("read", 1);
+    }
     return dlai_matrix_deliver(c, made, a);
 }
 

@@ -63,6 +63,15 @@ def test_ranks(dla, draw):
     assert report["determinant"] == pytest.approx(np.linalg.det(np.load(band)), 1e-13)
 
 
+def test_factor_judges_in_the_columns_units(dla):
+    report = dla("factor", saved("a", [[1, 2e-18], [3, 4e-18]]), "-o", "f")
+    assert report["trusted_digits"] > 12 and "warning" not in report
+    dla("solve", "--factors", "f", saved("b", [3.0, 7]), "-o", "x.npy")
+    assert_allclose(np.load("x.npy"), [1, 1e18], rtol=1e-14)
+    tall = np.vander(np.linspace(0, 1, 40), 19)
+    assert "digit(s)" in dla("factor", saved("tall", tall))["warning"]
+
+
 def test_refusals(dla):
     saved("a", [[1.0, 2], [3, 4]]), saved("singular", [[1.0, 2], [2, 4]])
     saved("hilbert", scipy.linalg.hilbert(15)), saved("tall", np.ones((3, 2)))

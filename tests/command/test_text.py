@@ -30,6 +30,8 @@ FORMS = {
     "labels alone": "r1,1.5,-2,3e-7\nr2,4,0.25,6\n",
     "pandas": ",0,1,2\n0,1.5,-2,3e-7\n1,4,0.25,6\n",
     "R": '"","V1","V2","V3"\n"1",1.5,-2,3e-7\n"2",4,0.25,6\n',
+    "R's table": '"V1" "V2" "V3"\n"1" 1.5 -2 3e-7\n"2" 4 0.25 6\n',
+    "Fortran": "1.5 -2 0.3000-006\n4 0.25 0.6000+001\n",
     "typeset": "+1.5,\u22122,3D-07\n4\u00a0,.25,6.\n",
 }
 
@@ -48,6 +50,11 @@ FAULTS = [
     ("NA,NA\n1,2\n", '"NA" stands for a missing value'),
     ("1,2\n#N/A,3\n4,5\n", 'line 2, column 1: "#N/A" stands for a missing value'),
     ("1,2\n####,3\n", 'line 2, column 1: "####"'),
+    ("1;2\n#\u00a1VALOR!;3\n4;5\n", "line 2, column 1"),
+    ("1\n#N/D\n4\n", '"#N/D" stands for a missing value'),
+    ("********\n2.5\n", '"********" stands for a missing value'),
+    ("1.#INF 1.#QNAN\n1 2\n", '"1.#INF" stands for a missing value'),
+    ("A =\n 1.0e+03 *\n1 2 3\n4 5 6\n", "may scale the numbers"),
     ("$1,2\n$3,4\n", 'line 1, column 1: "$1" is not a number'),
     ("1,2\n(3),4\n", 'line 2, column 1: "(3)"'),
     ("1,2\n3,4%\n", 'line 2, column 2: "4%"'),
@@ -103,6 +110,11 @@ def test_remedies(dla, text, words, expected):
     ("text", "message"),
     [
         ("1,5\n7,25\n3,5\n", "decimal commas"),
+        ("1,23E+00\n4,56E-03\n", "decimal commas"),
+        ("1.234,5\n2.345,5\n", "decimal commas"),
+        ("u,1,2\n% fat,3,4\nv,5,6\n", "line 2 is left out as a comment"),
+        ("Year,1990,2000\nDE,1.5,2\nFR,3,4.5\n", "header of numbers"),
+        ("CHF 1.50,2\nCHF 2.50,3\n", "column 1 is left out"),
         ("400,450\n.5,.6\n.7,.8\n", "header of numbers"),
         (",a\n7,.5\n3,.6\n", "column 1 is left out"),
         ("a,b,c\n1,2,\n3,4,\n", "line 1 has 3 cells"),

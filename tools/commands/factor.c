@@ -2,12 +2,15 @@
 #include "matrices.h"
 #include "report.h"
 
+#include <math.h>
+
 static const char *const choices[] = {"auto", "lu", "cholesky", "ldl", "qr", "pivoted-qr", "lq", NULL};
 
 static bool fail_as_singular(invocation *in, const char *degree) {
-    return give_up(
-        in, EXIT_NUMERICAL,
-        "A is singular%s; --method pivoted-qr gives factors for the shortest least-squares solution", degree);
+    return give_up(in, EXIT_NUMERICAL,
+                   "A is singular%s; dla solve can tell if its units are to blame, and --method pivoted-qr "
+                   "gives factors for the shortest least-squares solution",
+                   degree);
 }
 
 /* The rank test of QR's solve finds dependent columns, which its factorization passes over. */
@@ -24,9 +27,10 @@ static void judge(invocation *in, const factored *f, const dla_matrix *a) {
     if (dla_factors_method(f->factors) == DLA_QR_PIVOTED)
         report_count(in, "rank", rank);
     if (warn_of_rank(in, rank, a) || !check_solvable(in, f->factors, a) ||
-        dla_matrix_rows(a) != dla_matrix_cols(a))
+        dla_matrix_rows(a) < dla_matrix_cols(a))
         return;
-    report_number(in, "condition", 1 / f->rcond);
+    if (!isnan(f->rcond))
+        report_number(in, "condition", 1 / f->rcond);
     report_count(in, "trusted_digits", digits);
     if (digits < FEW_DIGITS && f->rcond < epsilon_of(dla_matrix_type(a)))
         fail_as_singular(in, " to working precision");

@@ -85,7 +85,7 @@ class Call(Watch, Generic[Kind]):
     def plain(self, which: int = 0) -> View:
         operand = self.operands[which]
         if isinstance(operand, Matrix) and not operand._view.is_plain:
-            return operand._view.copy(self.dtype)
+            return operand._view.ready_for(self.dtype).copy(self.dtype)
         return self.view(which)
 
     def is_copy(self, view: View, which: int = 0) -> bool:

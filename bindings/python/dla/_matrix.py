@@ -449,7 +449,7 @@ def view_of(operand: Matrix | Array, grid: Grid, dtype: DType) -> View:
     if not isinstance(operand, Matrix):
         return distribute(operand, grid, dtype)
     view = operand._view
-    return view if view.dtype == dtype else view.clone(dtype)
+    return view if view.dtype == dtype else view.ready_for(dtype).clone(dtype)
 
 
 def matmul(a: Any, b: Any) -> Any:

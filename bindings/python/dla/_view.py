@@ -149,6 +149,17 @@ class View:
         other = lib.DLA_LOWER + lib.DLA_UPPER - part
         return lib.dla_packed_structure(self.handle), other if self.transposed else part
 
+    def ready_for(self, dtype: DType) -> View:
+        """A real symmetric packed matrix must become Hermitian to be factored as a
+        complex one. Any other is returned as it is."""
+        structure, part = self.packing
+        if structure != STRUCTURES["symmetric"] or self.dtype.kind == dtype.kind:
+            return self
+        packing = STRUCTURES["hermitian"], part
+        same = View.zeros_packed(self.grid, self.dtype, self.rows, packing)
+        same.add_alike(1, self, 0)
+        return same
+
     def packed(self, packing: tuple[int, int]) -> View:
         dense = self.dense().plain()
         handle = new_handle(lib.dla_packed_from_dense, dense.handle, *packing)

@@ -2,13 +2,14 @@
 
 /* The BLAS has no rotation with a complex sine. */
 VECTORIZED static void turn(int64_t count, real c, element s, element *restrict l, element *restrict x) {
-    real re = (real)creal(s), im = (real)cimag(s);
+    real re = (real)creal(s);
     const lanes signs = SIGNS;
     int64_t i = 0;
     for (; i + STRIDE <= count; i += STRIDE) {
         lanes u = LANES_AT(l + i), v = LANES_AT(x + i);
         lanes new_u = c * u + re * v, new_v = c * v - re * u;
         if (IS_COMPLEX) {
+            real im = (real)cimag(s);
             new_u += im * signs * (lanes)TRADED(v);
             new_v += im * signs * (lanes)TRADED(u);
         }

@@ -37,6 +37,13 @@ halves dlai_packed_halves(const dla_matrix *a) {
     return halves_op(a->form.shape.lower ? DLA_NO_TRANS : DLA_TRANS, h);
 }
 
+void dlai_packed_keep_hermitian(const dla_matrix *a) {
+    block entry;
+    for (int64_t i = 0; a->form.kind == STRUCTURE_HERMITIAN && i < a->view.rows.length; i++)
+        if (matrix_holds(a, i, i, &entry))
+            dlai_block_set(entry, 0, 0, creal(dlai_block_get(entry, 0, 0)));
+}
+
 void dlai_packed_place(const dla_matrix *a, int64_t *row, int64_t *col) {
     int64_t half = a->storage->packed.cols.length, i = max64(*row, *col), j = min64(*row, *col);
     *row = j < half ? i + 1 : j - half;

@@ -4,6 +4,7 @@
 #include "ops/blas/blas.h"
 #include "ops/blas/fronts.h"
 #include "ops/shared/diagonal.h"
+#include "ops/shared/scan.h"
 #include <inttypes.h>
 
 dla_status dla_mirror_triangle(dla_triangle used_triangle, dla_op op, dla_matrix *a) {
@@ -28,10 +29,16 @@ dla_status dla_keep_triangle(dla_triangle used_triangle, dla_matrix *a) {
     return dlai_call_end(&c);
 }
 
+static bool check_shift(call *c, dla_scalar alpha, const dla_matrix *a) {
+    return dlai_check_scalar(c, "alpha", alpha, a->view.type) &&
+           (a->form.kind != STRUCTURE_HERMITIAN || cimag(alpha) == 0 ||
+            REFUSE(c, "alpha must be real, so that a stays Hermitian"));
+}
+
 dla_status dla_shift_diagonal(dla_scalar alpha, dla_matrix *a) {
     call c;
     if (BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}))
-        dlai_check_scalar(&c, "alpha", alpha, a->view.type);
+        check_shift(&c, alpha, a);
     if (dlai_agree_to_write(&c, a))
         for (int which = 0; which < 2; which++)
             dlai_shift_diagonal(&c, matrix_halves(a, true).part[which], alpha, NULL);
@@ -51,8 +58,10 @@ static void add_to_diagonal(call *c, dla_scalar alpha, view x, view a) {
 dla_status dla_add_diagonal(dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
     call c;
     if (dlai_begin_with_real_allowed(&c, __func__, a, true, (operand)VECTOR(x)) &&
-        dlai_check_scalar(&c, "alpha", alpha, a->view.type))
-        dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1);
+        check_shift(&c, alpha, a) &&
+        dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1) &&
+        a->form.kind == STRUCTURE_HERMITIAN)
+        dlai_check_convertible(&c, "x", &x->matrix, DLA_F64);
     while (next_pass_writing(&c, a)) {
         halves h = matrix_halves(a, true);
         for (int which = 0; which < 2 - is_undivided(h); which++)
@@ -71,7 +80,7 @@ dla_status dla_trace(const dla_matrix *a, dla_scalar *result) {
         for (span run = {0}; dlai_matrix_next_diagonal_run(a, &run, &entries);)
             for (int64_t i = 0; i < entries.rows; i++)
                 sum += dlai_block_get(entries, i, 0);
-        *result = sum_of_all(c.comm, a->form.kind == STRUCTURE_HERMITIAN ? creal(sum) : sum);
+        *result = sum_of_all(c.comm, sum);
     }
     return dlai_call_end(&c);
 }

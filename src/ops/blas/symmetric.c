@@ -81,6 +81,10 @@ static product checked_update(call *c, symmetric_request r, named_view a, named_
 static dla_status finish_update(call *c, symmetric_request r, bool twice, product p,
                                 const dla_matrix *output) {
     dlai_check_stored_triangle(c, "the updated matrix", output, r.triangle);
+    if (call_ok(c) && is_mirrored(output->form) && output->form.kind != r.kind &&
+        type_is_complex(output->view.type))
+        REFUSE(c, "the updated matrix is packed as %s, and would not stay so",
+               r.kind == STRUCTURE_HERMITIAN ? "symmetric" : "Hermitian");
     while (next_pass_writing(c, output))
         dlai_rank_update_halves(c, &p, r.kind, matrix_halves(output, r.triangle == DLA_LOWER), twice);
     return dlai_call_end(c);

@@ -16,8 +16,9 @@ typedef struct null_space {
     const double *scales; /* S */
     dla_factors *f;
     view a, b, d, y;
-    double *numbers;  /* two for each row of A's, C's or X's longest side */
-    double condition; /* of R11 */
+    double *numbers;   /* one for each of A's rows, and two for C's or X's longest side */
+    double *row_sizes; /* of A S */
+    double condition;  /* of R11 */
     double largest,
         free_sizes[2]; /* the norms of A S's longest column, and of (A S Q)2's shortest and longest */
 } null_space;
@@ -62,12 +63,23 @@ static void check_consistent(const null_space *t) {
                       "the constraints contradict each other, to working precision");
 }
 
-static void measure_columns(null_space *t, view a, double ends[2]) {
+static void measure_columns(const null_space *t, view a, double ends[2]) {
     int64_t n = a.cols.length;
     dlai_column_norms(t->s->c, region_all(), a, t->numbers, t->numbers + n);
     ends[0] = ends[1] = dlai_largest_of(t->numbers, n);
     for (int64_t j = 0; j < n; j++)
         ends[0] = fmin(ends[0], t->numbers[j]);
+}
+
+/* Of a row that the constraints settle, only rounding errors are left, which could outweigh the light rows.
+ */
+static void drop_settled_rows(const null_space *t, view free_part) {
+    double *kept = t->numbers, level = 4 * rounding_level(t->a.type, t->a.cols.length);
+    view_maxima(t->s->c, free_part, (weighting){0}, kept, NULL);
+    for (int64_t i = 0; i < t->a.rows.length; i++)
+        kept[i] = kept[i] > level * t->row_sizes[i];
+    dlai_weigh(free_part, (weighting){kept, NULL}, false, free_part);
+    dlai_weigh(t->b, (weighting){kept, NULL}, false, t->b);
 }
 
 /* A step that finds Y1, and the problem for Y2. */
@@ -90,11 +102,13 @@ static void reduce(null_space *t) {
         dlai_weigh(t->a, (weighting){NULL, t->scales}, false, t->a);
         measure_columns(t, t->a, t->free_sizes);
         t->largest = t->free_sizes[1];
+        view_maxima(c, t->a, (weighting){0}, t->row_sizes, NULL);
     }
     dlai_reflect(c, DLA_TRANS, packed, block_rows(t->f->scalars, 0, rank), view_transpose(t->a));
     dlai_gemm(c, -1, view_cols(t->a, 0, rank), y1, 1, t->b);
     if (dlai_agree_on_range(c, "the solution", region_all(), y1) &&
         dlai_agree_on_range(c, "the solution", region_all(), t->b) && call_runs(c)) {
+        drop_settled_rows(t, view_cols(t->a, rank, n));
         measure_columns(t, view_cols(t->a, rank, n), t->free_sizes);
         check_consistent(t);
         dlai_call_agree(c);
@@ -113,6 +127,49 @@ static restated free_problem(const null_space *t) {
     p.options.method = alike ? p.options.method : DLA_QR_PIVOTED;
     p.options.tolerance = fmin(1, ratio(noise, t->free_sizes[!alike]));
     return p;
+}
+
+/* The rank of the free columns once all rows have the same size. */
+static int64_t rank_by_level_rows(const null_space *t, view a) {
+    call *c = t->s->c;
+    int64_t m = a.rows.length;
+    dla_matrix level = {0};
+    dlai_matrix_allocate_like(c, &level, a, a.type);
+    double ends[2] = {0};
+    if (dlai_call_agree(c)) {
+        for (int64_t i = 0; i < m; i++)
+            t->numbers[i] = scale_for(t->row_sizes[i]);
+        dlai_weigh(a, (weighting){t->numbers, NULL}, false, level.view);
+        measure_columns(t, level.view, ends);
+    }
+    double noise = 4 * rounding_level(a.type, t->a.cols.length) * sqrt((double)m);
+    dla_factor_options options = {.tolerance = fmin(1, ratio(noise, ends[1]))};
+    dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, &level, DLA_QR_PIVOTED, &options) : NULL;
+    factoring work = dlai_factoring(c, f, &level);
+    dlai_factor(c, &work);
+    int64_t rank = call_ok(c) ? f->rank : 0;
+    dla_factors_destroy(f);
+    dlai_matrix_clear(&level);
+    return rank;
+}
+
+/* A tolerance can take light rows for a heavy one's rounding errors. The plain solver tells them apart. */
+static void solve_free(const null_space *t, const restated *p) {
+    linear_system *s = t->s;
+    call *c = s->c;
+    view y2 = view_rows(t->y, t->f->rank, t->y.rows.length);
+    dlai_solve_damped(s, p, y2);
+    bool singular = c->failure.status == DLA_ERR_SINGULAR;
+    if (p->options.tolerance == t->p->options.tolerance ||
+        !(singular || (call_ok(c) && s->report.rank < diagonal_length(p->a))))
+        return;
+    call_forget_failure(c);
+    int64_t rank = rank_by_level_rows(t, p->a);
+    if (!call_ok(c) || (!singular && rank <= s->report.rank))
+        return;
+    dlai_solve_damped(s, &(restated){p->a, p->b, .options = t->p->options}, y2);
+    if (s->report.rank != rank)
+        s->report.forward_error = INFINITY;
 }
 
 /* Y2's own bound is for columns that are off by a few u of their own length. They are off by that of the
@@ -142,13 +199,14 @@ static void solve_scaled(linear_system *s, const restated *p, const double *scal
     t.b = view_scratch_on(c, x.grid, x.type, m, count);
     t.d = view_scratch_on(c, x.grid, x.type, constraints, count);
     t.y = view_scratch_on(c, x.grid, x.type, n, count);
-    t.numbers = dlai_call_scratch(c, 2 * max64(max64(n, count), constraints), sizeof(double));
+    t.numbers = dlai_call_scratch(c, max64(m, 2 * max64(max64(n, count), constraints)), sizeof(double));
+    t.row_sizes = dlai_call_scratch(c, m, sizeof(double));
     factor_constraints(&t);
     while (dlai_next_pass(c))
         reduce(&t);
     restated rest = call_ok(c) ? free_problem(&t) : *p;
     if (call_ok(c))
-        dlai_solve_damped(s, &rest, view_rows(t.y, t.f->rank, n));
+        solve_free(&t, &rest);
     while (dlai_next_pass(c)) {
         view_copy(c, t.y, x);
         dlai_reflect(c, DLA_NO_TRANS, t.f->matrix.view, block_rows(t.f->scalars, 0, t.f->rank), x);

@@ -155,7 +155,8 @@ static bool check_problem(linear_system *s, view b) {
         return REFUSE(c, "a ridge, weights and constraints go only with QR");
     if (takes_qr(s) && (o->factors || o->keep_factors))
         return dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
-                         "factors are taken and kept for square systems, and not for least squares");
+                         "factors are taken and kept for square systems, and not for least squares, which a "
+                         "method of QR asks for");
     return (!takes_qr(s) || check_storage_takes(c, s->matrix, DLA_QR)) &&
            (!o->method || check_storage_takes(c, s->matrix, o->method)) &&
            dlai_check_restatement(c, o, s->a, b) &&

@@ -44,13 +44,15 @@ static void solve_plain(linear_system *s, view a, view b, view x, dla_linsolve_o
     dlai_call_agree(s->c);
 }
 
-/* A tall problem gets the rows damping I. A wide one gets those columns, for the shortest [x; r / damping]
- * that solves it exactly, so that neither makes a matrix that is square in the longer side. */
+/* A tall problem gets the rows damping I. A wide one gets those columns, for the shortest [r / damping; x]
+ * that solves it exactly, so that neither makes a matrix that is square in the longer side. They come first,
+ * or a large ridge would drown A in its rounding errors. */
 void dlai_solve_damped(linear_system *s, const restated *p, view x) {
     call *c = s->c;
     RELEASE_ON_RETURN(c);
     int64_t m = p->a.rows.length, n = p->a.cols.length, added = p->damping > 0 ? min64(m, n) : 0;
-    bool wide = m<n, copies = added> 0 || p->roots.grid;
+    bool wide = m < n;
+    bool copies = added > 0 || p->roots.grid;
     int64_t rows = m + (wide ? 0 : added), cols = n + (wide ? added : 0), count = x.cols.length;
     view a = copies ? view_scratch_on(c, p->a.grid, x.type, rows, cols) : p->a;
     view b = copies ? view_scratch_on(c, p->a.grid, x.type, rows, count) : p->b;
@@ -60,20 +62,20 @@ void dlai_solve_damped(linear_system *s, const restated *p, view x) {
     while (dlai_next_pass(c)) {
         if (!copies)
             continue;
-        view added_part = view_part(a, wide ? 0 : m, wide ? n : 0, added, added);
-        dlai_copy_weighted(c, p, p->a, view_part(a, 0, 0, m, n));
-        dlai_copy_weighted(c, p, p->b, view_rows(b, 0, m));
-        view_fill(c, region_all(), view_rows(b, m, rows), 0);
+        view added_part = view_part(a, 0, 0, added, added);
+        dlai_copy_weighted(c, p, p->a, view_part(a, rows - m, cols - n, m, n));
+        dlai_copy_weighted(c, p, p->b, view_rows(b, rows - m, rows));
+        view_fill(c, region_all(), view_rows(b, 0, rows - m), 0);
         view_fill(c, region_all(), added_part, 0);
         dlai_shift_diagonal(c, added_part, p->damping, NULL);
     }
     if (call_ok(c))
         solve_plain(s, a, b, y, p->options);
     if (call_ok(c) && cols > n)
-        s->report.forward_error *= dlai_size_ratio(c, y, view_rows(y, 0, n));
+        s->report.forward_error *= dlai_size_ratio(c, y, view_rows(y, cols - n, cols));
     if (call_ok(c)) {
         dlai_note_write(view_local(x));
-        view_copy(c, view_rows(y, 0, n), x);
+        view_copy(c, view_rows(y, cols - n, cols), x);
     }
 }
 

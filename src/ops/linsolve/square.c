@@ -172,7 +172,16 @@ static bool speaks_for_matrix(const attempt *t) {
     r->reduction = 0.03 / sqrt((double)s->a.rows.length);
     s->report.rcond = fmin(dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, s->norm),
                            ratio(t->probe.first_sizes[0], s->norm * t->probe.scaled_x_sizes[0]));
+    /* The bound's vectors may be all but orthogonal to the direction that matters. */
+    r->reduction = fmin(r->reduction, fmax(s->report.rcond, unit_roundoff(s->a.type)));
     return !r->fell_short;
+}
+
+/* Whether new factors might give a far better result. */
+static bool is_doubtful(const attempt *t) {
+    const linear_system *s = t->s;
+    return t->rough->fell_short || isinf(s->report.forward_error) ||
+           (t->rough->given && s->unsettled && s->report.forward_error > sqrt(unit_roundoff(s->a.type)));
 }
 
 /* LAPACK's bound |A^-1| (|r| + rounding |A| |x|) / |x|, with the largest weight of any column in each row. */
@@ -238,7 +247,7 @@ static void solve(attempt *t) {
         report->rcond = dlai_estimate_rcond(s->c, t->inverse, DLA_NORM_INF, s->norm);
     if (estimates) {
         report->forward_error = forward_error(t);
-        acceptable = acceptable && !(t->rough && t->rough->fell_short);
+        acceptable = acceptable && !(t->rough && is_doubtful(t));
     }
     s->solved = !t->rough || acceptable;
     if (!acceptable)

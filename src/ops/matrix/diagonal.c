@@ -37,6 +37,7 @@ dla_status dla_matrix_set_diagonal(dla_matrix *a, const dla_vector *diagonal) {
             dlai_note_write(entries);
             block_copy(block_rows(whole, run.start, run.end), entries);
         }
+        dlai_packed_keep_hermitian(a);
     }
     return dlai_call_end(&c);
 }

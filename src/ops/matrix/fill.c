@@ -49,6 +49,7 @@ static dla_status fill_region(call *c, region wanted, dla_matrix *a, dla_fill_fn
         REFUSE(c, "fill is NULL");
     if (dlai_agree_to_write(c, a)) {
         dlai_call_back(c, run_filling, &(filling){c, a, wanted, fill, context});
+        dlai_packed_keep_hermitian(a);
         dlai_call_agree(c);
     }
     return dlai_call_end(c);
@@ -68,12 +69,19 @@ dla_status dla_matrix_fill_triangle(dla_triangle part, dla_matrix *a, dla_fill_f
                        context);
 }
 
+/* Between an entry and what is stored for it. */
+static dla_scalar as_stored(const dla_matrix *a, int64_t row, int64_t col, dla_scalar value) {
+    if (a->form.kind != STRUCTURE_HERMITIAN)
+        return value;
+    return row == col ? creal(value) : is_across_diagonal(a, row, col) ? conj(value) : value;
+}
+
 dla_status dla_matrix_fill_constant(dla_matrix *a, dla_scalar value) {
     call c;
     if (BEGIN_WITH_ANY(&c, {"a", a}))
         dlai_check_scalar(&c, "value", value, a->view.type);
     if (dlai_agree_to_write(&c, a))
-        storage_of(a)->fill(a, value, value);
+        storage_of(a)->fill(a, value, as_stored(a, 0, 0, value));
     return dlai_call_end(&c);
 }
 
@@ -89,8 +97,10 @@ dla_status dla_matrix_fill_random(dla_matrix *a, uint64_t seed) {
     call c;
     BEGIN_WITH_ANY(&c, {"a", a});
     dlai_call_share_digest(&c, "seed", seed);
-    if (dlai_agree_to_write(&c, a))
+    if (dlai_agree_to_write(&c, a)) {
         dlai_fill_random(a, seed);
+        dlai_packed_keep_hermitian(a);
+    }
     return dlai_call_end(&c);
 }
 
@@ -105,13 +115,6 @@ static bool check_position(call *c, view v, int64_t row, int64_t col) {
 static bool holds_either(const dla_matrix *a, int64_t row, int64_t col, block *entry) {
     bool mirrored = is_mirrored(a->form) && is_across_diagonal(a, row, col);
     return matrix_holds(a, mirrored ? col : row, mirrored ? row : col, entry);
-}
-
-/* Between an entry and what is stored for it. */
-static dla_scalar as_stored(const dla_matrix *a, int64_t row, int64_t col, dla_scalar value) {
-    if (a->form.kind != STRUCTURE_HERMITIAN)
-        return value;
-    return row == col ? creal(value) : is_across_diagonal(a, row, col) ? conj(value) : value;
 }
 
 dla_status dla_matrix_get(const dla_matrix *a, int64_t row, int64_t col, dla_scalar *value) {

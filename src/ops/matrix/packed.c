@@ -40,6 +40,8 @@ dla_status dla_packed_from_dense(const dla_matrix *dense, dla_structure kind, dl
     }
     while (dlai_next_pass(&c))
         copy_triangle(&c, matrix_halves(dense, form.shape.lower), dlai_packed_halves(made));
+    if (call_ok(&c))
+        dlai_packed_keep_hermitian(made);
     return dlai_matrix_deliver(&c, made, a);
 }
 

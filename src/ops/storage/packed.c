@@ -214,5 +214,6 @@ const storage_kind dlai_packed_storage = {
     .allocate_factors = allocate_factors,
     .scan = scan,
     .methods = {[DLA_CHOLESKY] = &dlai_cholesky, [DLA_TRIANGULAR] = &dlai_triangular},
-    .lack = "a packed matrix takes only DLA_CHOLESKY and DLA_TRIANGULAR; dla_packed_to_dense() converts it",
+    .lack = "a packed matrix is factored only as DLA_CHOLESKY or DLA_TRIANGULAR; dla_packed_to_dense() "
+            "converts it",
     .factors_in_place = true};

@@ -116,6 +116,14 @@ def test_packed(draw, dtype, triangle, folder):
         dla.det(a)
 
 
+def test_a_real_packed_matrix_solves_for_complex_columns():
+    whole, b = np.array([[4.0, 1], [1, 3]]), np.array([1, 1j])
+    a = dla.asarray(whole).topacked("symmetric")
+    for seen in a, a.T:
+        assert_close(dla.solve(seen, b), np.linalg.solve(whole, b))
+    assert_same(1j * a, 1j * whole)
+
+
 def test_an_exception_in_a_triangle_is_raised_everywhere():
     def entry(i, j):
         if RANK == SIZE - 1:

@@ -7,11 +7,12 @@ TEST(blas, sums_means_and_shifts) {
         dla_op op = by_row ? DLA_NO_TRANS : DLA_TRANS;
         int64_t count = draw_size(40), terms = draw_size(150);
         dense lines = dense_random(type, count, terms), ones = dense_constant(terms, 1, 1);
+        int64_t tenths = terms / 10;
         dense sums = dense_product(lines, ones), means = dense_sum(1 / (double)terms, sums, 0, sums);
         dla_matrix *a = place(NULL, type, dense_op(op, lines));
         dla_vector *x = place_vector(type, dense_constant(count, 1, NAN));
         OK((by_row ? dla_row_sums : dla_col_sums)(a, x));
-        CHECK_CLOSE(type, column_of_vector(x), sums, terms / 10);
+        CHECK_CLOSE(type, column_of_vector(x), sums, tenths);
         OK((by_row ? dla_row_means : dla_col_means)(a, x));
         if (terms == 0) {
             CHECK(count == 0 || isnan(dense_norm(column_of_vector(x))));

@@ -96,6 +96,24 @@ TEST(krylov, columns_share_their_space) {
     }
 }
 
+/* The residuals of neighbouring unit vectors nearly depend on each other under a smooth kernel. Penalties at
+ * the ends of a chain make mixed directions lose their curvature. */
+TEST(krylov, hard_definite_systems) {
+    enum { N = 60 };
+    SWEEP (4) {
+        bool smooth = sweep_case == 0;
+        dense values = toeplitz(DLA_F64, N, -1, 2.1, -1).values;
+        AT(values, 0, 0) = AT(values, N - 1, N - 1) = pow(10, 5 + 5 * (double)sweep_case);
+        EACH (values, i, j)
+            AT(values, i, j) =
+                smooth ? exp(-(double)((i - j) * (i - j)) / 500) + 1e-6 * (i == j) : AT(values, i, j);
+        dense b = smooth ? dense_part(dense_identity(N), 0, 0, N, 8) : dense_random(DLA_F64, N, 4);
+        dla_matrix *x = place(NULL, DLA_F64, b);
+        OK(dla_cg(place(NULL, DLA_F64, values), x, x, NULL, NULL));
+        CHECK_BELOW(worst_residual(values, values_of(x), b), 2e-8);
+    }
+}
+
 /* The Laplacian's band factors, real and in single precision, precondition a complex dense matrix. */
 TEST(krylov, other_kinds_and_scales) {
     SWEEP (8) {

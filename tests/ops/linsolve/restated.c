@@ -97,6 +97,8 @@ TEST(linsolve, ridge_weights_and_constraints) {
         int64_t n = draw_size(12), m = p.ridge > 0 ? draw(1, 30) : 2 * n + draw(1, 10);
         p.a = dense_random(p.type, m, n);
         p.b = dense_random(p.type, m, draw_size(3));
+        /* A b that is all but orthogonal to A would be ill-conditioned. */
+        p.b = dense_rounded(p.type, dense_sum(1, p.b, 1, dense_product(p.a, dense_constant(n, p.b.cols, 1))));
         if (draw(0, 1))
             p.weights = draw_weights(m);
         if (draw(0, 1))
@@ -169,6 +171,37 @@ TEST(linsolve, constraints_and_rank) {
         OK(o.status);
         CHECK(o.report.rank == 3);
         CHECK_CLOSE(p.type, o.x, ((dense){4, 1, (dla_scalar[]){3, -2, 1, 4}}), 4);
+    }
+}
+
+/* The heavy row is one of the others, or repeats the constraint. */
+TEST(linsolve, constraints_keep_light_rows) {
+    SWEEP (12) {
+        int64_t n = draw(3, 10), m = 4 * n, heavy = draw(0, m - 1);
+        problem p = {draw_type(), .weights = dense_constant(m, 1, 1)};
+        dense x = dense_random(p.type, n, 1);
+        p.a = dense_random(p.type, m, n);
+        p.c = sweep_case % 2 ? dense_part(p.a, heavy, 0, 1, n) : dense_random(p.type, 1, n);
+        p.b = dense_rounded(p.type, dense_product(p.a, x));
+        p.d = dense_rounded(p.type, dense_product(p.c, x));
+        AT(p.weights, heavy, 0) = pow(epsilon_of(p.type), -2);
+        outcome o = solve(p);
+        OK(o.status);
+        CHECK(o.report.rank == n);
+        CHECK_CLOSE(p.type, o.x, x, n);
+    }
+}
+
+/* x is A^H b / ridge, to working precision. */
+TEST(linsolve, huge_ridge) {
+    SWEEP (8) {
+        problem p = {draw_type(), .ridge = 0x1p80};
+        p.a = dense_random(p.type, draw(5, 30), draw(5, 30));
+        p.b = dense_random(p.type, p.a.rows, 1);
+        outcome o = solve(p);
+        OK(o.status);
+        CHECK_CLOSE(p.type, dense_sum(p.ridge, o.x, 0, o.x),
+                    dense_product(dense_op(DLA_CONJ_TRANS, p.a), p.b), p.a.rows);
     }
 }
 

@@ -124,6 +124,26 @@ TEST(linsolve, resonance_near_the_factors) {
     }
 }
 
+/* One unknown becomes nearly a copy of another, which the estimates' first vectors do not show. */
+TEST(linsolve, bound_sees_a_local_resonance) {
+    enum { N = 40 };
+    dense chain = toeplitz(DLA_F64, N, -1, 4, -1).values, x = dense_constant(N, 1, 0);
+    EACH (x, i, j)
+        AT(x, i, j) = cos((double)i);
+    dla_linsolve_options options = {.factors = factored(place(NULL, DLA_F64, chain), DLA_LU, 0)};
+    SWEEP (30) {
+        dense mixing = dense_identity(N);
+        int64_t copy = draw(0, N - 1);
+        AT(mixing, copy, copy) = 1e-6;
+        AT(mixing, copy, (copy + draw(1, N - 1)) % N) = 1;
+        dense a = dense_product(dense_product(mixing, chain), dense_op(DLA_TRANS, mixing)),
+              b = dense_product(a, x);
+        outcome o = solve(place(NULL, DLA_F64, a), b, options);
+        OK(o.status);
+        check_bound(hard_from(DLA_F64, GENERAL, a), o, b);
+    }
+}
+
 /* Single precision loses the smallest singular value altogether, so plain refinement stalls. Now and then it
  * makes the last pivot exactly zero, which no iteration mends. */
 TEST(linsolve, mixed_precision_turns_to_gmres) {

@@ -153,6 +153,31 @@ TEST(packed, files) {
     }
 }
 
+/* However it was set, a triangular product sees the diagonal that the matrix stands for. */
+TEST(packed, hermitian_diagonal_is_real) {
+    SWEEP (5) {
+        int64_t n = draw(1, 9);
+        dense values = dense_random(DLA_C128, n, n), column = dense_random(DLA_C128, n, 1);
+        dla_matrix *a = place_packed(DLA_C128, DLA_STRUCTURE_HERMITIAN, DLA_LOWER, values);
+        dla_vector *x = place_vector(DLA_C128, column);
+        if (sweep_case == 1)
+            OK(dla_matrix_fill_random(a, 1));
+        if (sweep_case == 2)
+            OK(dla_matrix_fill_constant(a, 1 + I));
+        if (sweep_case == 3)
+            OK(dla_matrix_set_diagonal(a, x));
+        if (sweep_case == 4) {
+            OK(dla_packed_from_dense(place(NULL, DLA_C128, values), DLA_STRUCTURE_HERMITIAN, DLA_LOWER, &a));
+            keep(a);
+        }
+        FAILS(dla_add_diagonal(1, x, a), DLA_ERR_RANGE, "imaginary");
+        FAILS(dla_syr(DLA_LOWER, 1, x, a), DLA_ERR_ARGUMENT, "would not stay");
+        OK(dla_trmv(DLA_LOWER, DLA_NO_TRANS, DLA_NON_UNIT, a, x));
+        CHECK_CLOSE(DLA_C128, column_of_vector(x),
+                    dense_product(dense_triangle(values_of_any(a), DLA_LOWER, 0), column), n);
+    }
+}
+
 BRIEF_TEST(packed, memory_and_refusals) {
     enum { N = 600 };
     dla_matrix *a, *none,
@@ -168,6 +193,7 @@ BRIEF_TEST(packed, memory_and_refusals) {
     CHECK(dla_matrix_view(a, 0, 0, 1, 1, &none) == DLA_ERR_UNSUPPORTED);
     FAILS(dla_norm_symmetric(DLA_NORM_ONE, DLA_UPPER, a, &(double){0}), DLA_ERR_ARGUMENT,
           "its lower triangle");
+    FAILS(dla_shift_diagonal(I, small), DLA_ERR_ARGUMENT, "stays Hermitian");
     FAILS(dla_scale(I, small), DLA_ERR_ARGUMENT, "stays Hermitian");
     FAILS(dla_add(DLA_NO_TRANS, I, small, 1, small), DLA_ERR_ARGUMENT, "stays Hermitian");
     FAILS(dla_add(DLA_NO_TRANS, 1,

@@ -12,16 +12,14 @@
 
 enum { LONGEST_NUMBER = 1024, SHORTEST_WORD = 3 };
 
+/* They are capitals in every language, and most have a slash or end in ! or ?. */
 bool is_formula_error(const char *text) {
-    static const char *const errors[] = {"#N/A", "#NV", "#DIV/0", "#NAME?"};
-    if (*text != '#')
+    size_t length = strcspn(text, ",;|\t "), hashes = strspn(text, "#");
+    if (hashes != 1)
+        return hashes > 2 && text[hashes] && strchr(",;\t", text[hashes]);
+    if (length < 3 || strcspn(text, "abcdefghijklmnopqrstuvwxyz") < length)
         return false;
-    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
-        if (strncmp(text, errors[i], strlen(errors[i])) == 0)
-            return true;
-    size_t capitals = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"), hashes = strspn(text, "#");
-    return (capitals > 0 && text[1 + capitals] == '!') ||
-           (hashes > 2 && text[hashes] && strchr(",;\t", text[hashes]));
+    return (length == 3 && text[1] == 'N') || memchr(text, '/', length) || strchr("!?", text[length - 1]);
 }
 
 static bool is_missing(const char *text) {
@@ -30,7 +28,8 @@ static bool is_missing(const char *text) {
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
         if (strcasecmp(text, marks[i]) == 0)
             return true;
-    return is_formula_error(text) || (strlen(text) > 2 && !text[strspn(text, "#")]);
+    /* A number that was too wide for its field, and Microsoft's 1.#INF. */
+    return is_formula_error(text) || (strlen(text) > 2 && !text[strspn(text, "#*")]) || strstr(text, "1.#");
 }
 
 /* "$5" and "12 kg" resemble numbers; "x1" and "2024 results" do not. */
@@ -71,6 +70,10 @@ static char *respell(const char *text, char plain[LONGEST_NUMBER]) {
             letter = '.';
         else if ((letter == 'D' || letter == 'd') && length > 0 && (*text == '+' || *text == '-'))
             letter = 'e'; /* Fortran's exponent */
+        else if ((letter == '+' || letter == '-') && strspn(text, DIGITS) == 3 && !text[3] && length > 0 &&
+                 length < LONGEST_NUMBER - 2 && isdigit((unsigned char)plain[length - 1]) &&
+                 memchr(plain, '.', length))
+            plain[length++] = 'e'; /* one of three digits has no letter */
         plain[length++] = letter;
     }
     while (length > 0 && isspace((unsigned char)plain[length - 1]))
@@ -146,6 +149,8 @@ cell parse_cell(const char *text) {
         return (cell){CELL_NUMBER, .real = strcasecmp(plain, "true") == 0};
     if (is_missing(plain))
         return (cell){CELL_SPOILT, .cause = "stands for a missing value"};
+    if (strcmp(plain, "*") == 0)
+        return (cell){CELL_SPOILT, .cause = "may scale the numbers below it, as on MATLAB's screen"};
     if (has_groups(plain))
         return (cell){CELL_SPOILT,
                       .cause = "seems to have thousands separators; save the numbers without them"};

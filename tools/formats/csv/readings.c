@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { EARLIEST_YEAR = 1000 };
+enum { EARLIEST_YEAR = 1000, MODERN_TIMES = 1800, LATEST_YEAR = 2200 };
 
 typedef enum suspicion { NONE, POSSIBLE, LIKELY } suspicion;
 
@@ -46,7 +46,8 @@ static suspicion suspect(const table *t, edge e, int64_t length, int64_t others)
     if (is_index && t->rows != t->cols &&
         (e.start == 0 || e.start >= EARLIEST_YEAR || leaves_square || t->has_header))
         return POSSIBLE;
-    return NONE;
+    bool are_years = length > 1 && e.rises && e.start >= MODERN_TIMES && e.end <= LATEST_YEAR;
+    return are_years && t->fractions > 0 ? POSSIBLE : NONE;
 }
 
 static bool raise_doubt(array_file *f, suspicion s, const char *what, int64_t number, const char *role,
@@ -85,6 +86,9 @@ static void doubt_margins(const records *r, const table *t) {
         (t->heading_has_numbers || fnmatch("*[0-9][.,][0-9]*", t->heading_text.text, 0) == 0))
         doubt(r->file, "line %" PRId64 ", \"%s\", is left out as a heading", t->heading.line,
               t->heading_text.text);
+    if (r->comment.line > t->heading.line && r->comment.last == t->first_row.last)
+        doubt(r->file, "line %" PRId64 " is left out as a comment; if it is a row, quote its first cell",
+              r->comment.line);
     if (fnmatch("?(grand )@(total|sum|mean|average)?(s)?(:)", t->last_label.text,
                 FNM_EXTMATCH | FNM_CASEFOLD) == 0)
         doubt(r->file,
@@ -102,7 +106,8 @@ bool weigh_readings(records *r, const table *t) {
               "column %" PRId64
               " is left out as labels, such as \"%s\"; add :skip-columns=0 to the file's name to keep it",
               t->numeric_label.column, t->numeric_label.text);
-    if (t->may_be_one_column && t->rows > 2 && !r->dialect.decimal_mark)
+    if (t->may_be_one_column && (t->rows > 2 || !t->top.is_whole || !t->left.is_whole || t->fractions > 0) &&
+        !r->dialect.decimal_mark)
         doubt(f, "it is read as two columns; if it is one with decimal commas, add :decimal=comma to the "
                  "file's name, and otherwise :decimal=point");
     if (t->line_after_gap && t->cols == 1)

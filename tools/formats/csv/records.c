@@ -180,12 +180,25 @@ static void split_line(records *r, char *line) {
         fail(r->file, "line %" PRId64 ": %s", r->lines, csv_strerror(csv_error(&r->parser)));
 }
 
+/* Such as "% fat,1,2", but not a row that has been commented out. */
+static void note_comment(records *r, const char *line) {
+    const char *first = strchr(line, r->delimiter), *last = strrchr(line, r->delimiter);
+    if (!first || r->delimiter == ' ' || !strchr("#%", *line) || parse_cell(last + 1).kind != CELL_NUMBER ||
+        (line[1] == ' ' && strchr("0123456789+-.", line[2])))
+        return;
+    r->comment = (extent){r->lines, 0, 0};
+    for (const char *next = first; next <= last; next++)
+        r->comment.last += *next == r->delimiter;
+}
+
 bool next_record(records *r) {
     r->follows_empty_row = false;
     for (char *line; (line = next_wanted_line(r));) {
         r->extent = (extent){r->lines, 0, -1};
         r->texts.used = r->starts.used = 0;
+        note_comment(r, line);
         bool has_comment = cut_comment(line);
+        r->quotes_first_cell = *line == '"' && line[strlen(line) - 1] != '"';
         do
             split_line(r, line);
         while (!r->is_complete && (line = next_line(r)));

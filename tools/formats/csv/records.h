@@ -30,7 +30,9 @@ typedef struct records {
     int64_t lines;  /* that have been read */
     buffer line, texts, starts;
     bool is_complete, follows_empty_row;
+    bool quotes_first_cell; /* and not the last */
     extent extent;
+    extent comment; /* the last one that looks like a row with a label */
 } records;
 
 /* Takes the dialect from the file's name, and finds the delimiter. */

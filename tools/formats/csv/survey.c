@@ -1,7 +1,9 @@
 #include "formats/csv/survey.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -69,6 +71,12 @@ static bool leaves_corner(extent header, extent row) {
     return header.line > 0 && header.first == row.first + 1 && header.last == row.last;
 }
 
+/* R's write.table gives the column of names no cell in the header. */
+static bool has_row_names(const records *r, extent header) {
+    return r->quotes_first_cell && !parse_cell(cell_text(r, 0)).mark && header.line > 0 &&
+           header.first == 0 && header.last == r->extent.last - 1;
+}
+
 /* Whether the one row so far turns out to be a heading, such as "Run 7", or pandas's ",0,1,2". */
 static bool was_heading(const records *r, const table *t, record_kind next) {
     if (t->has_labels)
@@ -85,7 +93,8 @@ static bool begin_table(records *r, table *t, const preamble *above, record_kind
                  above->last,
                  above->text,
                  above->mixed.line > 0 && above->mixed.line == above->last.line,
-                 .has_corner = finds_labels && leaves_corner(above->last, r->extent),
+                 .has_corner =
+                     finds_labels && (leaves_corner(above->last, r->extent) || has_row_names(r, above->last)),
                  .label = place_of(r, r->extent.first)};
     t->has_header = t->has_corner || same_columns(above->last, r->extent);
     t->has_labels = t->has_corner || (finds_labels && kind == LABELLED_NUMBERS);
@@ -96,7 +105,9 @@ static bool begin_table(records *r, table *t, const preamble *above, record_kind
 
 static void extend_edge(edge *e, int64_t index, cell c) {
     if (index == 0)
-        *e = (edge){c.real, true, true};
+        *e = (edge){c.real, -INFINITY, true, true, true};
+    e->rises = e->rises && c.real > e->end;
+    e->end = c.real;
     e->is_whole = e->is_whole && c.is_whole;
     e->counts = e->counts && c.is_whole && c.real == e->start + (double)index;
 }
@@ -125,7 +136,8 @@ static bool check_label(records *r, table *t) {
     cell c = parse_cell(text);
     extend_edge(&t->labels, t->rows, c);
     t->last_label = place_of(r, r->extent.first);
-    if (!t->numeric_label.line && strchr("0123456789+-.", *text))
+    if (!t->numeric_label.line &&
+        (strchr("0123456789+-.", *text) || fnmatch("* [0-9]*[.,][0-9]*", text, 0) == 0))
         t->numeric_label = place_of(r, r->extent.first);
     return t->has_corner || c.kind == CELL_WORDS ||
            fail_at_place(r->file, t->label, "is not a number",
@@ -175,7 +187,8 @@ static bool add_row(records *r, table *t) {
         if (t->rows > 0 && (j > 0 || t->cols == 1))
             ++*(c.is_whole ? &t->wholes : &t->fractions);
         t->may_be_one_column =
-            t->may_be_one_column && c.is_whole && (j == 0 || isdigit((unsigned char)*text));
+            t->may_be_one_column && (j == 0 ? c.is_whole || c.may_be_group
+                                            : isdigit((unsigned char)*text) && !c.mark && !c.is_complex);
         t->is_complex = t->is_complex || c.is_complex;
         before = c;
     }

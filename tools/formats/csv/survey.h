@@ -12,8 +12,8 @@ typedef struct place {
 
 /* The first row or column, which might number the others instead of being data. */
 typedef struct edge {
-    double start;
-    bool is_whole, counts;
+    double start, end;
+    bool is_whole, counts, rises;
 } edge;
 
 typedef struct table {
