@@ -28,7 +28,7 @@ static void solve_by_factors(call *c, const void *context, dla_op op, view x) {
 }
 
 invertible dlai_invertible(const dla_factors *f) {
-    return (invertible){&f->matrix, solve_by_factors, f};
+    return (invertible){&f->matrix, solve_by_factors, f, false};
 }
 
 /* The solves get vectors of the size sqrt(norm), so that neither they nor their results leave the range. */
@@ -118,7 +118,10 @@ static double search(const estimator *e) {
         e->a.solve(e->c, e->a.context, DLA_CONJ_TRANS, e->x);
         return 0;
     }
-    dlai_block_fill(e->mine, 1 / (double)n);
+    dlai_block_fill(e->mine, 1);
+    if (e->a.starts_at_random && n > 1)
+        dlai_fill_random(AS_MATRIX(e->x), 2);
+    dlai_block_scale(1 / (double)n, e->mine);
     double estimate = measure_product(e);
     if (n == 1)
         return estimate;

@@ -9,6 +9,7 @@ typedef struct invertible {
     const dla_matrix *like; /* has its order, type and storage kind */
     void (*solve)(call *c, const void *context, dla_op op, view x);
     const void *context;
+    bool starts_at_random; /* and not from ones, to which a nearly singular direction is often orthogonal */
 } invertible;
 
 invertible dlai_invertible(const dla_factors *f);

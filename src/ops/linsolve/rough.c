@@ -129,7 +129,7 @@ static void solve_for_estimate(call *c, const void *context, dla_op op, view x) 
 }
 
 invertible dlai_rough_invertible(rough_inverse *r) {
-    return (invertible){r->s->matrix, solve_for_estimate, r};
+    return (invertible){r->s->matrix, solve_for_estimate, r, r->given};
 }
 
 dla_factors *dlai_widen_factors(call *c, const dla_factors *f) {
