@@ -59,8 +59,10 @@ static dla_matrix *trial_solution(invocation *in, const dla_matrix *a, dla_vecto
         !succeeded(in, dla_matrix_local(known, &entries)) || !succeeded(in, dla_matrix_local(sizes, &norms)))
         return NULL;
     int64_t parts = is_complex(type) ? 2 : 1;
+    double least = (is_single(type) ? FLT_MIN : DBL_MIN) / epsilon_of(type);
     for (int64_t i = 0; i < parts * entries.rows * entries.cols; i++) {
-        double norm = fmax(get_part(type, norms.data, i - i % parts), is_single(type) ? FLT_MIN : DBL_MIN);
+        double norm = fmin(1 / least, fmax(least, get_part(type, norms.data, i - i % parts)));
+        set_part(type, norms.data, i - i % parts, norm);
         set_part(type, entries.data, i, get_part(type, entries.data, i) / norm);
     }
     return known;

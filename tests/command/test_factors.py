@@ -68,6 +68,8 @@ def test_factor_judges_in_the_columns_units(dla):
     assert report["trusted_digits"] > 12 and "warning" not in report
     dla("solve", "--factors", "f", saved("b", [3.0, 7]), "-o", "x.npy")
     assert_allclose(np.load("x.npy"), [1, 1e18], rtol=1e-14)
+    huge = np.array([[2, 1], [1, 3]], "c8") * np.complex64(1e38 + 1e38j)
+    assert "warning" not in dla("factor", saved("huge", huge))
     tall = np.vander(np.linspace(0, 1, 40), 19)
     assert "digit(s)" in dla("factor", saved("tall", tall))["warning"]
 

@@ -4,7 +4,8 @@
  *     D += P G^-1 P^H R,   R -= Q G^-1 P^H R,   P = orth(Z - P G^-1 Q^H Z) for Z = M^-1 R.
  *
  * That stalls once directions nearly depend on each other, or G is nearly singular, as it can be where A is
- * merely badly scaled. Then each column goes on by itself. */
+ * merely badly scaled. Then it starts afresh if it has gained, and otherwise each column goes on by itself.
+ */
 #include "dist/move/messages.h"
 #include "ops/krylov/krylov.h"
 #include "ops/shared/weights.h"
@@ -34,11 +35,13 @@ static block coordinates(const krylov *k, block g, block u, block v) {
     return result;
 }
 
+enum { LEAST_GAIN = 10 };
+
 typedef enum outcome { SOUND, BROKEN_DOWN, SPOILT } outcome;
 
 /* What must be left of a direction beside the others, in either norm. */
 static double least_share(dla_type type) {
-    return sqrt(sqrt(unit_roundoff(type)));
+    return 4 * sqrt(unit_roundoff(type));
 }
 
 static bool has_lost_pivot(block g, double *diagonal) {
@@ -87,7 +90,7 @@ static bool goes_on(const krylov *k, const double *reductions, int64_t count) {
 /* Without rounding errors it would end within n / columns steps. */
 static outcome iterate_together(krylov *k, block r, const double *reductions, block d) {
     int64_t limit = k->iterations +
-                    min64(2 * ceil_div(k->order, r.cols), ceil_div(k->most_iterations - k->iterations, 2));
+                    min64(5 * ceil_div(k->order, r.cols), ceil_div(k->most_iterations - k->iterations, 2));
     block room = block_rows(block_flat(k->small), k->width * k->width, 2 * k->width * k->width);
     for (block g = block_reshape(room, 0, 0); goes_on(k, reductions, r.cols);) {
         int64_t count = next_directions(k, r, g);
@@ -162,9 +165,11 @@ static outcome iterate_apart(krylov *k, block r, const double *reductions, block
 
 bool dlai_cg_cycle(krylov *k, block r, const double *reductions, block d) {
     dlai_block_fill(d, 0);
-    outcome found = !dlai_krylov_start(k, r, reductions) ? SPOILT
-                    : r.cols > 1                         ? iterate_together(k, r, reductions, d)
-                                                         : BROKEN_DOWN;
+    outcome found = dlai_krylov_start(k, r, reductions) ? BROKEN_DOWN : SPOILT;
+    for (double before = INFINITY, now;
+         r.cols > 1 && found == BROKEN_DOWN && (now = dlai_largest_of(k->left, r.cols)) < before / LEAST_GAIN;
+         before = now)
+        found = iterate_together(k, r, reductions, d);
     if (found == BROKEN_DOWN)
         found = iterate_apart(k, r, reductions, d);
     if (found == BROKEN_DOWN) {

@@ -96,6 +96,18 @@ TEST(krylov, columns_share_their_space) {
     }
 }
 
+/* A single column would need hundreds of iterations. */
+BRIEF_TEST(krylov, shared_space_survives_ill_conditioning) {
+    enum { N = 96 };
+    dense values = dense_identity(N), b = dense_random(DLA_F64, N, 20);
+    for (int64_t i = 0; i < N; i++)
+        AT(values, i, i) = pow(1e6, (double)i / N);
+    dla_matrix *x = place(NULL, DLA_F64, b);
+    OK(dla_cg(place(NULL, DLA_F64, values), x, x,
+              &(dla_iterative_options){.tolerance = 1e-6, .max_iterations = 50}, NULL));
+    CHECK_BELOW(worst_residual(values, values_of(x), b), 1e-6);
+}
+
 /* The residuals of neighbouring unit vectors nearly depend on each other under a smooth kernel. Penalties at
  * the ends of a chain make mixed directions lose their curvature. */
 TEST(krylov, hard_definite_systems) {

@@ -82,6 +82,9 @@ static void doubt_margins(const records *r, const table *t) {
               "line %" PRId64 " has %" PRId64 " cells, and the rows below it have %" PRId64
               "; if it is a title, add :skip-rows=%" PRId64 " to the file's name",
               t->heading.line, names, cells, t->heading.line);
+    if (r->dialect.skipped_columns < 0 && finds_rows && r->delimiter == ' ' && names > 1 &&
+        names == cells - 1 && !t->has_labels && t->left.is_whole && t->rows != t->cols)
+        raise_doubt(r->file, POSSIBLE, "column", 1, "the rows' names", "skip-columns");
     if (finds_rows && cells == 1 &&
         (t->heading_has_numbers || fnmatch("*[0-9][.,][0-9]*", t->heading_text.text, 0) == 0))
         doubt(r->file, "line %" PRId64 ", \"%s\", is left out as a heading", t->heading.line,
@@ -106,10 +109,11 @@ bool weigh_readings(records *r, const table *t) {
               "column %" PRId64
               " is left out as labels, such as \"%s\"; add :skip-columns=0 to the file's name to keep it",
               t->numeric_label.column, t->numeric_label.text);
-    if (t->may_be_one_column && (t->rows > 2 || !t->top.is_whole || !t->left.is_whole || t->fractions > 0) &&
+    if (t->may_be_one_column &&
+        (t->rows > 2 || !t->top.is_whole || !t->left.is_whole || t->fractions > 0 || t->heading.line) &&
         !r->dialect.decimal_mark)
-        doubt(f, "it is read as two columns; if it is one with decimal commas, add :decimal=comma to the "
-                 "file's name, and otherwise :decimal=point");
+        doubt(f, "it is read as two columns, as :decimal=point after the file's name confirms; if it is one, "
+                 "add :decimal=comma for decimal commas, or save it without thousands separators");
     if (t->line_after_gap && t->cols == 1)
         doubt(f, "the empty row before line %" PRId64 " is left out, though it may be a missing entry",
               t->line_after_gap);

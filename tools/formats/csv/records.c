@@ -1,6 +1,7 @@
 #include "formats/csv/records.h"
 
 #include "formats/csv/cells.h"
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,7 +77,11 @@ static const char *likeliest_delimiter(const records *r, const char *line) {
             (*next != '\t' || next[-1] != ','))
             best = found;
     }
-    return best;
+    /* 1,5 2,5 */
+    bool has_blanks = !line[strspn(line, "0123456789,+-Ee \"")] &&
+                      fnmatch("*[0-9],[0-9]* *[0-9],[0-9]*", line, 0) == 0 && !strstr(line, ", ") &&
+                      !strstr(line, " ,");
+    return has_blanks ? strchr(delimiters, ' ') : best;
 }
 
 /* The first lines with digits vote. A title may have any punctuation, so the later ones weigh more. */

@@ -71,10 +71,17 @@ static bool leaves_corner(extent header, extent row) {
     return header.line > 0 && header.first == row.first + 1 && header.last == row.last;
 }
 
-/* R's write.table gives the column of names no cell in the header. */
-static bool has_row_names(const records *r, extent header) {
-    return r->quotes_first_cell && !parse_cell(cell_text(r, 0)).mark && header.line > 0 &&
-           header.first == 0 && header.last == r->extent.last - 1;
+/* R quotes the rows' names, even if they are numbers. */
+static bool has_row_names(const records *r) {
+    cell first = parse_cell(cell_text(r, 0));
+    return r->quotes_first_cell && r->extent.last > 0 && r->extent.first == 0 && first.is_whole;
+}
+
+static int64_t trailing_numbers(const records *r) {
+    int64_t j = r->extent.last;
+    while (j >= r->extent.first && parse_cell(cell_text(r, j)).kind == CELL_NUMBER)
+        j--;
+    return r->extent.last - j;
 }
 
 /* Whether the one row so far turns out to be a heading, such as "Run 7", or pandas's ",0,1,2". */
@@ -93,8 +100,7 @@ static bool begin_table(records *r, table *t, const preamble *above, record_kind
                  above->last,
                  above->text,
                  above->mixed.line > 0 && above->mixed.line == above->last.line,
-                 .has_corner =
-                     finds_labels && (leaves_corner(above->last, r->extent) || has_row_names(r, above->last)),
+                 .has_corner = finds_labels && (leaves_corner(above->last, r->extent) || has_row_names(r)),
                  .label = place_of(r, r->extent.first)};
     t->has_header = t->has_corner || same_columns(above->last, r->extent);
     t->has_labels = t->has_corner || (finds_labels && kind == LABELLED_NUMBERS);
@@ -188,7 +194,8 @@ static bool add_row(records *r, table *t) {
             ++*(c.is_whole ? &t->wholes : &t->fractions);
         t->may_be_one_column =
             t->may_be_one_column && (j == 0 ? c.is_whole || c.may_be_group
-                                            : isdigit((unsigned char)*text) && !c.mark && !c.is_complex);
+                                            : isdigit((unsigned char)*text) && !c.is_complex &&
+                                                  (!c.mark || strchr(text, c.mark) == text + 3));
         t->is_complex = t->is_complex || c.is_complex;
         before = c;
     }
@@ -199,14 +206,26 @@ static bool add_row(records *r, table *t) {
 
 bool survey_table(records *r, table *t) {
     preamble above = {0};
+    struct {
+        int64_t line, numbers;
+    } dropped = {0}; /* the last heading that ends in several */
     *t = (table){0};
     while (next_record(r)) {
         int64_t word = 0;
         record_kind kind = t->rows <= 1 ? classify(r, &word) : NUMBERS;
         if (t->rows == 1 && !t->has_header && was_heading(r, t, kind)) {
+            if (t->has_labels && t->cols > 1) {
+                dropped.line = t->first_row.line;
+                dropped.numbers = t->cols;
+            }
+
             above = t->has_labels ? (preamble){t->first_row, t->label, t->first_row, t->label}
                                   : (preamble){t->first_row, t->label, above.mixed, above.word};
             t->rows = 0;
+        }
+        if (t->rows == 0 && kind == MIXED_HEADING && trailing_numbers(r) > 1) {
+            dropped.line = r->extent.line;
+            dropped.numbers = trailing_numbers(r);
         }
         if (t->rows == 0 && kind == MIXED_HEADING)
             above = (preamble){r->extent, place_of(r, r->extent.first), r->extent, place_of(r, word)};
@@ -219,5 +238,10 @@ bool survey_table(records *r, table *t) {
         return fail_at_place(r->file, above.word, "is not a number", "no line is a row of numbers");
     if (t->rows == 0)
         return fail(r->file, "it holds no row of numbers; the formats are %s", known_formats());
+    if (dropped.numbers == t->cols)
+        return fail(r->file,
+                    "line %" PRId64 " ends in a row of numbers, but has other words before it than the lines "
+                                    "below; quote a label with blanks, or %s",
+                    dropped.line, how_to_skip(dropped.line));
     return !*r->file->fault && weigh_readings(r, t);
 }
