@@ -15,8 +15,7 @@
  * - DLA_ERR_ARGUMENT: the file is a checkpoint of another matrix or method. DLA_ERR_FORMAT: it is damaged, or
  *   no checkpoint. Either way the file and the matrix are left as they are.
  * - DLA_ERR_IO: the file cannot be read, or a trial at the start shows that it cannot be written.
- * - DLA_ERR_UNSUPPORTED: the method reveals the rank, or is DLA_LQ or DLA_TRIANGULAR; or the matrix is not
- * dense.
+ * - DLA_ERR_UNSUPPORTED: the matrix is not dense, or the method is another one or reveals the rank.
  */
 #ifndef DLA_CHECKPOINT_H
 #define DLA_CHECKPOINT_H

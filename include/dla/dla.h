@@ -14,8 +14,7 @@
  * - DLA_ERR_ARGUMENT: a handle, pointer, size, index or choice is invalid, or the ranks disagree on one.
  * - DLA_ERR_MEMORY: a rank cannot get the memory.
  * - DLA_ERR_STATE: the library has ended, or an operand is in an epoch of remote access.
- * - DLA_ERR_UNSUPPORTED: a dimension is beyond 2^31 - 1, or a band or packed matrix is passed for a dense
- * one.
+ * - DLA_ERR_UNSUPPORTED: a dimension is beyond 2^31 - 1, or a matrix that must be dense is not.
  * - DLA_ERR_COMMUNICATION: MPI reported a failure.
  *
  * All but the last leave the operands as they were. dla_error_message() names the cause.

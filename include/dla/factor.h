@@ -7,9 +7,7 @@
 #include <dla/blas.h>
 #include <dla/matrix.h>
 
-/** Factors are stored as the named LAPACK routine stores them. LU, QR and LQ take any shape, the others
- * squares.
- */
+/** Factors are stored as the named LAPACK routine stores them. LU, QR and LQ take any shape. */
 typedef enum dla_method {
     DLA_LU = 1,               /**< P A = L U with partial pivoting; getrf. */
     DLA_CHOLESKY = 2,         /**< A = L L^H or U^H U for a positive definite A; potrf. */

@@ -2,12 +2,12 @@
  * Block GMRES and conjugate gradients, for a square matrix of any storage kind or for an operator.
  *
  * They solve A X = B until |b - A x| <= tolerance |b| in the two-norm for every column, which they check by a
- * product. x may be b. Up to 32 columns at a time share their search space. `report` may be NULL, and is also
- * filled after a failure to converge. They report the task "iterate".
+ * product. x may be b. Up to 32 columns at a time share their products and, where it is safe, their search
+ * space. `report` may be NULL, and is also filled after a failure to converge. They report the task
+ * "iterate".
  *
  * - DLA_ERR_NO_CONVERGENCE: the iterations ran out, or no longer gain. x holds the best that was found.
- * - DLA_ERR_NOT_FINITE: the entry of A, B or the guess at the position is NaN or infinite, and x is
- * unchanged.
+ * - DLA_ERR_NOT_FINITE: A, B or the guess has NaN or infinity at the position. x is unchanged.
  * - DLA_ERR_SINGULAR, DLA_ERR_STALE: as dla_solve() gives them for the preconditioner.
  *
  * After the next ones, some of x's columns may have been overwritten.

@@ -21,8 +21,8 @@ typedef struct dla_linsolve_options {
      * any storage and precision. If they do not lead to full accuracy, A is factored. */
     const dla_factors *factors;
     double ridge; /**< Adds this multiple of |x|^2 to the sum of squares. */
-    const dla_vector
-        *weights; /**< Multiply the squares of the residual's rows; of any type, and at least 0. */
+                  /** Multiply the squares of the residual's rows; of any type, and at least 0. */
+    const dla_vector *weights;
     const dla_matrix *constraints;       /**< C, for least squares subject to C X = D. */
     const dla_matrix *constraint_values; /**< D. */
     int reserved[12];                    /**< Must be zero. */
@@ -30,11 +30,10 @@ typedef struct dla_linsolve_options {
 
 /** Why a first choice was given up. */
 typedef enum dla_fallback {
-    DLA_FALLBACK_NONE = 0,  /**< It was not. */
-    DLA_FALLBACK_RANGE = 1, /**< The entries do not fit single precision. */
-    DLA_FALLBACK_NO_CONVERGENCE =
-        2,                  /**< Refinement from given or single-precision factors did not converge. */
-    DLA_FALLBACK_GROWTH = 3 /**< The entries grew too much in elimination, so QR took over. */
+    DLA_FALLBACK_NONE = 0,           /**< It was not. */
+    DLA_FALLBACK_RANGE = 1,          /**< The entries do not fit single precision. */
+    DLA_FALLBACK_NO_CONVERGENCE = 2, /**< Given or single-precision factors did not serve. */
+    DLA_FALLBACK_GROWTH = 3          /**< The entries grew too much in elimination, so QR took over. */
 } dla_fallback;
 
 /** How a system was solved, the same on every rank. Errors are relative, in the infinity norm, and those of
@@ -63,7 +62,7 @@ typedef struct dla_report {
  *
  * - DLA_ERR_SINGULAR with a position: that pivot is zero, and x is unchanged.
  * - DLA_ERR_SINGULAR without one: A is singular to working precision, and x holds the result if that is
- * finite. With a ridge, weights or constraints, which may also contradict each other, x is unchanged.
+ *   finite. With a ridge, weights or constraints, which may also contradict each other, x is unchanged.
  * - DLA_ERR_STALE: the given factors have been written over.
  * - DLA_ERR_NO_CONVERGENCE: x holds a result whose backward error is large.
  * - DLA_ERR_NOT_DEFINITE: Cholesky was asked for, and failed at the position.

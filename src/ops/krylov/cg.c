@@ -1,5 +1,5 @@
-/* Block conjugate gradients whose directions P are kept orthonormal (Dubrulle, ETNA 12, 2001). With Q = A
- * P and G = P^H Q:
+/* Block conjugate gradients whose directions P are kept orthonormal (Dubrulle, ETNA 12, 2001).
+ * With Q = A P and G = P^H Q:
  *
  *     D += P G^-1 P^H R,   R -= Q G^-1 P^H R,   P = orth(Z - P G^-1 Q^H Z) for Z = M^-1 R.
  *
@@ -45,7 +45,6 @@ static double least_share(dla_type type) {
 }
 
 static bool has_lost_pivot(block g, double *diagonal) {
-
     for (int64_t j = 0; j < g.cols; j++)
         diagonal[j] = creal(dlai_block_get(g, j, j));
     bool lost = dlai_block_potrf(g) >= 0;

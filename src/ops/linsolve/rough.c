@@ -72,7 +72,6 @@ static void prepare(const rough_inverse *r) {
 void dlai_rough_plan(rough_inverse *r, const linear_system *s, const dla_factors *f, bool given,
                      int64_t count) {
     call *c = s->c;
-
     count = max64(1, count);
     *r = (rough_inverse){s, given, .may_iterate = dlai_call_permits_copy(c)};
     r->dealing = dlai_dealing(c, s->a.grid, s->a.rows.length, view_is_slab(s->wanted.x) ? &s->slab : NULL);
