@@ -73,8 +73,9 @@ TEST(linsolve, kept_factors) {
 /* The entries are off by anything from nothing to their own size. Whether or not the factors serve, the bound
  * and the condition are A's. */
 TEST(accuracy, given_factors) {
-    int served = 0, iterated = 0;
+    int cases = 0, served = 0, iterated = 0;
     SWEEP (60) {
+        cases++;
         int64_t n = draw(1, 40);
         hard h = with_units(draw_core(draw_type(), (form)draw(GENERAL, DEFINITE), n, n, n),
                             (grading)draw(LEVEL, UNLIKE_UNITS), 10, 10);
@@ -99,7 +100,7 @@ TEST(accuracy, given_factors) {
         served += !o.report.fallback;
         iterated += !o.report.fallback && o.report.iterations > 0;
     }
-    CHECK(getenv("DLA_TEST_CASE") || (served > 25 && iterated > 5));
+    CHECK(getenv("DLA_TEST_CASE") || (60 * served > 25 * cases && 12 * iterated > cases));
 }
 
 /* The factors know nothing of the resonance, nor of the singularity beyond it. */
@@ -147,8 +148,9 @@ TEST(linsolve, bound_sees_a_local_resonance) {
 /* Single precision loses the smallest singular value altogether, so plain refinement stalls. Now and then it
  * makes the last pivot exactly zero, which no iteration mends. */
 TEST(linsolve, mixed_precision_turns_to_gmres) {
-    int served = 0;
+    int cases = 0, served = 0;
     SWEEP (12) {
+        cases++;
         int64_t n = draw(20, 60);
         dla_type type = draw(0, 1) ? DLA_F64 : DLA_C128;
         dense a = dense_for(DLA_LU, 0, type, n), b = dense_random(type, n, 3);
@@ -163,7 +165,7 @@ TEST(linsolve, mixed_precision_turns_to_gmres) {
         CHECK_BELOW(solve_residual(type, a, o.x, b), THRESHOLD);
         check_bound(hard_from(type, GENERAL, a), o, b);
     }
-    CHECK(getenv("DLA_TEST_CASE") || served >= 8);
+    CHECK(getenv("DLA_TEST_CASE") || 3 * served >= 2 * cases);
 }
 
 BRIEF_TEST(linsolve, reuse_refusals) {

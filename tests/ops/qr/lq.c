@@ -11,7 +11,7 @@ static dense lapack_q(dense packed, const dla_factors *f, dla_type type) {
     OK(dla_factors_unwrap(f, DLA_AS_LAPACK, NULL, tau));
     dla_matrix *scalars = lay(dla_world(), type, NULL, dense_constant(steps, 1, 0));
     OK(dla_matrix_scatter(scalars, DLA_ALL_RANKS, tau, steps));
-    dense q = dense_constant(n, n, 0);
+    dense q = {n, n, dense_constant(n, n + 1, 0).entries}; /* OpenBLAS 0.3.21 reads one column beyond */
     EACH (q, i, j)
         AT(q, i, j) = i < steps ? AT(packed, i, j) : 0;
     CHECK(LAPACKE_zunglq(LAPACK_COL_MAJOR, (int)n, (int)n, (int)steps, q.entries, (int)max64(1, n),

@@ -240,8 +240,8 @@ bool survey_table(records *r, table *t) {
         return fail(r->file, "it holds no row of numbers; the formats are %s", known_formats());
     if (dropped.numbers == t->cols)
         return fail(r->file,
-                    "line %" PRId64 " ends in a row of numbers, but has other words before it than the lines "
-                                    "below; quote a label with blanks, or %s",
+                    "line %" PRId64 " ends in a row of numbers after other words than the lines below; "
+                    "quote a label with blanks, or %s",
                     dropped.line, how_to_skip(dropped.line));
     return !*r->file->fault && weigh_readings(r, t);
 }
