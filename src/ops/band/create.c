@@ -24,6 +24,6 @@ int64_t dla_band_upper(const dla_matrix *a) {
 
 bool dlai_band_begin(call *c, const char *name, const dla_matrix *a, const char *other_name,
                      const dla_matrix *other) {
-    return BEGIN_AS_WITH_ANY(c, name, {"a", a}, {other_name, other}) &&
+    return BEGIN_TAKING(c, name, 1, 0, {"a", a}, {other_name, other}) &&
            (matrix_band(a) || REFUSE(c, "a is dense; it must be a band matrix"));
 }

@@ -194,6 +194,7 @@ BRIEF_TEST(packed, memory_and_refusals) {
     FAILS(dla_norm_symmetric(DLA_NORM_ONE, DLA_UPPER, a, &(double){0}), DLA_ERR_ARGUMENT,
           "its lower triangle");
     FAILS(dla_shift_diagonal(I, small), DLA_ERR_ARGUMENT, "stays Hermitian");
+    FAILS(dla_band_to_dense(small, small), DLA_ERR_UNSUPPORTED, "packed");
     FAILS(dla_scale(I, small), DLA_ERR_ARGUMENT, "stays Hermitian");
     FAILS(dla_add(DLA_NO_TRANS, I, small, 1, small), DLA_ERR_ARGUMENT, "stays Hermitian");
     FAILS(dla_add(DLA_NO_TRANS, 1,
