@@ -23,6 +23,11 @@ static inline int64_t span_length(span s) {
     return s.end - s.start;
 }
 
+/* Its length is zero or negative if they have nothing in common. */
+static inline span span_overlap(span x, span y) {
+    return (span){max64(x.start, y.start), min64(x.end, y.end)};
+}
+
 static inline direction other_direction(direction over) {
     return over == OVER_ROWS ? OVER_COLS : OVER_ROWS;
 }

@@ -152,8 +152,10 @@ class View:
     def ready_for(self, dtype: DType) -> View:
         """A real symmetric packed matrix must become Hermitian to be factored as a
         complex one. Any other is returned as it is."""
+        if not self.is_packed or self.dtype.kind == dtype.kind:
+            return self
         structure, part = self.packing
-        if structure != STRUCTURES["symmetric"] or self.dtype.kind == dtype.kind:
+        if structure != STRUCTURES["symmetric"]:
             return self
         packing = STRUCTURES["hermitian"], part
         same = View.zeros_packed(self.grid, self.dtype, self.rows, packing)

@@ -56,11 +56,12 @@ static inline bool matrix_is_dense(const dla_matrix *a) {
 /* These are for packed matrices. The second takes an entry of either triangle to its place in the store, and
  * the third takes a place back. A part is a piece of one row or column, and contiguous. */
 halves dlai_packed_halves(const dla_matrix *a);
-/* Drops the imaginary parts from the diagonal, if the matrix is Hermitian. Local. */
-void dlai_packed_keep_hermitian(const dla_matrix *a);
 void dlai_packed_place(const dla_matrix *a, int64_t *row, int64_t *col);
 void dlai_packed_position(const dla_matrix *a, int64_t *row, int64_t *col);
 bool dlai_packed_next_part(const dla_matrix *a, local_part *p);
+
+/* Drops the imaginary parts from the diagonal, if the matrix is Hermitian. Local. */
+void dlai_packed_keep_hermitian(const dla_matrix *a);
 
 /* A dense matrix's given triangle, or a packed one's own. */
 static inline halves matrix_halves(const dla_matrix *a, bool lower) {

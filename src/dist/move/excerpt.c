@@ -11,15 +11,11 @@ excerpt dlai_excerpt_plan(call *c, const dla_matrix *a, int64_t rows, int64_t co
                      view_scratch_on(c, v.grid, v.type, rows, cols)};
 }
 
-static span overlap(span x, int64_t start, int64_t length) {
-    return (span){max64(x.start, start), min64(x.end, start + length)};
-}
-
 static void move_region(call *c, const excerpt *e, halves h, region r, span rows, span cols, bool storing) {
     for (int which = 0; which < 2; which++) {
         int64_t start = halves_start(h, which);
-        span i = overlap(rows, start, h.part[which].rows.length);
-        span j = overlap(cols, start, h.part[which].cols.length);
+        span i = span_overlap(rows, (span){start, start + h.part[which].rows.length});
+        span j = span_overlap(cols, (span){start, start + h.part[which].cols.length});
         int64_t height = span_length(i), width = span_length(j);
         if (height <= 0 || width <= 0)
             continue;
@@ -42,7 +38,7 @@ view dlai_excerpt_load(call *c, const excerpt *e, span rows, span cols) {
     move_region(c, e, h, region_triangle(h.lower), rows, cols, false);
     if (is_mirrored(form))
         move_region(c, e, halves_op(mirror_op(form), h), region_strict(!h.lower), rows, cols, false);
-    span both = overlap(rows, cols.start, span_length(cols));
+    span both = span_overlap(rows, cols);
     block entry;
     for (int64_t i = both.start; i < both.end && form.kind == STRUCTURE_HERMITIAN; i++)
         if (view_holds(room, i - rows.start, i - cols.start, &entry))

@@ -52,9 +52,8 @@ dla_status dla_axpy(dla_scalar alpha, const dla_vector *x, dla_vector *y) {
 
 static dla_status scale(const char *name, dla_scalar alpha, operand a) {
     call c;
-    if (BEGIN_AS_WITH_ANY(&c, name, a) && dlai_check_scalar(&c, "alpha", alpha, a.matrix->view.type) &&
-        a.matrix->form.kind == STRUCTURE_HERMITIAN && cimag(alpha) != 0)
-        REFUSE(&c, "alpha must be real, so that a stays Hermitian");
+    if (BEGIN_AS_WITH_ANY(&c, name, a))
+        check_alpha_for(&c, alpha, a.matrix);
     if (dlai_agree_to_write(&c, a.matrix))
         storage_of(a.matrix)->scale(alpha, a.matrix);
     return dlai_call_end(&c);

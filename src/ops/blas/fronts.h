@@ -67,6 +67,13 @@ static inline bool check_matching(call *c, named_view input, named_view output) 
            (views_identical(input.v, output.v) || check_apart(c, input, output));
 }
 
+/* For a multiple of the matrix, or a term on its diagonal. */
+static inline bool check_alpha_for(call *c, dla_scalar alpha, const dla_matrix *a) {
+    return dlai_check_scalar(c, "alpha", alpha, a->view.type) &&
+           (a->form.kind != STRUCTURE_HERMITIAN || cimag(alpha) == 0 ||
+            REFUSE(c, "alpha must be real, so that a stays Hermitian"));
+}
+
 /* Begins a call on a matrix and a vector apart from it, which has its type or the real one of its precision.
  * The matrix is dense, unless it may be `packed`. */
 bool dlai_begin_with_real_allowed(call *c, const char *name, const dla_matrix *a, bool packed,

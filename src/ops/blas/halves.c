@@ -77,7 +77,7 @@ static span reach(halves h, int which, axis x, int64_t first) {
 }
 
 static span common(int64_t length, span x, span y) {
-    return (span){max64(0, max64(x.start, y.start)), min64(length, min64(x.end, y.end))};
+    return span_overlap((span){0, length}, span_overlap(x, y));
 }
 
 static view part_at(spot s, int which, span rows, span cols) {

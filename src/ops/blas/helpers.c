@@ -29,16 +29,10 @@ dla_status dla_keep_triangle(dla_triangle used_triangle, dla_matrix *a) {
     return dlai_call_end(&c);
 }
 
-static bool check_shift(call *c, dla_scalar alpha, const dla_matrix *a) {
-    return dlai_check_scalar(c, "alpha", alpha, a->view.type) &&
-           (a->form.kind != STRUCTURE_HERMITIAN || cimag(alpha) == 0 ||
-            REFUSE(c, "alpha must be real, so that a stays Hermitian"));
-}
-
 dla_status dla_shift_diagonal(dla_scalar alpha, dla_matrix *a) {
     call c;
     if (BEGIN_WITH_PACKED(&c, __func__, 1, {"a", a}))
-        check_shift(&c, alpha, a);
+        check_alpha_for(&c, alpha, a);
     if (dlai_agree_to_write(&c, a))
         for (int which = 0; which < 2; which++)
             dlai_shift_diagonal(&c, matrix_halves(a, true).part[which], alpha, NULL);
@@ -58,7 +52,7 @@ static void add_to_diagonal(call *c, dla_scalar alpha, view x, view a) {
 dla_status dla_add_diagonal(dla_scalar alpha, const dla_vector *x, dla_matrix *a) {
     call c;
     if (dlai_begin_with_real_allowed(&c, __func__, a, true, (operand)VECTOR(x)) &&
-        check_shift(&c, alpha, a) &&
+        check_alpha_for(&c, alpha, a) &&
         dlai_check_size(&c, "x", vector_column(x), diagonal_length(a->view), 1) &&
         a->form.kind == STRUCTURE_HERMITIAN)
         dlai_check_convertible(&c, "x", &x->matrix, DLA_F64);

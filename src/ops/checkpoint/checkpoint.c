@@ -40,7 +40,6 @@ static bool check_match(const resumable *r, const factor_header *h) {
 static void resume(resumable *r) {
     factor_input input;
     if (dlai_factor_file_open(r->c, &input, r->wanted->path)) {
-
         input.only = part_used(r->f);
         if (check_match(r, &input.header))
             dlai_factor_file_load(r->c, &input, r->f, true);

@@ -5,6 +5,10 @@
 #include "core/progress.h"
 #include "dist/handles/factors.h"
 
+static inline halves factor_as_lower(const dla_factors *f) {
+    return halves_as_lower(DLA_TRANS, factors_halves(f));
+}
+
 /* A = L L^H, without a look for NaN. It may fail the call on some ranks, so an agreement must follow. */
 void dlai_potrf(call *c, view a, progress_state *so_far);
 

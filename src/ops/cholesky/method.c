@@ -42,10 +42,9 @@ static void factor_halves(call *c, halves l, const char *task) {
     dlai_next_stage(0.125);
     if (factor_half(c, l, 0, task)) {
         dlai_next_stage(3.0 / 7);
-        dlai_trsm(c, (triangle){true, false}, view_conjugate(halves_corner(l, 0)), view_transpose(l21));
+        dlai_trsm(c, LOWER, view_conjugate(halves_corner(l, 0)), view_transpose(l21));
         dlai_next_stage(0.75);
         dlai_rank_update(c, &(product){-1, 1, l21, l21, l.part[1]}, HERMITIAN_LOWER, false);
-
         dlai_next_stage(1);
         factor_half(c, l, 1, task);
     }
@@ -53,7 +52,7 @@ static void factor_halves(call *c, halves l, const char *task) {
 }
 
 static void factor(call *c, factoring *work) {
-    halves l = halves_as_lower(DLA_TRANS, factors_halves(work->f));
+    halves l = factor_as_lower(work->f);
     if (is_undivided(l))
         dlai_potrf(c, l.part[0], &work->progress);
     else

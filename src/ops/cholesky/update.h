@@ -2,15 +2,11 @@
  * one their operands are conjugated. */
 #pragma once
 
-#include "dist/handles/factors.h"
 #include "dist/handles/operands.h"
+#include "ops/cholesky/cholesky.h"
 
 /* Begins a call on such factors and, unless its name is NULL, a dense operand apart from them. */
 bool dlai_begin_changing(call *c, const char *name, const dla_factors *f, operand other);
-
-static inline halves factor_as_lower(const dla_factors *f) {
-    return halves_as_lower(DLA_TRANS, factors_halves(f));
-}
 
 static inline view operand_as_lower(const dla_factors *f, view x) {
     return f->options.triangle == DLA_LOWER ? x : view_conjugate(x);

@@ -1,5 +1,5 @@
 /* Each rank holds a slab of the vectors' rows. The matrix and the ranks are halved together, so independent
- * merges run side by side, each on the team that holds its rows. A rank sides its own slab down to leaves,
+ * merges run side by side, each on the team that holds its rows. A rank halves its own slab down to leaves,
  * which it gives to LAPACK. */
 #include "dist/handles/matrix.h"
 #include "dist/handles/stages.h"

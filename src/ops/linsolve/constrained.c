@@ -23,6 +23,16 @@ typedef struct null_space {
         free_sizes[2]; /* the norms of A S's longest column, and of (A S Q)2's shortest and longest */
 } null_space;
 
+/* In place. The factors keep the storage, and are NULL if the call has failed before. */
+static dla_factors *factor_pivoted(call *c, dla_matrix *a, double tolerance) {
+    dla_factor_options options = {.tolerance = tolerance};
+    dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, a, DLA_QR_PIVOTED, &options) : NULL;
+    factoring work = dlai_factoring(c, f, a);
+    dlai_factor(c, &work);
+    dlai_matrix_clear(a);
+    return f;
+}
+
 /* Each constraint gets the size 1. */
 static void factor_constraints(null_space *t) {
     call *c = t->s->c;
@@ -42,11 +52,7 @@ static void factor_constraints(null_space *t) {
             dlai_weigh(t->d, (weighting){t->numbers, NULL}, false, t->d);
         }
     }
-    dla_factor_options options = {.tolerance = 4 * rounding_level(given.type, given.cols.length)};
-    t->f = call_ok(c) ? dlai_factors_allocate(c, &copy, DLA_QR_PIVOTED, &options) : NULL;
-    factoring work = dlai_factoring(c, t->f, &copy);
-    dlai_factor(c, &work);
-    dlai_matrix_clear(&copy);
+    t->f = factor_pivoted(c, &copy, 4 * rounding_level(given.type, given.cols.length));
 }
 
 /* What is left of the constraints that depend on the others must be rounding errors. */
@@ -143,13 +149,9 @@ static int64_t rank_by_level_rows(const null_space *t, view a) {
         measure_columns(t, level.view, ends);
     }
     double noise = 4 * rounding_level(a.type, t->a.cols.length) * sqrt((double)m);
-    dla_factor_options options = {.tolerance = fmin(1, ratio(noise, ends[1]))};
-    dla_factors *f = call_ok(c) ? dlai_factors_allocate(c, &level, DLA_QR_PIVOTED, &options) : NULL;
-    factoring work = dlai_factoring(c, f, &level);
-    dlai_factor(c, &work);
+    dla_factors *f = factor_pivoted(c, &level, fmin(1, ratio(noise, ends[1])));
     int64_t rank = call_ok(c) ? f->rank : 0;
     dla_factors_destroy(f);
-    dlai_matrix_clear(&level);
     return rank;
 }
 

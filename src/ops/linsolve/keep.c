@@ -25,8 +25,7 @@ static bool can_unscale(const linear_system *s, const dla_factors *f) {
 static void weigh_region(const dla_matrix *a, region r, weighting w) {
     for (local_part p = {0}; matrix_next_part(a, &p);) {
         for (int64_t j = p.cols.start; j < p.cols.end; j++) {
-            span rows = region_rows(r, p.rows.end, (span){j, j + 1});
-            rows.start = max64(rows.start, p.rows.start);
+            span rows = span_overlap(region_rows(r, p.rows.end, (span){j, j + 1}), p.rows);
             if (span_length(rows) <= 0)
                 continue;
             block entries =

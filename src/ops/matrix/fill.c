@@ -14,7 +14,7 @@ typedef struct filling {
 } filling;
 
 static void fill_within(const filling *f, local_part p, span rows, span cols) {
-    rows = (span){max64(rows.start, p.rows.start), min64(rows.end, p.rows.end)};
+    rows = span_overlap(rows, p.rows);
     if (!call_ok(f->c) || span_length(rows) <= 0)
         return;
     int result =

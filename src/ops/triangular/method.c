@@ -38,9 +38,10 @@ dla_status dla_trtri(dla_triangle used_triangle, dla_diagonal diagonal, dla_matr
         storage_of(a)->check_finite(&c, "a", used, a) && diagonal != DLA_UNIT)
         dlai_check_diagonal_nonzero(&c, "a", a);
     while (next_pass_writing(&c, a)) {
-        dlai_trtri_halves(&c, matrix_halves(a, lower), diagonal == DLA_UNIT);
-        for (int which = 0; which < 2; which++)
-            dlai_agree_on_range(&c, "the inverse", used, matrix_halves(a, lower).part[which]);
+        halves t = matrix_halves(a, lower);
+        dlai_trtri_halves(&c, t, diagonal == DLA_UNIT);
+        for (int which = 0; which < 2 - is_undivided(t); which++)
+            dlai_agree_on_range(&c, "the inverse", used, t.part[which]);
     }
     return dlai_call_end(&c);
 }
