@@ -7,7 +7,7 @@ pkg_check_modules(DLA_LAPACK REQUIRED IMPORTED_TARGET ${DLA_LAPACK_MODULES})
 pkg_check_modules(DLA_ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 # Plain paths and flags, so that an installed static library needs no imported targets but MPI's.
-set(dla_link_libraries ${DLA_LAPACK_LINK_LIBRARIES} ${DLA_ZLIB_LINK_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} m)
+set(dla_link_libraries ${DLA_LAPACK_LINK_LIBRARIES} ${DLA_ZLIB_LINK_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} dl m)
 
 set(dla_backends serial)
 if(DLA_WITH_MPI)

@@ -2,12 +2,14 @@
 #   *_self.c                     libdla_serial only
 #   *_mpi.c                      libdla_mpi only
 #   core/cpu/*.c                 both, compiled once per precision
+#   cuda/*.c                     libdla_cuda only
 #   any other                    both
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 set(serial_pattern "_self\\.c$")
 set(mpi_pattern "_mpi\\.c$")
 set(typed_pattern "/core/cpu/[^/]*\\.c$")
-foreach(kind serial mpi typed)
+set(cuda_pattern "/src/cuda/[^/]*\\.c$")
+foreach(kind serial mpi typed cuda)
   set(${kind}_sources ${sources})
   list(FILTER ${kind}_sources INCLUDE REGEX "${${kind}_pattern}")
   list(FILTER sources EXCLUDE REGEX "${${kind}_pattern}")

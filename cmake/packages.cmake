@@ -5,6 +5,8 @@ set(CPACK_PACKAGE_DESCRIPTION "A C library with Fortran bindings, for LAPACK on 
 This package holds the libraries, the headers, the commands and the manual.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
+# Without libdla_cuda, which would make the package depend on one version of CUDA.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} dla Unspecified / ${PROJECT_BINARY_DIR} dla python /)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION math)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, EXIT_BY_SIGNAL = 128 /* plus its number */ };
+enum { EXIT_NUMERICAL = 1, EXIT_USAGE = 2, EXIT_DEVICE = 3, EXIT_BY_SIGNAL = 128 /* plus its number */ };
 enum { COMMON_FLAGS = 7, MAX_FLAGS = 19, MAX_OPERANDS = 2, MAX_RESULTS = 4 };
 
 typedef struct flag {

@@ -72,8 +72,11 @@ static double trial_error(invocation *in, const dla_factors *factors, const dla_
                           const dla_vector *units, const dla_matrix *b) {
     dla_matrix *x = new_matrix(in, dla_matrix_type(b), dla_matrix_rows(known), 1);
     double error = INFINITY;
-    if (x && dla_solve(factors, DLA_NO_TRANS, b, x) == DLA_OK &&
-        succeeded(in, dla_add(DLA_NO_TRANS, -1, known, 1, x)) && succeeded(in, dla_scale_rows(units, x)))
+    dla_status status = x ? dla_solve(factors, DLA_NO_TRANS, b, x) : DLA_OK;
+    if (status == DLA_ERR_DEVICE)
+        succeeded(in, status);
+    if (x && status == DLA_OK && succeeded(in, dla_add(DLA_NO_TRANS, -1, known, 1, x)) &&
+        succeeded(in, dla_scale_rows(units, x)))
         succeeded(in, dla_norm(DLA_NORM_MAX, x, &error));
     return error;
 }

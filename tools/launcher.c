@@ -60,16 +60,24 @@ static void add_hosts(invocation *in, words *w, const char *list) {
     free(slots.argz);
 }
 
+static void add_variable(words *w, const char *name) {
+    const char *value = getenv(name);
+    char *setting;
+    if (value && asprintf(&setting, "%s=%s", name, value) > 0) {
+        add(w, setting);
+        free(setting);
+    }
+}
+
 /* Launchers have no common way to set a variable on other hosts. The shell is there for a path with "=". */
 static void add_program(words *w) {
-    static const char *const passed[] = {FRONT_VARIABLE, "DLA_GRID", "DLA_BLOCK"};
+    static const char *const passed[] = {FRONT_VARIABLE, "DLA_GRID", "DLA_BLOCK", "DLA_DEVICE"};
     add(w, "/usr/bin/env");
-    for (size_t i = 0; i < sizeof passed / sizeof *passed; i++) {
-        char setting[256];
-        const char *value = getenv(passed[i]);
-        if (value && snprintf(setting, sizeof setting, "%s=%s", passed[i], value) > 0)
-            add(w, setting);
-    }
+    for (size_t i = 0; i < sizeof passed / sizeof *passed; i++)
+        add_variable(w, passed[i]);
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, "libdla_cuda"))
+        add_variable(w, "LD_PRELOAD");
     char program[PATH_MAX] = "";
     w->failed = w->failed || readlink("/proc/self/exe", program, sizeof program - 1) < 0;
     add(w, "/bin/sh");

@@ -40,7 +40,7 @@ static void run_command(invocation *in, bool has_front) {
     bool needs_grid = !in->command->any_grid;
     dla_grid *all = needs_grid ? all_ranks(in, has_front) : NULL;
     show_progress(in);
-    if (!needs_grid || (all && arrange(in, all) && check_paths(in)))
+    if (!needs_grid || (all && arrange(in, all) && watch_device(in) && check_paths(in)))
         in->command->run(in);
     destroy_matrices();
     dla_grid_destroy(in->grid);

@@ -59,7 +59,8 @@ static void note_signal(int number) {
 }
 
 /* A limit on a file's size then fails the checkpoint as a full disk does, and not the process. */
-void stop_on_signal(void) {
+void stop_on_signal(invocation *in) {
+    dla_set_progress(follow_progress, in);
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);

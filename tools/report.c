@@ -62,6 +62,8 @@ bool succeeded(invocation *in, dla_status status) {
     const char *message = after_function ? after_function + 2 : dla_error_message();
     if (status == DLA_ERR_CANCELLED)
         return give_up(in, EXIT_BY_SIGNAL + SIGTERM, "%s", message);
+    if (status == DLA_ERR_DEVICE)
+        return give_up(in, EXIT_DEVICE, "%s", message);
     bool has_position = dla_error_row() >= 0 && dla_error_col() >= 0;
     if (has_position) {
         report_count(in, "error_row", dla_error_row());
@@ -110,9 +112,22 @@ void report_matrix(invocation *in, const dla_matrix *a) {
                               (json_int_t)layout.block_rows, (json_int_t)layout.block_cols));
 }
 
+bool watch_device(invocation *in) {
+    int device = -1;
+    if (succeeded(in, dla_grid_device(in->grid, &device)) && device >= 0)
+        dla_counters_enable(true);
+    if (device >= 0 && dla_grid_size(in->grid) == 1)
+        dla_set_progress(NULL, NULL);
+    return in->exit_status == 0;
+}
+
 void report_speed(invocation *in, const dla_matrix *a, double start, double operations) {
-    double seconds = dla_seconds() - start;
-    dla_grid_max(dla_matrix_grid(a), DLA_SCOPE_ALL, DLA_F64, &seconds, 1);
+    dla_counters counted;
+    dla_counters_get(NULL, &counted);
+    double most[] = {dla_seconds() - start, counted.device_flops};
+    dla_grid_max(dla_matrix_grid(a), DLA_SCOPE_ALL, DLA_F64, most, 2);
+    double seconds = most[0];
+    report_text(in, "device", most[1] > 0 ? "gpu" : "cpu");
     report_number(in, "seconds", seconds);
     report_number(in, "gflops", (is_complex(dla_matrix_type(a)) ? 4 : 1) * operations / seconds / 1e9);
 }

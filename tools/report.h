@@ -31,7 +31,12 @@ void report_number(invocation *in, const char *key, double number);
 /* The matrix's size, type, grid and block size. */
 void report_matrix(invocation *in, const dla_matrix *a);
 
-/* The slowest rank's time since `start`, and the rate for that many operations in the matrix's type. */
+/* Has the work counted if the grid has GPUs, for report_speed(). A single rank then stops following the
+ * progress, which would take the work from cuSOLVER. Collective. */
+bool watch_device(invocation *in);
+
+/* Whether a GPU has done any of the work, the slowest rank's time since `start`, and the rate for that many
+ * operations in the matrix's type. */
 void report_speed(invocation *in, const dla_matrix *a, double start, double operations);
 
 /* Fewer are worth a warning. */
@@ -51,4 +56,4 @@ void tell_progress(invocation *in, const char *task, double fraction);
 void clear_progress(void);
 
 /* From here on SIGTERM and SIGUSR1 cancel a factorization, which saves its checkpoint, and nothing else. */
-void stop_on_signal(void);
+void stop_on_signal(invocation *in);

@@ -81,11 +81,13 @@ static void take_c_descriptor(actual *x, const c_descriptor *d) {
     take_address(x, d->data);
     if (!d->data)
         return;
-    if (d->rank == 0 && (d->type & 0xff) == AN_INTEGER && d->element_bytes == sizeof(void *)) {
-        take_address(x, *(void **)d->data); /* %VAL(ADDRESS), since no matrix has such entries */
+    enum { A_C_PTR = 7 };
+    int type = d->type & 0xff;
+    if (d->rank == 0 && (type == AN_INTEGER || type == A_C_PTR) && d->element_bytes == sizeof(void *)) {
+        take_address(x, *(void **)d->data); /* or %VAL(ADDRESS), since no matrix has such entries */
         return;
     }
-    x->category = category_of(d->type & 0xff);
+    x->category = category_of(type);
     x->element_bytes = (int64_t)d->element_bytes;
     x->rank = d->rank;
     for (int i = 0; i < x->rank; i++) {

@@ -23,7 +23,7 @@ module dla
 
   public :: dla_matrix_local
   interface dla_matrix_local
-    module procedure local_f32, local_f64, local_c64, local_c128
+    module procedure local_f32, local_f64, local_c64, local_c128, local_address
   end interface
 
 contains
@@ -50,5 +50,16 @@ contains
     complex(c_double), pointer, intent(out) :: local(:, :)
     integer(c_int), parameter :: element = DLA_C128
     include 'local.inc'
+  end subroutine
+
+  subroutine local_address(a, address, rows, cols, ld, info)
+    type(dla_matrix), intent(in) :: a
+    type(c_ptr), intent(out) :: address
+    integer(c_int), intent(out) :: rows, cols, ld
+    integer(c_int), intent(out), optional :: info
+    integer(c_int64_t) :: number
+
+    call dla_typed_local(a, DLA_DEFAULT_TYPE, number, rows, cols, ld, info)
+    address = transfer(number, address)
   end subroutine
 end module

@@ -142,9 +142,14 @@ dla_status dlaf_matrix_local(twin *t, const dla_matrix *a, int64_t *address, int
     return DLA_OK;
 }
 
+/* DLA_DEFAULT_TYPE asks for a plain address. */
 dla_status dlaf_typed_local(twin *t, const dla_matrix *a, dla_type type, int64_t *address, int64_t *rows,
                             int64_t *cols, int64_t *ld) {
-    if (type != t->type)
+    dla_layout layout;
+    if (type != DLA_DEFAULT_TYPE && type != t->type)
         return dlaf_fail(t, DLA_ERR_ARGUMENT, "the pointer's type is not the matrix's");
+    if (type != DLA_DEFAULT_TYPE && dla_matrix_layout(a, &layout) == DLA_OK && layout.memory)
+        return dlaf_fail(t, DLA_ERR_ARGUMENT,
+                         "a is on a GPU, where an array pointer cannot reach; ask for a type(c_ptr)");
     return dlaf_matrix_local(t, a, address, rows, cols, ld);
 }

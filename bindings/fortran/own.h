@@ -25,6 +25,8 @@ dla_status dlaf_layout_create(twin *t, int block_rows, int block_cols, int first
                               record_values **layout);
 dla_status dlaf_layout_get(twin *t, const dla_layout *layout, int64_t *block_rows, int64_t *block_cols,
                            int *first_row, int *first_col);
+dla_status dlaf_layout_set_memory(twin *t, int layout, int memory);
+dla_status dlaf_layout_get_memory(twin *t, const dla_layout *layout, int64_t *memory);
 dla_status dlaf_record_create(twin *t, record_values **made);
 dla_status dlaf_record_destroy(const twin *t, record_values *gone);
 dla_status dlaf_options_set_double(twin *t, int options, const char *name, double value);

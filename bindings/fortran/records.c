@@ -131,6 +131,20 @@ dla_status dlaf_layout_get(twin *t, const dla_layout *layout, int64_t *block_row
     return DLA_OK;
 }
 
+dla_status dlaf_layout_set_memory(twin *t, int layout, int memory) {
+    record_values *values = dlaf_object(t, "layout", HANDLE_LAYOUT, &layout, false);
+    if (values)
+        values[next_field(HANDLE_LAYOUT, "memory", 0)] = memory;
+    return t->status;
+}
+
+dla_status dlaf_layout_get_memory(twin *t, const dla_layout *layout, int64_t *memory) {
+    if (!layout)
+        return dlaf_fail(t, DLA_ERR_ARGUMENT, "layout is 0; it must name a layout");
+    *memory = layout->memory;
+    return DLA_OK;
+}
+
 static int first_field(twin *t, handle_kind holder, const char *name) {
     if (t->status != DLA_OK)
         return -1;

@@ -60,3 +60,12 @@ foreach(backend IN LISTS dla_backends)
     install(FILES ${link} DESTINATION ${destination} COMPONENT python)
   endif()
 endforeach()
+
+# The package looks for it beside the base library.
+if(TARGET dla_cuda)
+  add_dependencies(dla_python dla_cuda)
+  if(SKBUILD)
+    set_target_properties(dla_cuda PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "")
+    install(FILES $<TARGET_FILE:dla_cuda> RENAME libdla_cuda.so DESTINATION ${destination} COMPONENT python)
+  endif()
+endif()

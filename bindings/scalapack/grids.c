@@ -3,6 +3,7 @@
 #include "grids.h"
 
 #include "context.h"
+#include "status.h"
 #include <string.h>
 
 extern void openblas_set_num_threads(int threads) __attribute__((weak));
@@ -50,7 +51,8 @@ static dla_grid *make_grid(MPI_Comm communicator, const int procs[2], const int 
                             : dla_grid_from_comm(communicator, procs[ROWS], procs[COLS], &grid);
     if (dla_blas_threads() != threads)
         openblas_set_num_threads(threads);
-    return status == DLA_OK ? grid : NULL;
+    /* Nothing has been written yet, so ScaLAPACK can stand in for a lack of communicators. */
+    return status != DLA_ERR_COMMUNICATION && has_succeeded(status) ? grid : NULL;
 }
 
 /* dla ends the job if MPI cannot duplicate the program's communicator, for it has none to agree on then. */

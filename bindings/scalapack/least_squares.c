@@ -14,11 +14,11 @@ static work qr_work(int m, int n) {
 
 /* Returns whether it has written to A. TAU goes with the columns of the whole array. */
 static bool factor_qr(const request *r, const operand *a, void *tau, dla_factors **factors) {
-    if (dla_factor(a->matrix, DLA_QR, NULL, factors) != DLA_OK)
+    if (!has_succeeded(dla_factor(a->matrix, DLA_QR, NULL, factors)))
         return false;
     axis cols = a->axes[COLS];
     char *first = (char *)tau + held_before(cols, cols.start) * dla_type_size(r->type);
-    dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, NULL, first);
+    has_succeeded(dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, NULL, first));
     return true;
 }
 

@@ -85,7 +85,7 @@ bool operand_covers_grid(const operand *a) {
 void operand_open(operand *a, dla_grid *grid, dla_type type) {
     axis r = a->axes[ROWS], c = a->axes[COLS];
     piece rows = piece_of(r), cols = piece_of(c);
-    dla_layout layout = {rows.block, cols.block, rows.source, cols.source, {0}};
+    dla_layout layout = {rows.block, cols.block, rows.source, cols.source, .memory = DLA_MEMORY_HOST};
     int64_t height = r.start + r.count - rows.origin, width = c.start + c.count - cols.origin;
     int64_t local_rows = 0, local_cols = 0;
     dla_layout_local_size(grid, height, width, &layout, &local_rows, &local_cols);

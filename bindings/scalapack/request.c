@@ -28,9 +28,7 @@ void request_close(request *r) {
 }
 
 bool has_computed(dla_status status) {
-    if (status == DLA_ERR_COMMUNICATION || status == DLA_ERR_CANCELLED)
-        give_up("a call was broken off", dla_error_message());
-    return status == DLA_OK || status == DLA_ERR_RANGE;
+    return has_succeeded(status) || status == DLA_ERR_RANGE;
 }
 
 void *borrow_memory(request *r, int64_t count, int64_t size) {

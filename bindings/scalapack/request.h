@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "operand.h"
 #include "original.h"
+#include "status.h"
 #include "worth.h"
 
 enum { MAX_OPERANDS = 3, MAX_BORROWED = 4 };

@@ -8,10 +8,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-static bool has_succeeded(dla_status status) {
-    return has_computed(status) && status == DLA_OK;
-}
-
 static dla_matrix *matrix_if_any(const operand *a) {
     return a ? a->matrix : NULL;
 }

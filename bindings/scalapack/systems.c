@@ -41,7 +41,7 @@ static bool factor_lu(const operand *a, int *pivots, dla_factors **factors, int 
     *info = status == DLA_ERR_SINGULAR ? failed_order() : 0;
     held_pivots held = pivots_of(a, pivots);
     if (*factors)
-        dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, held.first, NULL);
+        has_succeeded(dla_factors_unwrap(*factors, DLA_AS_SCALAPACK, held.first, NULL));
     else
         dla_shift_diagonal(NAN, a->matrix);
     for (int i = 0; i < held.count; i++)
@@ -61,7 +61,7 @@ static bool factor_cholesky(const operand *a, const char *uplo, dla_factors **fa
 static dla_factors *wrap(dla_matrix *a, dla_method method, dla_triangle part, const int *pivots) {
     dla_factor_options options = {.triangle = part};
     dla_factors *factors;
-    if (dla_factors_wrap(a, method, &options, DLA_AS_SCALAPACK, pivots, NULL, -1, &factors) == DLA_OK)
+    if (has_succeeded(dla_factors_wrap(a, method, &options, DLA_AS_SCALAPACK, pivots, NULL, -1, &factors)))
         return factors;
     dla_factors_destroy(factors);
     return NULL;

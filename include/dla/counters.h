@@ -19,7 +19,9 @@ typedef struct dla_counters {
     double flops;           /**< Real operations in the local kernels; a complex multiply-add is eight. */
     double compute_seconds; /**< The calls' time outside communication. */
     double wait_seconds;    /**< The rest of their time. */
-    int64_t reserved[8];    /**< For later versions. */
+    double device_flops;    /**< Those of the flops that a GPU did. */
+    int64_t device_bytes;   /**< Bytes moved between the host and its GPU. */
+    int64_t reserved[6];    /**< For later versions. */
 } dla_counters;
 
 /** Turns counting on, or with 0 off, for all threads. The counts stay. Local. */

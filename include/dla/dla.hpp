@@ -185,6 +185,12 @@ class Grid {
         return part.handle_ ? std::optional(part) : std::nullopt;
     }
     Grid duplicate() const { return make(dla_grid_duplicate, *this); }
+    /** CUDA's number for this rank's GPU, or nothing if the grid works on the CPU. Collective. */
+    std::optional<int> device() const {
+        int number;
+        check(dla_grid_device(*this, &number));
+        return number >= 0 ? std::optional(number) : std::nullopt;
+    }
 
     void barrier() const { check(dla_grid_barrier(*this, DLA_SCOPE_ALL)); }
     template <class T> T sum(T value) const { return reduce(dla_grid_sum, value); }
@@ -315,7 +321,8 @@ class Progress {
 struct Layout {
     int64_t block_rows = 0, block_cols = 0;
     int first_row = 0, first_col = 0;
-    operator dla_layout() const { return {block_rows, block_cols, first_row, first_col, {}}; }
+    dla_memory memory = DLA_MEMORY_HOST;
+    operator dla_layout() const { return {block_rows, block_cols, first_row, first_col, memory, {}}; }
 };
 
 /** With a path, the work is saved there at the interval, and goes on from it. */
@@ -431,6 +438,15 @@ template <class Struct> const Struct *address(const Struct &options) {
     return &options;
 }
 
+/* The default layout, in the memory of the operands: the GPU's if any is there. */
+inline Layout beside(const dla_matrix *a, const dla_matrix *b = nullptr) {
+    auto is_on_device = [](const dla_matrix *x) {
+        dla_layout found;
+        return x && dla_matrix_layout(x, &found) == DLA_OK && found.memory == DLA_MEMORY_DEVICE;
+    };
+    return {0, 0, 0, 0, is_on_device(a) || is_on_device(b) ? DLA_MEMORY_DEVICE : DLA_MEMORY_HOST};
+}
+
 inline dla_rank_options rank_options(std::optional<double> tolerance) {
     return {tolerance.value_or(0), tolerance.has_value(), {}};
 }
@@ -444,6 +460,12 @@ template <class T> struct Block {
     T *data;
     int64_t rows, cols, ld;
     T &operator()(int64_t i, int64_t j) const { return data[i + j * ld]; }
+};
+
+/** The same in a GPU's memory, which the host must not touch. */
+template <class T> struct DeviceBlock {
+    T *data;
+    int64_t rows, cols, ld;
 };
 
 enum class Order { column_major, row_major };
@@ -478,7 +500,7 @@ template <class T> class Matrix {
                               dla_triangle triangle = DLA_LOWER, const Grid &grid = {}) {
         return make(grid, dla_matrix_read_packed, grid, path.c_str(), type, structure, triangle, nullptr);
     }
-    /** The caller's local array, which must outlive it. */
+    /** The caller's local array, which lies in the layout's memory and must outlive it. */
     static Matrix wrap(int64_t rows, int64_t cols, T *data, int64_t ld, const Grid &grid = {},
                        const Layout &layout = {}) {
         return make(grid, dla_matrix_wrap, grid, type, rows, cols, detail::address<dla_layout>(layout), data,
@@ -508,7 +530,22 @@ template <class T> class Matrix {
             throw Error(DLA_ERR_ARGUMENT, "the dla::Matrix has never been made, or has been moved from");
         return grid_;
     }
+    Layout layout() const {
+        dla_layout found;
+        check(dla_matrix_layout(*this, &found));
+        return {found.block_rows, found.block_cols, found.first_row, found.first_col,
+                static_cast<dla_memory>(found.memory)};
+    }
+    dla_memory memory() const { return detail::beside(*this).memory; }
 
+    /** A copy of a dense matrix, with the same block sizes. */
+    Matrix to_memory(dla_memory wanted) const {
+        Layout there = layout();
+        there.memory = wanted;
+        Matrix copy(rows(), cols(), grid_, there);
+        copy.assign(*this);
+        return copy;
+    }
     template <class U = T> Matrix<U> clone() const {
         return Matrix<U>::make(grid_, dla_matrix_clone, *this, Matrix<U>::type);
     }
@@ -522,7 +559,7 @@ template <class T> class Matrix {
     }
     /** A dense copy of any kind of matrix. */
     Matrix to_dense() const {
-        Matrix dense(rows(), cols(), grid());
+        Matrix dense(rows(), cols(), grid(), detail::beside(*this));
         check((dla_packed_structure(*this)  ? dla_packed_to_dense
                : dla_band_lower(*this) >= 0 ? dla_band_to_dense
                                             : dla_redistribute)(*this, dense));
@@ -540,8 +577,11 @@ template <class T> class Matrix {
         return Vector<T>::make(grid_, dla_matrix_view_col, handle_.get(), index);
     }
 
-    Block<T> local() { return local_as<T>(); }
-    Block<const T> local() const { return local_as<const T>(); }
+    /** Each throws for a matrix in the other memory. */
+    Block<T> local() { return local_as<Block<T>>(DLA_MEMORY_HOST); }
+    Block<const T> local() const { return local_as<Block<const T>>(DLA_MEMORY_HOST); }
+    DeviceBlock<T> device_local() { return local_as<DeviceBlock<T>>(DLA_MEMORY_DEVICE); }
+    DeviceBlock<const T> device_local() const { return local_as<DeviceBlock<const T>>(DLA_MEMORY_DEVICE); }
     int64_t global_row(int64_t local_row) const { return dla_matrix_global_row(*this, local_row); }
     int64_t global_col(int64_t local_col) const { return dla_matrix_global_col(*this, local_col); }
     int owner(int64_t row, int64_t col) const { return dla_matrix_owner(*this, row, col); }
@@ -676,10 +716,15 @@ template <class T> class Matrix {
         check(function(arguments..., &made));
         return Matrix(grid, std::shared_ptr<dla_matrix>(made, ::dla_matrix_destroy));
     }
-    template <class U> Block<U> local_as() const {
+    template <class Part> Part local_as(dla_memory expected) const {
+        if (memory() != expected)
+            throw Error(DLA_ERR_ARGUMENT,
+                        expected == DLA_MEMORY_HOST
+                            ? "the dla::Matrix is on a GPU; use device_local() or to_memory(DLA_MEMORY_HOST)"
+                            : "the dla::Matrix is not on a GPU; use local() or to_memory(DLA_MEMORY_DEVICE)");
         dla_local part;
         check(dla_matrix_local(*this, &part));
-        return {static_cast<U *>(part.data), part.rows, part.cols, part.ld};
+        return {static_cast<T *>(part.data), part.rows, part.cols, part.ld};
     }
     bool is_root(int root) const { return root == DLA_ALL_RANKS || root == grid_.rank(); }
 
@@ -775,9 +820,9 @@ template <class T> class Factors {
         return Factors(a.matrix.grid(), made);
     }
 
-    static Factors load(const std::string &path, const Grid &grid = {}) {
+    static Factors load(const std::string &path, const Grid &grid = {}, const Layout &layout = {}) {
         dla_factors *made = nullptr;
-        check(dla_factors_load(grid, path.c_str(), nullptr, &made));
+        check(dla_factors_load(grid, path.c_str(), detail::address<dla_layout>(layout), &made));
         Factors factors(grid, made);
         if (dla_matrix_type(dla_factors_matrix(made)) != Matrix<T>::type)
             throw Error(DLA_ERR_ARGUMENT, path + " holds factors of another type");
@@ -802,7 +847,8 @@ template <class T> class Factors {
         check(dla_solve(*this, op, b, x.matrix));
     }
     Matrix<T> solve(const Matrix<T> &b, dla_op op = DLA_NO_TRANS) const {
-        Matrix<T> x(op == DLA_NO_TRANS ? cols() : rows(), b.cols(), b.grid());
+        Matrix<T> x(op == DLA_NO_TRANS ? cols() : rows(), b.cols(), b.grid(),
+                    detail::beside(dla_factors_matrix(*this), b));
         solve(b, x, op);
         return x;
     }
@@ -811,8 +857,8 @@ template <class T> class Factors {
         dla_triangle stored = dla_packed_triangle(dla_factors_matrix(*this));
         dla_structure structure =
             dla_factors_method(*this) == DLA_CHOLESKY ? DLA_STRUCTURE_HERMITIAN : DLA_STRUCTURE_TRIANGULAR;
-        Matrix<T> x =
-            stored ? Matrix<T>::packed(rows(), structure, stored, grid_) : Matrix<T>(cols(), rows(), grid_);
+        Matrix<T> x = stored ? Matrix<T>::packed(rows(), structure, stored, grid_)
+                             : Matrix<T>(cols(), rows(), grid_, detail::beside(dla_factors_matrix(*this)));
         check(dla_inverse(*this, x));
         return x;
     }
@@ -855,7 +901,7 @@ template <class T> void dla_matrix_destroy(const Matrix<T> &) = delete;
 template <class T> void dla_vector_destroy(const Vector<T> &) = delete;
 template <class T> void dla_factors_destroy(const Factors<T> &) = delete;
 
-/* Operations. They keep their inputs, and make their results on the first one's grid. */
+/* Operations. They keep their inputs, and make their results on the first one's grid and in its memory. */
 
 /** C = alpha op(A) op(B) + beta C. */
 template <class T>
@@ -869,7 +915,7 @@ template <class T>
 Matrix<T> multiply(const Matrix<T> &a, const Matrix<T> &b, dla_op op_a = DLA_NO_TRANS,
                    dla_op op_b = DLA_NO_TRANS) {
     Matrix<T> c(op_a == DLA_NO_TRANS ? a.rows() : a.cols(), op_b == DLA_NO_TRANS ? b.cols() : b.rows(),
-                a.grid());
+                a.grid(), detail::beside(a, b));
     gemm(op_a, op_b, 1, a, b, 0, c);
     return c;
 }
@@ -889,7 +935,7 @@ template <class T> double norm(const Matrix<T> &a, dla_norm_kind kind = DLA_NORM
 namespace detail {
 
 template <class T, class Function> Vector<T> totals(Function function, const Matrix<T> &a, int64_t length) {
-    Vector<T> x(length, a.grid());
+    Vector<T> x(length, a.grid(), beside(a));
     check(function(a, x));
     return x;
 }
@@ -927,7 +973,7 @@ namespace detail {
 template <class T>
 Solution<T> solve(const Matrix<T> &a, const Matrix<T> &b, const dla_linsolve_options &options,
                   const Checkpoints &saved) {
-    Solution<T> found = {Matrix<T>(a.cols(), b.cols(), a.grid()), {}};
+    Solution<T> found = {Matrix<T>(a.cols(), b.cols(), a.grid(), beside(a, b)), {}};
     check(saved.path.empty() ? dla_linsolve(a, b, found.x, &options, &found.report)
                              : dla_linsolve_resumable(a, b, found.x, &options, saved.path.c_str(),
                                                       saved.seconds, nullptr, &found.report));
@@ -1018,7 +1064,7 @@ Eigenpairs<double, T> eigh(const Matrix<T> &a, const Matrix<T> *b, dla_eigh_opti
     int64_t n = a.rows(), found = 0;
     int64_t most = options.subset == DLA_SUBSET_INDEX ? std::max<int64_t>(0, std::min(n, options.count)) : n;
     auto values = room_for<double>(n);
-    Matrix<T> vectors = has_vectors ? Matrix<T>(n, most, a.grid()) : Matrix<T>();
+    Matrix<T> vectors = has_vectors ? Matrix<T>(n, most, a.grid(), beside(a)) : Matrix<T>();
     check(b ? dla_eigh_generalized(DLA_FORM_AX_LBX, a, *b, values.data(), vectors, &options, &found)
             : dla_eigh(a, values.data(), vectors, &options, &found));
     values.resize(static_cast<size_t>(found));
@@ -1058,8 +1104,9 @@ template <class T> std::vector<double> eigvalsh(const Matrix<T> &a, const EighOp
 template <class T>
 Eigenpairs<dla_scalar, Complex<T>> eig(const Matrix<T> &a, const EigOptions &options = {}) {
     int64_t n = a.rows(), count = options.count ? options.count : n - options.first;
-    Eigenpairs<dla_scalar, Complex<T>> found = {detail::room_for<dla_scalar>(n),
-                                                {n, std::max<int64_t>(0, std::min(n, count)), a.grid()}};
+    Eigenpairs<dla_scalar, Complex<T>> found = {
+        detail::room_for<dla_scalar>(n),
+        {n, std::max<int64_t>(0, std::min(n, count)), a.grid(), detail::beside(a)}};
     check(dla_eig(a, found.values.data(), nullptr, found.vectors, nullptr,
                   detail::address<dla_eig_options>(options)));
     return found;
@@ -1080,7 +1127,10 @@ template <class T> struct Svd {
 /** The thin decomposition, unless it is to be full. */
 template <class T> Svd<T> svd(const Matrix<T> &a, bool full = false) {
     int64_t m = a.rows(), n = a.cols(), k = std::min(m, n);
-    Svd<T> found = {{m, full ? m : k, a.grid()}, detail::room_for<double>(k), {full ? n : k, n, a.grid()}};
+    Layout layout = detail::beside(a);
+    Svd<T> found = {{m, full ? m : k, a.grid(), layout},
+                    detail::room_for<double>(k),
+                    {full ? n : k, n, a.grid(), layout}};
     check(dla_svd(a, found.values.data(), found.u, found.vh));
     return found;
 }
@@ -1092,7 +1142,7 @@ template <class T> std::vector<double> svdvals(const Matrix<T> &a) {
 }
 
 template <class T> Matrix<T> pinv(const Matrix<T> &a, std::optional<double> tolerance = {}) {
-    Matrix<T> x(a.cols(), a.rows(), a.grid());
+    Matrix<T> x(a.cols(), a.rows(), a.grid(), detail::beside(a));
     check(dla_pseudo_inverse(a, x, detail::address(detail::rank_options(tolerance)), nullptr));
     return x;
 }
@@ -1103,7 +1153,7 @@ template <class T> struct Qr { Matrix<T> q, r; };
 template <class T> Qr<T> qr(const Matrix<T> &a) {
     Factors<T> factors(a, DLA_QR);
     int64_t k = std::min(a.rows(), a.cols());
-    Qr<T> found = {{a.rows(), k, a.grid()}, {k, a.cols(), a.grid()}};
+    Qr<T> found = {{a.rows(), k, a.grid(), detail::beside(a)}, {k, a.cols(), a.grid(), detail::beside(a)}};
     check(dla_qr_form_q(factors, found.q));
     check(dla_qr_form_r(factors, found.r));
     return found;

@@ -6,6 +6,12 @@
 
 #include <dla/types.h>
 
+/** Where a matrix keeps its entries between calls. */
+typedef enum dla_memory {
+    DLA_MEMORY_HOST = 0,  /**< In each rank's own memory. */
+    DLA_MEMORY_DEVICE = 1 /**< On each rank's GPU, if all have one with room; dla_matrix_layout() tells. */
+} dla_memory;
+
 /** A block-cyclic layout. Row m lies on process row (m / block_rows + first_row) mod P; columns likewise.
  * NULL, or zero for a block size, asks for the default. */
 typedef struct dla_layout {
@@ -13,7 +19,8 @@ typedef struct dla_layout {
     int64_t block_cols;  /**< Columns in a block. */
     int first_row;       /**< The process row that holds row 0. */
     int first_col;       /**< The process column that holds column 0. */
-    int64_t reserved[4]; /**< Must be zero. */
+    int64_t memory;      /**< A dla_memory, for dense matrices and vectors. */
+    int64_t reserved[3]; /**< Must be zero. */
 } dla_layout;
 
 /** Replaces zero block sizes by the defaults for a rows x cols matrix on a grid of that shape. Local. */
@@ -39,7 +46,8 @@ DLA_API dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type
 DLA_API dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **copy);
 
 /** Makes a matrix of the caller's local arrays without copying them. An array must outlive the matrix and
- * its views and factors; it may be NULL on a rank that owns nothing. Collective. */
+ * its views and factors; it may be NULL on a rank that owns nothing. It lies in the layout's memory.
+ * Collective. */
 DLA_API dla_status dla_matrix_wrap(dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
                                    const dla_layout *layout, void *data, int64_t ld, dla_matrix **a);
 
@@ -62,13 +70,13 @@ DLA_API dla_type dla_matrix_type(const dla_matrix *a);
 /** Lends the grid, which the caller must not destroy; NULL for an invalid matrix. Local. */
 DLA_API dla_grid *dla_matrix_grid(const dla_matrix *a);
 
-/** The block sizes, and the position of the process that holds entry (0, 0). A view's first block may be
- * shorter than the others. Local. */
+/** The block sizes, the memory, and the position of the process that holds entry (0, 0). A view's first block
+ * may be shorter than the others. Local. */
 DLA_API dla_status dla_matrix_layout(const dla_matrix *a, dla_layout *layout);
 
 /** This rank's part of a matrix: local entry (i, j) is element i + j * ld of `data`. */
 typedef struct dla_local {
-    void *data;          /**< Elements of the matrix's type. */
+    void *data;          /**< Elements of the matrix's type, in its layout's memory. */
     int64_t rows;        /**< Rows on this rank. */
     int64_t cols;        /**< Columns on this rank. */
     int64_t ld;          /**< The leading dimension, in elements. */

@@ -49,7 +49,8 @@ typedef enum dla_status {
     DLA_ERR_UNSUPPORTED = 12,   /**< The request is beyond a stated limit of this version. */
     DLA_ERR_COMMUNICATION = 13, /**< MPI cannot start, or cannot make a communicator or copies. */
     DLA_ERR_NO_CONVERGENCE = 14, /**< An iteration did not converge. */
-    DLA_ERR_CANCELLED = 15       /**< The progress callback asked to stop. */
+    DLA_ERR_CANCELLED = 15,      /**< The progress callback asked to stop. */
+    DLA_ERR_DEVICE = 16          /**< A GPU has failed, or one that is needed cannot be used. */
 } dla_status;
 
 /** The type of the elements. Matrices and vectors take the four floating-point ones. */

@@ -42,6 +42,8 @@ void dlai_counters_add(dla_counters *total, const dla_counters *part) {
     total->bytes_received += part->bytes_received;
     total->peak_bytes = max64(total->peak_bytes, part->peak_bytes);
     total->flops += part->flops;
+    total->device_flops += part->device_flops;
+    total->device_bytes += part->device_bytes;
     total->compute_seconds += part->compute_seconds;
     total->wait_seconds += part->wait_seconds;
 }
@@ -66,6 +68,8 @@ void dlai_charge(const char *operation, const reading *since, bool collective) {
                          .bytes_sent = dlai_meter.bytes_sent - since->meter.bytes_sent,
                          .bytes_received = dlai_meter.bytes_received - since->meter.bytes_received,
                          .flops = dlai_meter.flops - since->meter.flops,
+                         .device_flops = dlai_meter.device_flops - since->meter.device_flops,
+                         .device_bytes = dlai_meter.device_bytes - since->meter.device_bytes,
                          .wait_seconds = dlai_meter.wait_seconds - since->meter.wait_seconds};
     if (!collective && cost.flops == 0 && cost.messages == 0 && cost.wait_seconds == 0)
         return;

@@ -33,6 +33,10 @@ tuning dlai_tuning = {
     .schur_patience = 300,
     .triangular_passes = 12,
     .band_part_rows = 256,
+    .device_flops = 2000000000,
+    .device_intensity = 400,
+
+    .stage_bytes = INT64_MAX,
 
 };
 
@@ -83,4 +87,9 @@ int64_t dlai_block_setting(failure *f) {
 int64_t dlai_default_block(int64_t length, int64_t other_length, int procs) {
     int64_t small = 4 * dlai_tuning.smallest_block;
     return max64(length, other_length) <= small ? small : dlai_preferred_block(length, procs);
+}
+
+int64_t dlai_device_block(int64_t length, int64_t other_length, int procs) {
+    return max64(dlai_default_block(length, other_length, procs),
+                 min64(512, 4 * dlai_preferred_block(length, procs)));
 }

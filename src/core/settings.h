@@ -39,12 +39,26 @@ typedef struct tuning {
     int64_t triangular_passes; /* that a pencil's reduction may take, before it turns to rotations */
     int64_t band_part_rows;    /* the fewest that are worth a process */
 
+    /* On a GPU. */
+    int64_t device_flops;     /* the least work of one rank that is worth sending */
+    int64_t device_intensity; /* and its least flops for each entry that is sent */
+
+    int64_t stage_bytes; /* the most of an operand that is sent at once */
+    bool spoils_copies;  /* a call finds NaN in the host's copy of a matrix that lives there */
+
     /* The cost model would send every small matrix to one rank. */
     uint64_t whim;      /* unless 0, the seed of choices that are made at random instead */
     bool keeps_layouts; /* a factorization stays in place if its blocks suit at all */
 } tuning;
 
 extern tuning dlai_tuning;
+
+/* Whether work of so many flops in a real type is worth sending its entries to a GPU. */
+static inline bool dlai_repays_the_bus(dla_type type, double flops, double entries) {
+    flops *= type_is_complex(type) ? 4 : 1;
+    return flops >= (double)dlai_tuning.device_flops &&
+           flops >= (double)dlai_tuning.device_intensity * entries;
+}
 
 /* DLA_GRID's shape if it has that many processes, else the squarest one with rows <= cols. */
 void dlai_default_shape(failure *f, int size, int *rows, int *cols);
@@ -58,3 +72,5 @@ int64_t dlai_block_setting(failure *f);
 
 /* The block for one axis of a new matrix: the preferred size, but one block holds all of a small matrix. */
 int64_t dlai_default_block(int64_t length, int64_t other_length, int procs);
+/* The same on GPUs, whose every step costs more to start. */
+int64_t dlai_device_block(int64_t length, int64_t other_length, int procs);

@@ -40,6 +40,14 @@ int64_t dlai_launched_on_host(void) {
     return max64(1, largest_variable(names));
 }
 
+int dlai_place_on_host(int otherwise) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (getenv(names[i]))
+            return (int)min64(INT32_MAX, largest_variable((const char *[]){names[i], NULL}));
+    return otherwise;
+}
+
 void dlai_share_cores(const int32_t users[MAX_CORES], int64_t quota) {
     static const char *const choices[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS",
                                           NULL};

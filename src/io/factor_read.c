@@ -1,4 +1,5 @@
 #include "core/progress.h"
+#include "dist/handles/residence.h"
 #include "io/factor_file.h"
 #include "io/shared_file.h"
 #include <inttypes.h>
@@ -164,12 +165,14 @@ dla_status dla_factors_load(dla_grid *grid, const char *path, const dla_layout *
         load(&c, &input, made, false, "read");
     }
     dlai_file_close(&input.file);
-    if (dlai_call_agree(&c)) {
+    if (dlai_call_agree(&c))
+        dlai_move_to_device(&c, &made->matrix, false);
+    if (call_ok(&c))
         dlai_factors_guard(made);
+    if (call_settle(&c))
         dlai_progress("read", 1);
-    } else {
+    else
         dla_factors_destroy(made);
-    }
     if (factors)
         *factors = call_ok(&c) ? made : NULL;
     return dlai_call_end(&c);

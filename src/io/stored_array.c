@@ -137,7 +137,7 @@ static view deal(const stored_array *s, view part, int rank) {
                                      s->c->comm.size,
                                      rank,
                                      OVER_NOTHING};
-    return (view){part.type, NULL, rows, cols, s->slice.data, max64(1, axis_count(rows)), false, false};
+    return (view){part.type, NULL, rows, cols, s->slice.data, .ld = max64(1, axis_count(rows))};
 }
 
 /* The engine wants a listed end's holdings in the order of the target's storage. */

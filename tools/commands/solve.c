@@ -58,7 +58,7 @@ static dla_status solve_once(invocation *in, const dla_linsolve_options *options
     const char *path = flag_value(in, "checkpoint");
     if (!path)
         return dla_linsolve(a, b, x, options, report);
-    stop_on_signal();
+    stop_on_signal(in);
     return dla_linsolve_resumable(a, b, x, options, path, interval, &in->resumed_from, report);
 }
 

@@ -27,6 +27,7 @@ static const char ending[] =
     ".TP\n0\nSuccess, perhaps with a warning.\n"
     ".TP\n1\nA numerical failure: a singular or indefinite matrix, an overflow, or no convergence.\n"
     ".TP\n2\nBad usage or input, a file that cannot be written, or too little memory.\n"
+    ".TP\n3\nA GPU has failed, or DLA_DEVICE=required has found none.\n"
     ".TP\n128 + N\nSignal N ended the job.\n"
     ".SH EXAMPLES\n.EX\n"
     "dla solve a.csv b.csv\n"

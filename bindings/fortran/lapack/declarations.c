@@ -82,9 +82,12 @@ dla_status dlaf_distribute(twin *t, dla_grid *grid, dla_type type, int rows, int
                            const dla_layout *layout, const void *passed, int ld, int data_cols) {
     if (!grid) /* also with the serial library, so that the calls which follow find it running on both */
         grid = dlaf_running_world(t);
+    bool on_device = layout && layout->memory == DLA_MEMORY_DEVICE;
+    if (on_device)
+        dlaf_fail(t, DLA_ERR_ARGUMENT, "LAPACK's argument lists take arrays in the host's memory");
     if (is_serial())
-        return DLA_OK;
-    void *data = dlaf_kept_whole(t, "the array", passed);
+        return t->status;
+    void *data = on_device ? NULL : dlaf_kept_whole(t, "the array", passed);
     if (data)
         data = dlaf_kept(t, "the array", passed, type, dlaf_part(grid, rows, cols, layout), &ld);
     dlaf_proceed(t);

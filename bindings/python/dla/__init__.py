@@ -18,6 +18,7 @@ from ._creation import (
     random,
     redistribute,
     save,
+    wrap,
     zeros,
 )
 from ._eigen import EighResult, EigResult, eig, eigh, eigvals, eigvalsh
@@ -26,6 +27,7 @@ from ._errors import (
     CallbackError,
     CancelledError,
     CommunicationError,
+    DeviceError,
     Error,
     FileError,
     FormatError,
@@ -77,6 +79,7 @@ __all__ = [
     "CallbackError",
     "CancelledError",
     "CommunicationError",
+    "DeviceError",
     "EigResult",
     "EighResult",
     "Error",
@@ -148,6 +151,7 @@ __all__ = [
     "svd",
     "svdvals",
     "world",
+    "wrap",
     "zeros",
 ]
 __version__: str = _errors.text_of(capi.lib.dla_version())

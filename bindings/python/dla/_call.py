@@ -26,7 +26,7 @@ Operand: TypeAlias = Matrix | ArrayLike
 class Call(Watch, Generic[Kind]):
     """Operands as views of one type on one grid. The first one sizes the work."""
 
-    __slots__ = ("operands", "dtype", "gathers")
+    __slots__ = ("operands", "dtype", "gathers", "on_device")
 
     def __init__(
         self,
@@ -42,9 +42,11 @@ class Call(Watch, Generic[Kind]):
         if is_complex:
             self.dtype = complex_type(self.dtype)
         self.gathers: bool = True
+        self.on_device: bool = False
         for operand in self.operands:
             if isinstance(operand, Matrix):
                 grid, self.gathers = grid or operand._view.grid, False
+                self.on_device |= operand._view.on_device
         lead: Matrix | Array = self.operands[0]
         rows, cols = (*lead.shape, 1)[:2]
         work = rows * cols * min(rows, cols)
@@ -107,7 +109,7 @@ class Call(Watch, Generic[Kind]):
         return view if reusable else view.new(view.rows, view.cols)
 
     def result(self, view: View, ndim: int = 2) -> Kind:
-        matrix: Any = Matrix(view, ndim)
+        matrix: Any = Matrix(view.moved(True) if self.on_device else view, ndim)
         wrapped: Kind = matrix.gather() if self.gathers else matrix
         return wrapped
 

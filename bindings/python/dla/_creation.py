@@ -1,7 +1,8 @@
 """Making matrices.
 
 `grid` is `dla.world` by default. `block` is a block size, or one for the rows and one
-for the columns, and is chosen for speed by default.
+for the columns, and is chosen for speed by default. `device` is "cpu", the default, or
+"cuda" for each rank's GPU, if all have one with room.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._errors import check, text_of, warn
+from ._foreign import Foreign, is_on_gpu
 from ._grid import Grid, Together, chosen, raise_on_all
 from ._matrix import Matrix, as_operand, distribute, floating
 from ._progress import WATCHED_WORK, Watch
@@ -33,6 +35,7 @@ from ._types import (
     working_type,
 )
 from ._view import (
+    DEVICES,
     TRIANGLES,
     View,
     handle_of,
@@ -40,6 +43,7 @@ from ._view import (
     require_same_array,
     to_layout,
     to_packing,
+    wants_device,
 )
 from .capi import ffi, lib
 
@@ -63,12 +67,14 @@ def zeros(
     *,
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """A matrix or vector of zeros."""
     sizes = _sizes(shape)
     rows, cols = (*sizes, 1)[:2]
-    view = View.zeros(chosen(grid), element_type(dtype), rows, cols, to_layout(block))
-    return Matrix(view, len(sizes))
+    grid = chosen(grid)
+    layout = to_layout(block, wants_device(device, grid))
+    return Matrix(View.zeros(grid, element_type(dtype), rows, cols, layout), len(sizes))
 
 
 def ones(
@@ -77,9 +83,10 @@ def ones(
     *,
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """A matrix or vector of ones."""
-    a = zeros(shape, dtype, grid=grid, block=block)
+    a = zeros(shape, dtype, grid=grid, block=block, device=device)
     a._view.fill(1)
     return a
 
@@ -92,9 +99,10 @@ def eye(
     *,
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """An N x M matrix with ones on the diagonal k."""
-    a = zeros((N, N if M is None else M), dtype, grid=grid, block=block)
+    a = zeros((N, N if M is None else M), dtype, grid=grid, block=block, device=device)
     check(lib.dla_matrix_fill_identity(a._square_on(k).handle))
     return a
 
@@ -106,12 +114,13 @@ def random(
     seed: int | None = None,
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """Real and imaginary parts that are uniform in [-1, 1].
 
     With a seed they are the same on any grid; without one, new on every call.
     """
-    a = zeros(shape, dtype, grid=grid, block=block)
+    a = zeros(shape, dtype, grid=grid, block=block, device=device)
     if seed is None:
         seed = a.grid.broadcast(secrets.randbits(64))
     check(lib.dla_matrix_fill_random(a.handle, seed))
@@ -125,34 +134,90 @@ def asarray(
     root: int | None = None,
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """A Matrix with a copy of an array that is the same on every rank.
 
     With `root`, only that rank's counts, and the others may pass None. Integers become
-    float64. A Matrix is returned as it is, unless a type, grid or block is to change.
+    float64. A Matrix is returned as it is, unless a type, grid, block or device is to
+    change. It keeps its device by default, and so does an array on a GPU.
     """
     if isinstance(a, Matrix):
         dtype = a.dtype if dtype is None else dtype
         if grid in (None, a.grid) and block is None:
-            return a.astype(dtype, copy=False)
-        moved = zeros(a.shape, dtype, grid=grid or a.grid, block=block)
+            same = a.astype(dtype, copy=False)
+            return same if device is None else same.to_device(device)
+        device = device or a.device
+        moved = zeros(a.shape, dtype, grid=grid or a.grid, block=block, device=device)
         moved._view.assign(a._view)
         return moved
     grid = chosen(grid)
     array: Any = None
+    from_gpu = root in (None, grid.rank) and is_on_gpu(a)
+    if grid.size > 1:
+        from_gpu = bool(grid._largest(from_gpu)[0])
+    if from_gpu:
+        device, alone = device or "cuda", grid.split(grid.rank)
     with Together(grid):
         if root in (None, grid.rank):
+            if is_on_gpu(a):
+                given = Foreign(a)
+                if grid.size == 1 and (seen := given.wrap_whole(grid)):
+                    dtype = given.dtype if dtype is None else dtype
+                    made = zeros(
+                        given.shape, dtype, grid=grid, block=block, device=device
+                    )
+                    made._view.assign(seen)
+                    return made
+                a = given.fetch(alone)
             array = as_operand(a)
             dtype = working_type(array.dtype) if dtype is None else element_type(dtype)
             array = array.astype(dtype, casting="same_kind", copy=False)
     if root is None:
-        view = distribute(array, grid, array.dtype, to_layout(block))
-        return Matrix(view, array.ndim)
+        layout = to_layout(block, wants_device(device, grid))
+        return Matrix(distribute(array, grid, array.dtype, layout), array.ndim)
     header = None if array is None else (array.shape, dtype)
-    made = zeros(*grid.broadcast(header, root), grid=grid, block=block)
+    made = zeros(*grid.broadcast(header, root), grid=grid, block=block, device=device)
     view = made._view
     view.scatter(None if array is None else array.reshape(view.rows, view.cols), root)
     return made
+
+
+def wrap(
+    local: Any,
+    shape: Shape | None = None,
+    *,
+    grid: Grid | None = None,
+    block: Block = None,
+) -> Matrix:
+    """A Matrix that shares each rank's array, and keeps it alive.
+
+    `local` is NumPy's, or has `__cuda_array_interface__` as CuPy's and PyTorch's do. On
+    one process it is the whole, with contiguous rows or columns. On several it is this
+    rank's part of a matrix of the shape, with contiguous columns.
+    """
+    grid = chosen(grid)
+    with Together(grid):
+        given = Foreign(local)
+        if given.is_read_only:
+            raise ValueError("the array is read-only; dla.asarray copies it")
+        if shape is None and grid.size > 1:
+            raise ValueError("on several ranks, wrap needs the whole matrix's shape")
+        sizes = _sizes(given.shape if shape is None else shape)
+        if len(sizes) != len(given.shape):
+            raise ValueError(f"the array must have {len(sizes)} dimension(s)")
+        rows, cols = (*sizes, 1)[:2]
+        given.require_part_of(grid, rows, cols, block)
+        if grid.size == 1 and (view := given.wrap_whole(grid, block)):
+            return Matrix(view, len(sizes))
+        if not (ld := given.leading_dimension()):
+            raise ValueError(
+                "the array's columns, or on one process its rows, must be contiguous "
+                "and in order; dla.asarray copies any array"
+            )
+    # A rank outside a vector's process column has no entries, but C counts its rows.
+    ld = ld if given.rows and given.cols else max(1, rows)
+    return Matrix(given.wrap(grid, rows, cols, block, ld), len(sizes))
 
 
 def _set_diagonal(band: View, offset: int, entries: Array) -> None:
@@ -232,7 +297,8 @@ def _fill_band(band: View, function: Callable[..., ArrayLike]) -> None:
 
 
 def _fill_dense(a: Matrix, function: Callable[..., ArrayLike]) -> None:
-    local, (rows, cols) = a._view.local, a._view.indices()
+    host = a._view.like_in(False, a.dtype) if a._view.on_device else a._view
+    local, (rows, cols) = host.local, host.indices()
     height = _CHUNK // max(1, min(len(cols), 256))
     width = _CHUNK // max(1, min(len(rows), height))
     with Together(a.grid):
@@ -244,6 +310,8 @@ def _fill_dense(a: Matrix, function: Callable[..., ArrayLike]) -> None:
                 else:
                     at = rows[i : i + height, None], cols[j : j + width]
                     _evaluate(function, out, *at)
+    if host is not a._view:
+        a._view.assign(host)
 
 
 def _fill_triangle(a: View, part: int, function: Callable[..., ArrayLike]) -> None:
@@ -279,6 +347,7 @@ def fromfunction(
     triangle: str | None = None,
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """A matrix with the entries function(i, j), or a vector with function(i).
 
@@ -290,6 +359,7 @@ def fromfunction(
     and stores only that one too.
     """
     sizes, grid = _sizes(shape), chosen(grid)
+    choose("device", device, DEVICES)
     if dtype is None or np.dtype(dtype).kind in "iu":
         dtype = DOUBLE
         first = np.zeros((1,) * (1 if bandwidths else len(sizes)), np.int64)
@@ -306,7 +376,7 @@ def fromfunction(
         _fill_triangle(view, packing[1], function)
         return Matrix(view)
     if bandwidths is None:
-        a = zeros(sizes, dtype, grid=grid, block=block)
+        a = zeros(sizes, dtype, grid=grid, block=block, device=device)
         if triangle:
             _fill_triangle(a._view, choose("triangle", triangle, TRIANGLES), function)
         else:
@@ -340,6 +410,7 @@ def load(
     triangle: str = "lower",
     grid: Grid | None = None,
     block: Block = None,
+    device: str | None = None,
 ) -> Matrix:
     """Reads a .npy file, each rank its own part, or a Matrix Market file.
 
@@ -347,15 +418,14 @@ def load(
     straight into. With `packed`, as in `fromfunction`, it reads one triangle.
     """
     grid, path = chosen(grid), to_path(file)
+    layout = to_layout(block, wants_device(device, grid))
     if band and path.lower().endswith(b".npy"):
         return load(file, dtype, grid=grid).toband()
     code = lib.DLA_DEFAULT_TYPE if dtype is None else CODES[element_type(dtype)]
     if band and packed:
         raise ValueError("a matrix has a band or is packed, not both")
     read, *rest = (
-        (lib.dla_matrix_read_band, 0)
-        if band
-        else (lib.dla_matrix_read, to_layout(block))
+        (lib.dla_matrix_read_band, 0) if band else (lib.dla_matrix_read, layout)
     )
     if packed:
         read, rest = lib.dla_matrix_read_packed, [*to_packing(packed, triangle), *rest]

@@ -1,4 +1,4 @@
-"""NumPy's ufuncs on each rank's own entries."""
+"""NumPy's ufuncs on each rank's own entries, which come to the host for them."""
 
 from __future__ import annotations
 
@@ -60,7 +60,9 @@ def _own_part(operand: Any, target: View) -> Any:
     """What of the operand meets the target's entries on this rank. Collective."""
     if isinstance(operand, View):
         if operand.rows == target.rows and operand.cols == target.cols:
-            if not operand.conjugated and operand.lies_as(target):
+            if not (operand.conjugated or operand.on_device) and operand.lies_as(
+                target
+            ):
                 return operand.local
             moved = target.like(operand.dtype)
             moved.assign(operand)
@@ -101,8 +103,9 @@ def apply(
     if out:
         out.check_writable()
     views = [x for x in (*operands, out) if type(x) is View]
-    model = None
+    model, on_device = None, False
     for view in views:
+        on_device |= view.on_device
         if not view.is_dense:
             return _apply_to_compact(ufunc, operands, rows, cols, out)
         if view.grid.size != views[0].grid.size:
@@ -114,10 +117,12 @@ def apply(
     if views[0].grid.size > 1:
         _require_same(views[0].grid, [*operands, out or 0])
     dtype = _result_type(ufunc, operands) if not out else out.dtype
-    if out and not out.conjugated:
+    if out and not (out.conjugated or out.on_device):
         target = out
+    elif model:
+        target = model.like_in(False, dtype)
     else:
-        target = model.like(dtype) if model else views[0].new(rows, cols, dtype)
+        target = View.zeros(views[0].grid, dtype, rows, cols)
     parts = [_own_part(operand, target) for operand in operands]
     if target is out:
         out.note_write()
@@ -125,4 +130,4 @@ def apply(
         ufunc(*parts, out=target.local)
     if out and target is not out:
         out.assign(target)
-    return out or target
+    return out or (target.moved(True) if on_device else target)

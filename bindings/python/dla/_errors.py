@@ -78,6 +78,10 @@ class CommunicationError(Error, RuntimeError):
     """MPI cannot start, or cannot make a communicator."""
 
 
+class DeviceError(Error, RuntimeError):
+    """A GPU has failed, or one that is needed cannot be used."""
+
+
 class CancelledError(Error):
     """The progress callback asked to stop."""
 
@@ -102,6 +106,7 @@ _BY_STATUS: dict[int, type[Error]] = {
     lib.DLA_ERR_COMMUNICATION: CommunicationError,
     lib.DLA_ERR_NO_CONVERGENCE: NoConvergenceError,
     lib.DLA_ERR_CANCELLED: CancelledError,
+    lib.DLA_ERR_DEVICE: DeviceError,
 }
 
 

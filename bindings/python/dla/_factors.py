@@ -27,7 +27,7 @@ from ._types import (
     real_type,
     to_path,
 )
-from ._view import STRUCTURES, View, new_handle
+from ._view import STRUCTURES, View, new_handle, to_layout, wants_device
 from .capi import ffi, lib
 
 METHODS: dict[str, int] = {
@@ -114,7 +114,8 @@ def factor_view(
     if status and status != lib.DLA_ERR_SINGULAR:
         raise last_error(status)
     a.storage.holds_factors = True
-    return ffi.gc(made[0], lib.dla_factors_destroy)
+    owner = a.storage.owner  # whose array they use
+    return ffi.gc(made[0], lambda factors, _=owner: lib.dla_factors_destroy(factors))
 
 
 def log_determinant(handle: Any) -> tuple[Any, float]:
@@ -178,6 +179,7 @@ class Factors:
         self.rank = lib.dla_factors_rank(handle)
         self._norm, self._gathers = norm, gathers
         self._error: float | None = None
+        self._on_device = View.adopt(packed, grid).on_device
 
     @staticmethod
     def _of(
@@ -215,6 +217,7 @@ class Factors:
         op = choose("trans", trans, OPS)
         call = Call(b, grid=self.grid, order=self.shape[1])
         call.gathers = call.gathers and self._gathers
+        call.on_device |= self._on_device
         rows, cols = self.shape if op == lib.DLA_NO_TRANS else self.shape[::-1]
         call.require_rows(0, rows)
         with call:
@@ -301,7 +304,7 @@ class Factors:
                     self.grid, self.dtype, rows, (STRUCTURES[kind], stored.packing[1])
                 )
             else:
-                x = View.zeros(self.grid, self.dtype, cols, rows)
+                x = stored.new(cols, rows)
             check(lib.dla_inverse(self.handle, x.handle))
             self._warn()
             return x.gather() if self._gathers else Matrix(x)
@@ -360,11 +363,14 @@ def factor(
         return Factors._of(view, method, lower, tolerance, call.gathers, saving)
 
 
-def load_factors(file: Path, *, grid: Grid | None = None) -> Factors:
+def load_factors(
+    file: Path, *, grid: Grid | None = None, device: str | None = None
+) -> Factors:
     """Reads factors that were saved on any grid."""
     grid, made = chosen(grid), ffi.new("dla_factors **")
+    layout = to_layout(None, wants_device(device, grid))
     with Watch(grid, WATCHED_WORK):
-        check(lib.dla_factors_load(grid.handle, to_path(file), ffi.NULL, made))
+        check(lib.dla_factors_load(grid.handle, to_path(file), layout, made))
         return Factors(ffi.gc(made[0], lib.dla_factors_destroy), grid, None)
 
 

@@ -62,6 +62,12 @@ class Grid:
         row, col = lib.dla_grid_row(self.handle), lib.dla_grid_col(self.handle)
         return (row, col) if row >= 0 else None
 
+    def device(self) -> int | None:
+        """CUDA's number for this rank's GPU, or None if the grid works on the CPU."""
+        number = ffi.new("int *")
+        check(lib.dla_grid_device(chosen(self).handle, number))
+        return int(number[0]) if number[0] >= 0 else None
+
     @staticmethod
     def from_comm(comm: Any, shape: tuple[int, int] = (0, 0)) -> Grid:
         """A grid on a duplicate of an mpi4py communicator. A size of 0 is chosen."""

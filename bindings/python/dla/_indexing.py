@@ -164,7 +164,7 @@ def take(view: View, rows: Index, cols: Index) -> View:
             taken.conjugate_entries()
         return taken.flip(view.transposed)
     rows, cols = _same_lists(view, rows, cols)
-    taken = view.new(len(rows), len(cols))
+    taken = View.zeros(view.grid, view.dtype, len(rows), len(cols))
     mine = ffi.new("dla_local *")
     check(lib.dla_matrix_local(taken.handle, mine))
     with Epoch(view):
@@ -174,7 +174,7 @@ def take(view: View, rows: Index, cols: Index) -> View:
         ]
         sizes = mine.rows, mine.cols
         check(lib.dla_get_indexed(view.handle, *lists, *sizes, mine.data, mine.ld))
-    return taken
+    return taken.moved(view.on_device)
 
 
 def put(view: View, rows: Index, cols: Index, values: View) -> None:
@@ -182,6 +182,7 @@ def put(view: View, rows: Index, cols: Index, values: View) -> None:
     rows, cols = _same_lists(view, rows, cols)
     if any(len(np.unique(index)) < len(index) for index in (rows, cols)):
         raise IndexError("an assignment names an entry more than once")
+    values = values.on_host()
     held_rows, held_cols = values.indices()
     with Epoch(view):
         lists = rows[held_rows], cols[held_cols]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, Literal, NoReturn, TypeAlias, overload
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import DTypeLike
 from . import _indexing
 from ._elementwise import apply
 from ._errors import check
+from ._foreign import is_on_gpu
 from ._grid import Grid
 from ._products import multiply
 from ._progress import WATCHED_WORK, Watch
@@ -25,7 +27,7 @@ from ._types import (
     to_path,
     working_type,
 )
-from ._view import STRUCTURES, View, new_handle, to_packing
+from ._view import STRUCTURES, View, new_handle, to_packing, wants_device
 from .capi import ffi, lib
 
 # NumPy's functions that take a Matrix.
@@ -92,6 +94,17 @@ class Matrix:
         return self._view.grid
 
     @property
+    def device(self) -> str:
+        """Where the entries are: "cpu", or "cuda" for each rank's GPU."""
+        return "cuda" if self._view.on_device else "cpu"
+
+    def to_device(self, device: str) -> Matrix:
+        """A copy on "cpu" or "cuda", or itself if it is there. Band and packed matrices
+        stay on the CPU, and so does any that no GPU can hold."""
+        view = self._view.moved(wants_device(device, self.grid))
+        return self if view is self._view else self._of(view)
+
+    @property
     def bandwidths(self) -> tuple[int, int] | None:
         """The diagonals below and above the main one, or None without a band."""
         return self._view.bandwidths if self._view.is_band else None
@@ -134,6 +147,34 @@ class Matrix:
     @local.setter
     def local(self, values: Any) -> None:
         self.local[...] = values
+
+    @property
+    def device_local(self) -> Any:
+        """`local` on a GPU: an object with `__cuda_array_interface__`, for
+        cupy.asarray or torch.as_tensor, that keeps the entries alive."""
+        view = self._view
+        if not view.on_device:
+            raise ValueError(
+                'the matrix is on the CPU; use .local or .to_device("cuda")'
+            )
+        if view.conjugated:
+            raise ValueError("the entries of a complex H are not stored; copy() it")
+        found = view.interface()
+        found["data"] = found["data"][0], view.storage.is_read_only
+        if self._ndim == 1:
+            rows, cols = found["shape"]
+            found.update(shape=(rows * cols,), strides=found["strides"][:1])
+        return SimpleNamespace(__cuda_array_interface__=found, keeps=view)
+
+    @property
+    def __cuda_array_interface__(self) -> Any:
+        """Only where this rank's part is the whole."""
+        if not self._view.on_device or self._view.conjugated or self.grid.size > 1:
+            raise AttributeError(
+                "only a matrix stored on one GPU has __cuda_array_interface__; "
+                "see .device and .device_local"
+            )
+        return self.device_local.__cuda_array_interface__
 
     @property
     def local_indices(self) -> tuple[Array, ...]:
@@ -276,6 +317,7 @@ class Matrix:
     def __repr__(self) -> str:
         band = f", bandwidths={self.bandwidths}" if self._view.is_band else ""
         band += f", packed={self.packed!r}" if self._view.is_packed else ""
+        band += ", device='cuda'" if self._view.on_device else ""
         rows, cols = self.grid.shape
         return f"<dla.Matrix {self.shape} {self.dtype}{band} on {rows} x {cols} ranks>"
 
@@ -411,10 +453,19 @@ def floating(values: Any) -> Array:
     return array.astype(working_type(array.dtype), copy=False)
 
 
+def _refuse_gpu_array(values: Any) -> Any:
+    if type(values) is not np.ndarray and is_on_gpu(values):
+        raise TypeError(
+            "an array on a GPU becomes an operand by dla.wrap or dla.asarray"
+        )
+    return values
+
+
 def as_operand(values: Any) -> Matrix | Array:
     """A Matrix, or an array that could become one."""
     if isinstance(values, Matrix):
         return values
+    _refuse_gpu_array(values)
     array = np.asarray(values)
     if array.dtype == object and array.ndim == 0:
         raise TypeError(
@@ -469,7 +520,9 @@ def matmul(a: Any, b: Any) -> Any:
 def elementwise(ufunc: np.ufunc, inputs: Any, out: Matrix | None = None) -> Matrix:
     """A ufunc with NumPy's broadcasting, where an input or `out` is a Matrix."""
     operands: list[Any] = [
-        x if isinstance(x, (Matrix, float, int, complex)) else np.asarray(x)[()]
+        x
+        if isinstance(x, (Matrix, float, int, complex))
+        else np.asarray(_refuse_gpu_array(x))[()]
         for x in inputs
     ]
     shapes = {x.shape for x in (*operands, out) if isinstance(x, (Matrix, np.ndarray))}

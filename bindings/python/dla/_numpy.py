@@ -53,7 +53,7 @@ def _fill_diagonal(a: Matrix, val: Any) -> None:
 def _diag(v: Matrix, k: int = 0) -> Any:
     if v.ndim == 2:
         return v.diagonal(k)
-    made = zeros((len(v) + abs(k),) * 2, v.dtype, grid=v.grid)
+    made = zeros((len(v) + abs(k),) * 2, v.dtype, grid=v.grid, device=v.device)
     _fill_diagonal(Matrix(made._square_on(k)), v)
     return made
 

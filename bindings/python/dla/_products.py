@@ -3,7 +3,7 @@
 from ._errors import check
 from ._progress import Watch
 from ._types import ONE, ZERO
-from ._view import View
+from ._view import View, to_layout
 from .capi import lib
 
 # C's products neither report nor stop, so a long one is cut along its inner dimension
@@ -27,8 +27,9 @@ def multiply(a: View, b: View) -> View:
     a, b = a.with_op(), b.with_op()
     if not (a.is_dense or b.is_dense):
         raise TypeError("one factor of a product must be dense; see Matrix.todense()")
+    layout = to_layout(None, a.on_device or b.on_device)
     is_gram = a.handle is b.handle and a.transposed != b.transposed
-    c = a.new(a.rows, b.cols)
+    c = View.zeros(a.grid, a.dtype, a.rows, b.cols, layout)
     inner = width = a.cols
     work = a.rows * b.cols * inner if a.is_dense and b.is_dense else 0
     with Watch(c.grid, work) as watch:

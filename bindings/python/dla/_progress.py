@@ -85,7 +85,9 @@ class Watch(Interrupts):
             return self
         super().__enter__()
         _thread.watch = self
-        if _thread.listener is not None or self.work >= LONG_WORK:
+        if _thread.listener is not None or (
+            self.work >= LONG_WORK and not self.is_lone_gpu()
+        ):
             lib.dla_set_progress(_hear, ffi.NULL)
         return self
 
@@ -102,6 +104,10 @@ class Watch(Interrupts):
             super().__exit__()
         if self.error is not None:
             raise self.error
+
+    def is_lone_gpu(self) -> bool:
+        """There, listening would take the work from cuSOLVER."""
+        return self.grid.size == 1 and self.grid.device() is not None
 
     def report(self, task: str, fraction: float) -> bool:
         """Returns whether to cancel."""

@@ -23,7 +23,7 @@ def reduce_terms(
     """`name` is "sum", "max" or "min", of the terms that are made of each rank's
     entries, for each column or for the whole."""
     require_same(view.grid, hash(view.origin), "a slice")
-    local, neutral = view.local, _NEUTRAL[name]
+    local, neutral = view.on_host().local, _NEUTRAL[name]
     with Together(view.grid):
         mine = getattr(terms(local), name)(0 if by_column else None, initial=neutral)
         if by_column:

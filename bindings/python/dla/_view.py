@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import check
+from ._errors import check, warn
 from ._grid import Grid, Together, require_same
 from ._types import (
     CODES,
@@ -33,6 +34,8 @@ class Storage:
     holds_factors = False
     # A copy where NumPy has a view, so that a write would be lost.
     is_read_only = False
+    on_device = False
+    owner: object = None  # of an array that is wrapped
 
 
 STRUCTURES: dict[str, int] = {
@@ -41,6 +44,16 @@ STRUCTURES: dict[str, int] = {
     "triangular": lib.DLA_STRUCTURE_TRIANGULAR,
 }
 TRIANGLES: dict[str, int] = {"lower": lib.DLA_LOWER, "upper": lib.DLA_UPPER}
+DEVICES: dict[str | None, bool] = {None: False, "cpu": False, "cuda": True}
+HOW_TO_GET_A_GPU = "DLA_DEVICE=auto loads libdla_cuda, and so does LD_PRELOAD"
+
+
+def wants_device(device: str | None, grid: Grid) -> bool:
+    """Collective."""
+    wanted = choose("device", device, DEVICES)
+    if wanted and grid.device() is None and not os.environ.get("DLA_DEVICE"):
+        warn(f"dla has no GPU, and uses the CPU. {HOW_TO_GET_A_GPU}", RuntimeWarning)
+    return wanted
 
 
 def to_packing(packed: str, triangle: str | None) -> tuple[int, int]:
@@ -48,11 +61,17 @@ def to_packing(packed: str, triangle: str | None) -> tuple[int, int]:
     return choose("packed", packed, STRUCTURES), part
 
 
-def to_layout(block: int | tuple[int, int] | None) -> Any:
-    if block is None:
+def to_layout(
+    block: int | tuple[int, int] | None,
+    on_device: bool = False,
+    first: tuple[int, int] = (0, 0),
+) -> Any:
+    if block is None and not on_device:
         return ffi.NULL
+    block = 0 if block is None else block
     rows, cols = block if isinstance(block, (tuple, list)) else (block, block)
-    return ffi.new("dla_layout *", (rows, cols))
+    memory = lib.DLA_MEMORY_DEVICE if on_device else lib.DLA_MEMORY_HOST
+    return ffi.new("dla_layout *", (rows, cols, *first, memory))
 
 
 def new_handle(function: Any, *arguments: Any) -> Any:
@@ -111,16 +130,15 @@ class View:
         dtype = DTYPES[lib.dla_matrix_type(handle)]
         rows, cols = lib.dla_matrix_rows(handle), lib.dla_matrix_cols(handle)
         kind = lib.dla_band_lower(handle) >= 0, bool(lib.dla_packed_structure(handle))
-        return View(handle, grid, dtype, rows, cols, *kind)
+        return View(handle, grid, dtype, rows, cols, *kind)._located()
 
     @staticmethod
     def zeros(
         grid: Grid, dtype: DType, rows: int, cols: int, layout: Any = ffi.NULL
     ) -> View:
         arguments = grid.handle, CODES[dtype], rows, cols, layout
-        return View(
-            new_handle(lib.dla_matrix_create, *arguments), grid, dtype, rows, cols
-        )
+        handle = new_handle(lib.dla_matrix_create, *arguments)
+        return View(handle, grid, dtype, rows, cols)._located(bool(layout))
 
     @staticmethod
     def band(grid: Grid, dtype: DType, n: int, lower: int, upper: int) -> View:
@@ -137,6 +155,18 @@ class View:
     ) -> View:
         arguments = grid.handle, CODES[dtype], n, *packing, layout
         return View.adopt(new_handle(lib.dla_matrix_create_packed, *arguments), grid)
+
+    def _located(self, may_be_on_device: bool = True) -> View:
+        """C keeps a new matrix on the host if the GPUs have no room."""
+        if may_be_on_device and self.is_dense:
+            at = ffi.new("dla_layout *")
+            check(lib.dla_matrix_layout(self.handle, at))
+            self.storage.on_device = at.memory == lib.DLA_MEMORY_DEVICE
+        return self
+
+    @property
+    def on_device(self) -> bool:
+        return self.storage.on_device
 
     @property
     def is_dense(self) -> bool:
@@ -182,8 +212,9 @@ class View:
         check(lib.dla_add(*term, to_scalar(beta), self.handle))
 
     def new(self, rows: int, cols: int, dtype: DType | None = None) -> View:
-        """Zeros on the same grid."""
-        return View.zeros(self.grid, self.dtype if dtype is None else dtype, rows, cols)
+        """Zeros on the same grid, in the same memory."""
+        dtype = self.dtype if dtype is None else dtype
+        return View.zeros(self.grid, dtype, rows, cols, to_layout(None, self.on_device))
 
     def identity(self) -> View:
         identity = self.new(self.rows, self.cols)
@@ -205,12 +236,37 @@ class View:
     def like(self, dtype: DType) -> View:
         """Zeros that lie on the same ranks."""
         handle = new_handle(lib.dla_matrix_create_like, self.handle, CODES[dtype])
-        return self._twin(handle, dtype)
+        return self._twin(handle, dtype)._located(self.on_device)
+
+    def like_in(self, on_device: bool, dtype: DType) -> View:
+        """The same in either memory, for a dense view."""
+        if on_device == self.on_device:
+            return self.like(dtype)
+        (height, down), (width, across) = self.placement
+        (first_row, row), (first_col, col) = divmod(down, height), divmod(across, width)
+        layout = to_layout((height, width), on_device, (first_row, first_col))
+        stored = self.stored()
+        rows, cols = stored.rows, stored.cols
+        whole = View.zeros(self.grid, dtype, row + rows, col + cols, layout)
+        return whole.part(row, col, rows, cols).flip(self.transposed)
+
+    def moved(self, on_device: bool) -> View:
+        """Itself if it is there or not dense, and else a copy that is seen in the same
+        way and lies on the same ranks."""
+        if on_device == self.on_device or not self.is_dense:
+            return self
+        copy = self.like_in(on_device, self.dtype)
+        check(lib.dla_redistribute(self.handle, copy.handle))
+        return copy.flip(False, self.conjugated)
+
+    def on_host(self) -> View:
+        """For reading through `local`. Collective."""
+        return self.moved(False)
 
     def clone(self, dtype: DType) -> View:
         """A copy that is seen in the same way."""
         handle = new_handle(lib.dla_matrix_clone, self.handle, CODES[dtype])
-        clone = self._twin(handle, dtype)
+        clone = self._twin(handle, dtype)._located(self.on_device)
         clone.conjugated = self.conjugated and dtype.kind == "c"
         return clone
 
@@ -282,27 +338,36 @@ class View:
         check(lib.dla_matrix_view_col(self.handle, 0, made))
         return ffi.gc(made[0], lib.dla_vector_destroy)
 
+    def interface(self) -> dict[str, Any]:
+        """This rank's entries, in either memory, as the array interfaces have them."""
+        part = ffi.new("dla_local *")
+        check(lib.dla_matrix_local(self.handle, part))
+        size, order = self.dtype.itemsize, -1 if self.transposed else 1
+        address = int(ffi.cast("uintptr_t", part.data))
+        return {
+            "version": 3,
+            "shape": (part.rows, part.cols)[::order],
+            "typestr": self.dtype.str,
+            "strides": (size, size * part.ld)[::order],
+            "data": (address if part.rows and part.cols else 0, False),
+        }
+
     @property
     def local(self) -> Array:
         """This rank's entries, not conjugated. The array keeps the handle alive."""
         if self._local is None:
-            part = ffi.new("dla_local *")
-            check(lib.dla_matrix_local(self.handle, part))
-            shape, size = (part.rows, part.cols), self.dtype.itemsize
-            if 0 in shape:
-                array = np.empty(shape, self.dtype)
-            else:
-                interface = {
-                    "version": 3,
-                    "shape": shape,
-                    "typestr": self.dtype.str,
-                    "strides": (size, size * part.ld),
-                    "data": (int(ffi.cast("uintptr_t", part.data)), False),
-                }
-                array = np.asarray(
-                    SimpleNamespace(__array_interface__=interface, keeps=self.handle)
+            if self.on_device:
+                raise ValueError(
+                    "NumPy cannot reach a matrix on a GPU; use .device_local, "
+                    '.to_device("cpu").local or .gather()'
                 )
-            self._local = array.T if self.transposed else array
+            interface, keeps = self.interface(), (self.handle, self.storage)
+            if 0 in interface["shape"]:
+                self._local = np.empty(interface["shape"], self.dtype)
+            else:
+                self._local = np.asarray(
+                    SimpleNamespace(__array_interface__=interface, keeps=keeps)
+                )
         return self._local
 
     @property
@@ -331,7 +396,8 @@ class View:
 
     def indices(self) -> tuple[Array, Array]:
         """The rows and the columns that this rank holds."""
-        counts = self.local.T.shape if self.transposed else self.local.shape
+        shape = self.interface()["shape"] if self.on_device else self.local.shape
+        counts = shape[::-1] if self.transposed else shape
         found = []
         for count, procs, me, (block, start) in zip(
             counts,
@@ -361,7 +427,10 @@ class View:
         return found
 
     def conjugate_entries(self) -> None:
-        np.conjugate(self.local, out=self.local)
+        host = self.on_host()
+        np.conjugate(host.local, out=host.local)
+        if host is not self:
+            check(lib.dla_redistribute(host.handle, self.handle))
 
     def check_writable(self) -> None:
         if self.storage.is_read_only:
@@ -393,10 +462,10 @@ class View:
 
     def parts(self, function: Callable[[Array], Array]) -> View:
         """A copy of numpy.real or numpy.imag."""
-        view = self.copy() if self.conjugated else self
+        view = (self.copy() if self.conjugated else self).on_host()
         parts = view.like(real_type(self.dtype))
         parts.local[...] = function(view.local)
-        return parts
+        return parts.moved(self.on_device)
 
     def assign(self, source: View) -> None:
         """Copies a matrix of the same size, which may overlap this one."""

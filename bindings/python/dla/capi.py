@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,21 @@ def mpi4py_module() -> Any:
     return MPI
 
 
+def _load_cuda(backend: str) -> None:
+    """CUDA is slow to load, so only DLA_DEVICE asks for it."""
+    is_wanted = os.environ.get("DLA_DEVICE") in ("auto", "required")
+    if not is_wanted or "libdla_cuda" in os.environ.get("LD_PRELOAD", ""):
+        return
+    base = _library(backend).resolve()
+    path = base.with_name(base.name.replace(backend, "cuda"))
+    try:
+        if path.exists():
+            ctypes.CDLL(str(path), ctypes.RTLD_GLOBAL)
+    except OSError as error:
+        warnings.warn(f"dla cannot use a GPU: {error}", RuntimeWarning, stacklevel=1)
+
+
 backend: str = _choose_backend()
+_load_cuda(backend)
 ffi: Any = _header.ffi
 lib: Any = ffi.dlopen(str(_library(backend)))

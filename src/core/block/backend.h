@@ -1,10 +1,11 @@
-/* The one door to local arithmetic. Each dlai_block_ operation goes to the backend of its blocks, which owns
- * the BLAS, LAPACK and all tuning for caches. Operations take empty blocks too. */
+/* The one door to local arithmetic. Each dlai_block_ operation goes to the GPU (device.h) or to the CPU's
+ * backend, which owns the BLAS, LAPACK and all tuning for caches. Operations take empty blocks too. */
 #pragma once
 
 #include "core/block/band.h"
 #include "core/block/blas.h"
 #include "core/block/bulges.h"
+#include "core/block/device.h"
 #include "core/block/lapack.h"
 #include "core/block/reflectors.h"
 #include "core/block/rotations.h"
@@ -15,7 +16,7 @@
 
 /* clang-format off */
 #define BLOCK_OPERATIONS(X) \
-    X(get) X(set) X(fill) X(fill_random) X(convert) X(add) X(scale) X(make_real) X(divide) \
+    X(get) X(set) X(fill) X(fill_random) X(convert) X(add) X(make_real) X(divide) \
     X(divide_by_pivot) X(scale_rows) X(weigh) X(move) X(move_rows) X(permute_rows) X(gather_rows) \
     X(scatter_rows) X(pack_lower) X(gather_hermitian) X(reverse_rows) X(find_outlier) X(largest_part) \
     X(largest_magnitude) X(sum_magnitudes) X(sum_squares) X(subtract_squares) X(sum_sizes) X(find_largest) \

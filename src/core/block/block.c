@@ -1,4 +1,4 @@
-#include "core/block/block.h"
+#include "core/block/device.h"
 
 /* Whether any column of b meets the bytes [start, end), counted from b's first. */
 static bool columns_meet(block b, int64_t start, int64_t end) {
@@ -8,7 +8,7 @@ static bool columns_meet(block b, int64_t start, int64_t end) {
     return first_to_end_after_start < b.cols && first_to_end_after_start * stride < end;
 }
 
-bool dlai_blocks_overlap(block a, block b) {
+bool dlai_addresses_overlap(block a, block b) {
     if (block_is_empty(a) || block_is_empty(b) || !a.data || !b.data) /* a band matrix's view has no data */
         return false;
     a = block_stored(a);
@@ -22,6 +22,10 @@ bool dlai_blocks_overlap(block a, block b) {
         if (columns_meet(b, start + col * stride, start + col * stride + height))
             return true;
     return false;
+}
+
+bool dlai_blocks_overlap(block a, block b) {
+    return dlai_addresses_overlap(block_at_home(a), block_at_home(b));
 }
 
 static bool overflows_float(double part) {

@@ -97,6 +97,17 @@ static inline block column_parts(block column, bool imaginary) {
     return block_transpose(block_rows(parts, imaginary, imaginary + 1));
 }
 
+/* The storage as bytes, and an untransposed block's as real numbers. */
+static inline block block_as_bytes(block b) {
+    b = block_stored(b);
+    return (block){DLA_BYTE, b.data, b.rows * type_size(b.type), b.cols, .ld = b.ld * type_size(b.type)};
+}
+
+static inline block block_as_reals(block b) {
+    int64_t parts = type_is_complex(b.type) ? 2 : 1;
+    return (block){real_type_of(b.type), b.data, b.rows * parts, b.cols, .ld = b.ld * parts};
+}
+
 /* Arrays of the host's, as columns. */
 static inline block block_of_doubles(double *numbers, int64_t count) {
     return block_packed(DLA_F64, numbers, count, 1);
@@ -127,8 +138,9 @@ typedef struct triangle {
 static const triangle LOWER = {.lower = true}, UPPER = {.lower = false};
 static const triangle UNIT_LOWER = {.lower = true, .unit = true}, UNIT_UPPER = {.unit = true};
 
-/* Whether the two share a byte. */
+/* Whether the two share a byte: where their matrices live, and at their own addresses. */
 bool dlai_blocks_overlap(block a, block b);
+bool dlai_addresses_overlap(block a, block b);
 
 /* Why the type cannot hold the value, in words that the type's name completes; NULL if it can. */
 const char *dlai_unfit_for(dla_type type, dla_scalar value);

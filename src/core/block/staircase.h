@@ -72,7 +72,7 @@ bool dlai_block_has_outlier(staircase s, block a, double low, double high);
 /* A digest of O(1) entries from each of its columns, in an untransposed block. */
 uint64_t dlai_block_sample(staircase s, block a);
 
-/* The next two take staircases of up to this many rows and columns. */
+/* The next two take staircases of up to this many rows and columns, unless works_on_device(). */
 enum { SMALL_STAIRCASE = 32 };
 
 /* C += alpha A B, within C's staircase. */

@@ -2,15 +2,12 @@
  * write costs the logarithm of their number. */
 #include "core/block/watch.h"
 
+#include "core/block/device.h"
+
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static watch *root;
-
-static block as_bytes(block b) {
-    b = block_stored(b);
-    return (block){DLA_BYTE, b.data, b.rows * type_size(b.type), b.cols, .ld = b.ld * type_size(b.type)};
-}
 
 static int64_t extent(block bytes) {
     return (bytes.cols - 1) * bytes.ld + bytes.rows;
@@ -82,18 +79,19 @@ static watch *without(watch *node, const watch *w) {
 }
 
 static watch *without_overwritten(watch *node, block written) {
-    if (!node || !dlai_blocks_overlap(written, node->covered))
+    if (!node || !dlai_addresses_overlap(written, node->covered))
         return node;
     for (int side = 0; side < 2; side++)
         node->children[side] = without_overwritten(node->children[side], written);
-    if (!dlai_blocks_overlap(node->watched, written))
+    if (!dlai_addresses_overlap(node->watched, written))
         return refreshed(node);
     node->overwritten = true;
     return unlinked(node);
 }
 
 void dlai_watch_start(watch *w, block watched) {
-    *w = (watch){.watched = as_bytes(watched), .linked = !block_is_empty(watched) && watched.data};
+    *w = (watch){.watched = block_as_bytes(block_at_home(watched)),
+                 .linked = !block_is_empty(watched) && watched.data};
     if (!w->linked)
         return;
     pthread_mutex_lock(&lock);
@@ -110,6 +108,6 @@ void dlai_watch_stop(watch *w) {
 
 void dlai_note_write(block written) {
     pthread_mutex_lock(&lock);
-    root = without_overwritten(root, written);
+    root = without_overwritten(root, block_at_home(written));
     pthread_mutex_unlock(&lock);
 }

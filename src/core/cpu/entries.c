@@ -39,13 +39,6 @@ void CPU(make_real)(block b) {
             column_of(b, j)[i] = (real)creal(column_of(b, j)[i]);
 }
 
-void CPU(scale)(dla_scalar alpha, block b) {
-    if (alpha == 0)
-        dlai_block_fill(b, 0);
-    else if (alpha != 1)
-        dlai_block_add(alpha, b, 0, b);
-}
-
 static double uniform(uint64_t bits) {
     return (double)(int64_t)(bits >> 11) * 0x1p-52 - 1;
 }

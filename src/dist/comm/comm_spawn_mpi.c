@@ -61,10 +61,12 @@ static bool add_own_arguments(launch *l) {
  * "=". */
 static bool list_words(launch *l) {
     char program[PATH_MAX] = "";
+    const char *preloaded = getenv("LD_PRELOAD");
     return readlink("/proc/self/exe", program, sizeof program - 1) > 0 && add_word(l, MARK "=1") &&
-           pass_variable(l, "DLA_GRID") && pass_variable(l, "DLA_BLOCK") && add_word(l, "/bin/sh") &&
-           add_word(l, "-c") && add_word(l, "exec \"$0\" \"$@\"") && add_word(l, program) &&
-           add_own_arguments(l);
+           pass_variable(l, "DLA_GRID") && pass_variable(l, "DLA_BLOCK") && pass_variable(l, "DLA_DEVICE") &&
+           (!preloaded || !strstr(preloaded, "libdla_cuda") || pass_variable(l, "LD_PRELOAD")) &&
+           add_word(l, "/bin/sh") && add_word(l, "-c") && add_word(l, "exec \"$0\" \"$@\"") &&
+           add_word(l, program) && add_own_arguments(l);
 }
 
 /* MPI ignores the keys that it does not know; all but "wdir" and "host" are Open MPI's. */

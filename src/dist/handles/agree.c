@@ -12,8 +12,10 @@ typedef struct range {
 } range;
 
 typedef struct ballot {
-    range function, failed, memory_tight, abandoned, lost, listens, arguments;
+    range function, failed, arguments;
+    int64_t memory_tight, abandoned, lost, listens, gpu; /* only their maxima matter */
 } ballot;
+_Static_assert(sizeof(ballot) < 128, "on 32 ranks or more, Open MPI reduces 128 bytes in far more messages");
 
 static range range_of(int64_t value) {
     return (range){value, ~value};
@@ -39,7 +41,8 @@ static void adopt_first_failure(call *c, bool all_failed) {
     dlai_comm_allreduce(c->comm, REDUCE_MIN, DLA_I32, &rank, 1);
     dlai_comm_broadcast(c->comm, rank, &c->failure, sizeof c->failure);
     bool blames_rank = f->status == DLA_ERR_ARGUMENT || f->status == DLA_ERR_MEMORY ||
-                       f->status == DLA_ERR_CALLBACK || f->status == DLA_ERR_COMMUNICATION;
+                       f->status == DLA_ERR_CALLBACK || f->status == DLA_ERR_COMMUNICATION ||
+                       f->status == DLA_ERR_DEVICE;
     if (!all_failed && blames_rank && (f->row < 0 || f->status != DLA_ERR_ARGUMENT))
         dlai_failure_prefix(&c->failure, "on rank %d, ", rank);
 }
@@ -86,19 +89,20 @@ static void count_votes(const call *c, ballot *votes, void (*serve)(void *), voi
 
 static void vote(call *c, void (*serve)(void *), void *context) {
     ballot votes = {.function = range_of(text_digest(c->name)), .failed = range_of(!call_ok(c))};
-    votes.memory_tight = range_of(c->group && dlai_memory_is_tight(c));
+    votes.memory_tight = c->group && dlai_memory_is_tight(c);
     uint64_t digest = 0;
     for (int i = 0; i < c->shared_count; i++)
         digest = mix_bits(digest) + (uint64_t)c->shared[i].value;
     votes.arguments = range_of((int64_t)digest);
-    votes.abandoned = range_of(c->group && dlai_epochs_abandoned(c->group));
-    votes.lost = range_of(c->group && dlai_take_losses());
-    votes.listens = range_of(c->anyone_listens);
+    votes.abandoned = c->group && dlai_epochs_abandoned(c->group);
+    votes.lost = c->group && dlai_take_losses();
+    votes.listens = c->anyone_listens;
+    votes.gpu = c->gpu.verdict;
     count_votes(c, &votes, serve, context);
-    c->anyone_listens = votes.listens.high;
+    c->gpu.verdict = is_unanimous(votes.function) ? (gpu_vote)votes.gpu : GPU_UNUSED;
+    c->anyone_listens = votes.listens;
 
-    bool lost =
-        (votes.abandoned.high && c->group && dlai_epochs_close_abandoned(c->group)) || votes.lost.high;
+    bool lost = (votes.abandoned && c->group && dlai_epochs_close_abandoned(c->group)) || votes.lost;
     if (lost || !is_unanimous(votes.function)) {
         c->failure.status = DLA_OK;
         c->name = is_unanimous(votes.function) ? c->name : "dla";
@@ -116,7 +120,7 @@ static void vote(call *c, void (*serve)(void *), void *context) {
         compare_values(c);
     if (!call_ok(c)) {
         adopt_first_failure(c, true);
-    } else if (votes.memory_tight.high) {
+    } else if (votes.memory_tight) {
         dlai_check_memory(c);
         if (holds_on_any_rank(c->comm, !call_ok(c)))
             adopt_first_failure(c, true);
@@ -140,11 +144,13 @@ bool dlai_call_agree_serving(call *c, void (*serve)(void *context), void *contex
     c->anyone_listens = dlai_progress_wanted();
     dlai_failure_take_announced(&c->failure);
     dlai_comm_check(&c->failure);
+    c->gpu.verdict = c->gpu.has_session || c->gpu.lacks ? dlai_gpu_vote(c) : GPU_UNUSED;
     if (c->comm.size > 1)
         vote(c, serve, context);
     else if (c->group && call_ok(c))
         decide_alone(c);
     c->held_before = dlai_bytes_held();
+    c->gpu.anyone_uses = c->gpu.anyone_uses || c->gpu.verdict != GPU_UNUSED;
     c->shared_count = 0;
     c->agreed = !call_ok(c);
     return call_ok(c);

@@ -28,6 +28,7 @@ void dlai_call_begin_on(call *c, const char *name, comm members) {
     c->in_flight = NULL;
     c->open_broadcasts = 0;
     c->overlapped_flops = c->unpolled_flops = 0;
+    c->gpu = (gpu_use){0};
     take_reading(&c->began);
 }
 
@@ -176,6 +177,7 @@ void dlai_call_back(call *c, void (*body)(void *state), void *state) {
 dla_status dlai_call_end(call *c) {
     if (c->phase == PHASE_PREPARING)
         dlai_fail(&c->failure, DLA_ERR_STATE, "the call was prepared, but never run");
+    call_settle(c);
     dlai_workspace_free(&c->workspace);
     while (c->claim_count > 0)
         *c->claims[--c->claim_count] = NULL;

@@ -7,7 +7,7 @@
 #include "core/arena.h"
 #include "core/memory.h"
 #include "core/meter.h"
-#include "dist/handles/grid.h"
+#include "dist/handles/gpu.h"
 
 enum { MAX_SHARED = 30, MAX_FOREIGN = 4 };
 
@@ -26,6 +26,7 @@ typedef struct scratch_mark {
     int64_t arena_used;
     char *tile_buffers;
     int64_t tile_bytes;
+    gpu_mark gpu;
 } scratch_mark;
 
 typedef struct call {
@@ -55,6 +56,7 @@ typedef struct call {
     int open_broadcasts;
     double overlapped_flops; /* since the slices of products were restarted */
     double unpolled_flops;   /* since the broadcasts were polled */
+    gpu_use gpu;
     reading began;
 } call;
 
@@ -106,6 +108,14 @@ void dlai_call_back(call *c, void (*body)(void *state), void *state);
 
 /* Due before further progress reports, if such a callback may have called dla. */
 void dlai_call_take_back_progress(call *c);
+
+/* Waits for the GPU, and gives all ranks its verdict. Ending does this; a call that hands something over does
+ * it first. */
+static inline bool call_settle(call *c) {
+    if (c->gpu.has_session || c->gpu.anyone_uses)
+        dlai_gpu_settle(c);
+    return call_ok(c);
+}
 
 dla_status dlai_call_end(call *c);
 

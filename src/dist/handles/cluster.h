@@ -8,7 +8,8 @@ typedef struct cluster {
     machine machine;
     int64_t memory; /* the least share of any rank */
     int size, hosts;
-    int crowd; /* the most ranks on one host */
+    int crowd;                    /* the most ranks on one host */
+    bool has_gpus, requires_gpus; /* all ranks; and DLA_DEVICE on any */
     /* One allocation, which is NULL for a single rank. */
     int *host_of; /* by rank: the lowest rank on its host */
     int *by_host; /* the ranks, host after host */

@@ -49,9 +49,10 @@ dla_status dlai_factors_deliver(call *c, dla_factors *made, bool complete, dla_f
     if (complete) {
         made->zero_pivot = call_ok(c) ? -1 : c->failure.col;
         dlai_factors_guard(made);
-    } else {
-        dla_factors_destroy(made);
     }
+    complete = complete && (call_settle(c) || c->failure.status != DLA_ERR_DEVICE);
+    if (!complete)
+        dla_factors_destroy(made);
     if (result)
         *result = complete ? made : NULL;
     return dlai_call_end(c);
@@ -90,9 +91,24 @@ void dla_factors_destroy(dla_factors *factors) {
     dlai_free(factors);
 }
 
-/* A write through dla is noticed as it happens. One through the program's own pointer is found by this. */
+static uint64_t diagonal_digest(view a) {
+    uint64_t digest = 0;
+    block entries;
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);) {
+        entries = block_stored(entries);
+        axis line = {entries.cols, 1, 0, 1, 0, OVER_NOTHING};
+        digest = mix_bits(digest) +
+                 dlai_block_sample((staircase){region_all(), axis_part(line, 0, 1), line}, entries);
+    }
+    return digest;
+}
+
+/* A write through dla is noticed as it happens. One through the program's own pointer is found by this, which
+ * takes only the diagonal from a GPU. */
 static uint64_t fingerprint(const dla_factors *f) {
     view a = matrix_entries(&f->matrix);
+    if (f->matrix.storage->residence)
+        return diagonal_digest(a);
     return a.data ? dlai_block_sample(view_staircase(entries_region(&f->matrix, factors_region(f)), a),
                                       view_local(a))
                   : 0;

@@ -2,6 +2,7 @@
 #include "dist/handles/grid.h"
 
 #include "dist/handles/epoch.h"
+#include "dist/handles/gpu.h"
 #include "dist/handles/sharing.h"
 #include "dist/handles/subgrid.h"
 
@@ -11,6 +12,7 @@ void dlai_group_connect(failure *f, group *g, comm members) {
     dlai_share_host(g);
     machine here = g->all.rank == 0 ? dlai_machine_read(f) : (machine){0};
     g->cluster = dlai_cluster_survey(f, g->all, g->host, here, g->memory_share);
+    dlai_connect_gpus(f, g);
 }
 
 void dlai_group_disconnect(group *g) {

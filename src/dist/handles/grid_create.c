@@ -105,6 +105,8 @@ static group split_group(call *c, const group *whole, int color) {
     part.host = dlai_comm_split(whole->host, color, 0);
     part.cluster =
         dlai_cluster_survey(&c->failure, part.all, part.host, whole->cluster.machine, part.memory_share);
+    part.cluster.has_gpus = whole->cluster.has_gpus;
+    part.cluster.requires_gpus = whole->cluster.requires_gpus;
     return part;
 }
 

@@ -1,6 +1,7 @@
 #include "dist/handles/matrix.h"
 
 #include "dist/handles/operands.h"
+#include "dist/handles/residence.h"
 #include <inttypes.h>
 
 static bool check_dimension(call *c, const char *name, int64_t length) {
@@ -20,12 +21,14 @@ static bool resolve_block(call *c, const char *name, int64_t otherwise, int64_t 
 
 static bool resolve(call *c, int grid_rows, int grid_cols, int64_t rows, int64_t cols, dla_layout *layout) {
     int longer_side = (int)max64(grid_rows, grid_cols);
+    __typeof__(dlai_default_block) *block_for = layout->memory ? dlai_device_block : dlai_default_block;
     return check_dimension(c, "rows", rows) && check_dimension(c, "columns", cols) &&
            dlai_check_reserved(c, "the layout", layout->reserved, sizeof layout->reserved) &&
+           dlai_check_index(c, "the layout's memory", layout->memory, DLA_MEMORY_DEVICE + 1) &&
            dlai_check_index(c, "the layout's first_row", layout->first_row, grid_rows) &&
            dlai_check_index(c, "the layout's first_col", layout->first_col, grid_cols) &&
-           resolve_block(c, "block_rows", dlai_default_block(rows, cols, longer_side), &layout->block_rows) &&
-           resolve_block(c, "block_cols", dlai_default_block(cols, rows, longer_side), &layout->block_cols);
+           resolve_block(c, "block_rows", block_for(rows, cols, longer_side), &layout->block_rows) &&
+           resolve_block(c, "block_cols", block_for(cols, rows, longer_side), &layout->block_cols);
 }
 
 dla_status dla_layout_resolve(int grid_rows, int grid_cols, int64_t rows, int64_t cols, dla_layout *layout) {
@@ -48,6 +51,7 @@ static bool lay_out(call *c, const dla_grid *grid, int64_t rows, int64_t cols, c
         return false;
     shape->rows = grid_axis(grid, OVER_ROWS, rows, resolved.block_rows, resolved.first_row);
     shape->cols = grid_axis(grid, OVER_COLS, cols, resolved.block_cols, resolved.first_col);
+    shape->on_device = resolved.memory == DLA_MEMORY_DEVICE;
     return true;
 }
 
@@ -99,13 +103,17 @@ int64_t dlai_padded_ld(int64_t rows, int64_t cols, dla_type type) {
 }
 
 void dlai_matrix_allocate(call *c, dla_matrix *a, view shape) {
+    bool wants_device = shape.on_device && shape.grid->group->cluster.has_gpus;
+    shape.on_device = false;
     shape.ld = own_ld(shape);
     shape.data = dlai_call_allocate(c, own_entries(shape), type_size(shape.type));
     dlai_matrix_adopt(c, a, shape);
-    if (call_ok(c))
-        a->storage->owned = shape.data;
-    else
+    if (!call_ok(c)) {
         dlai_free(shape.data);
+        return;
+    }
+    a->storage->owned = shape.data;
+    a->storage->wants_device = wants_device;
 }
 
 void dlai_matrix_allocate_like(call *c, dla_matrix *a, view model, dla_type type) {
@@ -123,6 +131,8 @@ void dlai_matrix_clear(dla_matrix *a) {
         while (s->epochs)
             s->epochs->hooks->lose_storage(s->epochs);
         dlai_grid_release(s->grid);
+        if (s->residence)
+            dlai_residence_free(s->residence);
         dlai_free(s->owned);
         dlai_workspace_free(&s->kept);
         dlai_free(s);
@@ -130,8 +140,10 @@ void dlai_matrix_clear(dla_matrix *a) {
     *a = (dla_matrix){0};
 }
 
-dla_status dlai_matrix_deliver(call *c, dla_matrix *made, dla_matrix **result) {
-    if (!dlai_call_agree(c) && made) {
+static dla_status deliver(call *c, dla_matrix *made, bool is_zero, dla_matrix **result) {
+    if (dlai_call_agree(c) && c->group)
+        dlai_move_to_device(c, made, is_zero);
+    if (!call_settle(c) && made) {
         dlai_matrix_clear(made);
         dlai_free(made);
         made = NULL;
@@ -139,6 +151,14 @@ dla_status dlai_matrix_deliver(call *c, dla_matrix *made, dla_matrix **result) {
     if (result)
         *result = made;
     return dlai_call_end(c);
+}
+
+dla_status dlai_matrix_deliver(call *c, dla_matrix *made, dla_matrix **result) {
+    return deliver(c, made, false, result);
+}
+
+dla_status dlai_matrix_deliver_zeros(call *c, dla_matrix *made, dla_matrix **result) {
+    return deliver(c, made, true, result);
 }
 
 dla_status dlai_matrix_wrap(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols,
@@ -153,7 +173,8 @@ dla_status dlai_matrix_wrap(call *c, dla_grid *grid, dla_type type, int64_t rows
         if (v.ld > MAX_DIMENSION)
             dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED, "ld is more than the limit of %d", MAX_DIMENSION);
         made = dlai_call_allocate(c, 1, sizeof *made);
-        dlai_matrix_adopt(c, made, v);
+        if (call_ok(c) && dlai_check_memory_of(c, block_is_empty(local) ? NULL : data, v.on_device))
+            (v.on_device ? dlai_wrap_device_array : dlai_matrix_adopt)(c, made, v);
     }
     return dlai_matrix_deliver(c, made, a);
 }

@@ -16,6 +16,8 @@ typedef struct storage {
     band *band;           /* NULL if the matrix is dense; else its view has the sizes, but no data */
     view packed;          /* the store of a packed matrix, whose own view has no data either; or zeroed */
     workspace kept;       /* all of a band matrix's memory */
+    struct residence *residence; /* NULL unless it lives on the GPU */
+    bool wants_device;           /* until the call that makes it has moved it there */
 } storage;
 
 enum { MATRIX_TAG = 0x646c614d, VECTOR_TAG = 0x646c6156 };
@@ -161,6 +163,7 @@ void dlai_matrix_clear(dla_matrix *a);
 
 /* Ends a call that makes a matrix: hands it over if all ranks succeeded, and destroys it if not. */
 dla_status dlai_matrix_deliver(call *c, dla_matrix *made, dla_matrix **result);
+dla_status dlai_matrix_deliver_zeros(call *c, dla_matrix *made, dla_matrix **result);
 
 /* The rest of dla_matrix_wrap(), in a call that has begun. */
 dla_status dlai_matrix_wrap(call *c, dla_grid *grid, dla_type type, int64_t rows, int64_t cols,

@@ -1,6 +1,7 @@
 #include "dist/handles/operands.h"
 
 #include "core/block/watch.h"
+#include "dist/handles/residence.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -41,7 +42,8 @@ static uint64_t axis_digest(uint64_t digest, axis x) {
 void dlai_share_view(call *c, const char *name, view v) {
     dlai_call_share_of(c, "the number of rows", name, v.rows.length);
     dlai_call_share_of(c, "the number of columns", name, v.cols.length);
-    dlai_call_share_digest(c, "a type or layout", axis_digest(axis_digest(mix_bits(v.type), v.rows), v.cols));
+    dlai_call_share_digest(c, "a type or layout",
+                           axis_digest(axis_digest(mix_bits(2 * v.type + v.on_device), v.rows), v.cols));
 }
 
 static bool is_in_epoch(const dla_matrix *a) {
@@ -52,11 +54,13 @@ static bool is_in_epoch(const dla_matrix *a) {
 }
 
 bool dlai_check_outside_epochs(call *c, const operand *operands) {
-    for (const operand *o = operands; o->name; o++)
+    for (const operand *o = operands; o->name; o++) {
+        call_reach(c, o->matrix);
         if (matrix_is_valid(o->matrix) && is_in_epoch(o->matrix))
             return dlai_fail(&c->failure, DLA_ERR_STATE,
                              "%s is in an epoch of remote access; call dla_access_end() first", o->name);
-    return true;
+    }
+    return call_ok(c);
 }
 
 bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operands) {

@@ -32,7 +32,7 @@ bool dlai_admit_operand(call *c, operand o, bool any_kind);
  * an epoch of remote access. */
 bool dlai_call_begin_on_largest(call *c, const char *name, const operand *operands);
 
-/* For operands that the call did not begin with. */
+/* For operands that the call did not begin with. It also reaches those on the GPU. */
 bool dlai_check_outside_epochs(call *c, const operand *operands);
 
 void dlai_share_view(call *c, const char *name, view v);

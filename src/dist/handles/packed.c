@@ -21,6 +21,7 @@ void dlai_packed_allocate(call *c, dla_matrix *a, view shape, structure form) {
     a->view = shape;
     a->view.data = NULL;
     a->view.ld = 1;
+    a->view.on_device = false;
     a->form = form;
 }
 

@@ -64,6 +64,8 @@ void dlai_call_reserve_tiles(call *c, int64_t bytes) {
 
 void dlai_call_release(call *c, scratch_mark earlier) {
     if (c->phase != PHASE_CHECKING) {
+        if (c->gpu.serves)
+            dlai_gpu_release(c, earlier.gpu);
         dlai_arena_release(&c->arena, earlier.arena_used);
         return;
     }
@@ -90,6 +92,8 @@ static bool start_preparing(call *c) {
 }
 
 static void end_passes(call *c) {
+    if (c->gpu.is_asked)
+        dlai_gpu_free(c);
     c->phase = PHASE_CHECKING;
     dlai_call_release(c, c->before_passes);
     c->arena = (arena){0};
@@ -103,11 +107,11 @@ static bool prepare_again(call *c) {
 
 /* Copies are given up only if they may be all that is wrong. */
 static bool agree_or_prepare_again(call *c, bool was_sound) {
-    if (dlai_call_agree(c) && !(c->has_idle_ranks && c->anyone_listens))
+    if (dlai_call_agree(c) && !(c->has_idle_ranks && c->anyone_listens) && c->gpu.verdict != GPU_LACKING)
         return false;
     end_passes(c);
     if (call_ok(c)) {
-        c->forgoes_idling = true;
+        *(c->gpu.verdict == GPU_LACKING ? &c->gpu.forgoes : &c->forgoes_idling) = true;
         return prepare_again(c);
     }
     if (c->failure.status != DLA_ERR_MEMORY)
@@ -131,6 +135,8 @@ static bool start_running(call *c) {
     static char nothing[1];
     c->arena.memory = c->arena.size > 0 ? allocate_scratch(c, 1, c->arena.size, false) : nothing;
     c->arena.used = 0;
+    if (c->gpu.is_asked)
+        dlai_gpu_reserve(c);
     if (agree_or_prepare_again(c, was_sound))
         return true;
     c->phase = call_ok(c) ? PHASE_RUNNING : PHASE_CHECKING;
@@ -148,6 +154,6 @@ bool dlai_next_pass(call *c) {
         return false;
     c->before_passes = call_mark(c);
     c->shared_before_passes = c->shared_count;
-    c->has_optional_copy = c->forgoes_copies = c->has_idle_ranks = c->forgoes_idling = false;
+    c->has_optional_copy = c->forgoes_copies = c->has_idle_ranks = c->forgoes_idling = c->gpu.forgoes = false;
     return call_ok(c) ? start_preparing(c) : start_running(c);
 }

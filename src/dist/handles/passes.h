@@ -44,7 +44,11 @@ void *dlai_call_zeros(call *c, int64_t count, int64_t size);
 void dlai_call_reserve_tiles(call *c, int64_t bytes);
 
 static inline scratch_mark call_mark(const call *c) {
-    return (scratch_mark){c->workspace, c->arena.used, c->tile_buffers, c->tile_bytes};
+    return (scratch_mark){c->workspace,
+                          c->arena.used,
+                          c->tile_buffers,
+                          c->tile_bytes,
+                          {c->gpu.used, c->gpu.records.used, c->gpu.newest, c->gpu.serves}};
 }
 
 void dlai_call_release(call *c, scratch_mark earlier);

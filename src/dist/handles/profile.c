@@ -1,5 +1,6 @@
 #include "dist/handles/profile.h"
 
+#include "core/device/session.h"
 #include "core/meter.h"
 #include "core/timeline.h"
 #include "dist/comm/file_path.h"
@@ -39,16 +40,21 @@ static void merge_row(table_row *table, const table_row *row) {
 }
 
 static void print_table(const table_row *table, int ranks) {
-    fprintf(stderr, "dla profile of %d rank%s\n%-26s %7s %9s %9s %9s %9s %10s %10s %10s %9s\n", ranks,
+    bool has_gpus = dlai_gpu != NULL;
+    fprintf(stderr, "dla profile of %d rank%s\n%-26s %7s %9s %9s %9s %9s %10s %10s %10s %9s%s\n", ranks,
             ranks > 1 ? "s" : "", "operation", "calls", "seconds", "computing", "waiting", "imbalance",
-            "GFLOP", "messages", "MB sent", "peak MB");
+            "GFLOP", "messages", "MB sent", "peak MB", has_gpus ? "  GPU GFLOP     bus MB" : "");
     for (const table_row *row = table; row < table + MAX_OPERATIONS && row->ranks > 0; row++) {
         double computing = row->sum.compute_seconds / (double)row->ranks;
-        fprintf(stderr, "%-26s %7" PRId64 " %9.3f %9.3f %9.3f %9.2f %10.3f %10" PRId64 " %10.2f %9.1f\n",
+        fprintf(stderr, "%-26s %7" PRId64 " %9.3f %9.3f %9.3f %9.2f %10.3f %10" PRId64 " %10.2f %9.1f",
                 row->name, row->most_calls, row->most_seconds, computing,
                 row->sum.wait_seconds / (double)row->ranks,
                 computing > 0 ? row->most_computing / computing : 1, row->sum.flops / 1e9, row->sum.messages,
                 (double)row->sum.bytes_sent / 1e6, (double)row->sum.peak_bytes / 1e6);
+        if (has_gpus)
+            fprintf(stderr, " %10.3f %10.2f", row->sum.device_flops / 1e9,
+                    (double)row->sum.device_bytes / 1e6);
+        fputc('\n', stderr);
     }
 }
 

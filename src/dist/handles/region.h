@@ -26,3 +26,7 @@ void dlai_region_scale(region r, dla_scalar alpha, view v);
 static inline void region_add(region r, dla_scalar alpha, block from, dla_scalar beta, view to) {
     dlai_block_add_staircase(view_staircase(r, to), alpha, from, beta, view_local(to));
 }
+
+/* Moves `run`, zeroed at first, to the next diagonal entries that this process holds, and shows them as a
+ * column. Returns false when there are no more. */
+bool dlai_next_diagonal_run(view a, span *run, block *entries);

@@ -53,6 +53,7 @@ dla_status dla_matrix_wrap_scalapack(dla_grid *grid, dla_type type, const int *d
     memcpy(first, d, sizeof d);
     dlai_comm_broadcast(c.comm, grid_rank_at(grid, 0, 0), first, sizeof first);
     const int *used = dla_grid_row(grid) >= 0 ? d : first;
-    dla_layout layout = {used[BLOCK_ROWS], used[BLOCK_COLS], used[FIRST_ROW], used[FIRST_COL], {0}};
+    dla_layout layout = {used[BLOCK_ROWS], used[BLOCK_COLS], used[FIRST_ROW], used[FIRST_COL],
+                         .memory = DLA_MEMORY_HOST};
     return dlai_matrix_wrap(&c, grid, type, used[ROWS], used[COLS], &layout, data, used[LD], a);
 }

@@ -13,6 +13,7 @@ typedef struct view {
     char *data;
     int64_t ld;
     bool transposed, conjugated;
+    bool on_device; /* it lives there, or a step has mirrored it */
 } view;
 
 static inline block view_local(view v) {
@@ -123,7 +124,7 @@ static inline bool views_identical(view a, view b) {
 /* Packed storage for these axes, of the model's type and grid, and stored the same way round. */
 static inline view view_packed(view model, axis rows, axis cols, block room) {
     int64_t ld = max64(1, axis_count(model.transposed ? cols : rows));
-    return (view){model.type, model.grid, rows, cols, room.data, ld, model.transposed, false};
+    return (view){model.type, model.grid, rows, cols, room.data, ld, model.transposed, false, false};
 }
 
 static inline block block_scratch(call *c, dla_type type, int64_t rows, int64_t cols) {

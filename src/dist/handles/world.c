@@ -1,5 +1,6 @@
 #include "dist/handles/world.h"
 
+#include "core/device/session.h"
 #include "core/settings.h"
 #include "dist/comm/strays.h"
 #include "dist/handles/call.h"
@@ -134,6 +135,7 @@ dla_status dla_finalize(void) {
             dlai_comm_stop();
         dlai_strays_collect();
         dlai_drop_spares();
+        dlai_sessions_drop();
     }
     return dlai_call_end(&c);
 }

@@ -1,5 +1,7 @@
 #include "dist/move/broadcast.h"
 
+#include "dist/move/messages.h"
+
 #include <math.h>
 
 /* Members forward in different orders, so each broadcast in flight has its own channel, above the named ones.
@@ -62,6 +64,7 @@ static void open_up(call *c, broadcast *b, comm peers, channel line, int root, r
         b->expected = r.segments;
         return;
     }
+    block_fetch(data, TO_OVERWRITE);
     expect_segments(b, 1);
     enlist(c, b);
 }
@@ -82,6 +85,7 @@ void dlai_broadcast_launch(call *c, broadcast *b) {
         broadcasts_restart_slices(c);
     if (!b->open || b->route.parent >= 0)
         return;
+    block_fetch(block_of_records(b->data, b->bytes, 1), role_in_broadcast(b->peers, b->root));
     enlist(c, b);
     if (b->is_native)
         b->receives[0] = dlai_comm_broadcast_start(b->peers, b->root, b->data, b->bytes);
@@ -170,7 +174,8 @@ static int64_t slice_end(call *c, int64_t start, int64_t length, double flops_ea
     double flops = fmax((double)dlai_tuning.slice_flops, 2 * c->overlapped_flops);
     int64_t step =
         round_up((int64_t)ceil(fmin(flops / flops_each, (double)length)), dlai_tuning.smallest_block * 3 / 2);
-    int64_t end = c->open_broadcasts > 0 && start + 2 * step <= length ? start + step : length;
+    int64_t end =
+        c->open_broadcasts > 0 && !c->gpu.serves && start + 2 * step <= length ? start + step : length;
     c->overlapped_flops += flops_each * (double)(end - start);
     return end;
 }

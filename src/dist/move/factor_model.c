@@ -4,6 +4,7 @@
  */
 #include "dist/move/factor_model.h"
 
+#include "dist/handles/device.h"
 #include "dist/handles/matrix.h"
 #include "dist/handles/subgrid.h"
 #include "dist/move/messages.h"
@@ -24,23 +25,34 @@ static const method_costs COSTS[] = {[WORKLOAD_LU] = {1, {35, 0.5}, 4},
                                      [WORKLOAD_QR] = {2, {150, 2}, 8},
                                      [WORKLOAD_PIVOTED] = {1, {100, 1}, INT32_MAX}};
 
-static widths widths_of(axis rows, axis cols, workload kind) {
+/* A GPU's panels and updates are wider by these factors. */
+enum { DEVICE_PANEL = 2, DEVICE_UPDATE = 4 };
+
+static widths widths_of(view a, workload kind) {
+    axis rows = a.rows, cols = a.cols;
+    int64_t widest_panel = dlai_tuning.factor_panel * (a.on_device ? DEVICE_PANEL : 1),
+            widest_update = dlai_tuning.update_width * (a.on_device ? DEVICE_UPDATE : 1);
     int64_t steps = min64(rows.length, cols.length);
     int64_t width = cols.procs > 1 && cols.block < cols.length ? cols.block
+                    : a.on_device                              ? dlai_device_block(steps, steps, rows.procs)
                     : kind == WORKLOAD_QR                      ? dlai_preferred_block(cols.length, 2)
                                           : (kind == WORKLOAD_CHOLESKY ? min64(2, rows.procs) : 1) *
                                                 dlai_preferred_block(steps, rows.procs);
-    width = max64(1, min64(steps, ceil_div(width, ceil_div(width, dlai_tuning.factor_panel))));
+    width = max64(1, min64(steps, ceil_div(width, ceil_div(width, widest_panel))));
     int64_t most = dlai_tuning.whim
-                       ? dlai_tuning.update_width
-                       : min64(dlai_tuning.update_width, axis_largest_count(cols) / COSTS[kind].batch_shares);
-    most = kind == WORKLOAD_QR ? min64(most, dlai_tuning.update_width / 2) : most; /* its T costs the most */
+                       ? widest_update
+                       : min64(widest_update, axis_largest_count(cols) / COSTS[kind].batch_shares);
+    most = kind == WORKLOAD_QR ? min64(most, widest_update / 2) : most; /* its T costs the most */
     int64_t panels = cols.procs > 1 && width == cols.block ? max64(1, most / width) : 1;
     return (widths){width, width * (panels > cols.procs ? panels / cols.procs * cols.procs : panels)};
 }
 
+double dlai_factor_flops(view a, workload kind) {
+    return COSTS[kind].products * elimination_flops(a.rows.length, a.cols.length);
+}
+
 widths dlai_factor_widths(view a, workload kind, const progress_state *so_far) {
-    widths most = widths_of(a.rows, a.cols, kind);
+    widths most = widths_of(a, kind);
     return (widths){most.panel, so_far->deadline > 0 ? most.panel : most.batch};
 }
 
@@ -115,7 +127,7 @@ static double step_seconds(const prices *p, view a, workload kind, widths most, 
 
 static double seconds_in_place(const prices *p, view a, workload kind) {
     double steps = (double)diagonal_length(a), total = 0;
-    widths most = widths_of(a.rows, a.cols, kind);
+    widths most = widths_of(a, kind);
     for (int i = 0; i < SAMPLES; i++) {
         double done = steps * (i + 0.5) / SAMPLES;
         total += step_seconds(p, a, kind, most, (double)a.rows.length - done, (double)a.cols.length - done);
@@ -221,12 +233,14 @@ static layout_choice choose(view a, workload kind, bool all_ranks) {
     return answer;
 }
 
-static bool is_open_to_choice(view a) {
-    return grid_positions(a.grid) > 1 && !view_is_empty(a) && !dlai_tuning.keeps_layouts;
+/* The prices are a CPU's. */
+static bool is_open_to_choice(view a, workload kind) {
+    return grid_positions(a.grid) > 1 && !view_is_empty(a) && !dlai_tuning.keeps_layouts &&
+           (kind == WORKLOAD_PIVOTED || !DEVICE_SUITS(a.grid->group, dlai_factor_flops(a, kind), &a));
 }
 
 bool dlai_suits_one_rank(view a, workload kind) {
-    if (!is_open_to_choice(a))
+    if (!is_open_to_choice(a, kind))
         return false;
     if (view_has_one_holder(a) && max64(a.rows.length, a.cols.length) <= 4 * dlai_tuning.smallest_block)
         return true;
@@ -235,7 +249,7 @@ bool dlai_suits_one_rank(view a, workload kind) {
 }
 
 relayout dlai_factor_layout(call *c, view original, workload kind, const progress_state *so_far) {
-    if (!is_open_to_choice(original))
+    if (!is_open_to_choice(original, kind))
         return relayout_of(c, original);
     layout_choice choice = choose(original, kind, false);
     bool idles = choice.block > 0 &&

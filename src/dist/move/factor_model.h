@@ -12,6 +12,8 @@ typedef enum workload {
     WORKLOAD_PIVOTED /* all ranks meet at every column; it is either left in place or given to one rank */
 } workload;
 
+double dlai_factor_flops(view a, workload kind);
+
 /* Whether it is the fastest on one rank, the moves there and back included. */
 bool dlai_suits_one_rank(view a, workload kind);
 

@@ -1,5 +1,6 @@
 #include "dist/move/pipeline.h"
 
+#include "dist/handles/device.h"
 #include "dist/move/broadcast.h"
 
 /* It is followed by the pivots, the square and the body, which each start on a cache line. */
@@ -70,19 +71,24 @@ static void expect_panels(pipeline *p, int64_t end, bool waiting) {
         s->panel = (panel){cols, -1, (int32_t *)(s->message + 1),
                            block_packed(a.type, bytes + square_offset(p, width), width, width),
                            a.cols.procs > 1 ? sent : body_in_matrix(p, cols)};
-        dlai_broadcast_expect(
-            p->c, &s->sending, a.grid, a.cols.over, axis_owner(a.cols, cols.start),
-            block_of_records(bytes, body_offset(p, width) + block_bytes(view_local(sent)), 1),
-            NEEDED_IN_TURN);
+        block message = block_of_records(
+            bytes, body_offset(p, width) + (a.cols.procs > 1) * block_bytes(view_local(sent)), 1);
+        block_fetch(message, TO_OVERWRITE);
+        dlai_broadcast_expect(p->c, &s->sending, a.grid, a.cols.over, axis_owner(a.cols, cols.start), message,
+                              NEEDED_IN_TURN);
         p->expected_end = cols.end;
     }
 }
 
-/* The owners factor the panel, and all process rows start its broadcast. */
+/* The owners factor the panel on the host, and all process rows start its broadcast. */
 static void factor_and_send(pipeline *p, int64_t number) {
+    ON_HOST_UNTIL_RETURN();
     expect_panels(p, number + 1, true);
     slot *s = slot_of(p, number);
     if (axis_owns(p->a.cols, s->panel.cols.start)) {
+        block_fetch(
+            view_local(view_spans(p->a, (span){s->panel.cols.start, p->a.rows.length}, s->panel.cols)),
+            TO_UPDATE);
         p->steps->factor(p->plan, &s->panel);
         *s->message = (header){s->panel.failed, owners_want_pause(p)};
         if (p->a.cols.procs > 1)
@@ -135,7 +141,8 @@ static void update_far(const pipeline *p, const panel *arrived, span far) {
     update(p, alone ? arrived : &batch, far);
 }
 
-/* Applies a panel that has arrived, and meanwhile starts the next unless there is a pause. */
+/* Applies a panel that has arrived, and meanwhile starts the next unless there is a pause. A GPU is given all
+ * of the updates first, and does them while the host factors. */
 static void advance(pipeline *p, int64_t number) {
     const panel *arrived = &slot_of(p, number)->panel;
     int64_t start = p->so_far->done = arrived->cols.end, end = p->a.cols.length;
@@ -145,20 +152,27 @@ static void advance(pipeline *p, int64_t number) {
                            .body = view_packed(p->a, arrived->body.rows,
                                                grid_whole_axis(p->a.grid, span_length(cols)), p->batch_room)};
     }
-    /* With no broadcast to hide, one wide product is faster than two. */
-    bool alone = p->a.cols.procs == 1;
+    /* With no broadcast or GPU to overlap, one wide product is faster than two. */
+    bool alone = p->a.cols.procs == 1 && !p->a.on_device;
     span ahead = panel_from(p->a, start, p->most.panel);
     span next = {start, alone ? end : ahead.end};
     span near = {next.end, alone ? end : panel_from(p->a, p->batch.cols.end, p->most.panel).end};
     p->so_far->paused = slot_of(p, number)->message->is_last && span_length(ahead) > 0;
     if (p->steps->receive)
         p->steps->receive(p->plan, arrived);
+    bool goes_on = span_length(ahead) > 0 && !p->so_far->paused;
+    if (p->a.on_device && holds_any(p, (span){start, end}))
+        dlai_block_prefetch(view_local(arrived->body));
     update(p, arrived, next);
-    if (span_length(ahead) > 0 && !p->so_far->paused)
+    if (p->a.on_device)
+        dlai_device_mark();
+    else if (goes_on)
         factor_and_send(p, number + 1);
     expect_panels(p, number + p->slot_count, false);
     update(p, arrived, near);
     update_far(p, arrived, (span){near.end, end});
+    if (p->a.on_device && goes_on)
+        factor_and_send(p, number + 1);
     dlai_report_columns(p->so_far->task, p->a.rows.length, end, start);
 }
 
@@ -196,11 +210,11 @@ int64_t dlai_pipeline(call *c, view a, widths most, const pipeline_steps *steps,
     p.slots = dlai_call_zeros(c, p.slot_count, sizeof *p.slots);
     int64_t body = a.cols.procs > 1 ? axis_count(a.rows) * most.panel * type_size(a.type) : 0;
     for (int64_t i = 0; i < p.slot_count; i++) {
-        header *message = dlai_call_scratch(c, 1, body_offset(&p, most.panel) + body);
+        header *message = records_in(panel_scratch(c, DLA_BYTE, body_offset(&p, most.panel) + body, 1));
         if (call_runs(c))
             p.slots[i].message = message;
     }
-    p.batch_room = block_scratch(c, a.type, axis_count(a.rows), most.batch > most.panel ? most.batch : 0);
+    p.batch_room = panel_scratch(c, a.type, axis_count(a.rows), most.batch > most.panel ? most.batch : 0);
     so_far->paused = false;
     return call_prepares(c) || a.rows.me < 0 || so_far->done == diagonal_length(a) ? -1 : run(&p);
 }

@@ -154,6 +154,8 @@ void dlai_move_rows(call *c, int64_t count, const int32_t *from, const int32_t *
         dlai_row_exchange_plan(c, a, count, (a.transposed ? 4 : 1) * dlai_tuning.permute_width, false);
     if (call_prepares(c))
         return;
+    ON_HOST_UNTIL_RETURN(); /* a GPU would need a launch for each row of each strip */
+    block_fetch(view_local(a), TO_UPDATE);
     dlai_rows_route(&x, a.rows, count, from, to);
     dlai_rows_permute(&x, view_local(a));
 }

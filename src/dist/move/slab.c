@@ -18,7 +18,8 @@ static axis axis_of_span(span held, int64_t length) {
 static view view_of_part(const slab *s, int part, block mine, bool flipped) {
     axis rows = axis_of_span(band_span(s->band, part, s->cut), s->cut.length);
     axis cols = {mine.cols, 1, 0, 1, rows.me < 0 ? -1 : 0, OVER_NOTHING};
-    view v = {mine.type, NULL, rows, cols, mine.data, mine.ld, mine.transposed, mine.conjugated};
+    view v = {
+        mine.type, NULL, rows, cols, mine.data, mine.ld, mine.transposed, .conjugated = mine.conjugated};
     return flipped ? view_transpose(v) : v;
 }
 

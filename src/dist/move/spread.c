@@ -1,5 +1,6 @@
 #include "dist/move/spread.h"
 
+#include "dist/handles/device.h"
 #include "dist/move/transfer.h"
 
 static bool rows_in_place(view source, view target) {
@@ -17,7 +18,7 @@ bool dlai_spread_stays_in_rows(view source, view target, int64_t width) {
 
 void dlai_spread_plan(call *c, spread *s, view source, view target, int64_t width) {
     if (!already_spread(source, target))
-        s->buffer = block_scratch(c, source.type, axis_count(target.rows), width);
+        s->buffer = panel_scratch(c, source.type, axis_count(target.rows), width);
     dlai_transfer_prepare(c, source.type, source.type);
 }
 
@@ -47,6 +48,7 @@ static void collect_and_broadcast(call *c, spread *s, view source) {
 }
 
 void dlai_spread_start(call *c, spread *s, view source, view target) {
+    ON_HOST_UNTIL_RETURN();
     dlai_spread_finish(c, s);
     if (already_spread(source, target)) {
         s->panel = source;

@@ -12,7 +12,8 @@ typedef struct stairs {
     dla_scalar alpha;
     block left, right, sum;
     void (*rectangle)(const struct stairs *s, span rows, span cols);
-    void (*leaf)(const struct stairs *s, span rows, span cols); /* small, and crossed by the diagonal */
+    /* Crossed by the diagonal, and small unless a GPU does it. */
+    void (*leaf)(const struct stairs *s, span rows, span cols);
 } stairs;
 
 static span within(span x, span limits) {
@@ -54,6 +55,8 @@ static void descend_all(const stairs *s) {
     span cols = {0, axis_count(s->v.cols)};
     if (s->r.kind == REGION_ALL)
         s->rectangle(s, rows, cols);
+    else if (works_on_device() && rows.end > 0 && cols.end > 0)
+        s->leaf(s, rows, cols);
     else
         descend(s, rows, cols);
 }

@@ -3,6 +3,7 @@
 #include "dist/move/transfer.h"
 
 #include "dist/handles/operands.h"
+#include "dist/handles/residence.h"
 #include "dist/move/messages.h"
 
 enum { SLOTS = 4, CONVERSION_BUFFER = 2 * SLOTS, LOCAL_BUFFER, BUFFERS };
@@ -32,7 +33,8 @@ endpoint dlai_checked_array(call *c, block whole, int root) {
         dlai_check_index(c, "root", root, c->comm.size);
     endpoint array = endpoint_of_array(c, whole, root);
     block mine = block_stored(view_local(array.mine));
-    dlai_check_array(c, whole.data, mine.rows, mine.cols, whole.ld);
+    if (dlai_check_array(c, whole.data, mine.rows, mine.cols, whole.ld) && !block_is_empty(mine))
+        dlai_check_memory_of(c, whole.data, false);
     return array;
 }
 
@@ -104,9 +106,27 @@ static void unpack(const transfer *t, const tiling *tile, block message) {
     dlai_block_move(&m);
 }
 
+static bool lies_alike(axis x, axis y) {
+    return axis_count(x) == axis_count(y) && axis_aligned(x, y);
+}
+
+/* Whether this process's block of the target comes from its block of the source, which a GPU can then copy.
+ */
+static bool stays_whole(const transfer *t) {
+    view from = t->from.mine, to = t->to.mine;
+    return from.type == to.type && from.grid && (from.grid == to.grid || t->c->comm.size == 1) &&
+           lies_alike(from.rows, to.rows) && lies_alike(from.cols, to.cols) && t->from.kind == t->to.kind;
+}
+
 static void move_own_tiles(const transfer *t) {
     if (t->alpha == 1 && t->beta == 0 && views_identical(t->from.mine, t->to.mine))
         return;
+    if (device_is_in_use() && stays_whole(t)) {
+        dlai_block_add(t->alpha, view_local(t->from.mine), t->beta, view_local(t->to.mine));
+        return;
+    }
+    block_fetch(view_local(t->from.mine), TO_READ);
+    block_fetch(view_local(t->to.mine), t->beta == 0 ? TO_OVERWRITE : TO_UPDATE);
     tiling tile;
     start_tiling(t, &tile, t->c->comm.rank, t->c->comm.rank);
     while (dlai_tiling_next(&tile)) {
@@ -178,6 +198,7 @@ void dlai_transfer(call *c, dla_scalar alpha, endpoint from, dla_scalar beta, en
         from.mine = view_transpose(from.mine);
         to.mine = view_transpose(to.mine);
     }
+
     transfer t = {c, alpha, beta, from, to};
     move_own_tiles(&t);
     bool all_local =

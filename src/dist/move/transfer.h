@@ -28,7 +28,7 @@ static inline endpoint endpoint_of_array(const call *c, block whole, int root) {
               whole.data,
               whole.ld,
               whole.transposed,
-              whole.conjugated};
+              .conjugated = whole.conjugated};
     return (endpoint){.kind = ENDPOINT_ARRAY, .mine = v, .root = root};
 }
 

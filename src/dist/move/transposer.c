@@ -1,5 +1,6 @@
 #include "dist/move/transposer.h"
 
+#include "dist/handles/device.h"
 #include "dist/move/messages.h"
 #include <string.h>
 
@@ -7,7 +8,7 @@ typedef enum pass { MEASURING, PACKING, UNPACKING, RETURNING, ADDING } pass;
 
 transposer dlai_transposer_plan(call *c, view target, int64_t width) {
     int64_t rows = axis_count(target.cols);
-    transposer x = {.result = block_scratch(c, target.type, rows, width)};
+    transposer x = {.result = panel_scratch(c, target.type, rows, width)};
     x.box = block_scratch(c, target.type, target.rows.procs > 1 ? rows : 0, width).data;
     x.starts = dlai_call_scratch(c, target.rows.procs + 1, sizeof *x.starts);
     x.parts = dlai_call_zeros(c, target.rows.procs, sizeof *x.parts);
@@ -57,6 +58,8 @@ static int measure(transposer *x, view panel, view result) {
 
 /* If all rows have one owner, as on a square grid, its message is the result. */
 static void exchange(call *c, transposer x, view panel, view result) {
+    ON_HOST_UNTIL_RETURN();
+    block_fetch(view_local(panel), TO_READ);
     int procs = panel.rows.procs, owners = measure(&x, panel, result);
     x.box = owners == 1 ? x.result.data : x.box;
     walk(&x, panel, result, PACKING);
@@ -85,6 +88,7 @@ view dlai_transpose_panel(call *c, transposer *x, view source, axis cols) {
 }
 
 void dlai_add_transposed(transposer *x, block parts, axis cols, view sum) {
+    ON_HOST_UNTIL_RETURN();
     view mine = by_rows(sum, cols, parts);
     transposer back = *x;
     int procs = sum.rows.procs;

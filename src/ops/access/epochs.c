@@ -1,6 +1,7 @@
 /* Beginning, fencing and ending an epoch. */
 #include "core/block/watch.h"
 #include "dist/handles/operands.h"
+#include "dist/handles/residence.h"
 #include "dist/handles/world.h"
 #include "ops/access/access.h"
 #include <inttypes.h>
@@ -37,6 +38,7 @@ void dlai_access_leave_storage(access_epoch *e) {
     while (*link != &e->epoch)
         link = &(*link)->next;
     *link = e->epoch.next;
+    dlai_residence_end_epoch(e->storage);
     e->storage = NULL;
 }
 
@@ -55,7 +57,7 @@ static void attach(access_epoch *e, dla_matrix *a) {
     e->handle = a;
     e->storage = a->storage;
     e->group = a->view.grid->group;
-    e->is_wrapped = !a->storage->owned;
+    e->is_wrapped = dlai_is_programs_array(a->storage);
     e->epoch.next = a->storage->epochs;
     a->epoch = a->storage->epochs = &e->epoch;
     dlai_epoch_join(&e->epoch, e->group);
@@ -85,6 +87,8 @@ dla_status dla_access_begin(dla_matrix *a, dla_access_mode mode) {
     if (BEGIN_WITH(&c, {"a", a}) &&
         dlai_check_choice(&c, "mode", (int)mode, DLA_ACCESS_DEFERRED, DLA_ACCESS_PAIRWISE))
         e = prepare(&c, a->view, mode);
+    if (e)
+        dlai_residence_begin_epoch(a->storage);
     if (dlai_call_agree(&c) && c.comm.size > 1) {
         if (mode == DLA_ACCESS_IMMEDIATE)
             dlai_immediate_open(&c, e);
@@ -123,6 +127,8 @@ static void deliver_backlog(access_epoch *e) {
 static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
     dlai_call_begin_local(c, name);
     bool begun = dlai_check_matrix(c, "a", a) && dlai_call_begin(c, name, a->view.grid);
+    if (begun)
+        call_reach(c, a);
     access_epoch *e = begun ? check_epoch(c, a, ANY_MODE) : NULL;
     if (e) {
         dlai_share_view(c, "a", a->view);
@@ -143,6 +149,7 @@ static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
     if (holds_on_any_rank(c->comm, e->updated))
         dlai_note_write(e->epoch.exposed);
     e->updated = false;
+    dlai_residence_fence(a->storage);
     return e;
 }
 

@@ -22,7 +22,7 @@ void dlai_mirror_plan(call *c, mirror *m, const band *to, pair_handler meet, voi
 /* The entries (j - offset, j) for j in `cols`. Only those beside a part's ends have to travel. */
 static void walk_diagonal(mirror *m, const band *from, int64_t offset, span cols) {
     span held = band_rows(m->to);
-    span near = {max64(cols.start, held.start), min64(cols.end, held.end)};
+    span near = span_overlap(cols, held);
     for (int64_t j = cols.start; j < cols.end; j++) {
         if (j == near.start && near.start < near.end) {
             m->meet(m->context, band_diagonal(from, offset, near),

@@ -190,7 +190,7 @@ static choice cheapest(call *c, const masked_product *m, const masked_product *t
     bool copied[2];
     product lined_up = dlai_lined_up(p, copied);
     consider(&best, ROTATING, (lattice){0}, seconds_rotating(&k, m, &lined_up, copied));
-    if (m->of_c.kind == REGION_ALL && !p->c.transposed && !(dlai_tuning.whim & 3))
+    if (m->of_c.kind == REGION_ALL && !p->c.transposed && !p->c.on_device && !(dlai_tuning.whim & 3))
         consider_lattices(&best, &k, p, false);
     return best.method == frugal.method || dlai_call_permits_copy(c) ? best : frugal;
 }

@@ -1,4 +1,5 @@
 /* Each kind of product, as a BLAS call on one process and otherwise in terms of the masked product. */
+#include "dist/handles/device.h"
 #include "dist/move/staircase.h"
 #include "ops/blas/blas.h"
 #include "ops/blas/methods.h"
@@ -27,12 +28,17 @@ static void multiply_locally(call *c, const masked_product *m) {
 }
 
 void dlai_masked_product(call *c, const masked_product *m) {
-    if (adds_nothing(&m->p))
+    RELEASE_ON_RETURN(c);
+    if (adds_nothing(&m->p)) {
         view_scale(c, m->of_c, m->p.beta, m->p.c);
-    else if (!is_local(&m->p))
-        dlai_product_distributed(c, m);
+        return;
+    }
+    masked_product placed = *m;
+    USE_DEVICE(c, product_flops(m->p.c, m->p.a.cols.length), &placed.p.c, &placed.p.a, &placed.p.b);
+    if (!is_local(&m->p))
+        dlai_product_distributed(c, &placed);
     else if (call_runs(c))
-        multiply_locally(c, m);
+        multiply_locally(c, &placed);
 }
 
 void dlai_gemm(call *c, dla_scalar alpha, view a, view b, dla_scalar beta, view sum) {
@@ -49,6 +55,8 @@ static masked_product triangular_product(const product *p, triangle shape) {
 }
 
 void dlai_trmm(call *c, triangle shape, dla_scalar alpha, view t, view b) {
+    RELEASE_ON_RETURN(c);
+    USE_DEVICE(c, product_flops(b, t.rows.length) / 2, &b, &t);
     masked_product m = triangular_product(&(product){alpha, 0, t, b, b}, shape);
     if (!is_local(&m.p))
         dlai_masked_product(c, &m);
@@ -64,6 +72,10 @@ static bool suits_symm(const product *p) {
 
 /* A symmetric matrix is its stored triangle plus the mirror image of that without the diagonal. */
 void dlai_symm(call *c, const product *p, structure of_a) {
+    RELEASE_ON_RETURN(c);
+    product placed = *p;
+    USE_DEVICE(c, product_flops(p->c, p->a.cols.length), &placed.c, &placed.a, &placed.b);
+    p = &placed;
     bool hermitian = of_a.kind == STRUCTURE_HERMITIAN;
     masked_product stored = triangular_product(p, of_a.shape);
     stored.edge = hermitian ? EDGE_REAL_PARTS : stored.edge;
@@ -84,6 +96,11 @@ static bool suits_syrk(const product *p, structure of_c) {
 }
 
 void dlai_rank_update(call *c, const product *p, structure of_c, bool twice) {
+    RELEASE_ON_RETURN(c);
+    product placed = *p;
+    USE_DEVICE(c, product_flops(p->c, p->a.cols.length) / (twice ? 1 : 2), &placed.c, &placed.a,
+               twice ? &placed.b : NULL);
+    p = &placed;
     bool hermitian = of_c.kind == STRUCTURE_HERMITIAN, lower = of_c.shape.lower;
     view b = twice ? p->b : p->a;
     if (suits_syrk(&(product){p->alpha, p->beta, p->a, b, p->c}, of_c)) {

@@ -1,5 +1,6 @@
 /* A stays in place. Some columns of B at a time are spread to match A's columns, and the processes' partial
  * products are added up into C. */
+#include "dist/handles/device.h"
 #include "dist/move/spread.h"
 #include "dist/move/staircase.h"
 #include "dist/move/transfer.h"
@@ -48,7 +49,8 @@ void dlai_product_keeping_a(call *c, const masked_product *m) {
         dlai_spread_plan(c, &s.panels[i], p->b, view_transpose(p->a), s.width);
     view model = p->a;
     model.transposed = p->a.conjugated ? !p->a.transposed : n > 1 && p->c.transposed;
-    s.sums = view_scratch(c, model, p->a.rows, grid_whole_axis(p->a.grid, s.width));
+    s.sums = view_packed(model, p->a.rows, grid_whole_axis(p->a.grid, s.width),
+                         panel_scratch(c, model.type, axis_count(p->a.rows), s.width));
     if (call_runs(c))
         run(&s);
 }

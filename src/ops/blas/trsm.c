@@ -1,5 +1,6 @@
 /* The triangular solve for many right-hand sides: B stays in place. At each step a panel of the triangle is
  * spread along B's rows, one process row solves, and all subtract its solution from the rest. */
+#include "dist/handles/device.h"
 #include "dist/move/relayout.h"
 #include "dist/move/spread.h"
 #include "dist/move/transfer.h"
@@ -90,6 +91,7 @@ static void solve_many(call *c, triangle shape, view t, view original) {
     RELEASE_ON_RETURN(c);
     relayout layout = relayout_of(c, original);
     view b = layout.working;
+    USE_DEVICE(c, product_flops(b, t.rows.length) / 2, &b, &t);
     substitution plan = {c, {shape, t, b}, .width = min64(dlai_tuning.trsm_panel, t.rows.length)};
     for (int i = 0; i < 2; i++)
         dlai_spread_plan(c, &plan.panels[i], t, b, plan.width);
@@ -126,10 +128,12 @@ static void solve_on_one_rank(call *c, triangle shape, view t, view b) {
 }
 
 void dlai_trsm(call *c, triangle shape, view t, view b) {
+    RELEASE_ON_RETURN(c);
+    USE_DEVICE(c, product_flops(b, t.rows.length) / 2, &b, &t);
     if (view_is_empty(b) || views_on_one_process(t, b)) {
         if (call_runs(c))
             dlai_block_trsm(shape, view_local(t), view_local(b));
-    } else if (suits_one_rank(t, b) && dlai_call_permits_copy(c)) {
+    } else if (!t.on_device && suits_one_rank(t, b) && dlai_call_permits_copy(c)) {
         solve_on_one_rank(c, shape, t, b);
     } else if (b.cols.length <= min64(dlai_tuning.few_columns, t.rows.length / 4)) {
         dlai_trsm_few(c, &(triangular_system){shape, t, b});

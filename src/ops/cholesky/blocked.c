@@ -3,6 +3,7 @@
  *     [ A11     ]   [ L11   ] [ I                 ] [ L11^H  L21^H ]
  *     [ A21 A22 ] = [ L21 I ] [   A22 - L21 L21^H ] [        I     ]
  */
+#include "dist/handles/device.h"
 #include "dist/move/factor_model.h"
 #include "dist/move/messages.h"
 #include "dist/move/staircase.h"
@@ -35,12 +36,17 @@ static void update(void *context, const panel *p, span cols) {
     update_lower(plan->c, -1, view_local(l21), l21_adjoint, a22);
 }
 
-int64_t dlai_cholesky_blocked(call *c, view original, progress_state *so_far) {
+static int64_t eliminate(call *c, view a, progress_state *so_far) {
     RELEASE_ON_RETURN(c);
-    relayout layout = dlai_factor_layout(c, original, WORKLOAD_CHOLESKY, so_far);
-    view a = layout.working;
+    USE_DEVICE(c, dlai_factor_flops(a, WORKLOAD_CHOLESKY), &a);
     widths most = dlai_factor_widths(a, WORKLOAD_CHOLESKY, so_far);
     cholesky_plan plan = {c, a, on_owner_scratch(c, a, most.panel), dlai_transposer_plan(c, a, most.batch)};
     pipeline_steps steps = {.factor = factor_panel, .update = update};
-    return dlai_factor_layout_store(c, layout, so_far, dlai_pipeline(c, a, most, &steps, &plan, so_far));
+    return dlai_pipeline(c, a, most, &steps, &plan, so_far);
+}
+
+int64_t dlai_cholesky_blocked(call *c, view original, progress_state *so_far) {
+    RELEASE_ON_RETURN(c);
+    relayout layout = dlai_factor_layout(c, original, WORKLOAD_CHOLESKY, so_far);
+    return dlai_factor_layout_store(c, layout, so_far, eliminate(c, layout.working, so_far));
 }

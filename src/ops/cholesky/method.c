@@ -1,17 +1,25 @@
 /* Cholesky as a method. */
 #include "ops/shared/method.h"
+#include "dist/handles/device.h"
 #include "ops/blas/blas.h"
 #include "ops/cholesky/cholesky.h"
 #include "ops/shared/one_process.h"
 #include "ops/triangular/triangular.h"
 
+static int64_t by_lapack(call *c, view a) {
+    RELEASE_ON_RETURN(c);
+    USE_DEVICE(c, elimination_flops(a.rows.length, a.rows.length) / 2, &a);
+    prepare_solver(c, (solver_job){SOLVER_POTRF, block_stored(view_local(a)), .lower = !a.transposed});
+    return call_runs(c) ? dlai_block_potrf(view_local(a)) : -1;
+}
+
 void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_far) {
     int64_t failed = -1;
     if (!lapack_serves(c, a, (demands){.progress = so_far})) {
         failed = dlai_cholesky_blocked(c, a, so_far);
-    } else if (call_runs(c)) {
-        failed = dlai_block_potrf(view_local(a));
-        so_far->done = a.cols.length;
+    } else {
+        failed = by_lapack(c, a);
+        so_far->done = call_runs(c) ? a.cols.length : so_far->done;
     }
     if (failed >= 0)
         dlai_fail_not_definite(c, first + failed);
@@ -61,7 +69,10 @@ static void factor(call *c, factoring *work) {
 
 /* X = L^-H L^-1 X. The transpose of a Hermitian matrix is its conjugate. */
 static void solve(call *c, const dla_factors *f, dla_op op, view x) {
+    RELEASE_ON_RETURN(c);
     halves l = halves_as_lower(DLA_CONJ_TRANS, factors_halves(f));
+    if (is_undivided(l))
+        USE_DEVICE(c, product_flops(x, x.rows.length), &l.part[0], &x);
     conjugate_if(c, op == DLA_TRANS, x);
     dlai_trsm_halves(c, false, l, x);
     dlai_trsm_halves(c, false, halves_op(DLA_CONJ_TRANS, l), x);

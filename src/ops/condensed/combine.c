@@ -3,13 +3,14 @@
  *
  * The multipliers are a Cauchy matrix. For a panel of roots, only the near poles take a full product; the
  * distant ones are multiplied for a few points, from which the roots are interpolated. */
+#include "dist/handles/device.h"
 #include "dist/move/model.h"
 #include "ops/condensed/merge.h"
 
 /* The strip has room for half of the columns, and for some that rotations bring in. */
 combiner dlai_combiner_plan(call *c, dla_type type, int64_t n, int64_t rows) {
     int64_t height = min64(rows, 4 * dlai_tuning.merge_panel), width = min64(n, dlai_tuning.merge_panel);
-    combiner w = {.strip = block_scratch(c, type, max64(n, height * (n / 2 + n / 16 + 1)), 1)};
+    combiner w = {.strip = panel_scratch(c, type, max64(n, height * (n / 2 + n / 16 + 1)), 1)};
     w.panel = block_scratch(c, type, max64(width, MOST_POINTS), max64(width, MOST_POINTS));
     w.product = block_scratch(c, type, height, width);
     w.distant = block_scratch(c, type, height, MOST_POINTS);

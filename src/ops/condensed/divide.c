@@ -1,6 +1,7 @@
 /* Each rank holds a slab of the vectors' rows. The matrix and the ranks are halved together, so independent
  * merges run side by side, each on the team that holds its rows. A rank halves its own slab down to leaves,
  * which it gives to LAPACK. */
+#include "dist/handles/device.h"
 #include "dist/handles/matrix.h"
 #include "dist/handles/stages.h"
 #include "dist/handles/subgrid.h"
@@ -94,6 +95,9 @@ static void solve(call *c, const division *slabs) {
     int64_t order = min64(rows.length, dlai_tuning.divide_leaf);
     if (axis_count(rows) == 0)
         return;
+    if (DEVICE_SUITS(c->group, product_flops(slabs->right, rows.length),
+                     &(view){slabs->right.type, .rows = rows, .cols = slabs->right.cols}))
+        dlai_use_device(c, (view *const[]){NULL}); /* for the strips alone */
     divider v = {c, *slabs, order, .merger = dlai_merger_plan(c, slabs)};
     v.leaf_right = dlai_call_scratch(c, (order + 1) * (order + 1), sizeof(double));
     v.leaf_left = dlai_call_scratch(c, (order + 1) * (order + 1), sizeof(double));

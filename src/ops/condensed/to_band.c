@@ -2,6 +2,7 @@
  * matrix products. */
 #include "dist/handles/region.h"
 
+#include "dist/handles/device.h"
 #include "dist/move/messages.h"
 #include "dist/move/staircase.h"
 #include "dist/move/transposer.h"
@@ -21,6 +22,7 @@ typedef struct band_reducer {
 
 /* Factors a panel in place, and gives each process T and its rows of V. */
 static block_reflector factor_panel(const band_reducer *b, view panel, block tau) {
+    ON_HOST_UNTIL_RETURN();
     block room = b->message, t = block_take(&room, b->width, b->width);
     block v = block_reshape(room, axis_count(panel.rows), b->width);
     if (axis_owns(panel.cols, 0)) {
@@ -111,17 +113,18 @@ static void run(band_reducer *b, const condensation *p) {
 void dlai_reduce_to_band(call *c, const condensation *problem) {
     RELEASE_ON_RETURN(c);
     view a = problem->padded;
+    USE_DEVICE(c, (problem->bidiagonal ? 4 : 2) * elimination_flops(a.rows.length, a.cols.length), &a);
     int64_t width = problem->width, longer = max64(axis_count(a.rows), axis_count(a.cols));
     band_reducer b = {c,
                       width,
                       {a.rows.length - problem->a.rows.length, a.cols.length - problem->a.cols.length},
-                      .message = block_scratch(c, a.type, width + 2 * longer, width)};
+                      .message = panel_scratch(c, a.type, width + 2 * longer, width)};
     for (direction over = OVER_ROWS; over <= (problem->bidiagonal ? OVER_COLS : OVER_ROWS); over++)
         b.trees[over] = dlai_panel_tree_scratch(c, over == OVER_ROWS ? a : view_transpose(a), width);
-    b.products = block_scratch(c, a.type, width, longer);
+    b.products = panel_scratch(c, a.type, width, longer);
     b.small = block_scratch(c, a.type, width, width);
     if (!problem->bidiagonal) {
-        b.y = block_scratch(c, a.type, 2 * width, axis_count(a.cols));
+        b.y = panel_scratch(c, a.type, 2 * width, axis_count(a.cols));
         b.transposer = dlai_transposer_plan(c, a, width);
     }
     if (call_runs(c))

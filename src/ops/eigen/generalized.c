@@ -1,4 +1,5 @@
 /* With B = L L^H, a generalized problem is the standard one of L^-1 A L^-H or of L^H A L. */
+#include "dist/handles/device.h"
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
@@ -53,7 +54,9 @@ bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard) {
         }
     }
     dlai_add(c, region_triangle(true), 1, a, 0, standard);
-    if (lapack_serves(c, standard, (demands){.own_rule = p->l.transposed || p->l.grid != standard.grid})) {
+    bool by_products = p->l.transposed || p->l.grid != standard.grid ||
+                       DEVICE_SUITS(c->group, product_flops(standard, standard.rows.length) / 8, &standard);
+    if (lapack_serves(c, standard, (demands){.own_rule = by_products})) {
         dlai_make_diagonal_real(c, standard);
         if (call_runs(c))
             dlai_block_hegst(p->form, view_local(standard), view_local(p->l));

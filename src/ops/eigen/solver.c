@@ -12,6 +12,7 @@
 #include "ops/condensed/working.h"
 #include "ops/eigen/iterations.h"
 
+#include "dist/handles/device.h"
 #include "ops/shared/one_process.h"
 #include <string.h>
 
@@ -73,9 +74,12 @@ static attempt try_lapack(eigensolver *e) {
     if (!lapack_serves_stage(c, a, needs))
         return result;
     block work = workspace_scratch(c, routine, a);
+    USE_DEVICE(c, (vectors ? 7 : 2) * elimination_flops(a.rows.length, a.rows.length), &a);
+    bool is_taken =
+        prepare_solver(c, (solver_job){SOLVER_HEEVD, view_local(a), .lower = true, .vectors = vectors});
     if (call_prepares(c))
         return result;
-    if (a.rows.me >= 0 && !dlai_has_small_line(true, view_local(a)))
+    if (is_taken && a.rows.me >= 0 && !dlai_has_small_line(true, view_local(a)))
         result = dlai_block_heevd(!e->orientation.reversed, vectors, view_local(a), e->values, work)
                      ? CONVERGED
                      : SPOILT;

@@ -150,6 +150,7 @@ dla_status dla_factor_memory(dla_grid *grid, dla_type type, int64_t rows, int64_
     if (dlai_call_begin(&c, __func__, grid) && dlai_check_pointer(&c, "matrix_bytes", matrix_bytes) &&
         dlai_check_pointer(&c, "extra_bytes", extra_bytes))
         dlai_matrix_describe(&c, grid, type, rows, cols, layout, &shape);
+    shape.on_device = shape.on_device && c.group->cluster.has_gpus;
     int64_t bytes[2] = {0, extra_bytes_for(&c, shape, method, options)};
     if (call_ok(&c)) {
         bytes[0] = bytes_of(shape);

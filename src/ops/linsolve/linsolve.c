@@ -179,7 +179,7 @@ static void run(linear_system *s, view b, view x, dla_report *report) {
         complete(s, &whole);
     if (call_ok(s->c))
         (is_restated(&s->options) ? dlai_solve_restated : dlai_solve_system)(s, b, x);
-    if (call_ok(s->c))
+    if (call_settle(s->c))
         s->report.factors = s->kept;
     else
         dla_factors_destroy(s->kept);

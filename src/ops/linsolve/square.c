@@ -3,6 +3,8 @@
  * The backward error is measured row by row, against the smaller of two bounds on R |A| |x|: that from |x|,
  * and that from |C^-1 x|. Refinement and the forward error also use R |A| |x| itself, for one x that envelops
  * all columns, so that it takes one pass over A for any number of them. */
+#include "dist/handles/device.h"
+#include "dist/handles/residence.h"
 #include "ops/factor/fronts.h"
 #include "ops/linsolve/rough.h"
 #include "ops/shared/scan.h"
@@ -296,21 +298,34 @@ static void prepare(const attempt *t) {
         dlai_suggest_scales(s, t->f, NULL);
 }
 
-/* Factors with storage of their own need no copy of a matrix that needs no change. Agrees. */
-static void load(const linear_system *s, dla_type type, dla_matrix *copy) {
+static bool works_on_gpus(dla_method method) {
+    return method == DLA_LU || method == DLA_CHOLESKY || method == DLA_QR;
+}
+
+/* Factors with storage of their own need no copy of a matrix that needs no change. Those that a GPU makes
+ * stay there for the solves. Agrees. */
+static void load(const linear_system *s, dla_method method, dla_type type, dla_matrix *copy) {
     const storage_kind *kind = storage_of(s->matrix);
     if (!kind->factors_in_place && !s->scales.rows && !s->scales.cols && type == s->a.type) {
         dlai_matrix_share(copy, s->matrix, s->a);
         return;
     }
     kind->allocate_like(s->c, copy, s->matrix, type);
-    if (dlai_call_agree(s->c))
-        kind->weigh(s->matrix, s->scales, copy);
+    if (!dlai_call_agree(s->c))
+        return;
+    kind->weigh(s->matrix, s->scales, copy);
+    view a = s->a;
+    if (!s->options.keep_factors && works_on_gpus(method) &&
+        DEVICE_SUITS(s->c->group,
+                     elimination_flops(a.rows.length, a.rows.length) / (method == DLA_CHOLESKY ? 2 : 1), &a))
+        copy->storage->wants_device = true;
+    if (works_on_gpus(method))
+        dlai_move_to_device(s->c, copy, false);
 }
 
 dla_factors *dlai_factor_scaled(linear_system *s, dla_method method, dla_type precision, dla_matrix *copy) {
     dla_matrix own = {0};
-    load(s, precision, copy ? copy : &own);
+    load(s, method, precision, copy ? copy : &own);
     dla_factors *f = dlai_factor_copy(s, copy ? copy : &own, method, NULL);
     dlai_matrix_clear(&own);
     return f;

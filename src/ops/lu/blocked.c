@@ -3,6 +3,7 @@
  *       [ A11 A12 ]   [ L11   ] [ U11 U12           ]
  *     P [ A21 A22 ] = [ L21 I ] [     A22 - L21 U12 ]
  */
+#include "dist/handles/device.h"
 #include "dist/move/factor_model.h"
 #include "dist/move/transposer.h"
 #include "ops/lu/lu.h"
@@ -82,11 +83,14 @@ static void swap_rows_of_l(call *c, const lu_plan *lu, span done) {
     }
 }
 
-static void eliminate(call *c, lu_plan *lu, widths most, bool tournament, progress_state *so_far) {
+static void eliminate(call *c, lu_plan *lu, workload kind, progress_state *so_far) {
     RELEASE_ON_RETURN(c);
+    USE_DEVICE(c, dlai_factor_flops(lu->a, kind), &lu->a);
     view a = lu->a, top = a;
+    widths most = dlai_factor_widths(a, kind, so_far);
+    lu->width = most.panel;
     top.cols = grid_whole_axis(a.grid, most.batch > most.panel && a.rows.procs > 1 ? most.batch : 0);
-    lu->panel = dlai_panel_plan(c, a, most.panel, tournament);
+    lu->panel = dlai_panel_plan(c, a, most.panel, kind == WORKLOAD_TOURNAMENT);
     lu->updater = dlai_updater_plan(c, a, most.batch);
     lu->top = dlai_transposer_plan(c, top, most.batch);
     pipeline_steps steps = {factor_panel,
@@ -103,10 +107,9 @@ void dlai_lu_blocked(call *c, view original, bool tournament, int32_t *pivots, p
     RELEASE_ON_RETURN(c);
     workload kind = tournament ? WORKLOAD_TOURNAMENT : WORKLOAD_LU;
     relayout layout = dlai_factor_layout(c, original, kind, so_far);
-    widths most = dlai_factor_widths(layout.working, kind, so_far);
-    lu_plan lu = {layout.working, pivots, .width = most.panel};
+    lu_plan lu = {.a = layout.working, .pivots = pivots};
     int64_t start = so_far->done;
-    eliminate(c, &lu, most, tournament, so_far);
+    eliminate(c, &lu, kind, so_far);
     swap_rows_of_l(c, &lu, (span){start, so_far->done});
     dlai_factor_layout_store(c, layout, so_far, -1);
     dlai_relayout_tell(c, layout, block_of_indices(pivots, diagonal_length(original)));

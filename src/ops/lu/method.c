@@ -1,5 +1,6 @@
 /* LU as a method. */
 #include "ops/shared/method.h"
+#include "dist/handles/device.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/lu/lu.h"
@@ -43,14 +44,24 @@ static void inspect(call *c, view a) {
     }
 }
 
+static void by_lapack(call *c, view a, int32_t *pivots) {
+    RELEASE_ON_RETURN(c);
+    USE_DEVICE(c, elimination_flops(a.rows.length, a.cols.length), &a);
+    prepare_solver(c, (solver_job){SOLVER_GETRF, .a = view_local(a)});
+    if (call_runs(c) && a.rows.me >= 0) {
+        dlai_block_getrf(view_local(a), pivots);
+        count_from_zero(pivots, diagonal_length(a));
+    }
+}
+
 static void factor(call *c, factoring *work) {
     dla_factors *f = work->f;
     view a = f->matrix.view;
     if (!lapack_serves(c, a, (demands){&work->progress, .extreme = work->extreme})) {
         dlai_lu_blocked(c, a, f->options.tournament, f->pivots, &work->progress);
-    } else if (call_runs(c) && a.rows.me >= 0) {
-        dlai_block_getrf(view_local(a), f->pivots);
-        count_from_zero(f->pivots, work->progress.done = diagonal_length(a));
+    } else {
+        by_lapack(c, a, f->pivots);
+        work->progress.done = call_runs(c) && a.rows.me >= 0 ? diagonal_length(a) : work->progress.done;
     }
     dlai_share_factors(c, f);
     dlai_share_progress(c, a, &work->progress);
@@ -84,12 +95,16 @@ static int32_t *pivots_for_lapack(call *c, const dla_factors *f, view a, demands
 static void solve(call *c, const dla_factors *f, dla_op op, view x) {
     RELEASE_ON_RETURN(c);
     bool transposed = op != DLA_NO_TRANS;
-    view a = f->matrix.view, t = view_op(op, a);
+    view a = f->matrix.view;
+    USE_DEVICE(c, product_flops(x, a.rows.length), &a, &x);
+    view t = view_op(op, a);
     const int32_t *pivots =
         views_on_one_process(a, x)
             ? pivots_for_lapack(c, f, a,
                                 (demands){.indexed = max64(a.ld, x.ld) * max64(a.cols.length, x.cols.length)})
             : NULL;
+    if (views_on_one_process(a, x))
+        prepare_solver(c, (solver_job){SOLVER_GETRS, view_local(a), .b = view_local(x)});
     if (pivots) {
         dlai_block_getrs(op, view_local(a), pivots, view_local(x));
         return;
@@ -107,7 +122,10 @@ static void invert(call *c, const dla_factors *f, const dla_matrix *result) {
     RELEASE_ON_RETURN(c);
     view x = result->view;
     view_copy(c, f->matrix.view, x);
-    const int32_t *pivots = pivots_for_lapack(c, f, x, (demands){.indexed = workspace_for(LAPACK_GETRI, x)});
+    const int32_t *pivots = pivots_for_lapack(
+        c, f, x,
+        (demands){.own_rule = DEVICE_SUITS(c->group, elimination_flops(x.rows.length, x.rows.length) / 2, &x),
+                  .indexed = workspace_for(LAPACK_GETRI, x)});
     block work = is_on_one_process(x) ? workspace_scratch(c, LAPACK_GETRI, x) : (block){0};
     if (pivots) {
         dlai_block_getri(view_local(x), pivots, work);

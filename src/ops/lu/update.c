@@ -15,6 +15,7 @@ static int64_t most_merged(view a) {
 updater dlai_updater_plan(call *c, view a, int64_t width) {
     int procs = a.rows.procs;
     int64_t strip = procs * max64(1, dlai_tuning.strip_width * dlai_tuning.strip_width / 4 / width);
+    strip = a.on_device ? round_up(max64(1, axis_count(a.cols)), procs) : strip;
     updater u = {.c = c};
     u.order = dlai_call_scratch(c, a.rows.length, sizeof *u.order);
     u.from = dlai_call_scratch(c, 2 * width, sizeof *u.from);
@@ -54,12 +55,13 @@ void dlai_swap_rows(updater *u, swap_list s, view columns) {
     dlai_rows_permute(&u->moves, view_local(columns));
 }
 
-/* Strip by strip, so that the solve finds the swapped rows still in the cache. */
+/* Strip by strip, so that the solve finds the swapped rows still in the CPU's cache. */
 static block solve_in_place(updater *u, int64_t count, block l11, view columns) {
     block mine = view_local(columns), rows_of_u = block_rows(mine, 0, l11.rows);
+    int64_t strip = columns.on_device ? mine.cols : dlai_tuning.strip_width;
     dlai_rows_route(&u->moves, columns.rows, count, u->from, u->to);
-    for (int64_t start = 0; start < mine.cols; start += dlai_tuning.strip_width) {
-        int64_t end = min64(mine.cols, start + dlai_tuning.strip_width);
+    for (int64_t start = 0; start < mine.cols; start += strip) {
+        int64_t end = min64(mine.cols, start + strip);
         if (start > 0)
             dlai_broadcasts_poll(u->c);
         dlai_rows_permute(&u->moves, block_cols(mine, start, end));

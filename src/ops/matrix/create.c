@@ -1,6 +1,7 @@
 /* Making and destroying matrices. */
 #include "core/block/entries.h"
 #include "dist/handles/operands.h"
+#include "dist/handles/residence.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/storage.h"
 
@@ -14,7 +15,7 @@ dla_status dla_matrix_create(dla_grid *grid, dla_type type, int64_t rows, int64_
         made = dlai_call_allocate(&c, 1, sizeof *made);
         dlai_matrix_allocate(&c, made, shape);
     }
-    return dlai_matrix_deliver(&c, made, a);
+    return dlai_matrix_deliver_zeros(&c, made, a);
 }
 
 dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_matrix **a) {
@@ -24,7 +25,7 @@ dla_status dla_matrix_create_like(const dla_matrix *model, dla_type type, dla_ma
         made = dlai_call_allocate(&c, 1, sizeof *made);
         dlai_matrix_allocate_like(&c, made, model->view, type);
     }
-    return dlai_matrix_deliver(&c, made, a);
+    return dlai_matrix_deliver_zeros(&c, made, a);
 }
 
 dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **copy) {
@@ -36,7 +37,9 @@ dla_status dla_matrix_clone(const dla_matrix *a, dla_type type, dla_matrix **cop
         storage_of(a)->allocate_like(&c, made, a, type);
     }
     /* The agreement refuses a copy that would exceed the memory, before its pages are touched. */
-    if (dlai_call_agree(&c) && dlai_check_convertible(&c, "a", a, type))
+    if (dlai_call_agree(&c))
+        dlai_move_to_device(&c, made, true);
+    if (call_ok(&c) && dlai_check_convertible(&c, "a", a, type))
         dlai_block_convert(matrix_stored(a), matrix_stored(made));
     return dlai_matrix_deliver(&c, made, copy);
 }

@@ -29,6 +29,7 @@ static void fill_within(const filling *f, local_part p, span rows, span cols) {
 /* The rows that all of a part's columns have in the region go as one block, and the others by columns. */
 static void run_filling(void *state) {
     const filling *f = state;
+    block_fetch(matrix_stored(f->a), TO_UPDATE);
     bool lower = f->wanted.kind == REGION_LOWER;
     int64_t m = f->a->view.rows.length;
     for (local_part p = {0}; call_ok(f->c) && matrix_next_part(f->a, &p);) {

@@ -1,5 +1,6 @@
 /* Local questions about a matrix. */
 #include "dist/handles/operands.h"
+#include "dist/handles/residence.h"
 
 int64_t dla_matrix_rows(const dla_matrix *a) {
     return matrix_is_valid(a) ? a->view.rows.length : -1;
@@ -22,7 +23,8 @@ dla_status dla_matrix_layout(const dla_matrix *a, dla_layout *layout) {
     dlai_call_begin_local(&c, __func__);
     if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "layout", layout)) {
         view v = a->view;
-        *layout = (dla_layout){v.rows.block, v.cols.block, axis_owner(v.rows, 0), axis_owner(v.cols, 0), {0}};
+        *layout = (dla_layout){v.rows.block, v.cols.block, axis_owner(v.rows, 0), axis_owner(v.cols, 0),
+                               .memory = v.on_device ? DLA_MEMORY_DEVICE : DLA_MEMORY_HOST};
     }
     return dlai_call_end(&c);
 }
@@ -31,8 +33,7 @@ dla_status dla_matrix_local(const dla_matrix *a, dla_local *local) {
     call c;
     dlai_call_begin_local(&c, __func__);
     if (dlai_check_matrix(&c, "a", a) && dlai_check_pointer(&c, "local", local)) {
-        block mine = view_local(a->view);
-        a->storage->is_lent = true;
+        block mine = dlai_lent_block(a);
         *local = (dla_local){mine.data, mine.rows, mine.cols, mine.ld, {0}};
     }
     return dlai_call_end(&c);

@@ -1,5 +1,6 @@
 /* Vector handles. */
 #include "dist/handles/operands.h"
+#include "dist/handles/residence.h"
 
 static dla_vector *allocate_handle(call *c, const char *name, dla_vector **result, bool is_row) {
     dlai_check_pointer(c, name, result);
@@ -10,7 +11,9 @@ static dla_vector *allocate_handle(call *c, const char *name, dla_vector **resul
 }
 
 static dla_status deliver(call *c, dla_vector *made, dla_vector **result) {
-    if (!dlai_call_agree(c)) {
+    if (dlai_call_agree(c) && c->group)
+        dlai_move_to_device(c, &made->matrix, true);
+    if (!call_settle(c)) {
         dla_vector_destroy(made);
         made = NULL;
     }

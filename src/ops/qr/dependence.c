@@ -11,6 +11,7 @@ enum { PROBES = 8 };
 
 void dlai_column_norms(call *c, region used, view r, double *norms, double *spare) {
     block mine = view_local(r);
+    block_fetch(mine, TO_READ);
     double largest = type_largest(r.type);
     int64_t n = r.cols.length;
     dlai_block_fill(block_of_doubles(norms, n), 0);

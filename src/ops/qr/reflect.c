@@ -1,4 +1,5 @@
 /* Applies reflectors a panel at a time. Each panel is spread while the previous one is applied. */
+#include "dist/handles/device.h"
 #include "dist/handles/stages.h"
 #include "dist/move/messages.h"
 #include "dist/move/spread.h"
@@ -110,6 +111,7 @@ static void run(reflect_plan *plan) {
 static void apply(reflect_plan plan) {
     call *c = plan.c;
     RELEASE_ON_RETURN(c);
+    USE_DEVICE(c, 2 * product_flops(plan.target, plan.tau.rows), &plan.target, &plan.v);
     view target = plan.target;
     int64_t worthwhile =
         round_up(target.cols.length / target.cols.procs / max64(4, 13 - target.rows.procs) + 1,
@@ -122,10 +124,10 @@ static void apply(reflect_plan plan) {
     for (int i = 0; i < 2; i++)
         dlai_spread_plan(c, &plan.panels[i], plan.v, target, width);
     if (plan.v.transposed || plan.v.conjugated)
-        plan.straightened = block_scratch(c, target.type, axis_count(target.rows), width);
+        plan.straightened = panel_scratch(c, target.type, axis_count(target.rows), width);
     plan.top = block_scratch(c, target.type, width, width);
     plan.t = block_scratch(c, target.type, width, width);
-    plan.products = block_scratch(c, target.type, width, axis_count(target.cols));
+    plan.products = panel_scratch(c, target.type, width, axis_count(target.cols));
     if (call_runs(c))
         run(&plan);
 }

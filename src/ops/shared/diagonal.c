@@ -3,19 +3,6 @@
 #include "dist/move/messages.h"
 #include <inttypes.h>
 
-bool dlai_next_diagonal_run(view a, span *run, block *entries) {
-    for (int64_t start = run->end; start < diagonal_length(a);) {
-        int64_t next = max64(axis_next_owned(a.rows, start), axis_next_owned(a.cols, start));
-        if (next == start) {
-            *run = (span){start, min64(axis_run_end(a.rows, start), axis_run_end(a.cols, start))};
-            *entries = block_diagonal(view_local(view_spans(a, *run, *run)));
-            return true;
-        }
-        start = next;
-    }
-    return false;
-}
-
 bool dlai_matrix_next_diagonal_run(const dla_matrix *a, span *run, block *entries) {
     halves h = matrix_halves(a, true);
     if (dlai_next_diagonal_run(h.part[0], run, entries))
@@ -48,10 +35,27 @@ bool dlai_check_diagonal_nonzero(call *c, const char *name, const dla_matrix *a)
     return call_ok(c);
 }
 
-void dlai_fill_diagonal(view v, dla_scalar value) {
+/* Stores or adds the shift, or one of `shifts` for each entry. It goes a piece at a time through a buffer,
+ * which a GPU gets in one copy. */
+static void rewrite_diagonal(view a, bool keeps, dla_scalar shift, const double *shifts) {
+    enum { PIECE = 256 };
+    dla_scalar room[PIECE];
     block entries;
-    for (span run = {0}; dlai_next_diagonal_run(v, &run, &entries);)
-        dlai_block_fill(entries, value);
+    for (span run = {0}; dlai_next_diagonal_run(a, &run, &entries);) {
+        for (int64_t start = 0; start < entries.rows; start += PIECE) {
+            block piece = block_rows(entries, start, min64(entries.rows, start + PIECE));
+            block buffer = block_transpose(block_packed(a.type, room, 1, piece.rows));
+            for (int64_t i = 0; i < piece.rows; i++) {
+                dla_scalar term = shifts ? shifts[run.start + start + i] : shift;
+                dlai_block_set(buffer, i, 0, keeps ? dlai_block_get(piece, i, 0) + term : term);
+            }
+            block_copy(buffer, piece);
+        }
+    }
+}
+
+void dlai_fill_diagonal(view v, dla_scalar value) {
+    rewrite_diagonal(v, false, value, NULL);
 }
 
 void dlai_make_diagonal_real(call *c, view a) {
@@ -69,9 +73,6 @@ void dlai_set_identity(call *c, view a) {
 }
 
 void dlai_shift_diagonal(call *c, view a, dla_scalar shift, const double *shifts) {
-    block entries;
-    for (span run = {0}; call_runs(c) && dlai_next_diagonal_run(a, &run, &entries);)
-        for (int64_t i = 0; i < entries.rows; i++)
-            dlai_block_set(entries, i, 0,
-                           dlai_block_get(entries, i, 0) + (shifts ? shifts[run.start + i] : shift));
+    if (call_runs(c))
+        rewrite_diagonal(a, true, shift, shifts);
 }

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "dist/handles/matrix.h"
-
-/* Moves `run`, zeroed at first, to the next diagonal entries that this process holds, and shows them as a
- * column. Returns false when there are no more. */
-bool dlai_next_diagonal_run(view a, span *run, block *entries);
+#include "dist/handles/region.h"
 
 /* The same for a dense or packed matrix. */
 bool dlai_matrix_next_diagonal_run(const dla_matrix *a, span *run, block *entries);

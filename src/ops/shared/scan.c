@@ -45,6 +45,7 @@ bool dlai_check_finite_in(call *c, const char *name, region r, view v) {
 double dlai_largest_part(call *c, region r, view v) {
     block mine = view_local(v);
     double largest = 0;
+    block_fetch(mine, TO_READ);
     for (int64_t j = 0; j < mine.cols; j++)
         largest = fmax(largest, dlai_block_largest_part(region_local_column(r, v, mine, j)));
     return largest_of_all(c->comm, largest);

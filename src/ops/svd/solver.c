@@ -2,6 +2,7 @@
  * vectors inverse iteration or divide and conquer, and the transformations back. */
 #include "ops/svd/solver.h"
 
+#include "dist/handles/device.h"
 #include "dist/handles/operands.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
@@ -25,14 +26,22 @@ static bool try_lapack(call *c, view tall, const svd_outputs *outputs, svd *s, i
     view a = padded_scratch(c, tall.type, tall.grid, tall.rows, tall.cols);
 
     block work = workspace_scratch(c, routine, a), none = block_rows(work, 0, 0);
-    if (!dlai_copy_scaled(c, false, tall, a, exponent) || call_prepares(c))
-        return !call_ok(c);
+    if (!dlai_copy_scaled(c, false, tall, a, exponent))
+        return true;
     /* Values that are far from overflow cannot fail the call any more. */
-    outputs = *exponent < 0 ? outputs : NULL;
+    outputs = call_runs(c) && *exponent < 0 ? outputs : NULL;
     view u = vectors && outputs ? outputs->u->view : s->u, vh = vectors && outputs ? outputs->vh->view : s->v;
+    view placed[] = {u, vh};
+    USE_DEVICE(c, (vectors ? 14 : 4) * elimination_flops(a.rows.length, a.cols.length), &a,
+               vectors ? placed : NULL, placed + 1);
+    bool is_taken =
+        prepare_solver(c, (solver_job){SOLVER_GESVD, view_local(a), vectors ? view_local(u) : none,
+                                       vectors ? view_local(vh) : none, .vectors = vectors});
+    if (call_prepares(c))
+        return false;
     if (vectors && outputs && dlai_may_write(c, outputs->u))
         dlai_may_write(c, outputs->vh);
-    int32_t converged = a.rows.me >= 0 && !dlai_has_small_line(false, view_local(a)) &&
+    int32_t converged = is_taken && a.rows.me >= 0 && !dlai_has_small_line(false, view_local(a)) &&
                         dlai_block_gesdd(view_local(a), s->values, vectors ? view_local(u) : none,
                                          vectors ? view_local(vh) : none, work);
     dlai_tell_idle_ranks(c, a.grid, RECORD(converged));

@@ -1,5 +1,6 @@
 /* A sweep's updates are only a block wide. So a large triangle of narrow blocks is halved first, which leaves
  * most of the work to products and solves. */
+#include "dist/handles/device.h"
 #include "ops/blas/blas.h"
 #include "ops/triangular/sweeps.h"
 #include "ops/triangular/triangular.h"
@@ -43,8 +44,13 @@ static void square_quarters(call *c, quarters q) {
     dlai_lauum(c, q.a22);
 }
 
+/* A GPU takes the sweeps. */
+static bool suits_lapack(const call *c, view a) {
+    return view_has_one_holder(a) && !DEVICE_SUITS(c->group, sweep_flops(a), &a);
+}
+
 void dlai_trtri(call *c, view l, bool unit) {
-    if (view_has_one_holder(l)) {
+    if (suits_lapack(c, l)) {
         if (call_runs(c))
             dlai_block_trtri(view_local(l), unit);
     } else if (is_worth_halving(l)) {
@@ -55,7 +61,7 @@ void dlai_trtri(call *c, view l, bool unit) {
 }
 
 void dlai_lauum(call *c, view l) {
-    if (view_has_one_holder(l)) {
+    if (suits_lapack(c, l)) {
         if (call_runs(c))
             dlai_block_lauum(view_local(l));
     } else if (is_worth_halving(l)) {
@@ -66,7 +72,7 @@ void dlai_lauum(call *c, view l) {
 }
 
 void dlai_upper_times_lower(call *c, view a) {
-    if (view_has_one_holder(a)) {
+    if (suits_lapack(c, a)) {
         if (call_runs(c))
             dlai_block_upper_times_lower(view_local(a));
     } else if (is_worth_halving(a)) {

@@ -1,6 +1,7 @@
 /* Each step goes along the diagonal once. A block's panels are still untouched when the block before it is
  * worked on, so they travel meanwhile. */
 #include "ops/triangular/sweeps.h"
+#include "dist/handles/device.h"
 #include "dist/move/relayout.h"
 #include "dist/move/spread.h"
 #include "dist/move/staircase.h"
@@ -156,6 +157,7 @@ static void run_sweep(call *c, view a, sweep s) {
     relayout layout = relayout_of(c, a);
     s.c = c;
     s.a = layout.working;
+    USE_DEVICE(c, sweep_flops(a), &s.a);
     s.width = min64(dlai_tuning.inverse_panel, a.rows.length);
     for (int side = 0; side < 2; side++)
         s.width = side_of(&s, side).rows.procs > 1 ? min64(s.width, side_of(&s, side).rows.block) : s.width;
