@@ -1,11 +1,16 @@
+add_library(bench_objects OBJECT main.c trial.c checks.c)
+target_include_directories(bench_objects PUBLIC . ../include)
+target_link_libraries(bench_objects PUBLIC PkgConfig::DLA_LAPACK m)
+
+if(TARGET dla_cuda)
+  add_executable(dla-bench-gpu gpu/rows.c)
+  target_link_libraries(dla-bench-gpu PRIVATE bench_objects dla::mpi dla::cuda CUDA::cusolver CUDA::cublas CUDA::cudart)
+endif()
+
 if(NOT TARGET dla_scalapack_peer)
   message(STATUS "dla: no ScaLAPACK for this MPI, so dla-bench is not built")
   return()
 endif()
-
-add_library(bench_objects OBJECT main.c trial.c checks.c)
-target_include_directories(bench_objects PUBLIC . ../include)
-target_link_libraries(bench_objects PUBLIC PkgConfig::DLA_LAPACK m)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
 add_executable(dla-bench scalapack.c ${rows})

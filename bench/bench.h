@@ -30,6 +30,7 @@ typedef struct row {
     int grid_rows;                   /* holds both sides to that many process rows; 0 leaves it open */
     bool any_type;                   /* --types may change it */
     bool peer_has_no_layout;         /* no grids and blocks are tried for it */
+    bool is_on_gpu;                  /* so the CPU's rate is no limit */
     int64_t largest_block;           /* of the peer, if that is below 256 */
     double (*flops)(const trial *t); /* counted as for real numbers; NULL if there are none */
     void (*prepare)(trial *t);       /* untimed */

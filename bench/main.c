@@ -159,7 +159,7 @@ static void compare(const row *r) {
             run_once(&peers[i]);
         }
         qsort(peers, (size_t)count, sizeof *peers, by_time);
-        if (r->flops && !options.alone && !options.types)
+        if (r->flops && !options.alone && !options.types && !r->is_on_gpu)
             limit = fmax(limit, measure_limit());
     }
     if (dla_grid_rank(dla_world()) == 0)

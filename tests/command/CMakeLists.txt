@@ -9,6 +9,10 @@ target_link_libraries(dla-plain PRIVATE tool_objects dla::serial)
 foreach(name band basics eigen multiply pages paths permissions ranges reports signals tune)
   dla_add_test(command/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()
+if(NOT DLA_SANITIZE)
+  dla_add_test(command/device ${CMAKE_CURRENT_SOURCE_DIR}/device ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+    $<TARGET_NAME_IF_EXISTS:dla_cuda_stand_in>)
+endif()
 
 if(NOT (DLA_WITH_CSV AND DLA_WITH_NPZ AND DLA_WITH_MAT AND DLA_WITH_HDF5))
   return()

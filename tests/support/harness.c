@@ -2,6 +2,7 @@
 
 #include "core/settings.h"
 #include "dist/handles/passes.h"
+#include "support/device.h"
 #include <criterion/hooks.h>
 #include <criterion/options.h>
 #include <ftw.h>
@@ -170,13 +171,16 @@ bool start_case(int number, int count) {
     check_arenas();
     release_down_to(before_sweep);
     dlai_tuning = default_tuning;
-    bool more = number < setting("DLA_TEST_CASE", count * setting("DLA_TEST_ROUNDS", 1) - 1) + 1;
+    bool more = number < setting("DLA_TEST_CASE",
+                                 count * setting("DLA_TEST_ROUNDS", 1) * setting("DLA_TEST_SHARE", 1) - 1) +
+                             1;
     current_case = more ? number : -1;
     random_state =
         mix_bits((uint64_t)setting("DLA_TEST_SEED", 0) * 64 + (uint64_t)world_size()) + (uint64_t)number;
     bool shrunk = more && draw(0, 3);
     if (shrunk)
         shrink_thresholds();
+    tune_for_device(random_state, shrunk);
     pretend_hosts(shrunk ? (int)draw(1, world_size()) : 1);
     return more;
 }
@@ -211,6 +215,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 void run_test(void (*body)(void)) {
+    load_device();
     OK(dla_init(NULL, NULL));
     CHECK(world_rank() > 0 || mkdtemp(folder));
     OK(dla_grid_broadcast(dla_world(), DLA_SCOPE_ALL, 0, DLA_BYTE, folder, sizeof folder));
@@ -222,6 +227,7 @@ void run_test(void (*body)(void)) {
     OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
     CHECK(world_rank() > 0 || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
     OK(dla_finalize());
+    check_device_is_clear();
     cr_assert(dlai_bytes_held() == 0, "dla still holds %ld bytes", (long)dlai_bytes_held());
 }
 

@@ -20,6 +20,9 @@
 /* For what needs certain grids: the serial library, and the rank counts that follow the name. */
 #define TEST_ON(suite, name, ...) TEST(suite, name)
 
+/* For the serial library alone. */
+#define SERIAL_TEST(suite, name) TEST(suite, name)
+
 void run_test(void (*body)(void));
 
 /* Leaves without finalizing MPI, so that the launcher ends the other ranks. */
@@ -47,7 +50,8 @@ int64_t arm_allocation(int64_t successes);
 bool allocation_failed(const char *file, int line, dla_status got, int64_t attempt);
 
 /* A loop over seeded cases. Each starts afresh, and most shrink the algorithms' thresholds.
- * DLA_TEST_SEED picks other cases, DLA_TEST_ROUNDS multiplies their number, and DLA_TEST_CASE runs one. */
+ * DLA_TEST_SEED picks other cases, DLA_TEST_ROUNDS and ctest's own DLA_TEST_SHARE multiply their number, and
+ * DLA_TEST_CASE runs one. */
 #define SWEEP(count) for (int sweep_case = first_case(); start_case(sweep_case, count); sweep_case++)
 int first_case(void);
 bool start_case(int number, int count);

@@ -1,6 +1,6 @@
 #include "support/samples.h"
 
-#include "dist/handles/matrix.h"
+#include "support/device.h"
 
 static const double BORDER = 77;
 
@@ -94,16 +94,23 @@ dla_layout draw_layout(const dla_grid *grid) {
 
 void store_values(dla_matrix *a, dense values) {
     CHECK(dla_matrix_rows(a) == values.rows && dla_matrix_cols(a) == values.cols);
+    REACH_UNTIL_RETURN(a);
     block mine = view_local(a->view);
     EACH (mine, i, j)
         dlai_block_set(mine, i, j, AT(values, dla_matrix_global_row(a, i), dla_matrix_global_col(a, j)));
 }
 
-dense values_of(const dla_matrix *a) {
-    dense values = dense_constant(dla_matrix_rows(a), dla_matrix_cols(a), 0);
+static void read_own_values(const dla_matrix *a, dense values) {
+    REACH_UNTIL_RETURN(a);
     block mine = view_local(a->view);
+    block_fetch(mine, TO_READ);
     EACH (mine, i, j)
         AT(values, dla_matrix_global_row(a, i), dla_matrix_global_col(a, j)) = dlai_block_get(mine, i, j);
+}
+
+dense values_of(const dla_matrix *a) {
+    dense values = dense_constant(dla_matrix_rows(a), dla_matrix_cols(a), 0);
+    read_own_values(a, values);
     OK(dla_grid_sum(dla_matrix_grid(a), DLA_SCOPE_ALL, DLA_C128, values.entries, values.rows * values.cols));
     return values;
 }
@@ -122,7 +129,9 @@ typedef struct framed {
 
 static void check_border(void *object) {
     const framed *f = object;
+    REACH_UNTIL_RETURN(f->parent);
     block mine = view_local(f->parent->view);
+    block_fetch(mine, TO_READ);
     EACH (mine, i, j) {
         int64_t row = dla_matrix_global_row(f->parent, i);
         int64_t col = dla_matrix_global_col(f->parent, j);
@@ -153,6 +162,7 @@ dla_matrix *place(dla_grid *grid, dla_type type, dense values) {
     int64_t row = strays ? draw(0, 9) : habit.offset;
     int64_t col = strays ? draw(0, 9) : habit.offset;
     int64_t margin = draw(0, 2);
+    layout.memory = draw_memory();
     framed *f = case_memory(1, sizeof *f);
     *f = (framed){NULL, {row, row + values.rows}, {col, col + values.cols}};
     f->parent = lay(grid, type, &layout, dense_constant(f->rows.end + margin, f->cols.end + margin, BORDER));

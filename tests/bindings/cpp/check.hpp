@@ -41,6 +41,7 @@ template <class T> bool close(const dla::Matrix<T> &got, const dla::Matrix<T> &e
     return dla::norm(error) <= 30 * static_cast<double>(got.rows()) * epsilon * dla::norm(expected);
 }
 
+void test_device();
 void test_handles();
 void test_operations();
 void test_verdicts();

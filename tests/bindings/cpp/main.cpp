@@ -21,6 +21,7 @@ static int64_t bytes_held() {
 }
 
 static void test_all() {
+    test_device();
     test_handles();
     test_operations();
     test_verdicts();

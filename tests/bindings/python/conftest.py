@@ -1,4 +1,7 @@
-"""Every rank runs the same tests, with the same seeds."""
+"""Every rank runs the same tests, with the same seeds.
+
+With DLA_TEST_MEMORY=cuda, matrices are on the GPU unless a test says otherwise.
+"""
 
 import os
 import shutil
@@ -16,6 +19,8 @@ import dla
 
 def pytest_configure(config):
     assert dla.backend == os.environ.get("DLA_TEST_BACKEND", dla.backend)
+    if os.environ.get("DLA_TEST_MEMORY") == "cuda":
+        dla._view.DEVICES[None] = True
 
 
 def pytest_runtest_logreport(report):
@@ -31,6 +36,12 @@ def draw(request):
     return Samples(
         np.random.default_rng([seed, zlib.crc32(request.node.name.encode())])
     )
+
+
+@pytest.fixture
+def on_host(monkeypatch):
+    """For a test of `local`."""
+    monkeypatch.setitem(dla._view.DEVICES, None, False)
 
 
 @pytest.fixture(params=DTYPES)

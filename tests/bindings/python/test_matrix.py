@@ -130,6 +130,7 @@ def test_views_share_and_copies_do_not(draw, dtype):
         assert_same(other, before)
 
 
+@pytest.mark.usefixtures("on_host")
 def test_no_write_is_lost():
     a = dla.ones((4, 4), complex)
     for part in (a[::2], a[1, ::-1], a.real, a.imag.T):
@@ -179,6 +180,7 @@ def test_attributes(draw, dtype):
         dla.asarray([1e300]).astype("float32")
 
 
+@pytest.mark.usefixtures("on_host")
 def test_local(draw):
     for shape in [*SHAPES, (13,)] * 3:
         x = draw.array(shape, float)
@@ -256,6 +258,7 @@ def test_nothing_gathers_by_accident():
         operator.iadd(np.ones((3, 3)), a)
 
 
+@pytest.mark.usefixtures("on_host")
 def test_printing_and_slicing_are_local():
     a = dla.ones((300, 200))
     factors = dla.factor(a, "qr")
@@ -266,6 +269,7 @@ def test_printing_and_slicing_are_local():
     dla.world.barrier()
 
 
+@pytest.mark.usefixtures("on_host")
 def test_storage_lives_as_long_as_it_is_needed(draw):
     x = draw.conditioned(300, float)
     a = dla.asarray(x, grid=dla.world.duplicate())
@@ -298,6 +302,7 @@ def test_collection_in_any_order():
             gc.collect()
 
 
+@pytest.mark.usefixtures("on_host")
 def test_memory_is_returned_and_not_copied():
     def peak(work):
         lib, counters = dla.capi.lib, dla.capi.ffi.new("dla_counters *")

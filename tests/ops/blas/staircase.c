@@ -1,5 +1,6 @@
 #include "dist/move/staircase.h"
 #include "dist/handles/matrix.h"
+#include "support/device.h"
 #include "support/samples.h"
 
 TEST(blas, staircase) {
@@ -20,8 +21,10 @@ TEST(blas, staircase) {
             AT(my_right, i, j) = AT(right, i, axis_global(v.cols, j));
         call c;
         dlai_call_begin_local(&c, __func__);
+        call_reach(&c, a);
         update_lower(&c, -1, block_packed(DLA_C128, my_left.entries, my_left.rows, 3),
                      block_packed(DLA_C128, my_right.entries, 3, my_right.cols), v);
+        OK(dlai_call_end(&c));
         dense expected = dense_triangle(dense_sum(-1, dense_product(left, right), 1, target), DLA_LOWER, 7);
         CHECK_BELOW(scaled_error(DLA_C128, dense_op(turn, values_of(a)), expected, (double)rows), THRESHOLD);
     }

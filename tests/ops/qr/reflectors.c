@@ -1,6 +1,7 @@
 /* The steps that other algorithms build on, with the transposed views that no public call passes. */
 #include "ops/qr/reflectors.h"
 #include "dist/handles/matrix.h"
+#include "support/device.h"
 #include "support/samples.h"
 
 typedef struct oriented {
@@ -28,11 +29,14 @@ TEST(qr, reflectors) {
         block tau = block_packed(type, case_memory(m, type_size(type)), min64(m, values.cols), 1);
         call c;
         dlai_call_begin(&c, __func__, dla_world());
+        call_reach(&c, a);
         while (dlai_next_pass(&c))
             dlai_geqrf(&c, a->view, tau, &(progress_state){0});
         oriented v = place_either_way(type, values_of(a));
 
         oriented formed = place_either_way(type, dense_constant(m, m, NAN));
+        call_reach(&c, v.matrix);
+        call_reach(&c, formed.matrix);
         while (dlai_next_pass(&c))
             dlai_form_q(&c, v.seen, tau, formed.seen);
         dense q = seen_values(formed);
@@ -45,6 +49,7 @@ TEST(qr, reflectors) {
         dla_op op = draw_op();
         dense before = dense_random(type, m, draw_size(30));
         oriented target = place_either_way(type, before);
+        call_reach(&c, target.matrix);
         while (dlai_next_pass(&c))
             dlai_reflect(&c, op, v.seen, tau, target.seen);
         OK(dlai_call_end(&c));

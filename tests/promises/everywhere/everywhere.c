@@ -1,5 +1,6 @@
 /* What must hold for every operation. */
 #include "promises/everywhere/tour.h"
+#include "support/device.h"
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@ TEST_ON(everywhere, ranks_without_data, 2, 6) {
     SWEEP (4) {
         test_problems *plan = plan_tour(draw_type(), orders[sweep_case % 4]);
         for (int64_t size = 1; size <= 4; size += 3) {
-            dla_layout layout = {.block_rows = size, .block_cols = size};
+            dla_layout layout = {.block_rows = size, .block_cols = size, .memory = draw_memory()};
             take_tour(plan, (test_layout){dla_world(), layout, lay, false});
             if (world_size() == 2)
                 take_tour(plan, (test_layout){grid_of(2, 1), layout, lay, false});
@@ -31,6 +32,7 @@ TEST_ON(everywhere, same_bits_twice, 4) {
     SWEEP (4) {
         test_problems *plan = plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50));
         test_layout where = draw_test_layout(lay);
+        where.layout.memory = sweep_case % 2 ? draw_memory() : DLA_MEMORY_DEVICE;
         uint64_t first = take_tour(plan, where);
         CHECK(take_tour(plan, where) == first);
     }
@@ -41,7 +43,12 @@ TEST_ON(everywhere, one_rank_out_of_memory, 2) {
         test_problems *plan = plan_tour(draw_type(), 9);
         dla_grid *grid = draw(0, 1) ? dla_world() : grid_of(0, 1);
         fail_allocations_on(sweep_case % 2 ? 0 : world_size() - 1);
-        take_tour(plan, (test_layout){grid, {.block_rows = 2, .block_cols = draw(1, 2)}, lay, true});
+        take_tour(plan, (test_layout){grid,
+                                      {.block_rows = 2,
+                                       .block_cols = draw(1, 2),
+                                       .memory = sweep_case % 2 ? DLA_MEMORY_HOST : DLA_MEMORY_DEVICE},
+                                      lay,
+                                      true});
     }
 }
 

@@ -1,7 +1,7 @@
 #include "promises/everywhere/tour.h"
 
 #include "core/block/watch.h"
-#include "dist/handles/matrix.h"
+#include "support/device.h"
 #include <string.h>
 
 static uint64_t with_bits(uint64_t digest, dla_scalar value) {
@@ -28,6 +28,7 @@ static void check_operands(tour *t, const char *text, const snapshot *expected, 
     for (int k = 0; k < OPERANDS; k++) {
         const dla_matrix *a = t->operands[k];
         double margin = tolerance * largest_entry(expected->operands[k]);
+        REACH_UNTIL_RETURN(a);
         block mine = view_local(a->view);
         EACH (mine, i, j)
             check_close(t, text, dlai_block_get(mine, i, j),
@@ -55,6 +56,7 @@ static void check_results(tour *t, const char *text, const results *expected, do
 static void check_writes_were_noted(tour *t, const char *text) {
     for (int k = 0; k < OPERANDS; k++) {
         const dla_matrix *a = t->operands[k];
+        REACH_UNTIL_RETURN(a);
         block mine = view_local(a->view);
         dlai_watch_stop(&t->watches[k]);
         EACH (mine, i, j)
@@ -70,8 +72,10 @@ void begin_step(tour *t) {
     CHECK(t->step < LONGEST_TOUR);
     for (int k = 0; k < OPERANDS; k++)
         store_values(t->operands[k], t->plan->start.operands[k]);
-    for (int k = 0; k < OPERANDS; k++)
+    for (int k = 0; k < OPERANDS; k++) {
+        REACH_UNTIL_RETURN(t->operands[k]);
         dlai_watch_start(&t->watches[k], view_local(t->operands[k]->view));
+    }
     t->out = (results){0};
     if (t->where.short_of_memory)
         t->attempt = arm_allocation(0);
