@@ -51,7 +51,7 @@ DLA_API int dla_grid_rank_at(const dla_grid *grid, int row, int col);
 DLA_API dla_status dla_grid_position(const dla_grid *grid, int rank, int *row, int *col);
 
 /** CUDA's number for this rank's GPU, which becomes the thread's current device; or -1, on all ranks, if the
- * grid works on the CPU. Collective. */
+ * grid works on the CPU, or a GPU has no room for dla's buffers. Collective. */
 DLA_API dla_status dla_grid_device(const dla_grid *grid, int *device);
 
 /** Who takes part in a barrier, broadcast or reduction. A rank beyond P * Q is alone in its row and column.

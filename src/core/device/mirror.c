@@ -96,6 +96,11 @@ static rectangle cover_of(const mirror *m, block b, int64_t *stride) {
     return (rectangle){{0, host.ld}, {col, end <= 0 ? col : ceil_div(end, host.ld)}};
 }
 
+rectangle dlai_mirror_cover(const mirror *m, block b) {
+    int64_t stride;
+    return block_is_empty(b) ? (rectangle){0} : cover_of(m, block_as_bytes(b), &stride);
+}
+
 static location locate_in(mirror *m, block b) {
     block bytes = block_as_bytes(b);
     int64_t stride, size = type_size(b.type);
@@ -191,12 +196,6 @@ void dlai_fetch(block b, intent how) {
     }
 }
 
-void dlai_mirror_relink(mirror *m) {
-    m->next = dlai_session->mirrors;
-    dlai_session->mirrors = m;
-    forget_fetches(m);
-}
-
 bool dlai_mirror_link(mirror *m, int stale_side) {
     for (const mirror *other = dlai_session->mirrors; other; other = other->next)
         if (dlai_addresses_overlap(m->sides[ON_HOST], other->sides[ON_HOST]))
@@ -206,7 +205,9 @@ bool dlai_mirror_link(mirror *m, int stale_side) {
         first.stale[stale_side] = all_of(m).rows;
     for (int64_t j = 0; j < m->sides[ON_HOST].cols; j++)
         m->columns[j] = first;
-    dlai_mirror_relink(m);
+    m->next = dlai_session->mirrors;
+    dlai_session->mirrors = m;
+    forget_fetches(m);
     return true;
 }
 

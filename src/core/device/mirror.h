@@ -43,10 +43,12 @@ static inline block mirror_shape(block b) {
 /* These add a mirror to the thread's, and take it out. The first makes it stale on a side unless that is
  * negative, and is refused if the memory has a mirror already. */
 bool dlai_mirror_link(mirror *m, int stale_side);
-void dlai_mirror_relink(mirror *m);
 void dlai_mirror_unlink(const mirror *m);
 /* Brings all of it up to date on one side. */
 void dlai_mirror_use(mirror *m, bus_end where, intent how);
+
+/* Its part that surrounds a block. */
+rectangle dlai_mirror_cover(const mirror *m, block b);
 
 /* Where a block lies in a mirror that the device may use. */
 typedef struct location {

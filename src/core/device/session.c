@@ -44,7 +44,7 @@ static bool fail_as_unusable(failure *f, const char *cause) {
     return dlai_fail(f, DLA_ERR_DEVICE, "GPU %d cannot be used: %s", chosen, cause);
 }
 
-bool dlai_select_gpu(failure *f) {
+static bool select_gpu(failure *f) {
     const char *cause = dlai_gpu->select(chosen);
     return !cause || fail_as_unusable(f, cause);
 }
@@ -67,7 +67,7 @@ static session *open_session(failure *f) {
         return s;
     }
     const char *cause = s && s->queue ? dlai_gpu->error(s->queue) : NULL;
-    fail_as_unusable(f, cause ? cause : "there is no memory for its buffers");
+    fail_as_unusable(f, cause ? cause : "there is no memory for its buffers, which need 650 MB to be free");
     if (s)
         close_session(s);
     return NULL;
@@ -83,7 +83,7 @@ static session *take_idle(void) {
 
 bool dlai_session_begin(failure *f) {
     if (!dlai_session) {
-        if (!dlai_select_gpu(f))
+        if (!select_gpu(f))
             return false;
         dlai_session = take_idle();
         if (!dlai_session && !(dlai_session = open_session(f)))

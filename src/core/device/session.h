@@ -11,8 +11,7 @@ extern const device_driver *_Atomic dlai_gpu;
 /* Makes one of the host's GPUs this thread's current one: at first by `place`, and then always the same.
  * Returns NULL, or why there is none. */
 const char *dlai_choose_gpu(int place);
-/* The same once one is chosen, and it records a failure. */
-bool dlai_select_gpu(failure *f);
+
 int dlai_gpu_index(void);
 
 /* Parts of the device's memory for operands without a mirror, and for steps on the way. */

@@ -22,6 +22,7 @@ typedef struct epoch_hooks {
 typedef struct epoch {
     const epoch_hooks *hooks;
     block exposed;       /* empty once it is abandoned */
+    block covered;       /* the same, until it leaves the storage */
     struct epoch *next;  /* on the same storage */
     struct epoch *older; /* in the same group */
     int64_t number;      /* the same on all ranks */

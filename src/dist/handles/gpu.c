@@ -21,13 +21,14 @@ void dlai_connect_gpus(failure *f, group *g) {
         dlai_fail(f, DLA_ERR_DEVICE, "DLA_DEVICE requires a GPU, but %s", cause);
 }
 
+/* It takes dla's buffers now, before the program's own arrays can leave no room for them. */
 dla_status dla_grid_device(const dla_grid *grid, int *device) {
     call c;
     if (dlai_call_begin(&c, __func__, grid) && dlai_check_pointer(&c, "device", device) &&
         c.group->cluster.has_gpus)
-        dlai_select_gpu(&c.failure);
+        dlai_call_try_gpu(&c);
     if (dlai_call_agree(&c))
-        *device = c.group->cluster.has_gpus ? dlai_gpu_index() : -1;
+        *device = c.group->cluster.has_gpus && c.gpu.verdict != GPU_LACKING ? dlai_gpu_index() : -1;
     return dlai_call_end(&c);
 }
 

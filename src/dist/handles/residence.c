@@ -2,11 +2,13 @@
 
 #include "core/device/bus.h"
 #include "core/device/launch.h"
+#include "dist/handles/epoch.h"
 
 #include <pthread.h>
 #include <string.h>
 
-/* Its columns follow. While an epoch of remote access is open, the host's copy is the matrix. */
+/* Its columns follow. While an epoch of remote access is open, calls work on the host's copy, and send
+ * what they write. */
 typedef struct residence {
     mirror mirror;
     storage *storage;
@@ -32,17 +34,41 @@ static bool are_free(residence *const *list, int count) {
     return true;
 }
 
+/* The program may have written to its array, but the epochs' entries are newer on the host. */
+static void fetch_around(const residence *r, rectangle all, const epoch *e) {
+    if (span_length(all.rows) <= 0 || span_length(all.cols) <= 0)
+        return;
+    if (!e) {
+        const block *sides = r->mirror.sides;
+        dlai_download(COPYING, block_within(sides[ON_DEVICE], all), block_within(sides[ON_HOST], all));
+        return;
+    }
+    rectangle kept = dlai_mirror_cover(&r->mirror, r->is_programs ? e->exposed : e->covered);
+    span rows = span_overlap(all.rows, kept.rows), cols = span_overlap(all.cols, kept.cols);
+    if (span_length(rows) <= 0 || span_length(cols) <= 0) {
+        fetch_around(r, all, e->next);
+        return;
+    }
+    fetch_around(r, (rectangle){all.rows, {all.cols.start, cols.start}}, e->next);
+    fetch_around(r, (rectangle){all.rows, {cols.end, all.cols.end}}, e->next);
+    fetch_around(r, (rectangle){{all.rows.start, rows.start}, cols}, e->next);
+    fetch_around(r, (rectangle){{rows.end, all.rows.end}, cols}, e->next);
+}
+
 static void enter(const call *c, residence *r) {
-    r->user = c;
-    if (r->storage->is_lent)
-        dlai_gpu->drain(dlai_session->queue);
+    const storage *s = r->storage;
     block host = r->mirror.sides[ON_HOST];
-    if (dlai_tuning.spoils_copies && !r->mirror.is_on_host)
+    r->user = c;
+    r->mirror.is_on_host = s->epochs;
+    if (s->is_lent)
+        dlai_gpu->drain(dlai_session->queue);
+    if (s->is_lent && s->epochs) {
+        fetch_around(r, (rectangle){{0, host.rows}, {0, host.cols}}, s->epochs);
+        dlai_await_downloads();
+    }
+    if (dlai_tuning.spoils_copies && !s->epochs)
         memset(host.data, 0xff, (size_t)((host.cols - 1) * host.ld + host.rows));
-    if (r->mirror.is_on_host)
-        dlai_mirror_relink(&r->mirror);
-    else
-        dlai_mirror_link(&r->mirror, ON_HOST);
+    dlai_mirror_link(&r->mirror, s->epochs ? -1 : ON_HOST);
 }
 
 /* A call that has to wait gives up what it holds, so that two never wait for each other. */
@@ -71,17 +97,10 @@ void dlai_reach_residence(call *c, storage *s) {
         enter(c, wanted[i]);
 }
 
-static void send_home(mirror *m, bool has_epochs) {
-    m->is_on_host = has_epochs;
-    dlai_mirror_use(m, has_epochs ? ON_HOST : ON_DEVICE, has_epochs ? TO_UPDATE : TO_READ);
-    for (int64_t j = 0; has_epochs && j < m->sides[ON_HOST].cols; j++)
-        m->columns[j].ticket = 0;
-}
-
 void dlai_send_residents_home(call *c) {
     for (mirror *m = dlai_session->mirrors; m; m = m->next)
         if (is_used_by(m, c))
-            send_home(m, ((residence *)m)->storage->epochs != NULL);
+            dlai_mirror_use(m, ON_DEVICE, TO_READ);
     dlai_await_device();
     pthread_mutex_lock(&lock);
     for (mirror *m = dlai_session->mirrors; m; m = m->next) {
@@ -97,27 +116,25 @@ void dlai_send_residents_home(call *c) {
 }
 
 void dlai_residence_begin_epoch(const storage *s) {
-    if (s->residence && s->residence->user)
-        dlai_mirror_use(&s->residence->mirror, ON_HOST, TO_READ);
+    if (!s->residence || !s->residence->user)
+        return;
+    dlai_mirror_use(&s->residence->mirror, ON_HOST, TO_READ);
+    s->residence->mirror.is_on_host = true;
 }
 
-void dlai_residence_fence(const storage *s) {
-    if (s->residence && s->residence->user && s->is_lent)
-        dlai_mirror_use(&s->residence->mirror, ON_DEVICE, TO_READ);
+void dlai_residence_fence(const storage *s, const epoch *e) {
+    if (s->residence && s->is_lent)
+        block_fetch(e->covered, TO_UPDATE);
 }
 
 /* The program's array may be gone. It has what the last fence had. */
-void dlai_residence_end_epoch(storage *s) {
-    residence *r = s->residence;
-    if (!r || s->epochs || !r->mirror.is_on_host || r->user)
+void dlai_residence_end_epoch(storage *s, const epoch *e) {
+    if (!s->residence || s->residence->is_programs || s->references == 0)
         return;
-    if (r->is_programs || s->references == 0) {
-        r->mirror.is_on_host = false;
-        return;
-    }
     call c;
     dlai_call_begin_local(&c, __func__);
     dlai_reach_residence(&c, s);
+    block_fetch(e->covered, TO_UPDATE);
     call_settle(&c);
 }
 
@@ -194,7 +211,7 @@ void dlai_wrap_device_array(call *c, dla_matrix *a, view wrapped) {
         REFUSE(c, "an array of %s on a GPU must start at a multiple of %d bytes", type_name(wrapped.type),
                (int)type_size(wrapped.type));
     dlai_matrix_allocate(c, a, wrapped);
-    if (!call_ok(c))
+    if (!call_ok(c) || !dlai_call_hold_gpu(c, &c->failure))
         return;
     storage *s = a->storage;
     s->wants_device = false;

@@ -24,12 +24,12 @@ bool dlai_check_memory_of(call *c, const void *data, bool on_device);
 /* A dense matrix's local entries, where the program can reach them. */
 block dlai_lent_block(const dla_matrix *a);
 
-/* During epochs of remote access the entries are on the host. The first fetches them, and the second shows
+/* During an epoch of remote access its entries are on the host. The first fetches them, and the second shows
  * them in an array that the program can see; both are for a call that has reached the storage. The third is
- * due when an epoch has left it. */
+ * due before an epoch leaves it. */
 void dlai_residence_begin_epoch(const storage *s);
-void dlai_residence_fence(const storage *s);
-void dlai_residence_end_epoch(storage *s);
+void dlai_residence_fence(const storage *s, const struct epoch *e);
+void dlai_residence_end_epoch(storage *s, const struct epoch *e);
 
 bool dlai_is_programs_array(const storage *s);
 

@@ -34,11 +34,11 @@ bool dlai_fail_backlog(call *c) {
 void dlai_access_leave_storage(access_epoch *e) {
     if (!e->storage)
         return;
+    dlai_residence_end_epoch(e->storage, &e->epoch);
     epoch **link = &e->storage->epochs;
     while (*link != &e->epoch)
         link = &(*link)->next;
     *link = e->epoch.next;
-    dlai_residence_end_epoch(e->storage);
     e->storage = NULL;
 }
 
@@ -67,11 +67,12 @@ static access_epoch *prepare(call *c, view a, dla_access_mode mode) {
     access_epoch *e = dlai_call_zeros(c, 1, sizeof *e);
     if (!e)
         return NULL;
-    *e = (access_epoch){{&dlai_access_hooks, view_local(a), .serves_at_fences = mode == DLA_ACCESS_PAIRWISE},
-                        mode,
-                        a,
-                        c->comm,
-                        .backlog = dlai_backlog_prepare(c, a)};
+    *e = (access_epoch){
+        {&dlai_access_hooks, view_local(a), view_local(a), .serves_at_fences = mode == DLA_ACCESS_PAIRWISE},
+        mode,
+        a,
+        c->comm,
+        .backlog = dlai_backlog_prepare(c, a)};
     if (mode == DLA_ACCESS_IMMEDIATE)
         dlai_immediate_prepare(c, e);
     else
@@ -149,7 +150,7 @@ static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
     if (holds_on_any_rank(c->comm, e->updated))
         dlai_note_write(e->epoch.exposed);
     e->updated = false;
-    dlai_residence_fence(a->storage);
+    dlai_residence_fence(a->storage, &e->epoch);
     return e;
 }
 

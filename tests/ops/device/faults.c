@@ -65,6 +65,20 @@ TEST_ON(device, a_matrix_that_does_not_fit_lives_on_the_host, 3) {
     check_factors_solve(values, factored(resident, DLA_CHOLESKY, DLA_UPPER), DLA_C64, DLA_NO_TRANS, 3);
 }
 
+TEST_ON(device, a_named_gpu_has_room_for_the_buffers, 3) {
+    int device;
+    dlai_sessions_drop();
+    if (is_last_rank())
+        STAND_IN(stand_in_limit_memory, 100 << 20);
+    FAILS(dla_grid_device(dla_world(), &device), DLA_ERR_DEVICE, "no memory for its buffers");
+    require_gpus(false);
+    OK(dla_grid_device(dla_world(), &device));
+    CHECK(device == -1);
+    STAND_IN(stand_in_limit_memory, -1);
+    OK(dla_grid_device(dla_world(), &device));
+    CHECK(device == 0 && counts_now().device_bytes >= STAGING_BYTES);
+}
+
 static dla_status attempt(int kind, dla_matrix *a, dla_matrix *b) {
     dla_factors *f = NULL;
     dla_matrix *copy = NULL;

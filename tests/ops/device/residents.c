@@ -176,6 +176,51 @@ TEST_ON(device, fenced_updates_outlast_an_abandoned_epoch, 2) {
     OK(dla_scale(2, a));
 }
 
+static void scale_behind(const dla_matrix *owner, dla_local array, span rows, span cols) {
+    dla_layout layout;
+    dla_matrix *second, *part;
+    OK(dla_matrix_layout(owner, &layout));
+    OK(dla_matrix_wrap(dla_world(), DLA_F64, 8, 8, &layout, array.data, array.ld, &second));
+    OK(dla_matrix_view(keep(second), rows.start, cols.start, span_length(rows), span_length(cols), &part));
+    OK(dla_scale(2, keep(part)));
+}
+
+/* Two epochs share columns. Between and beside them, dla writes, and so does the array's owner. */
+TEST_ON(device, epochs_leave_the_rest_of_an_array_alone, 2, 4) {
+    for (int variant = 0; variant < 4; variant++) {
+        dla_layout layout = {1, 1, .memory = DLA_MEMORY_DEVICE};
+        dense expected = dense_constant(8, 8, 1);
+        dla_matrix *owner = lay(dla_world(), DLA_F64, &layout, expected), *a = owner, *parts[3];
+        dla_local array;
+        double one = 1;
+        OK(dla_matrix_local(owner, &array));
+        if (variant % 2)
+            OK(dla_matrix_wrap(dla_world(), DLA_F64, 8, 8, &layout, array.data, array.ld, &a));
+        for (int i = 0; i < 3; i++)
+            OK(dla_matrix_view(a, 1 + 2 * i, 2, 2, 4, &parts[i]));
+        for (int i = 0; i < 3; i += 2) {
+            OK(dla_access_begin(parts[i], (dla_access_mode)(DLA_ACCESS_DEFERRED + variant / 2)));
+            OK(dla_accumulate(parts[i], 1, 1, 1, 1, &one, 1));
+            AT(expected, 2 + 2 * i, 3) += world_size();
+        }
+        OK(dla_scale(3, parts[1]));
+        CHECK(AT(values_behind(owner, array), 3, 2) == 3);
+        scale_behind(owner, array, (span){3, 5}, (span){0, 8});
+        scale_behind(owner, array, (span){0, 8}, (span){7, 8});
+        OK(dla_access_end(parts[0]));
+        OK(dla_scale(5, parts[1]));
+        scale_behind(owner, array, (span){0, 3}, (span){0, 8});
+        OK(dla_access_end(parts[2]));
+        EACH (expected, i, j)
+            AT(expected, i, j) *=
+                (i < 5 ? 2 : 1) * (j == 7 ? 2 : 1) * (i >= 3 && i < 5 && j >= 2 && j < 6 ? 15 : 1);
+        CHECK(dense_equal(values_behind(owner, array), expected) && dense_equal(values_of(a), expected));
+        for (int i = 0; i < 3; i++)
+            dla_matrix_destroy(parts[i]);
+        dla_matrix_destroy(a == owner ? NULL : a);
+    }
+}
+
 /* The scan for entries near the range's ends may only err towards the host's. */
 SERIAL_TEST(device, scans_miss_nothing) {
     SWEEP (400) {
