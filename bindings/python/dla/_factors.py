@@ -179,7 +179,6 @@ class Factors:
         self.rank = lib.dla_factors_rank(handle)
         self._norm, self._gathers = norm, gathers
         self._error: float | None = None
-        self._on_device = View.adopt(packed, grid).on_device
 
     @staticmethod
     def _of(
@@ -200,6 +199,9 @@ class Factors:
         factors._error = probes.error(factors.handle) if probes else None
         return factors
 
+    def _stored(self) -> View:
+        return View.adopt(lib.dla_factors_matrix(self.handle), self.grid)
+
     def __repr__(self) -> str:
         return f"<dla.Factors {self.method} of {self.shape} {self.dtype}>"
 
@@ -217,7 +219,7 @@ class Factors:
         op = choose("trans", trans, OPS)
         call = Call(b, grid=self.grid, order=self.shape[1])
         call.gathers = call.gathers and self._gathers
-        call.on_device |= self._on_device
+        call.on_device |= self._stored().on_device
         rows, cols = self.shape if op == lib.DLA_NO_TRANS else self.shape[::-1]
         call.require_rows(0, rows)
         with call:
@@ -297,7 +299,7 @@ class Factors:
         packed if the factors are."""
         rows, cols = self.shape
         with Watch(self.grid, rows * cols * cols):
-            stored = View.adopt(lib.dla_factors_matrix(self.handle), self.grid)
+            stored = self._stored()
             if stored.is_packed:
                 kind = "hermitian" if self.method == "cholesky" else "triangular"
                 x = View.zeros_packed(

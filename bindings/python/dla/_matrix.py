@@ -345,6 +345,7 @@ class Matrix:
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self._view.check_writable()
+        _refuse_gpu_array(value)
         view, rows, cols = _indexing.parse(key, self._view, self._ndim)
         if isinstance(rows, int) and isinstance(cols, int):
             return _indexing.set_entry(view, rows, cols, value)
@@ -454,7 +455,7 @@ def floating(values: Any) -> Array:
 
 
 def _refuse_gpu_array(values: Any) -> Any:
-    if type(values) is not np.ndarray and is_on_gpu(values):
+    if type(values) not in (np.ndarray, Matrix) and is_on_gpu(values):
         raise TypeError(
             "an array on a GPU becomes an operand by dla.wrap or dla.asarray"
         )

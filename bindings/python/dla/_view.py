@@ -45,7 +45,7 @@ STRUCTURES: dict[str, int] = {
 }
 TRIANGLES: dict[str, int] = {"lower": lib.DLA_LOWER, "upper": lib.DLA_UPPER}
 DEVICES: dict[str | None, bool] = {None: False, "cpu": False, "cuda": True}
-HOW_TO_GET_A_GPU = "DLA_DEVICE=auto loads libdla_cuda, and so does LD_PRELOAD"
+HOW_TO_GET_A_GPU = "DLA_DEVICE=auto loads libdla_cuda; =required names any obstacle"
 
 
 def wants_device(device: str | None, grid: Grid) -> bool:

@@ -157,6 +157,17 @@ def test_results_stay_on_the_gpu(draw):
     assert not hasattr(a.H, "__cuda_array_interface__")
     with pytest.raises(TypeError, match="dla.wrap"):
         a + GpuArray(x)
+    with pytest.raises(TypeError, match="dla.wrap"):
+        a[...] = GpuArray(x)
+
+
+@needs_gpu
+def test_outgrown_factors_are_on_the_host(draw):
+    x = draw.definite(20, float)
+    factors = dla.factor(dla.asarray(x[:19, :19], device="cuda"), "cholesky")
+    factors.append(x[:, 19:])
+    host = dla.ones(20, device="cpu")
+    assert factors.inverse().device == factors.solve(host).device == "cpu"
 
 
 @needs_gpu
