@@ -4,16 +4,8 @@
 
 #include <string.h>
 
-static bool is_void(span s) {
-    return s.start >= s.end;
-}
-
 static bool span_includes(span whole, span part) {
     return whole.start <= part.start && part.end <= whole.end;
-}
-
-static rectangle all_of(const mirror *m) {
-    return (rectangle){{0, m->sides[ON_HOST].rows}, {0, m->sides[ON_HOST].cols}};
 }
 
 /* Updates a column's state, and sets what has to be copied for it. */

@@ -19,6 +19,10 @@ static inline block block_within(block b, rectangle r) {
     return block_part(b, r.rows.start, r.cols.start, span_length(r.rows), span_length(r.cols));
 }
 
+static inline bool is_void(span s) {
+    return s.start >= s.end;
+}
+
 typedef struct mirror {
     struct mirror *next;
     block sides[2]; /* bytes; within a single column, blocks of any shape may lie */
@@ -30,6 +34,10 @@ typedef struct mirror {
     rectangle fetched[2];
     block glimpsed;
 } mirror;
+
+static inline rectangle all_of(const mirror *m) {
+    return (rectangle){{0, m->sides[ON_HOST].rows}, {0, m->sides[ON_HOST].cols}};
+}
 
 /* The device's side for a block, in bytes and without an address. Tall columns are aligned. */
 static inline block mirror_shape(block b) {

@@ -36,7 +36,7 @@ static bool are_free(residence *const *list, int count) {
 
 /* The program may have written to its array, but the epochs' entries are newer on the host. */
 static void fetch_around(const residence *r, rectangle all, const epoch *e) {
-    if (span_length(all.rows) <= 0 || span_length(all.cols) <= 0)
+    if (is_void(all.rows) || is_void(all.cols))
         return;
     if (!e) {
         const block *sides = r->mirror.sides;
@@ -45,7 +45,7 @@ static void fetch_around(const residence *r, rectangle all, const epoch *e) {
     }
     rectangle kept = dlai_mirror_cover(&r->mirror, r->is_programs ? e->exposed : e->covered);
     span rows = span_overlap(all.rows, kept.rows), cols = span_overlap(all.cols, kept.cols);
-    if (span_length(rows) <= 0 || span_length(cols) <= 0) {
+    if (is_void(rows) || is_void(cols)) {
         fetch_around(r, all, e->next);
         return;
     }
@@ -63,7 +63,7 @@ static void enter(const call *c, residence *r) {
     if (s->is_lent)
         dlai_gpu->drain(dlai_session->queue);
     if (s->is_lent && s->epochs) {
-        fetch_around(r, (rectangle){{0, host.rows}, {0, host.cols}}, s->epochs);
+        fetch_around(r, all_of(&r->mirror), s->epochs);
         dlai_await_downloads();
     }
     if (dlai_tuning.spoils_copies && !s->epochs)

@@ -1,26 +1,25 @@
 /* Cholesky as a method. */
 #include "ops/shared/method.h"
 #include "dist/handles/device.h"
+#include "dist/move/factor_model.h"
 #include "ops/blas/blas.h"
 #include "ops/cholesky/cholesky.h"
 #include "ops/shared/one_process.h"
 #include "ops/triangular/triangular.h"
 
-static int64_t by_lapack(call *c, view a) {
+static int64_t by_lapack(call *c, view a, progress_state *so_far) {
     RELEASE_ON_RETURN(c);
-    USE_DEVICE(c, elimination_flops(a.rows.length, a.rows.length) / 2, &a);
+    USE_DEVICE(c, dlai_factor_flops(a, WORKLOAD_CHOLESKY), &a);
     prepare_solver(c, (solver_job){SOLVER_POTRF, block_stored(view_local(a)), .lower = !a.transposed});
-    return call_runs(c) ? dlai_block_potrf(view_local(a)) : -1;
+    if (call_prepares(c))
+        return -1;
+    so_far->done = a.cols.length;
+    return dlai_block_potrf(view_local(a));
 }
 
 void dlai_cholesky_columns(call *c, view a, int64_t first, progress_state *so_far) {
-    int64_t failed = -1;
-    if (!lapack_serves(c, a, (demands){.progress = so_far})) {
-        failed = dlai_cholesky_blocked(c, a, so_far);
-    } else {
-        failed = by_lapack(c, a);
-        so_far->done = call_runs(c) ? a.cols.length : so_far->done;
-    }
+    int64_t failed = lapack_serves(c, a, (demands){.progress = so_far}) ? by_lapack(c, a, so_far)
+                                                                        : dlai_cholesky_blocked(c, a, so_far);
     if (failed >= 0)
         dlai_fail_not_definite(c, first + failed);
 }

@@ -314,13 +314,14 @@ static void load(const linear_system *s, dla_method method, dla_type type, dla_m
     if (!dlai_call_agree(s->c))
         return;
     kind->weigh(s->matrix, s->scales, copy);
+    if (!works_on_gpus(method))
+        return;
     view a = s->a;
-    if (!s->options.keep_factors && works_on_gpus(method) &&
+    if (!s->options.keep_factors &&
         DEVICE_SUITS(s->c->group,
                      elimination_flops(a.rows.length, a.rows.length) / (method == DLA_CHOLESKY ? 2 : 1), &a))
         copy->storage->wants_device = true;
-    if (works_on_gpus(method))
-        dlai_move_to_device(s->c, copy, false);
+    dlai_move_to_device(s->c, copy, false);
 }
 
 dla_factors *dlai_factor_scaled(linear_system *s, dla_method method, dla_type precision, dla_matrix *copy) {

@@ -1,6 +1,7 @@
 /* LU as a method. */
 #include "ops/shared/method.h"
 #include "dist/handles/device.h"
+#include "dist/move/factor_model.h"
 #include "dist/move/transfer.h"
 #include "ops/blas/blas.h"
 #include "ops/lu/lu.h"
@@ -44,25 +45,23 @@ static void inspect(call *c, view a) {
     }
 }
 
-static void by_lapack(call *c, view a, int32_t *pivots) {
+static void by_lapack(call *c, view a, int32_t *pivots, progress_state *so_far) {
     RELEASE_ON_RETURN(c);
-    USE_DEVICE(c, elimination_flops(a.rows.length, a.cols.length), &a);
+    USE_DEVICE(c, dlai_factor_flops(a, WORKLOAD_LU), &a);
     prepare_solver(c, (solver_job){SOLVER_GETRF, .a = view_local(a)});
     if (call_runs(c) && a.rows.me >= 0) {
         dlai_block_getrf(view_local(a), pivots);
-        count_from_zero(pivots, diagonal_length(a));
+        count_from_zero(pivots, so_far->done = diagonal_length(a));
     }
 }
 
 static void factor(call *c, factoring *work) {
     dla_factors *f = work->f;
     view a = f->matrix.view;
-    if (!lapack_serves(c, a, (demands){&work->progress, .extreme = work->extreme})) {
+    if (!lapack_serves(c, a, (demands){&work->progress, .extreme = work->extreme}))
         dlai_lu_blocked(c, a, f->options.tournament, f->pivots, &work->progress);
-    } else {
-        by_lapack(c, a, f->pivots);
-        work->progress.done = call_runs(c) && a.rows.me >= 0 ? diagonal_length(a) : work->progress.done;
-    }
+    else
+        by_lapack(c, a, f->pivots, &work->progress);
     dlai_share_factors(c, f);
     dlai_share_progress(c, a, &work->progress);
     if (call_runs(c) && !work->progress.paused)
