@@ -54,12 +54,20 @@ static void prepare_assembly(trial *t) {
     MPI_Type_commit(&w->in_matrix);
 }
 
-static void assemble(trial *t) {
+static void assemble_in(trial *t, dla_access_mode mode) {
     const assembly *w = t->work;
-    must(dla_access_begin(t->a, DLA_ACCESS_DEFERRED));
+    must(dla_access_begin(t->a, mode));
     for (int64_t k = 0; k < w->count; k++)
         must(dla_accumulate(t->a, w->corners[k][0], w->corners[k][1], SIDE, SIDE, PATCH, SIDE));
     must(dla_access_end(t->a));
+}
+
+static void assemble(trial *t) {
+    assemble_in(t, DLA_ACCESS_DEFERRED);
+}
+
+static void assemble_immediately(trial *t) {
+    assemble_in(t, DLA_ACCESS_IMMEDIATE);
 }
 
 static void assemble_peer(trial *t) {
@@ -171,17 +179,21 @@ __attribute__((constructor)) static void add_rows(void) {
                                .prepare = prepare_patch,
                                .run_peer = copy_patch,
                                .residual = check_patch};
-    static const char *const names[] = {"assemble", "assemble-scattered", "get",
-                                        "put",      "get-dealt-rows",     "put-dealt-rows"};
-    static row rows[6];
-    for (int i = 0; i < 6; i++) {
-        rows[i] = i < 2 ? assembling : moving;
+    static const char *const names[] = {"assemble",  "assemble-scattered", "get",
+                                        "put",       "get-dealt-rows",     "put-dealt-rows",
+                                        "immediate", "immediate-scattered"};
+    static row rows[8];
+    for (int i = 0; i < 8; i++) {
+        bool moves = i >= 2 && i < 6;
+        rows[i] = moves ? moving : assembling;
         rows[i].name = names[i];
         rows[i].variant = i % 2;
-        if (i >= 2) {
+        if (moves) {
             rows[i].run = i % 2 == GET ? get_patch : put_patch;
             rows[i].grid_rows = i / 2;
+        } else if (i >= 6) {
+            rows[i].run = assemble_immediately;
         }
     }
-    register_rows(rows, 6);
+    register_rows(rows, 8);
 }

@@ -19,12 +19,13 @@
 
 /** When an epoch's transfers complete. */
 typedef enum dla_access_mode {
-    DLA_ACCESS_DEFERRED = 0,  /**< Transfers complete at a fence or the end. Works on any transport. */
-    DLA_ACCESS_IMMEDIATE = 1, /**< The owner makes no matching call. Needs MPI's windows. */
-    DLA_ACCESS_PAIRWISE = 2   /**< Named ranks synchronize among themselves. Works on any transport. */
+    DLA_ACCESS_DEFERRED = 0,  /**< Transfers complete at a fence or the end. */
+    DLA_ACCESS_IMMEDIATE = 1, /**< The owner makes no matching call. */
+    DLA_ACCESS_PAIRWISE = 2   /**< Named ranks synchronize among themselves. */
 } dla_access_mode;
 
-/** Opens an epoch. DLA_ERR_UNSUPPORTED: MPI cannot make a window; the matrix stays usable. Collective. */
+/** Opens an epoch. DLA_ERR_UNSUPPORTED: an MPI other than Open MPI cannot make the window of an immediate
+ * one; the matrix stays usable. Collective. */
 DLA_API dla_status dla_access_begin(dla_matrix *a, dla_access_mode mode);
 
 /** Completes every rank's transfers and releases its locks, in any mode. Deferred gets see all of the

@@ -6,6 +6,8 @@ tuning dlai_tuning = {
     .message_bytes = 1 << 30,
     .tile_elements = 1 << 15,
     .router_bytes = 1 << 20,
+    .packet_bytes = 60 << 10,
+    .window_rows = 256,
 
     .strip_width = 256,
     .permute_width = 16,

@@ -9,6 +9,7 @@ typedef struct tuning {
     int64_t message_bytes; /* the most that MPI is given as a plain count */
     int64_t tile_elements; /* one message of the redistribution engine */
     int64_t router_bytes;  /* one round of the router */
+    int64_t packet_bytes;  /* one message of an immediate epoch */
     int64_t strip_width;   /* columns per process in one exchange of rows */
     int64_t permute_width; /* columns in one exchange of a whole permutation */
     int64_t slice_flops;   /* the least work between two polls of a transfer */
@@ -30,6 +31,8 @@ typedef struct tuning {
     /* Where one algorithm gives way to another. */
     int64_t smallest_block; /* finer layouts are worth a redistributed copy */
     int64_t few_columns;    /* up to so many right-hand sides leave the triangle in place */
+    int64_t window_rows; /* updates of columns this long go through a window, and shorter ones in packets */
+    bool has_no_windows; /* immediate epochs do without, as they must on some transports */
     int64_t tsqr_leaf_rows; /* well above factor_panel */
 
     int64_t divide_leaf;       /* the order that divide and conquer leaves to LAPACK */

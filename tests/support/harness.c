@@ -4,12 +4,16 @@
 #include "dist/handles/passes.h"
 #include "support/device.h"
 #include <criterion/hooks.h>
+#include <criterion/internal/ordered-set.h>
 #include <criterion/options.h>
 #include <ftw.h>
+#include <limits.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#define FOLDER_TEMPLATE "/tmp/dla-test-XXXXXX"
 enum { SKIPPED = 77 };
 
 typedef struct deferred {
@@ -22,7 +26,7 @@ static deferred *newest, *before_sweep;
 static uint64_t random_state;
 static int current_case = -1;
 static tuning default_tuning;
-static char folder[] = "/tmp/dla-test-XXXXXX";
+static char folder[sizeof FOLDER_TEMPLATE];
 static int64_t held_before_attempt;
 static int failing_rank;
 static size_t tests_passed;
@@ -141,6 +145,8 @@ static void shrink_thresholds(void) {
     dlai_tuning.update_width = draw(2, 24);
     dlai_tuning.whim = (uint64_t)draw(1, 1 << 30);
     dlai_tuning.keeps_layouts = draw(0, 2);
+    dlai_tuning.packet_bytes = 256 + 8 * (int64_t)(dlai_tuning.whim % 251);
+    dlai_tuning.window_rows = 1 + (int64_t)(dlai_tuning.whim % 19);
     dlai_tuning.schur_block = 4 + (int64_t)(dlai_tuning.whim % 7);
     dlai_tuning.equation_leaf = 3 + (int64_t)(dlai_tuning.whim % 23);
 }
@@ -214,7 +220,12 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void run_test(void (*body)(void)) {
+void run_test(test_body *body) {
+    tuning before = dlai_tuning;
+    char first_folder[PATH_MAX];
+    CHECK(getcwd(first_folder, sizeof first_folder));
+    strcpy(folder, FOLDER_TEMPLATE);
+    random_state = 0;
     load_device();
     OK(dla_init(NULL, NULL));
     CHECK(world_rank() > 0 || mkdtemp(folder));
@@ -228,7 +239,37 @@ void run_test(void (*body)(void)) {
     CHECK(world_rank() > 0 || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
     OK(dla_finalize());
     check_device_is_clear();
-    cr_assert(dlai_bytes_held() == 0, "dla still holds %ld bytes", (long)dlai_bytes_held());
+    CHECK_THAT(dlai_bytes_held() == 0, "dla still holds %ld bytes", (long)dlai_bytes_held());
+    dlai_tuning = before;
+    CHECK(setlocale(LC_ALL, "C") && chdir(first_folder) == 0);
+}
+
+static test_body *body_named(struct criterion_test_set *tests, const char *name) {
+    char full[200];
+    FOREACH_SET(struct criterion_suite_set * suite, tests->suites) {
+        FOREACH_SET(struct criterion_test * test, suite->tests) {
+            snprintf(full, sizeof full, "%s/%s", test->category, test->name);
+            if (strcmp(full, name) == 0)
+                return *(test_body **)test->data->data;
+        }
+    }
+    fail_test(__FILE__, __LINE__, "there is no test %s", name);
+}
+
+/* Criterion gives each test a process of its own, and starting MPI takes longer than most tests do. */
+static void run_together(struct criterion_test_set *tests, int count, char **names) {
+    failure f = {0};
+    dlai_comm_start(&f, NULL, NULL);
+    CHECK(f.status == DLA_OK && count > 0);
+    for (int i = 0; i < count; i++) {
+        double start = dla_seconds();
+        if (dlai_comm_world().rank == 0)
+            fprintf(stderr, "%s ", names[i]);
+        run_test(body_named(tests, names[i]));
+        if (dlai_comm_world().rank == 0)
+            fprintf(stderr, "passed in %.2f s\n", dla_seconds() - start);
+    }
+    dlai_comm_stop();
 }
 
 ReportHook(POST_ALL)(struct criterion_global_stats *stats) {
@@ -243,7 +284,9 @@ static bool is_left_out(const char *prefix, const char *variable) {
 __attribute__((visibility("default"))) int main(int argc, char **argv) {
     struct criterion_test_set *tests = criterion_initialize();
     int status = EXIT_SUCCESS;
-    if (criterion_handle_args(argc, argv, true)) {
+    if (argc > 1 && strcmp(argv[1], "--together") == 0) {
+        run_together(tests, argc - 2, argv + 2);
+    } else if (criterion_handle_args(argc, argv, true)) {
         if (is_left_out("/large_", "DLA_TEST_LARGE")) {
             puts("skipped: set DLA_TEST_LARGE to run the tests that need up to 9 GB");
             status = SKIPPED;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "dist/comm/comm.h"
-#include <dla/access.h>
 
 /* Memory that is open to all ranks, from its making until it is closed. */
 typedef struct window {
@@ -11,18 +10,15 @@ typedef struct window {
     bool open;
 } window;
 
-/* On the caller's memory, and on zeroed words of the transport's own. A failure is the same on all ranks, and
- * names the remedy. The ranks must synchronize before they use the window. All three are collective. */
-window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes);
-window dlai_window_of_words(failure *f, comm c, int count);
+/* On the caller's memory, and on zeroed words of the transport's own. If the transport has no windows, none
+ * is open on any rank. The ranks must synchronize before they use the window. All three are collective. */
+window dlai_window_expose(comm c, void *base, int64_t bytes);
+window dlai_window_of_words(comm c, int count);
 void dlai_window_close(window *w);
 
-/* These start a transfer. Offsets are in bytes. Combinations, a replacement included, are atomic for
- * each real number; a put is not. */
+/* These start a transfer. Offsets are in bytes. */
 void dlai_window_put(window w, int rank, int64_t offset, const void *data, int64_t bytes);
 void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t bytes);
-void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how, dla_type type,
-                         const void *data, int64_t bytes);
 
 /* Completes the transfers as far as this rank's buffers go. */
 void dlai_window_release_buffers(window w);
@@ -39,6 +35,21 @@ request dlai_window_add_start(window w, int rank, int word, uint64_t step[2]);
 
 /* Makes progress, and returns whether a message from that rank is waiting. */
 bool dlai_comm_probe(comm c, int from, channel line);
+
+/* Likewise, but from any rank: returns that one, or -1, and gives the message's size. */
+int dlai_comm_probe_any(comm c, channel line, int64_t *bytes);
+
+/* Work for other ranks, which is done whenever this process waits in MPI, even in the program's own calls.
+ * `serve` must not wait. */
+typedef struct service {
+    void (*serve)(void *context);
+    void *context;
+    struct service *next;
+} service;
+
+/* Returns false if the transport does not allow that. */
+bool dlai_service_start(service *s);
+void dlai_service_stop(service *s);
 
 /* Starts to replace each number by its maximum over the ranks. */
 request dlai_comm_max_start(comm c, int64_t *numbers, int count);

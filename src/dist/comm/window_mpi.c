@@ -16,17 +16,9 @@ static MPI_Win native(window w) {
 }
 
 /* Where only some ranks have the window, it stays unused: freeing it would take all of them. */
-static window adopt(failure *f, comm c, int code, const char *function, MPI_Win made) {
-    code = dlai_mpi_outcome(c, code, function).error;
-    if (code != MPI_SUCCESS) {
-        char text[MPI_MAX_ERROR_STRING] = "";
-        MPI_Error_string(code, text, &(int){0});
-        dlai_fail(f, DLA_ERR_UNSUPPORTED,
-                  "MPI cannot make a window on this transport (%s); use DLA_ACCESS_DEFERRED, or give Open "
-                  "MPI 4's mpiexec the option --mca osc pt2pt",
-                  text);
+static window adopt(comm c, int code, const char *function, MPI_Win made) {
+    if (dlai_mpi_outcome(c, code, function).error != MPI_SUCCESS)
         return (window){0};
-    }
     MUST(MPI_Win_set_errhandler(made, MPI_ERRORS_RETURN));
     MUST(MPI_Win_lock_all(MPI_MODE_NOCHECK, made));
     window_handle handle = {0};
@@ -34,18 +26,18 @@ static window adopt(failure *f, comm c, int code, const char *function, MPI_Win 
     return (window){handle.bits, true};
 }
 
-window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes) {
+window dlai_window_expose(comm c, void *base, int64_t bytes) {
     MPI_Win made = MPI_WIN_NULL;
     int code = MPI_Win_create(bytes ? base : NULL, bytes, 1, MPI_INFO_NULL, native_comm(c), &made);
-    return adopt(f, c, code, "MPI_Win_create", made);
+    return adopt(c, code, "MPI_Win_create", made);
 }
 
-window dlai_window_of_words(failure *f, comm c, int count) {
+window dlai_window_of_words(comm c, int count) {
     MPI_Win made = MPI_WIN_NULL;
     uint64_t *words = NULL;
     size_t bytes = (size_t)count * sizeof *words;
     int code = MPI_Win_allocate((MPI_Aint)bytes, sizeof *words, MPI_INFO_NULL, native_comm(c), &words, &made);
-    window w = adopt(f, c, code, "MPI_Win_allocate", made);
+    window w = adopt(c, code, "MPI_Win_allocate", made);
     if (w.open) {
         memset(words, 0, bytes);
         dlai_window_flush(w);
@@ -81,18 +73,6 @@ void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t byt
     }
 }
 
-/* By real and imaginary parts, since Open MPI 4.1 gets sums of MPI_C_FLOAT_COMPLEX wrong. */
-void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how, dla_type type,
-                         const void *data, int64_t bytes) {
-    const MPI_Op ops[] = {MPI_REPLACE, MPI_SUM, MPI_MAX, MPI_MIN};
-    MPI_Datatype part = type_is_single(type) ? MPI_FLOAT : MPI_DOUBLE;
-    for (int64_t done = 0; done < bytes; done += next_bytes(bytes - done)) {
-        int count = next_bytes(bytes - done) / (int)(type_is_single(type) ? sizeof(float) : sizeof(double));
-        MUST(MPI_Accumulate((const char *)data + done, count, part, rank, offset + done, count, part,
-                            ops[how], native(w)));
-    }
-}
-
 void dlai_window_release_buffers(window w) {
     MUST(MPI_Win_flush_local_all(native(w)));
 }
@@ -122,6 +102,17 @@ bool dlai_comm_probe(comm c, int from, channel line) {
     if (c.size > 1)
         MUST(MPI_Iprobe(from, (int)line, native_comm(c), &found, MPI_STATUS_IGNORE));
     return found;
+}
+
+int dlai_comm_probe_any(comm c, channel line, int64_t *bytes) {
+    int found = 0, count = 0;
+    MPI_Status status;
+    MUST(MPI_Iprobe(MPI_ANY_SOURCE, (int)line, native_comm(c), &found, &status));
+    if (!found)
+        return -1;
+    MUST(MPI_Get_count(&status, MPI_BYTE, &count));
+    *bytes = count;
+    return status.MPI_SOURCE;
 }
 
 request dlai_comm_max_start(comm c, int64_t *numbers, int count) {

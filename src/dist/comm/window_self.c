@@ -4,11 +4,11 @@
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter): the interface sets the signatures */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-window dlai_window_expose(failure *f, comm c, void *base, int64_t bytes) {
+window dlai_window_expose(comm c, void *base, int64_t bytes) {
     return (window){0};
 }
 
-window dlai_window_of_words(failure *f, comm c, int count) {
+window dlai_window_of_words(comm c, int count) {
     return (window){0};
 }
 
@@ -19,10 +19,6 @@ void dlai_window_put(window w, int rank, int64_t offset, const void *data, int64
 }
 
 void dlai_window_get(window w, int rank, int64_t offset, void *data, int64_t bytes) {
-}
-
-void dlai_window_combine(window w, int rank, int64_t offset, dla_combination how, dla_type type,
-                         const void *data, int64_t bytes) {
 }
 
 void dlai_window_release_buffers(window w) {
@@ -41,6 +37,17 @@ request dlai_window_add_start(window w, int rank, int word, uint64_t step[2]) {
 
 bool dlai_comm_probe(comm c, int from, channel line) {
     return false;
+}
+
+int dlai_comm_probe_any(comm c, channel line, int64_t *bytes) {
+    return -1;
+}
+
+bool dlai_service_start(service *s) {
+    return false;
+}
+
+void dlai_service_stop(service *s) {
 }
 
 request dlai_comm_max_start(comm c, int64_t *numbers, int count) {

@@ -2,7 +2,7 @@
  * the entries or to free them. That is reported unless nobody can read the entries any more. */
 #include "core/block/watch.h"
 #include "dist/move/messages.h"
-#include "ops/access/access.h"
+#include "ops/access/packets.h"
 
 static access_epoch *whole(epoch *base) {
     return (access_epoch *)base;
@@ -19,8 +19,8 @@ static int64_t give_up(access_epoch *e) {
     e->epoch.abandoned = true;
     e->handle->epoch = NULL;
     e->handle = NULL;
-    if (e->immediate.entries.open)
-        e->storage->references++; /* others may write to it for as long as the window is open */
+    if (e->immediate.is_shared)
+        e->storage->references++; /* others may write to it until all have closed the epoch */
     if (e->mode == DLA_ACCESS_PAIRWISE && dlai_comm_running())
         dlai_pairwise_say_farewell(e);
     return dropped;
@@ -34,8 +34,8 @@ static void abandon(epoch *base) {
     /* Immediate updates arrive in the end, but too late for a lock's next holder, or for a program that reads
      * its own array. */
     bool late = false;
-    if (e->immediate.entries.open && dlai_comm_running())
-        late = (dlai_immediate_drop_locks(e) || e->is_wrapped) && e->immediate.unflushed >= 0;
+    if (e->immediate.is_shared && dlai_comm_running())
+        late = (dlai_immediate_drop_locks(e) || e->is_wrapped) && dlai_post_holds_updates(e);
     if (e->dropped > 0 || late)
         e->loss_ticket = dlai_note_loss();
     if (e->comm.size == 1)
@@ -57,13 +57,13 @@ static void lose_group(epoch *base) {
         dlai_note_loss();
     dlai_strays_adopt(e->pairwise.in_flight);
     e->pairwise.comm = comm_alone();
-    if (e->immediate.entries.open)
-        e->memory = (workspace){0}; /* the releases of its locks are there */
+    if (e->immediate.is_shared)
+        e->memory = (workspace){0}; /* its packets and the releases of its locks are there */
     dlai_access_free(e);
 }
 
 static void close_together(access_epoch *e) {
-    storage *held_by_window = e->immediate.entries.open ? e->storage : NULL;
+    storage *held_by_window = e->immediate.is_shared ? e->storage : NULL;
     if (e->mode == DLA_ACCESS_IMMEDIATE)
         dlai_immediate_close(e);
     if (e->mode == DLA_ACCESS_PAIRWISE)

@@ -18,15 +18,18 @@ typedef struct parting_release {
     uint64_t step[2];
 } parting_release;
 
+/* A rank's words. A lock is two: the requests so far, and the releases. A claim for each rank follows. */
+enum { USER_LOCK = 0, GUARD = 2, COUNTER = 4, FIRST_CLAIM = 8 };
+
 typedef struct immediate_state {
-    window entries, words;     /* both closed on one process */
-    bool guarded;              /* updates go under a lock instead of to MPI's atomics */
-    int unflushed;             /* the kind of the updates that may be under way, or -1 */
-    int64_t counter;           /* on one process */
-    placement *placements;     /* by rank */
-    int8_t *locks;             /* by rank: the kind that this rank holds, or 0 */
-    parting_release *releases; /* by rank */
-    block staging;             /* a column for the guard, and one for bundles */
+    bool is_shared;        /* with other ranks, which may reach this one until all have closed the epoch */
+    window entries, words; /* closed on one process, and where MPI has none */
+    uint64_t own_words[FIRST_CLAIM]; /* in those cases */
+    placement *placements;           /* by rank */
+    int8_t *locks;                   /* by rank: the kind that this rank holds, or 0 */
+    parting_release *releases;       /* by rank */
+    block staging;                   /* a column for combinations, and one for bundles */
+    struct post *post;
 } immediate_state;
 
 typedef struct pairwise_state {
@@ -61,9 +64,6 @@ typedef struct access_epoch {
     pairwise_state pairwise;
 } access_epoch;
 
-/* Tests clear this to take, on one host, the path that updates take between hosts. */
-extern bool dlai_guard_within_host;
-
 extern const epoch_hooks dlai_access_hooks;
 
 enum { ANY_MODE = -1 };
@@ -81,8 +81,6 @@ void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *wh
 void dlai_immediate_get(access_epoch *e, const patch *whole);
 void dlai_immediate_settle(access_epoch *e); /* flushes and unlocks */
 void dlai_immediate_flush(access_epoch *e);
-void dlai_immediate_guard(access_epoch *e, int owner, dla_lock_kind kind);
-void dlai_immediate_unguard(access_epoch *e, int owner, dla_lock_kind kind);
 bool dlai_immediate_drop_locks(access_epoch *e); /* without waiting; returns whether it held any */
 void dlai_immediate_close(access_epoch *e);      /* collective */
 

@@ -3,7 +3,7 @@
 #include "dist/handles/operands.h"
 #include "dist/handles/residence.h"
 #include "dist/handles/world.h"
-#include "ops/access/access.h"
+#include "ops/access/packets.h"
 #include <inttypes.h>
 
 static access_epoch *check_epoch(call *c, dla_matrix *a, int mode) {
@@ -68,7 +68,7 @@ static access_epoch *prepare(call *c, view a, dla_access_mode mode) {
     if (!e)
         return NULL;
     *e = (access_epoch){
-        {&dlai_access_hooks, view_local(a), view_local(a), .serves_at_fences = mode == DLA_ACCESS_PAIRWISE},
+        {&dlai_access_hooks, view_local(a), view_local(a), .serves_at_fences = mode != DLA_ACCESS_DEFERRED},
         mode,
         a,
         c->comm,
@@ -125,6 +125,14 @@ static void deliver_backlog(access_epoch *e) {
     dlai_backlog_clear(&e->backlog);
 }
 
+typedef void server(void *context);
+
+static server *server_of(const access_epoch *e) {
+    return e && e->mode == DLA_ACCESS_PAIRWISE ? dlai_pairwise_serve_anyone
+           : e && e->immediate.is_shared       ? dlai_post_serve
+                                               : NULL;
+}
+
 static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
     dlai_call_begin_local(c, name);
     bool begun = dlai_check_matrix(c, "a", a) && dlai_call_begin(c, name, a->view.grid);
@@ -139,7 +147,7 @@ static access_epoch *fence(call *c, const char *name, dla_matrix *a) {
     /* Other ranks may need this one before they can come to the fence. */
     if (e && e->mode == DLA_ACCESS_IMMEDIATE)
         dlai_immediate_settle(e);
-    if (!dlai_call_agree_serving(c, e && e->epoch.serves_at_fences ? dlai_pairwise_serve_anyone : NULL, e))
+    if (!dlai_call_agree_serving(c, server_of(e), e))
         return NULL;
     if (e->mode == DLA_ACCESS_PAIRWISE)
         dlai_pairwise_drain(e);
@@ -176,6 +184,8 @@ dla_status dla_access_progress(dla_matrix *a) {
     access_epoch *e = dlai_access_enter(&c, __func__, a, ANY_MODE);
     if (e && e->mode == DLA_ACCESS_PAIRWISE)
         dlai_pairwise_progress(e);
+    if (e && e->immediate.is_shared)
+        dlai_post_serve(e);
     if (e)
         dlai_comm_probe(e->comm, e->comm.rank, CHANNEL_ROUTER);
     return dlai_call_end(&c);

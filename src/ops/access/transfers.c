@@ -30,13 +30,19 @@ static bool check_combination(call *c, dla_combination how, dla_type type) {
     return call_ok(c);
 }
 
+/* Returns false if memory runs out. */
+static inline bool take_update(access_epoch *e, dla_combination how, const patch *p) {
+    if (e->mode != DLA_ACCESS_IMMEDIATE)
+        return dlai_backlog_update(&e->backlog, &e->a, how, p);
+    dlai_immediate_update(e, how, p);
+    return true;
+}
+
 static dla_status update_with_checks(const char *name, dla_matrix *a, dla_combination how, const patch *p) {
     call c;
     access_epoch *e = dlai_access_enter(&c, name, a, ANY_MODE);
     if (e && check_combination(&c, how, e->a.type) && check_patch(&c, e, p)) {
-        if (e->mode == DLA_ACCESS_IMMEDIATE)
-            dlai_immediate_update(e, how, p);
-        else if (!dlai_backlog_update(&e->backlog, &e->a, how, p))
+        if (!take_update(e, how, p))
             dlai_fail_backlog(&c);
         e->updated = e->updated || (call_ok(&c) && p->rows.count > 0 && p->cols.count > 0);
     }
@@ -50,15 +56,15 @@ static inline bool plainly_fits(const selection *s, int64_t length) {
     return fits;
 }
 
-/* Assembly makes millions of small deferred updates, and setting up a call would cost more than each. */
+/* Assembly makes millions of small updates, and setting up a call would cost more than each. */
 static inline dla_status update(const char *name, dla_matrix *a, dla_combination how, const patch *p) {
     access_epoch *e = matrix_is_valid(a) ? (access_epoch *)a->epoch : NULL;
-    bool plain = e && e->mode == DLA_ACCESS_DEFERRED && (unsigned)how <= DLA_COMBINE_SUM &&
+    bool plain = e && e->mode != DLA_ACCESS_PAIRWISE && (unsigned)how <= DLA_COMBINE_SUM &&
                  plainly_fits(&p->rows, e->a.rows.length) && plainly_fits(&p->cols, e->a.cols.length) &&
                  p->data && p->ld >= p->rows.count && p->ld <= MAX_DIMENSION;
     if (!plain)
         return update_with_checks(name, a, how, p);
-    if (dlai_backlog_update(&e->backlog, &e->a, how, p)) {
+    if (take_update(e, how, p)) {
         e->updated = true;
         return DLA_OK;
     }

@@ -1,4 +1,5 @@
 /* Handles that are destroyed during their epoch. */
+#include "ops/access/transport.h"
 #include "support/samples.h"
 #include <dla/access.h>
 #include <string.h>
@@ -40,6 +41,7 @@ static double corner(const dla_matrix *a) {
 TEST_ON(access, destroyed_view, 3) {
     for (int variant = 0; variant < 12; variant++) {
         dla_access_mode mode = (dla_access_mode)(variant % 4 == 3 ? DLA_ACCESS_PAIRWISE : variant % 4);
+        dlai_tuning.has_no_windows = variant / 4 == 1 && can_do_without_windows();
         bool destroys = variant < 4 || world_rank() == (variant < 8 ? 0 : world_size() - 1);
         dla_matrix *a = keep(zeros_on(dla_world()));
         dla_matrix *part = view_of(a);
@@ -113,7 +115,7 @@ TEST_ON(access, destroyed_with_the_grid, 3) {
 /* MPI keeps a large message until it is received, which this one never is. The harness counts the bytes. */
 TEST_ON(access, parcel_outlives_its_grid, 2) {
     enum { ORDER = 300 };
-    static double array[ORDER * ORDER], patch[ORDER * ORDER];
+    static double array[ORDER * ORDER], update[ORDER * ORDER];
     if (world_size() == 1)
         return;
     dla_grid *grid;
@@ -124,7 +126,7 @@ TEST_ON(access, parcel_outlives_its_grid, 2) {
     OK(dla_access_begin(a, DLA_ACCESS_PAIRWISE) || dla_access_start(a, (int[]){0, 1}, 2));
     if (world_rank() == 0)
         OK(dla_access_post(a, &(int){1}, 1));
-    OK(dla_put(a, 0, 0, ORDER, ORDER, patch, ORDER) || dla_access_complete(a));
+    OK(dla_put(a, 0, 0, ORDER, ORDER, update, ORDER) || dla_access_complete(a));
     dla_matrix_destroy(a);
     check_reported();
 }

@@ -1,5 +1,5 @@
 /* Synchronization, memory and misuse. */
-#include "ops/access/access.h"
+#include "ops/access/transport.h"
 #include "support/samples.h"
 #include <string.h>
 
@@ -16,23 +16,23 @@ static bool refused(dla_status got, dla_status expected, const char *words) {
 }
 
 BRIEF_TEST(access, overlapping_updates) {
+    enum { REPEATS = 1000 };
     const dla_scalar *ones = dense_constant(5, 5, 1).entries;
     for (int variant = 0; variant < 3; variant++) {
-        dlai_guard_within_host = variant < 2;
-        int repeats = variant < 2 ? 1000 : 50;
+        dlai_tuning.has_no_windows = variant == 2 && can_do_without_windows();
         dla_matrix *a = zeros(DLA_C128, 5, 5, 2);
         OK(dla_access_begin(a, variant ? DLA_ACCESS_IMMEDIATE : DLA_ACCESS_DEFERRED));
         OK(dla_accumulate(a, 0, 0, 5, 5, ones, 5));
         int64_t held = dlai_bytes_held();
-        for (int i = 1; i < repeats; i++)
+        for (int i = 1; i < REPEATS; i++)
             OK(dla_accumulate(a, 0, 0, 5, 5, ones, 5));
         CHECK(dlai_bytes_held() == held);
         OK(dla_access_end(a));
-        CHECK(dense_equal(values_of(a), dense_constant(5, 5, repeats * world_size())));
+        CHECK(dense_equal(values_of(a), dense_constant(5, 5, REPEATS * world_size())));
     }
 }
 
-TEST(access, counter_and_locks) {
+static void count_and_lock(void) {
     enum { TASKS = 120 };
     dla_matrix *a = zeros(DLA_F64, 1, TASKS + 2, 1);
     int owner = dla_matrix_owner(a, 0, TASKS + 1);
@@ -63,6 +63,12 @@ TEST(access, counter_and_locks) {
     dense expected = dense_constant(1, TASKS + 2, 1);
     AT(expected, 0, TASKS) = AT(expected, 0, TASKS + 1) = TASKS;
     CHECK(dense_equal(values_of(a), expected));
+}
+
+TEST(access, counter_and_locks) {
+    count_and_lock();
+    dlai_tuning.has_no_windows = can_do_without_windows();
+    count_and_lock();
 }
 
 TEST(access, ring_of_pairs) {

@@ -1,6 +1,6 @@
 /* Transfers and calls of different ranks that meet. */
-#include "ops/access/access.h"
-#include "support/samples.h"
+#include "ops/access/transport.h"
+#include "support/operands.h"
 #include <unistd.h>
 
 static dla_matrix *column_on_rank_0(dla_type type, int64_t rows) {
@@ -18,7 +18,8 @@ TEST_ON(access, put_meets_sums, 3) {
     dla_local mine;
     OK(dla_matrix_local(a, &mine));
     for (int round = 0; round < 100; round++) {
-        dlai_guard_within_host = round % 5 > 0;
+        dlai_tuning.has_no_windows = round % 5 == 0 && can_do_without_windows();
+        dlai_tuning.window_rows = round % 3 ? ROWS : ROWS + 1;
         int64_t delay = draw(0, 200);
         OK(dla_matrix_fill_constant(a, 0));
         OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
@@ -84,5 +85,35 @@ TEST_ON(access, pairwise_sums_ignore_arrival, 3) {
             OK(dla_access_wait(a));
         OK(dla_access_end(a));
         CHECK(AT(values_of(a), 0, 0) == 0);
+    }
+}
+
+/* Owners apply packets while they come, and origins take theirs back from an owner that pauses. Each update
+ * must count once, and a put must stay between its rank's sums. */
+TEST_ON(access, packets_meet_pauses, 2, 4) {
+    enum { ORDER = 48, UPDATES = 6000 };
+    const double ones[9] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
+    SWEEP (6) {
+        dlai_tuning.has_no_windows = sweep_case % 3 == 2 && can_do_without_windows();
+        dense expected = dense_constant(ORDER, ORDER + world_size(), 0);
+        dla_matrix *a = place(dla_world(), DLA_F64, expected);
+        OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
+        for (int update = 0; update < UPDATES * world_size(); update++) {
+            int rank = update % world_size();
+            int64_t row = draw(0, ORDER - 3), col = draw(0, ORDER - 3), event = draw(0, 999);
+            EACH (((dense){3, 3, NULL}), i, j)
+                AT(expected, row + i, col + j) += 1;
+            AT(expected, row, ORDER + rank) = 1 + (event % 2 ? AT(expected, row, ORDER + rank) : 0);
+            if (rank != world_rank())
+                continue;
+            OK(dla_accumulate(a, row, col, 3, 3, ones, 3));
+            OK((event % 2 ? dla_accumulate : dla_put)(a, row, ORDER + rank, 1, 1, ones, 1));
+            if (event == 0)
+                usleep(5000);
+            if (event == 1)
+                OK(dla_access_flush(a));
+        }
+        OK(dla_access_end(a));
+        CHECK(dense_equal(values_of(a), expected));
     }
 }

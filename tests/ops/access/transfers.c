@@ -1,5 +1,5 @@
 /* Random transfers in every mode, against the same ones done on a whole copy. */
-#include "ops/access/access.h"
+#include "ops/access/transport.h"
 #include "support/operands.h"
 
 typedef struct trade {
@@ -127,7 +127,7 @@ static void get_at_random(dla_matrix *a, dense whole, dla_access_mode mode) {
 TEST(access, sweep) {
     SWEEP (60) {
         dla_access_mode mode = (dla_access_mode)(sweep_case % 3);
-        dlai_guard_within_host = draw(0, 1);
+        dlai_tuning.has_no_windows = draw(0, 1) && can_do_without_windows();
         dla_type type = draw_type();
         int64_t most = mode == DLA_ACCESS_IMMEDIATE ? 8 : 60; /* each piece may wait for its owner */
         dense whole = draw_whole_numbers(type, draw_size(60), draw_size(most));

@@ -1,6 +1,5 @@
 /* Remote access over TCP on the loopback interface. Open MPI 4 makes no windows there unless it is told how.
  * The settings are read when MPI starts, which is why these tests make them before their frame does. */
-#include "ops/access/access.h"
 #include "support/samples.h"
 #include <dla/mpi.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@ __attribute__((constructor)) static void choose_transport(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         if (strstr(argv[i], "access/tcp"))
             setenv("OMPI_MCA_btl", "self,tcp", 1);
-        if (strstr(argv[i], "access/tcp_with_the_remedy"))
+        if (strstr(argv[i], "access/tcp_with_windows"))
             setenv("OMPI_MCA_osc", "pt2pt", 1);
     }
 }
@@ -25,13 +24,8 @@ static dla_matrix *spread_zeros(void) {
                dense_constant(5, 5, 0));
 }
 
-BRIEF_TEST(access, tcp_without_windows) {
+BRIEF_TEST(access, tcp_deferred_and_pairwise) {
     dla_matrix *a = spread_zeros();
-    dla_status status = dla_access_begin(a, DLA_ACCESS_IMMEDIATE);
-    if (status == DLA_OK) /* other MPIs have windows everywhere */
-        OK(dla_access_end(a));
-    else
-        FAILS(status, DLA_ERR_UNSUPPORTED, "--mca osc pt2pt");
     OK(dla_access_begin(a, DLA_ACCESS_DEFERRED));
     add_ones(a);
     OK(dla_access_end(a));
@@ -45,19 +39,30 @@ BRIEF_TEST(access, tcp_without_windows) {
     CHECK(dense_equal(values_of(a), dense_constant(5, 5, 6)));
 }
 
-BRIEF_TEST(access, tcp_with_the_remedy) {
-    dla_matrix *a = spread_zeros();
+/* The last rank works alone at the end, while the others wait in the program's own call of MPI. */
+static void share_out_tasks(void) {
+    dla_matrix *a = spread_zeros(), *counter = spread_zeros();
     OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
-    for (int64_t task = 0; dla_access_next(a, 1, &task) == DLA_OK && task < 20;)
+    OK(dla_access_begin(counter, DLA_ACCESS_IMMEDIATE));
+    for (int64_t task = 0; dla_access_next(counter, 1, &task) == DLA_OK && task < 20;)
         add_ones(a);
+    OK(dla_access_flush(a));
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == world_size() - 1) {
+        dense got = dense_constant(5, 5, NAN);
+        add_ones(a);
+        OK(dla_get(a, 0, 0, 5, 5, got.entries, 5));
+        CHECK(dense_equal(got, dense_constant(5, 5, 21)));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    OK(dla_access_end(counter));
     OK(dla_access_end(a));
-    CHECK(dense_equal(values_of(a), dense_constant(5, 5, 20)));
+    CHECK(dense_equal(values_of(a), dense_constant(5, 5, 21)));
 }
 
 /* The owner of the lock enters MPI only when the holder is past its destroy, which it shows by a file. */
-BRIEF_TEST(access, tcp_with_the_remedy_destroy_never_waits) {
+static void destroy_under_a_lock(void) {
     const char *destroyed = temporary_path("destroyed");
-    dlai_guard_within_host = false;
     dla_matrix *a = spread_zeros();
     dla_matrix *part;
     OK(dla_matrix_view(a, 0, 0, 5, 5, &part));
@@ -83,4 +88,14 @@ BRIEF_TEST(access, tcp_with_the_remedy_destroy_never_waits) {
     FAILS(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL), DLA_ERR_STATE,
           "abandoned"); /* the lock went before its updates */
     CHECK(dense_equal(values_of(a), dense_constant(5, 5, 1)));
+}
+
+BRIEF_TEST(access, tcp_immediate) {
+    share_out_tasks();
+    destroy_under_a_lock();
+}
+
+BRIEF_TEST(access, tcp_with_windows) {
+    share_out_tasks();
+    destroy_under_a_lock();
 }

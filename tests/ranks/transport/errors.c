@@ -163,6 +163,15 @@ static void aim_at(const char *function, moment when, int spared) {
 }
 
 /* All ranks skip a call, or one reports a failure after it. */
+static void check_access_without_windows(dla_matrix *a) {
+#ifdef OPEN_MPI
+    OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
+    OK(dla_access_end(a));
+#else
+    FAILS(dla_access_begin(a, DLA_ACCESS_IMMEDIATE), DLA_ERR_UNSUPPORTED, "window");
+#endif
+}
+
 static void check_agreed_failures(void) {
     dla_grid *grid;
     dla_matrix *a = definite_on(dla_world());
@@ -183,9 +192,11 @@ static void check_agreed_failures(void) {
         FAILS(dla_grid_spawn(dla_world(), 1, NULL, &grid), DLA_ERR_COMMUNICATION, "communicator");
     }
     aim_at("MPI_Win_allocate", SKIP, 0);
-    FAILS(dla_access_begin(a, DLA_ACCESS_IMMEDIATE), DLA_ERR_UNSUPPORTED, "window");
+    check_access_without_windows(a);
     aim_at("MPI_Win_create", SKIP, 0);
-    FAILS(dla_access_begin(a, DLA_ACCESS_IMMEDIATE), DLA_ERR_UNSUPPORTED, "window");
+    check_access_without_windows(a);
+    aim_at("MPI_Comm_dup", SKIP, 0);
+    FAILS(dla_access_begin(a, DLA_ACCESS_IMMEDIATE), DLA_ERR_COMMUNICATION, "communicator");
     aim_at("MPI_Comm_spawn_multiple", SKIP, 0);
     FAILS(dla_grid_spawn(dla_world(), 1, NULL, &grid), DLA_ERR_COMMUNICATION, "cannot start");
     dla_matrix_destroy(a);

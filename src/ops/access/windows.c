@@ -1,5 +1,21 @@
-/* Puts, gets and combinations in an immediate epoch. */
-#include "ops/access/access.h"
+#include "ops/access/windows.h"
+
+#include <sched.h>
+
+void dlai_guard(access_epoch *e, int owner, dla_lock_kind kind) {
+    window words = e->immediate.words;
+    uint64_t ticket = dlai_window_add(words, owner, GUARD, ticket_step(kind));
+    while (!is_granted(kind, ticket, dlai_window_add(words, owner, GUARD + 1, 0))) {
+        dlai_comm_probe(e->comm, e->comm.rank, CHANNEL_ROUTER); /* the holder may be waiting for this rank */
+        sched_yield();
+    }
+    dlai_window_flush(e->immediate.entries);
+}
+
+void dlai_unguard(access_epoch *e, int owner, dla_lock_kind kind) {
+    dlai_window_flush(e->immediate.entries);
+    dlai_window_add(e->immediate.words, owner, GUARD + 1, ticket_step(kind));
+}
 
 typedef struct operation {
     access_epoch *e;
@@ -21,42 +37,55 @@ static void start_in_window(const operation *op, const piece *p) {
         char *data = p->data + j * p->ld * size;
         if (op->getting)
             dlai_window_get(s->entries, p->owner, offset, data, bytes);
-        else if (s->guarded)
-            dlai_window_put(s->entries, p->owner, offset, data, bytes);
         else
-            dlai_window_combine(s->entries, p->owner, offset, op->how, op->e->a.type, data, bytes);
+            dlai_window_put(s->entries, p->owner, offset, data, bytes);
     }
 }
 
 static void run_in_memory(const operation *op, const piece *p) {
-    block mine = op->e->epoch.exposed;
-    char *entries = block_at(mine, p->row, p->col);
+    block mine = op->e->backlog.mine;
+    char *entries = own_entry(&op->e->backlog, p->row, p->col);
     if (op->getting)
         dlai_block_combine(mine.type, op->how, p->rows, p->cols, entries, mine.ld, p->data, p->ld);
     else
         dlai_block_combine(mine.type, op->how, p->rows, p->cols, p->data, p->ld, entries, mine.ld);
 }
 
-static bool combine_under_guard(void *context, const piece *p) {
+static bool combine_part(void *context, const piece *p) {
     const operation *op = context;
     access_epoch *e = op->e;
-    dlai_immediate_guard(e, p->owner, DLA_LOCK_EXCLUSIVE);
-    if (p->owner == e->comm.rank) {
-        run_in_memory(op, p);
-    } else {
-        piece copy = {p->owner, p->row, p->col, p->rows, p->cols, e->immediate.staging.data, p->rows};
+    piece copy = *p;
+    if (op->how != DLA_COMBINE_REPLACE) {
+        copy.data = e->immediate.staging.data;
+        copy.ld = p->rows;
         start_in_window(&(operation){.e = e, .getting = true}, &copy);
         dlai_window_release_buffers(e->immediate.entries);
         dlai_block_combine(e->a.type, op->how, p->rows, p->cols, p->data, p->ld, copy.data, copy.ld);
-        start_in_window(&(operation){.e = e}, &copy);
     }
-    dlai_immediate_unguard(e, p->owner, DLA_LOCK_EXCLUSIVE);
+    start_in_window(&(operation){.e = e}, &copy);
+    dlai_window_flush(e->immediate.entries);
+    return true;
+}
+
+void dlai_windows_combine(access_epoch *e, dla_combination how, const piece *p) {
+    operation op = {.e = e, .how = how};
+    if (p->owner == e->comm.rank)
+        run_in_memory(&op, p);
+    else
+        visit_parts(p, e->a.type, e->immediate.staging.rows, combine_part, &op);
+}
+
+static bool combine_under_guard(void *context, const piece *p) {
+    const operation *op = context;
+    dlai_guard(op->e, p->owner, DLA_LOCK_EXCLUSIVE);
+    dlai_windows_combine(op->e, op->how, p);
+    dlai_unguard(op->e, p->owner, DLA_LOCK_EXCLUSIVE);
     return true;
 }
 
 static void leave_guard(operation *op) {
     if (op->shares_guard)
-        dlai_immediate_unguard(op->e, op->guarded, DLA_LOCK_SHARED);
+        dlai_unguard(op->e, op->guarded, DLA_LOCK_SHARED);
     op->shares_guard = false;
 }
 
@@ -64,7 +93,7 @@ static void share_guard(operation *op, int owner) {
     if (op->shares_guard && op->guarded == owner)
         return;
     leave_guard(op);
-    dlai_immediate_guard(op->e, owner, DLA_LOCK_SHARED);
+    dlai_guard(op->e, owner, DLA_LOCK_SHARED);
     op->shares_guard = true;
     op->guarded = owner;
 }
@@ -72,14 +101,13 @@ static void share_guard(operation *op, int owner) {
 static bool start_piece(void *context, const piece *p) {
     operation *op = context;
     const access_epoch *e = op->e;
-    bool under_guard = !op->getting && e->immediate.guarded;
-    if (under_guard && op->how != DLA_COMBINE_REPLACE) {
+    if (op->how != DLA_COMBINE_REPLACE) {
         visit_parts(p, e->a.type, e->immediate.staging.rows, combine_under_guard, context);
         return true;
     }
-    if (under_guard)
+    if (!op->getting)
         share_guard(op, p->owner);
-    if (p->owner == e->comm.rank && (op->getting || under_guard || e->comm.size == 1))
+    if (p->owner == e->comm.rank)
         run_in_memory(op, p);
     else
         start_in_window(op, p);
@@ -128,8 +156,7 @@ static bool copy_run(void *context, const piece *run) {
 static bool move_bundle(void *context, const piece *p) {
     const dealt_rows *d = context;
     const access_epoch *e = d->op->e;
-    if (p->owner == e->comm.rank && d->op->how == DLA_COMBINE_REPLACE &&
-        (d->op->getting || e->immediate.guarded)) {
+    if (p->owner == e->comm.rank && d->op->how == DLA_COMBINE_REPLACE) {
         visit_runs(d, p, start_piece, d->op);
         return true;
     }
@@ -165,26 +192,21 @@ static void move_in_bundles(operation *op, const patch *whole) {
     }
 }
 
-/* MPI keeps one rank's combinations in order, but not those with its gets. */
 static void run(operation *op, const patch *whole) {
-    immediate_state *s = &op->e->immediate;
-    if (op->getting || (s->unflushed >= 0 && s->unflushed != (int)op->how))
-        dlai_immediate_flush(op->e);
     axis rows = op->e->a.rows;
     if (rows.procs > 1 && !whole->rows.list && whole->rows.count > 2 * rows.block * rows.procs)
         move_in_bundles(op, whole);
     else
         visit_pieces(&op->e->a, whole, start_piece, op);
     leave_guard(op);
-    if (s->entries.open)
-        dlai_window_release_buffers(s->entries);
-    s->unflushed = op->getting || s->guarded ? -1 : (int)op->how;
+    if (op->e->immediate.entries.open)
+        dlai_window_release_buffers(op->e->immediate.entries);
 }
 
-void dlai_immediate_update(access_epoch *e, dla_combination how, const patch *whole) {
+void dlai_windows_update(access_epoch *e, dla_combination how, const patch *whole) {
     run(&(operation){.e = e, .how = how}, whole);
 }
 
-void dlai_immediate_get(access_epoch *e, const patch *whole) {
+void dlai_windows_get(access_epoch *e, const patch *whole) {
     run(&(operation){.e = e, .getting = true}, whole);
 }
