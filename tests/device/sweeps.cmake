@@ -8,8 +8,7 @@ string(APPEND host_only "|^accuracy/largest_singular_vectors")
 set(distributed "^(blas|lu|cholesky|qr|factors|linsolve|eigen|svd|transfer|packed|everywhere|checkpoints|access)/")
 
 function(dla_add_gpu_test prefix library name ranks)
-  dla_add_criterion_test(${prefix}/${name}/${ranks} ${name} ${ranks})
-  set_property(TEST ${prefix}/${name}/${ranks} APPEND PROPERTY ENVIRONMENT DLA_TEST_DEVICE=$<TARGET_FILE:${library}> ${ARGN})
+  dla_add_criterion_test(${prefix}/ ${name} ${ranks} DLA_TEST_DEVICE=$<TARGET_FILE:${library}> ${ARGN})
 endfunction()
 
 # COUNTS are the test's own: "serial" and rank counts.

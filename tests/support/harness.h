@@ -9,7 +9,8 @@
  * those named large_* without DLA_TEST_LARGE. */
 #define TEST(suite, name)                                                                                    \
     static void suite##_##name##_body(void);                                                                 \
-    Test(suite, name) {                                                                                      \
+    static test_body *suite##_##name##_address = suite##_##name##_body;                                      \
+    Test(suite, name, .data = &suite##_##name##_address) {                                                   \
         run_test(suite##_##name##_body);                                                                     \
     }                                                                                                        \
     static void suite##_##name##_body(void)
@@ -23,7 +24,8 @@
 /* For the serial library alone. */
 #define SERIAL_TEST(suite, name) TEST(suite, name)
 
-void run_test(void (*body)(void));
+typedef void test_body(void);
+void run_test(test_body *body);
 
 /* Leaves without finalizing MPI, so that the launcher ends the other ranks. */
 _Noreturn void fail_test(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
