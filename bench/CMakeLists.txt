@@ -1,6 +1,6 @@
 add_library(bench_objects OBJECT main.c trial.c checks.c)
 target_include_directories(bench_objects PUBLIC . ../include)
-target_link_libraries(bench_objects PUBLIC PkgConfig::DLA_LAPACK m)
+target_link_libraries(bench_objects PUBLIC dla_lapack m)
 
 if(TARGET dla_cuda)
   add_executable(dla-bench-gpu gpu/rows.c)

@@ -59,7 +59,9 @@ static double peak_bytes(void) {
 }
 
 static void reset_peak(void) {
+#ifdef __GLIBC__ /* which keeps freed memory */
     malloc_trim(0);
+#endif
     FILE *control = fopen("/proc/self/clear_refs", "w");
     if (!control || fputs("5", control) < 0 || fclose(control) != 0)
         stop("cannot reset the peak of resident memory");

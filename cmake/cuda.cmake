@@ -1,6 +1,10 @@
 # libdla_cuda is always shared: the base libraries look its one symbol up at run time.
 if(DLA_WITH_CUDA)
-  find_package(CUDAToolkit 12 QUIET)
+  find_package(CUDAToolkit QUIET)
+endif()
+if(DLA_WITH_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_VERSION VERSION_LESS 12)
+  message(STATUS "dla: CUDA ${CUDAToolkit_VERSION} is older than 12, so libdla_cuda is not built")
+  return()
 endif()
 if(NOT DLA_WITH_CUDA OR NOT TARGET CUDA::cudart OR NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cusolver)
   message(STATUS "dla: no CUDA toolkit, so libdla_cuda is not built")

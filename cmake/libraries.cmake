@@ -18,7 +18,7 @@ endforeach()
 function(dla_add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${name} PRIVATE PkgConfig::DLA_LAPACK PkgConfig::DLA_ZLIB)
+  target_link_libraries(${name} PRIVATE dla_lapack PkgConfig::DLA_ZLIB)
 endfunction()
 
 dla_add_objects(dla_objects_common ${sources})

@@ -1,5 +1,5 @@
 # Finds the ScaLAPACK that was built with the chosen MPI, for the layer, the benchmarks and their tests. Sets
-# dla_scalapack_module, and makes the target dla_scalapack_peer, which links both.
+# dla_scalapack_module, or for MKL's dla_scalapack_flags, and makes the target dla_scalapack_peer, which links both.
 
 # Sets `result` to the MPI libraries that a program loads if it links the chosen MPI and the other arguments.
 function(dla_list_loaded_mpis result)
@@ -14,6 +14,26 @@ function(dla_list_loaded_mpis result)
   list(TRANSFORM names STRIP)
   set(${result} ${names} PARENT_SCOPE)
 endfunction()
+
+if(dla_blas_vendor STREQUAL MKL)
+  include(CheckSymbolExists)
+  set(CMAKE_REQUIRED_INCLUDES ${MPI_C_INCLUDE_DIRS})
+  check_symbol_exists(OPEN_MPI mpi.h dla_mpi_is_open_mpi)
+  unset(CMAKE_REQUIRED_INCLUDES)
+  set(blacs mkl_blacs_intelmpi_lp64)
+  if(dla_mpi_is_open_mpi)
+    set(blacs mkl_blacs_openmpi_lp64)
+  endif()
+  find_library(DLA_MKL_SCALAPACK mkl_scalapack_lp64 HINTS ${vendor_folder})
+  find_library(DLA_MKL_BLACS ${blacs} HINTS ${vendor_folder})
+  if(DLA_MKL_SCALAPACK AND DLA_MKL_BLACS)
+    set(libraries -Wl,--no-as-needed ${DLA_MKL_SCALAPACK} ${DLA_MKL_BLACS} ${dla_lapack_libraries})
+    add_library(dla_scalapack_peer INTERFACE)
+    target_link_libraries(dla_scalapack_peer INTERFACE ${libraries} MPI::MPI_C)
+    string(JOIN " " dla_scalapack_flags ${libraries} ${MPI_C_LIBRARIES})
+    return()
+  endif()
+endif()
 
 foreach(module scalapack-openmpi scalapack-mpich scalapack)
   pkg_check_modules(DLA_${module} QUIET ${module})

@@ -1,4 +1,4 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS *.c commands/*.c formats/*.c)
 list(FILTER tool_sources EXCLUDE REGEX "/main\\.c$")

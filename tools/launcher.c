@@ -2,7 +2,6 @@
 
 #include "front.h"
 #include "report.h"
-#include <argz.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -16,8 +15,8 @@
 #include <unistd.h>
 
 typedef struct words {
-    char *argz;
-    size_t bytes;
+    char **list; /* ends with NULL */
+    size_t count;
     bool failed;
 } words;
 
@@ -32,32 +31,42 @@ bool needs_launcher(const invocation *in) {
 }
 
 static void add(words *w, const char *word) {
-    w->failed = w->failed || argz_add(&w->argz, &w->bytes, word) != 0;
+    char **longer = w->failed ? NULL : reallocarray(w->list, w->count + 2, sizeof *longer);
+    w->list = longer ? longer : w->list;
+    w->failed = !longer || !(longer[w->count] = strdup(word));
+    if (!w->failed)
+        longer[++w->count] = NULL;
+}
+
+static void free_words(words *w) {
+    for (size_t i = 0; i < w->count; i++)
+        free(w->list[i]);
+    free(w->list);
 }
 
 /* Rank 0 stays on this host, and the others are shared out evenly. */
 static void add_hosts(invocation *in, words *w, const char *list) {
-    words hosts = {0}, slots = {0};
-    w->failed = w->failed || argz_create_sep(list, ',', &hosts.argz, &hosts.bytes) != 0;
-    int64_t left = (int64_t)argz_count(hosts.argz, hosts.bytes);
-    add(&slots, "localhost:1");
-    const char *host = NULL;
-    for (int64_t missing = in->ranks - 1; (host = argz_next(hosts.argz, hosts.bytes, host)); left--) {
+    char *hosts = strdup(list), *slots = NULL;
+    size_t bytes;
+    FILE *out = hosts ? open_memstream(&slots, &bytes) : NULL;
+    int64_t left = 1, missing = in->ranks - 1;
+    for (const char *letter = list; *letter; letter++)
+        left += *letter == ',';
+    if (out)
+        fputs("localhost:1", out);
+    for (char *rest = hosts, *host; out && left > 0 && (host = strsep(&rest, ",")); left--) {
         if (!*host || *host == '-' || strlen(host) > HOST_NAME_MAX || strpbrk(host, " \t\n:"))
             give_up(in, EXIT_USAGE, "\"%.80s\" is not a host name", host);
         int64_t share = (missing + left - 1) / left;
-        char entry[HOST_NAME_MAX + 32];
-        snprintf(entry, sizeof entry, "%s:%d", host, (int)share);
         if (share > 0)
-            add(&slots, entry);
+            fprintf(out, ",%s:%d", host, (int)share);
         missing -= share;
     }
-    argz_stringify(slots.argz, slots.bytes, ',');
-    w->failed = w->failed || slots.failed;
+    w->failed = !out || fclose(out) != 0 || w->failed;
     add(w, "-host");
-    add(w, slots.argz);
-    free(hosts.argz);
-    free(slots.argz);
+    add(w, slots);
+    free(hosts);
+    free(slots);
 }
 
 static void add_variable(words *w, const char *name) {
@@ -126,12 +135,8 @@ static _Noreturn void become_launcher(const words *w) {
     if (!isatty(STDIN_FILENO))
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     set_launcher_defaults();
-    char **arguments = calloc(argz_count(w->argz, w->bytes) + 1, sizeof *arguments);
-    if (arguments) {
-        argz_extract(w->argz, w->bytes, arguments);
-        execvp(arguments[0], arguments);
-    }
-    fprintf(stderr, "dla: cannot run %s: %s\n", w->argz, strerror(errno));
+    execvp(DLA_LAUNCHER, w->list);
+    fprintf(stderr, "dla: cannot run %s: %s\n", DLA_LAUNCHER, strerror(errno));
     _exit(EXIT_USAGE);
 }
 
@@ -191,7 +196,7 @@ int launch(invocation *in, int argc, char **argv) {
         become_launcher(&line);
     if (launcher < 0)
         give_up(in, EXIT_USAGE, "cannot start the ranks: %s", strerror(errno));
-    free(line.argz);
+    free_words(&line);
     if (launcher < 0)
         return in->exit_status;
     int status = attend(&f, signals, launcher);

@@ -4,7 +4,6 @@
 #include "formats/names.h"
 #include "formats/system.h"
 #include "report.h"
-#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -139,7 +138,7 @@ static void review(const named_file *f) {
     if (f->role == RESULT && !is_stream(f) && !has_known_extension(f->path))
         find_fault("%s must end in the extension of a format: %s", f->path, known_formats());
     if ((f->role == SPEEDS || f->role == FACTORS) && split_output(f->path, &(array_file){0}) &&
-        !(f->role == SPEEDS && fnmatch("*.@(txt|dat)", f->path, FNM_EXTMATCH) == 0))
+        !(f->role == SPEEDS && matches("\\.(txt|dat)$", f->path)))
         find_fault("%s is a matrix's name; %s would replace it", f->path,
                    f->role == SPEEDS ? "the profile is text, and"
                                      : "factors have a format of their own, and");

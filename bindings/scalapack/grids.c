@@ -3,10 +3,9 @@
 #include "grids.h"
 
 #include "context.h"
+#include "core/blas_threads.h"
 #include "status.h"
 #include <string.h>
-
-extern void openblas_set_num_threads(int threads) __attribute__((weak));
 
 enum { KEPT_GRIDS = 8 };
 
@@ -50,7 +49,7 @@ static dla_grid *make_grid(MPI_Comm communicator, const int procs[2], const int 
     dla_status status = map ? dla_grid_from_map(communicator, procs[ROWS], procs[COLS], map, &grid)
                             : dla_grid_from_comm(communicator, procs[ROWS], procs[COLS], &grid);
     if (dla_blas_threads() != threads)
-        openblas_set_num_threads(threads);
+        set_blas_threads(threads);
     /* Nothing has been written yet, so ScaLAPACK can stand in for a lack of communicators. */
     return status != DLA_ERR_COMMUNICATION && has_succeeded(status) ? grid : NULL;
 }

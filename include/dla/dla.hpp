@@ -144,10 +144,14 @@ class Session {
     /** After an exception the other ranks may be waiting for this one, so dla runs on until the program ends.
      * Only a success then waits for them; a failure makes the launcher end the job. */
     ~Session() {
-        if (std::uncaught_exceptions() > exceptions_)
-            on_exit([](int status, void *) { status == 0 ? finish() : void(); }, nullptr);
-        else
+        if (std::uncaught_exceptions() <= exceptions_)
             finish();
+        else
+#ifdef __GLIBC__
+            on_exit([](int status, void *) { status == 0 ? finish() : void(); }, nullptr);
+#else /* which does not tell the status, so a failure waits too */
+            std::atexit(finish);
+#endif
     }
 
   private:

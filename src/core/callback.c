@@ -4,12 +4,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* glibc's longjmp runs the handlers of this kind in the frames that it leaves. No header declares them. */
-void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *), void *argument);
-void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
-
 typedef struct guard {
-    struct _pthread_cleanup_buffer on_longjmp;
     bool armed;
     void (*escaped)(void *state);
     void *state;
@@ -23,13 +18,22 @@ static void fire(void *argument) {
         g->escaped(g->state);
 }
 
-static void leave(guard *g) {
-    _pthread_cleanup_pop(&g->on_longjmp, true);
+/* Only glibc's longjmp can be noticed: it runs the handlers of this kind in the frames that it leaves. */
+#ifdef __GLIBC__
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *), void *argument);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
+static void forget(struct _pthread_cleanup_buffer *on_longjmp) {
+    _pthread_cleanup_pop(on_longjmp, false);
 }
+#endif
 
 void dlai_guard_callback(void (*body)(void *state), void (*escaped)(void *state), void *state) {
-    __attribute__((cleanup(leave))) guard g = {.armed = true, .escaped = escaped, .state = state};
-    _pthread_cleanup_push(&g.on_longjmp, fire, &g);
+    __attribute__((cleanup(fire))) guard g = {true, escaped, state};
+#ifdef __GLIBC__
+    __attribute__((cleanup(forget))) struct _pthread_cleanup_buffer on_longjmp;
+    _pthread_cleanup_push(&on_longjmp, fire, &g);
+#endif
     body(state);
     g.armed = false;
 }

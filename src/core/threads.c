@@ -1,18 +1,15 @@
 #include "core/threads.h"
 
+#include "core/blas_threads.h"
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Weak, because the BLAS may be another one; that one is then left alone. */
-extern int openblas_get_num_threads(void) __attribute__((weak));
-extern void openblas_set_num_threads(int threads) __attribute__((weak));
 
 /* The count as the BLAS or dla last set it. Any other count is the program's own choice. */
 static _Atomic int unchosen_threads;
 
 int dla_blas_threads(void) {
-    return openblas_get_num_threads ? openblas_get_num_threads() : 0;
+    return get_blas_threads();
 }
 
 __attribute__((constructor)) static void note_initial_threads(void) {
@@ -49,10 +46,9 @@ int dlai_place_on_host(int otherwise) {
 }
 
 void dlai_share_cores(const int32_t users[MAX_CORES], int64_t quota) {
-    static const char *const choices[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS",
-                                          NULL};
+    static const char *const choices[] = {BLAS_THREAD_VARIABLES "OMP_NUM_THREADS", NULL};
     int threads = dla_blas_threads();
-    if (!openblas_set_num_threads || threads != unchosen_threads || largest_variable(choices) > 0)
+    if (threads != unchosen_threads || largest_variable(choices) > 0)
         return;
 
     int32_t mine[MAX_CORES];
@@ -64,14 +60,14 @@ void dlai_share_cores(const int32_t users[MAX_CORES], int64_t quota) {
     long host_share = sysconf(_SC_NPROCESSORS_ONLN) / dlai_launched_on_host();
     int allowed = (int)max64(1, min64((int64_t)share, min64(host_share, quota)));
     if (allowed < threads) {
-        openblas_set_num_threads(allowed);
+        set_blas_threads(allowed);
         unchosen_threads = allowed;
     }
 }
 
 void dlai_restore_threads(int threads) {
-    if (openblas_set_num_threads && dla_blas_threads() == unchosen_threads && threads > unchosen_threads) {
-        openblas_set_num_threads(threads);
+    if (dla_blas_threads() == unchosen_threads && threads > unchosen_threads) {
+        set_blas_threads(threads);
         unchosen_threads = threads;
     }
 }

@@ -39,7 +39,7 @@ bool dlai_take_identity(int descriptor, const path_end *old) {
            ((own.st_uid == wanted->st_uid && own.st_gid == wanted->st_gid) ||
             fchown(descriptor, wanted->st_uid, wanted->st_gid) == 0) &&
            copy_attributes(old->path, descriptor) &&
-           (own.st_mode == wanted->st_mode || fchmod(descriptor, wanted->st_mode & ALLPERMS) == 0);
+           (own.st_mode == wanted->st_mode || fchmod(descriptor, wanted->st_mode & 07777) == 0);
 }
 
 static bool close_after(int descriptor, bool succeeded) {

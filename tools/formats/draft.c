@@ -84,7 +84,7 @@ static bool take_identity(const draft *d) {
             (bytes < 0 || setxattr(d->path, names + at, value, (size_t)bytes, 0) != 0))
             return false;
     }
-    return own.st_mode == old.st_mode || chmod(d->path, old.st_mode & ALLPERMS) == 0;
+    return own.st_mode == old.st_mode || chmod(d->path, old.st_mode & 07777) == 0;
 }
 
 static bool cannot_be_renamed(void) {

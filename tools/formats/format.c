@@ -1,7 +1,7 @@
 #include "formats/format.h"
 
 #include <errno.h>
-#include <fnmatch.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,12 +45,21 @@ const char *known_formats(void) {
     return list;
 }
 
+bool matches(const char *pattern, const char *text) {
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+        return false;
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
 const file_format *format_by_name(const char *path) {
     for (const file_format *kind = formats; kind < formats + FORMATS; kind++)
         for (const char *const *extension = kind->extensions; *extension; extension++) {
             char pattern[32];
-            snprintf(pattern, sizeof pattern, "*%s%s", *extension, kind->may_be_gzipped ? "?(.gz)" : "");
-            if (fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            snprintf(pattern, sizeof pattern, "\\%s%s$", *extension, kind->may_be_gzipped ? "(\\.gz)?" : "");
+            if (matches(pattern, path))
                 return kind;
         }
     return NULL;

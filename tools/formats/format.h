@@ -27,8 +27,8 @@ typedef struct array_file {
     const char *source;  /* the path to open, which is a copy's for a pipe */
     bool is_matlab;      /* HDF5 as MATLAB 7.3 uses it */
     bool has_contents;   /* before a write */
-    char *arrays;        /* an argz of the names that can be read */
-    size_t arrays_bytes;
+    char *arrays;        /* the first names that can be read, for a message */
+    int64_t array_count;
     int other_names;
     array array;
     char fault[1024], warning[1024];
@@ -117,3 +117,6 @@ static inline void set_part(dla_type type, void *data, int64_t index, double val
     else
         ((double *)data)[index] = value;
 }
+
+/* An extended regular expression, in either case. */
+bool matches(const char *pattern, const char *text);

@@ -1,34 +1,30 @@
 #include "formats/names.h"
 
-#include <argz.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_NAME "data"
+#define MORE "..."
+enum { LISTED_LETTERS = 400 };
 
-bool note_name(array_file *f, const char *name, bool is_array) {
+void note_name(array_file *f, const char *name, bool is_array) {
     f->other_names += !is_array;
-    return !is_array || argz_add(&f->arrays, &f->arrays_bytes, name) == 0 ||
-           fail(f, "there is no memory for its names");
+    f->array_count += is_array;
+    size_t used = strlen(f->arrays);
+    bool is_full = used > LISTED_LETTERS;
+    if (is_array && !(is_full && strcmp(f->arrays + used - strlen(MORE), MORE) == 0))
+        snprintf(f->arrays + used, PATH_MAX - used, "%s%s", used ? ", " : "", is_full ? MORE : name);
 }
 
 /* Returns how many arrays there are, or -1. */
 static int64_t list_arrays(array_file *f, const codec *c, char names[PATH_MAX]) {
     f->other_names = 0;
-    int64_t count = c->list(f) ? (int64_t)argz_count(f->arrays, f->arrays_bytes) : -1;
+    f->array_count = 0;
+    f->arrays = names;
     *names = '\0';
-    for (const char *name = NULL; (name = argz_next(f->arrays, f->arrays_bytes, name));) {
-        size_t used = strlen(names);
-        bool is_full = used > 400;
-        snprintf(names + used, PATH_MAX - used, "%s%s", used ? ", " : "", is_full ? "..." : name);
-        if (is_full)
-            break;
-    }
-    free(f->arrays);
+    bool listed = c->list(f);
     f->arrays = NULL;
-    f->arrays_bytes = 0;
-    return count;
+    return listed ? f->array_count : -1;
 }
 
 bool fail_for_name(array_file *f, const codec *c) {

@@ -4,7 +4,7 @@
 #include "formats/format.h"
 
 /* For a codec's list. */
-bool note_name(array_file *f, const char *name, bool is_array);
+void note_name(array_file *f, const char *name, bool is_array);
 
 /* These supply a name that was left out, or fail with those that there are. */
 bool choose_input_name(array_file *f, const codec *c);

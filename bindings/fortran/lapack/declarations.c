@@ -13,22 +13,32 @@ typedef struct node {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static node *nodes;
 
-/* A rank that stops with an error must not wait for the others. After a STOP the status is 0 as well, and
- * dla_finalize() fails if they still need this rank. The launcher ends a job that a rank leaves like this. */
-static void finalize_at_exit(int status, void *unused) {
-    (void)unused;
-    if (status != EXIT_SUCCESS || !dla_world() || dla_finalize() == DLA_OK || !dla_world())
-        return;
-    fprintf(stderr, "dla: rank %d has stopped while others are calling dla\n", dla_grid_rank(dla_world()));
-    exit(EXIT_FAILURE); /* the GNU C library goes on with the other handlers, which flush Fortran's units */
+/* dla_finalize() fails if the others still need this rank. The launcher ends a job that a rank leaves like
+ * this. */
+static void finalize_at_exit(void) {
+    if (dla_world() && dla_finalize() != DLA_OK && dla_world())
+        fprintf(stderr, "dla: rank %d has stopped while others are calling dla\n",
+                dla_grid_rank(dla_world()));
 }
+
+/* A rank that stops with an error need not wait for the others, where the C library tells the status. */
+#ifdef __GLIBC__
+static void finalize_after_success(int status, void *unused) {
+    (void)unused;
+    if (status == EXIT_SUCCESS)
+        finalize_at_exit();
+}
+#define AT_EXIT() on_exit(finalize_after_success, NULL)
+#else
+#define AT_EXIT() atexit(finalize_at_exit)
+#endif
 
 dla_grid *dlaf_running_world(twin *t) {
     pthread_mutex_lock(&lock);
     if (!dla_world()) {
         dlaf_note(t, dla_init(NULL, NULL));
         if (dla_world())
-            on_exit(finalize_at_exit, NULL);
+            AT_EXIT();
     }
     pthread_mutex_unlock(&lock);
     return dla_world();

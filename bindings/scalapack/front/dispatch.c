@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct link_map *front;
+static struct link_map *front; /* this library, among the loaded ones */
 static char engine_path[PATH_MAX + sizeof ENGINE_FILE];
 static const engine *loaded;
 static char obstacle[2 * PATH_MAX];
@@ -18,10 +18,9 @@ static char obstacle[2 * PATH_MAX];
 /* What ScaLAPACK calls while it checks or answers a call for the layer stays with ScaLAPACK. */
 static _Thread_local bool answering;
 
-static struct link_map *library_of(const void *address) {
-    Dl_info unused;
-    void *library = NULL;
-    dladdr1(address, &unused, &library, RTLD_DL_LINKMAP);
+static Dl_info library_of(const void *address) {
+    Dl_info library = {0};
+    dladdr(address, &library);
     return library;
 }
 
@@ -33,7 +32,8 @@ static void *find_in_program(const char *symbol) {
         if (!handle)
             continue;
         address = dlsym(handle, symbol);
-        address = address && library_of(address) != front ? address : NULL;
+        address =
+            address && library_of(address).dli_fbase != library_of(engine_path).dli_fbase ? address : NULL;
         dlclose(handle);
     }
     return address;
@@ -51,14 +51,16 @@ static void load_engine(void) {
         snprintf(obstacle, sizeof obstacle, "%s", dlerror());
     else if (own != programs)
         snprintf(obstacle, sizeof obstacle, "the program's MPI is in %s, and dla's in %s",
-                 library_of(programs)->l_name, library_of(own)->l_name);
+                 library_of(programs).dli_fname, library_of(own).dli_fname);
     else
         loaded = dlsym(handle, "dla_scalapack_engine");
 }
 
 /* Later, some ranks might lack the memory to load the engine while the others wait for them in it. */
 __attribute__((constructor)) static void load_early(void) {
-    front = library_of(engine_path);
+    void *self = dlopen(library_of(engine_path).dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (!self || dlinfo(self, RTLD_DI_LINKMAP, &front) != 0)
+        give_up("it cannot find itself among the loaded libraries", dlerror());
     char *slash = realpath(front->l_name, engine_path) ? strrchr(engine_path, '/') : NULL;
     memcpy(slash ? slash + 1 : engine_path, ENGINE_FILE, sizeof ENGINE_FILE);
     load_engine();

@@ -12,6 +12,9 @@ typedef struct block {
     bool transposed, conjugated;
 } block;
 
+/* The backend may read so far beyond a workspace that LAPACK reduces. */
+enum { SPARE_COLS = 1 };
+
 static inline block block_packed(dla_type type, void *data, int64_t rows, int64_t cols) {
     return (block){.type = type, .data = data, .rows = rows, .cols = cols, .ld = max64(1, rows)};
 }

@@ -1,39 +1,14 @@
 /* Products and vector operations. Sizes fit an int, because no dimension exceeds MAX_DIMENSION. */
-#include "core/cpu/precision.h"
-#include <string.h>
+#include "core/cpu/openblas.h"
 
-/* gemm would pack the matrix, which costs as much as the product. */
-static void gemv(element alpha, block a, block x, element beta, block y) {
-    if (beta == 0) /* some versions multiply by it */
-        memset(y.data, 0, (size_t)block_bytes(y));
-    block stored = block_stored(a);
-    /* OpenBLAS 0.3.21's complex kernels read one entry past x, so its last one is left to axpy. */
-    bool last_apart = IS_COMPLEX && !a.transposed;
-    stored.cols -= last_apart;
-    if (stored.cols == 0 && beta != 0 && beta != 1)
-        CBLAS(scal, (int)y.rows, CBLAS_SCALAR(beta), column_of(y, 0), 1);
-    CBLAS(gemv, CblasColMajor, op_of(a), (int)stored.rows, (int)stored.cols, CBLAS_SCALAR(alpha),
-          column_of(a, 0), (int)a.ld, column_of(x, 0), x.transposed ? (int)x.ld : 1, CBLAS_SCALAR(beta),
-          column_of(y, 0), 1);
-    if (last_apart) {
-        element factor = alpha * *(const element *)(void *)block_at(x, stored.cols, 0);
-        CBLAS(axpy, (int)y.rows, CBLAS_SCALAR(factor), column_of(a, stored.cols), 1, column_of(y, 0), 1);
-    }
-}
-
-/* C is untransposed, and the BLAS takes both operands. */
+/* C is untransposed, and the BLAS takes both operands. For one column, gemm would pack A, which costs as much
+ * as the product. */
 static void call_gemm(element alpha, block a, block b, element beta, block c) {
     count_products(c, a.cols);
-    if (c.cols == 1 && op_of(b) != CblasConjTrans) {
-        gemv(alpha, a, b, beta, c);
-        return;
-    }
-    bool small = (double)(c.rows * c.cols) * (double)a.cols < SAFE_SPAN;
-    int64_t width = small && c.ld > SAFE_SPAN ? 1 : c.cols;
-    for (int64_t j = 0; j < c.cols; j += width)
-        CBLAS(gemm, CblasColMajor, op_of(a), op_of(b), (int)c.rows, (int)width, (int)a.cols,
-              CBLAS_SCALAR(alpha), column_of(a, 0), (int)a.ld, entry_at(b, 0, j), (int)b.ld,
-              CBLAS_SCALAR(beta), column_of(c, j), (int)c.ld);
+    if (c.cols == 1 && op_of(b) != CblasConjTrans)
+        safe_gemv(alpha, a, b, beta, c);
+    else
+        safe_gemm(alpha, a, b, beta, c);
 }
 
 static void gemm_by_copied_tiles(dla_scalar alpha, block a, block b, block c) {
@@ -112,30 +87,12 @@ void CPU(rank_update)(bool hermitian, bool lower, dla_scalar alpha, block a, con
               CBLAS_SCALAR(typed_beta), column_of(c, 0), ldc);
 }
 
-static element dot_run(block a, block b, int64_t j, int64_t start, int64_t end) {
-#if IS_COMPLEX
-    element sum = 0;
-    /* With a stride, OpenBLAS 0.3.21 reads one step past the end. */
-    if (step_down(a) == 1 && step_down(b) == 1)
-        (a.conjugated ? CBLAS_NAME(dotc_sub) : CBLAS_NAME(dotu_sub))(
-            (int)(end - start), entry_at(a, start, j), 1, entry_at(b, start, j), 1, &sum);
-    else
-        for (int64_t i = start; i < end; i++)
-            sum +=
-                (a.conjugated ? (element)conj(*entry_at(a, i, j)) : *entry_at(a, i, j)) * *entry_at(b, i, j);
-    return sum;
-#else
-    return CBLAS(dot, (int)(end - start), entry_at(a, start, j), (int)step_down(a), entry_at(b, start, j),
-                 (int)step_down(b));
-#endif
-}
-
 dla_scalar CPU(dot)(block a, block b) {
     dla_scalar total = 0;
     count_flops(a.type, 2 * (double)(a.rows * a.cols));
     for (int64_t j = 0; j < a.cols; j++)
         for (int64_t i = 0; i < a.rows; i += SAFE_SPAN)
-            total += dot_run(a, b, j, i, min64(i + SAFE_SPAN, a.rows));
+            total += safe_dot(a, b, j, i, min64(i + SAFE_SPAN, a.rows));
     return total;
 }
 
@@ -164,8 +121,7 @@ double CPU(nrm2)(block x) {
 }
 
 int64_t CPU(iamax)(block x) {
-    int64_t row = (int64_t)JOIN(cblas_i, PRECISION, amax)((int)x.rows, column_of(x, 0), 1);
-    return min64(row, x.rows - 1); /* some kernels run past the end when they meet NaN */
+    return safe_iamax(x);
 }
 
 /* On a complex column it is that of its parts. */

@@ -93,9 +93,6 @@ static inline double magnitude(element x) {
 #endif
 }
 
-/* Some of OpenBLAS's kernels, such as those for small products, keep offsets in an int. */
-enum { SAFE_SPAN = 1 << 26 };
-
 static inline real *parts_of(block b, int64_t col) {
     return (real *)column_of(b, col);
 }

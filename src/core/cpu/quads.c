@@ -3,7 +3,7 @@
 #include "core/cpu/lanes.h"
 #include <string.h>
 
-/* A strip's row is up to three vectors of real entries, or the real and the imaginary parts of one. */
+/* A strip's row is a few vectors of real entries, or the real and the imaginary parts of one. */
 enum { VECTORS = IS_COMPLEX ? 2 : STRIP_BYTES / sizeof(lanes), STRIP = VECTORS * LANES / PARTS };
 
 /* sum += sign factor x, with the factor's imaginary part times `conjugation`. */

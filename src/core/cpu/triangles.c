@@ -1,5 +1,5 @@
 /* Solving and multiplying with triangles, and inverting them. */
-#include "core/cpu/precision.h"
+#include "core/cpu/openblas.h"
 
 enum { LEAF = 32, FLOAT_LEAF = 256 };
 
@@ -132,18 +132,6 @@ void CPU(upper_times_lower)(block a) {
 void CPU(lauum)(block l) {
     if (block_is_empty(l))
         return;
-    bool lower = !l.transposed;
-    block a = block_stored(l);
-    count_flops(a.type, elimination_flops(a.rows, a.rows) / 2);
-    /* OpenBLAS 0.3.21 reads a column beyond a complex upper triangle, so the last one is done here. */
-    bool last_apart = IS_COMPLEX && !lower;
-    int64_t n = a.rows - last_apart;
-    LAPACK(lauum, lower ? 'L' : 'U', (int)n, column_of(a, 0), (int)a.ld);
-#if IS_COMPLEX
-    if (last_apart) {
-        element *last = column_of(a, n), corner = (element)conj(last[n]);
-        CBLAS(her, CblasColMajor, CblasUpper, (int)n, 1, last, 1, column_of(a, 0), (int)a.ld);
-        CBLAS(scal, (int)a.rows, &corner, last, 1);
-    }
-#endif
+    count_flops(l.type, elimination_flops(l.rows, l.rows) / 2);
+    safe_lauum(!l.transposed, block_stored(l));
 }

@@ -11,9 +11,8 @@ static inline int32_t *take_integers(block *work, int64_t count) {
     return (int32_t *)(void *)take_reals(work, count);
 }
 
-/* Given a row of the workspace, OpenBLAS 0.3.21's complex gemv reads one column beyond it. */
 static inline int64_t spare_work(block a) {
-    return max64(a.rows, a.cols) + 1;
+    return SPARE_COLS * (max64(a.rows, a.cols) + 1);
 }
 
 static inline int length_of_work(block work, block a) {

@@ -1,7 +1,6 @@
 /* The communication interface on MPI: starting copies of the program. */
 #include "dist/comm/comm_mpi.h"
 
-#include <argz.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -13,8 +12,8 @@
 
 /* What rank 0 asks MPI to start: one command for each host. */
 typedef struct launch {
-    char *words, *hosts; /* argz vectors */
-    size_t word_bytes, host_bytes;
+    char *words, *hosts; /* each ends in a zero */
+    size_t word_bytes;
     int commands;
     char **argv, **programs, ***argvs;
     int *counts;
@@ -33,28 +32,20 @@ bool dlai_comm_was_spawned(void) {
     return marked;
 }
 
-static bool add_word(launch *l, const char *word) {
-    return argz_add(&l->words, &l->word_bytes, word) == 0;
+static void pass_variable(FILE *words, const char *name) {
+    if (getenv(name))
+        fprintf(words, "%s=%s%c", name, getenv(name), '\0');
 }
 
-static bool pass_variable(launch *l, const char *name) {
-    char setting[128];
-    const char *value = getenv(name);
-    return !value || (snprintf(setting, sizeof setting, "%s=%s", name, value) > 0 && add_word(l, setting));
-}
-
-static bool add_own_arguments(launch *l) {
+static bool add_own_arguments(FILE *words) {
     FILE *file = fopen("/proc/self/cmdline", "re");
     if (!file)
         return false;
-    char *word = NULL;
-    size_t room = 0;
-    bool added = getdelim(&word, &room, '\0', file) > 0;
-    while (added && getdelim(&word, &room, '\0', file) > 0)
-        added = add_word(l, word);
-    free(word);
-    fclose(file);
-    return added;
+    while (getc(file) > 0) /* the program's name */
+        continue;
+    for (int byte; (byte = getc(file)) != EOF;)
+        putc(byte, words);
+    return fclose(file) == 0;
 }
 
 /* The arguments of env, since MPI has no portable way to set a variable. The shell is there for a path with
@@ -62,11 +53,24 @@ static bool add_own_arguments(launch *l) {
 static bool list_words(launch *l) {
     char program[PATH_MAX] = "";
     const char *preloaded = getenv("LD_PRELOAD");
-    return readlink("/proc/self/exe", program, sizeof program - 1) > 0 && add_word(l, MARK "=1") &&
-           pass_variable(l, "DLA_GRID") && pass_variable(l, "DLA_BLOCK") && pass_variable(l, "DLA_DEVICE") &&
-           (!preloaded || !strstr(preloaded, "libdla_cuda") || pass_variable(l, "LD_PRELOAD")) &&
-           add_word(l, "/bin/sh") && add_word(l, "-c") && add_word(l, "exec \"$0\" \"$@\"") &&
-           add_word(l, program) && add_own_arguments(l);
+    FILE *words = open_memstream(&l->words, &l->word_bytes);
+    if (!words)
+        return false;
+    fprintf(words, MARK "=1%c", '\0');
+    pass_variable(words, "DLA_GRID");
+    pass_variable(words, "DLA_BLOCK");
+    pass_variable(words, "DLA_DEVICE");
+    if (preloaded && strstr(preloaded, "libdla_cuda"))
+        pass_variable(words, "LD_PRELOAD");
+    static const char shell[] = "/bin/sh\0-c\0exec \"$0\" \"$@\"";
+    fwrite(shell, 1, sizeof shell, words);
+    bool listed = readlink("/proc/self/exe", program, sizeof program - 1) > 0 &&
+                  fprintf(words, "%s%c", program, '\0') > 0 && add_own_arguments(words) && !ferror(words);
+    return fclose(words) == 0 && listed;
+}
+
+static char *after(char *word) {
+    return word + strlen(word) + 1;
 }
 
 /* MPI ignores the keys that it does not know; all but "wdir" and "host" are Open MPI's. */
@@ -87,28 +91,30 @@ static MPI_Info placement(const char *host) {
 
 static bool plan_launch(failure *f, launch *l, int count, const char *hosts) {
     static char env[] = "/usr/bin/env";
-    if (!list_words(l) || argz_create_sep(hosts, ',', &l->hosts, &l->host_bytes) != 0)
+    if (!list_words(l) || !(l->hosts = strdup(hosts)))
         return dlai_fail(f, DLA_ERR_IO, "cannot find out how the program was started: %s", strerror(errno));
-    for (const char *host = NULL; (host = argz_next(l->hosts, l->host_bytes, host));)
+    int64_t host_count = 0;
+    for (char *rest = *hosts ? l->hosts : NULL, *host; (host = strsep(&rest, ",")); host_count++)
         if (!*host || strlen(host) > HOST_NAME_MAX || strpbrk(host, " \t\n"))
             return dlai_fail(f, DLA_ERR_ARGUMENT, "\"%.80s\" is not a host name", host);
-    size_t commands = (size_t)min64(count, max64(1, (int64_t)argz_count(l->hosts, l->host_bytes)));
-    l->argv = calloc(argz_count(l->words, l->word_bytes) + 1, sizeof *l->argv);
+    size_t commands = (size_t)min64(count, max64(1, host_count));
+    l->argv = calloc(l->word_bytes + 1, sizeof *l->argv);
     l->programs = calloc(commands, sizeof *l->programs);
     l->argvs = calloc(commands, sizeof *l->argvs);
     l->counts = calloc(commands, sizeof *l->counts);
     l->infos = calloc(commands, sizeof(MPI_Info));
     if (!l->argv || !l->programs || !l->argvs || !l->counts || !l->infos)
         return dlai_fail(f, DLA_ERR_MEMORY, "cannot get the few bytes that list the hosts");
-    argz_extract(l->words, l->word_bytes, l->argv);
+    char **argument = l->argv;
+    for (char *word = l->words; word < l->words + l->word_bytes; word = after(word))
+        *argument++ = word;
     l->commands = (int)commands;
-    const char *host = NULL;
-    for (int i = 0; i < l->commands; i++) {
-        host = argz_next(l->hosts, l->host_bytes, host);
+    char *host = l->hosts;
+    for (int i = 0; i < l->commands; i++, host = after(host)) {
         l->programs[i] = env;
         l->argvs[i] = l->argv;
         l->counts[i] = count / l->commands + (i < count % l->commands);
-        l->infos[i] = placement(host);
+        l->infos[i] = placement(*hosts ? host : NULL);
     }
     return true;
 }

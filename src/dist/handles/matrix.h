@@ -172,12 +172,15 @@ dla_status dlai_matrix_wrap(call *c, dla_grid *grid, dla_type type, int64_t rows
 /* The leading dimension for storage of dla's own. */
 int64_t dlai_padded_ld(int64_t rows, int64_t cols, dla_type type);
 
-/* Uninitialized. Kernels go down several columns at once, so those are padded. Given a row as its
- * vector, OpenBLAS 0.3.21's complex gemv reads one column beyond it, so one is spare. */
+/* Uninitialized. Kernels go down several columns at once, so those are padded. */
 static inline view padded_scratch(call *c, dla_type type, dla_grid *grid, axis rows, axis cols) {
     int64_t ld = dlai_padded_ld(axis_count(rows), axis_count(cols), type);
-    return (view){
-        type, grid, rows, cols, dlai_call_scratch(c, ld * (axis_count(cols) + 1), type_size(type)), .ld = ld};
+    return (view){type,
+                  grid,
+                  rows,
+                  cols,
+                  dlai_call_scratch(c, ld * (axis_count(cols) + SPARE_COLS), type_size(type)),
+                  .ld = ld};
 }
 
 static inline int64_t own_ld(view shape) {

@@ -152,7 +152,6 @@ BRIEF_TEST(limits, cgroup_of_a_container) {
 }
 
 TEST_ON(limits, cgroup_quota_lowers_the_threads, 1) {
-    unsetenv("OPENBLAS_NUM_THREADS");
     unsetenv("OMP_NUM_THREADS");
     start_tree(V2);
     put("proc/self/cgroup", "0::/\n");

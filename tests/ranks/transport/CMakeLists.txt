@@ -2,7 +2,7 @@
 if(TARGET dla_mpi)
   foreach(name delays errors last_words strangers)
     add_executable(test-${name} ${name}.c)
-    target_link_libraries(test-${name} PRIVATE dla::mpi MPI::MPI_C PkgConfig::DLA_LAPACK ${CMAKE_DL_LIBS})
+    target_link_libraries(test-${name} PRIVATE dla::mpi MPI::MPI_C dla_lapack ${CMAKE_DL_LIBS})
   endforeach()
   dla_add_test(transport/errors/2 ${CMAKE_CURRENT_SOURCE_DIR}/errors ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   foreach(starter dla program)

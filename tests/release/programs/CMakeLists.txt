@@ -1,7 +1,8 @@
 if(TARGET dla_mpi)
   add_executable(test-threads threads.c)
   target_link_libraries(test-threads PRIVATE dla::mpi)
-  dla_add_test(programs/environment ${CMAKE_CURRENT_SOURCE_DIR}/environment ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  dla_add_test(programs/environment ${CMAKE_CURRENT_SOURCE_DIR}/environment ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+    ${dla_blas_vendor})
 endif()
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c ${PROJECT_SOURCE_DIR}/examples/*.cpp)

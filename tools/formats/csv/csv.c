@@ -1,7 +1,6 @@
 /* Delimited text. It is read twice: for its size and its faults, and then for its entries. */
 #include "formats/csv/survey.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,16 +35,12 @@ static bool read_tile(array_file *f, tile t) {
     return true;
 }
 
-static bool is_named(const array_file *f, const char *pattern) {
-    return fnmatch(pattern, f->path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
 static bool create(array_file *f, const char *draft) {
     if (f->array.rows == 0 || f->array.cols == 0)
         return fail_to_write(f, "text cannot show the size of a matrix without entries");
     f->array.by_rows = true;
-    output_delimiter = (char)(is_named(f, "*.csv?(.gz)") ? ',' : is_named(f, "*.tsv?(.gz)") ? '\t' : ' ');
-    output = gzopen(draft, is_named(f, "*.gz") ? "abe" : "abeT");
+    output_delimiter = (char)(matches("\\.csv(\\.gz)?$", f->path) ? ',' : matches("\\.tsv(\\.gz)?$", f->path) ? '\t' : ' ');
+    output = gzopen(draft, matches("\\.gz$", f->path) ? "abe" : "abeT");
     return output || fail_to_write(f, NULL);
 }
 

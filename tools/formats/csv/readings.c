@@ -1,7 +1,6 @@
 /* Tables whose cells are all numbers, and that may still mean another matrix. */
 #include "formats/csv/survey.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -92,8 +91,7 @@ static void doubt_margins(const records *r, const table *t) {
     if (r->comment.line > t->heading.line && r->comment.last == t->first_row.last)
         doubt(r->file, "line %" PRId64 " is left out as a comment; if it is a row, quote its first cell",
               r->comment.line);
-    if (fnmatch("?(grand )@(total|sum|mean|average)?(s)?(:)", t->last_label.text,
-                FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    if (matches("^(grand )?(total|sum|mean|average)s?:?$", t->last_label.text))
         doubt(r->file,
               "line %" PRId64 ", \"%s\", is read as a row of the matrix; a # before it leaves it out",
               t->last_label.line, t->last_label.text);

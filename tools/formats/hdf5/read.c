@@ -1,6 +1,5 @@
 #include "formats/hdf5/dataset.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -72,7 +71,7 @@ static bool has_matlab_numbers(hid_t object) {
         H5Tget_size(stored) < sizeof class && H5Sget_simple_extent_npoints(space) == 1)
         H5Aread(attribute, stored, class);
     close_dataset(&(dataset){.set = attribute, .space = space, .type = stored});
-    return !*class || fnmatch("@(double|single|logical|?(u)int+([0-9]))", class, FNM_EXTMATCH) == 0;
+    return !*class || matches("^(double|single|logical|u?int[0-9]+)$", class);
 }
 
 /* Its array then keeps DLA_DEFAULT_TYPE. */
@@ -106,7 +105,8 @@ static herr_t note_link(hid_t file, const char *name, const H5L_info_t *link, vo
     dataset d = {.set = link->type == H5L_TYPE_HARD ? H5Oopen(file, name, H5P_DEFAULT) : H5I_INVALID_HID};
     bool is_array = d.set > 0 && !describe_for(f, &d, &(array){0});
     close_dataset(&d);
-    return note_name(context, path, is_array) ? 0 : -1;
+    note_name(context, path, is_array);
+    return 0;
 }
 
 bool list_hdf5(array_file *f) {
