@@ -1,3 +1,4 @@
 # The program that unchanged/compare runs. It is linked with ScaLAPACK alone.
-add_executable(dla-bench-unchanged unchanged/arrays.c unchanged/main.c unchanged/trials.c)
+file(GLOB unchanged CONFIGURE_DEPENDS unchanged/*.c)
+add_executable(dla-bench-unchanged ${unchanged})
 target_link_libraries(dla-bench-unchanged PRIVATE dla_scalapack_peer m)

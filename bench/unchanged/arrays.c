@@ -127,7 +127,7 @@ static vector multiply(array a, part used, bool adjoint, vector x) {
         int col = global_index(&a, 1, j);
         for (int i = 0; i < a.held[0]; i++) {
             int row = global_index(&a, 0, i);
-            if (used != ALL && (used == UPPER ? row > col : row < col))
+            if (used != ALL && (used == UPPER ? row > col : used == HESSENBERG ? row > col + 1 : row < col))
                 continue;
             size_t at = reals_before(&a, i, j);
             double complex entry = real_at(a.data, at) + I * (is_complex() ? real_at(a.data, at + 1) : 0);
@@ -156,6 +156,14 @@ vector weighted(const void *reals, vector x) {
     vector y = {x.length, room_for((size_t)x.length), 0};
     for (int i = 0; i < x.length; i++)
         y.entries[i] = real_at(reals, (size_t)i) * x.entries[i];
+    return y;
+}
+
+vector unpermuted(array a, const int *pivots, vector x) {
+    vector y = {x.length, room_for((size_t)x.length), 0};
+    for (int j = 0; j < a.held[1] && chosen.me[0] == 0; j++)
+        y.entries[pivots[j] - 1] = x.entries[global_index(&a, 1, j)];
+    MPI_Allreduce(MPI_IN_PLACE, y.entries, 2 * y.length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return y;
 }
 

@@ -47,7 +47,7 @@ typedef struct vector {
     double scale;
 } vector;
 
-typedef enum part { ALL, LOWER, UPPER, MIRRORED_LOWER } part;
+typedef enum part { ALL, LOWER, UPPER, HESSENBERG, MIRRORED_LOWER } part;
 
 vector probe(int count);
 
@@ -55,6 +55,8 @@ vector probe(int count);
 vector times(array a, part used, vector x);
 vector adjoint_times(array a, part used, vector x);
 vector weighted(const void *reals, vector x);
+/* P x, for the column pivots that go with A. */
+vector unpermuted(array a, const int *pivots, vector x);
 
 /* Over the entries that both have, and scaled so that it is below 30 if they agree. NaN if either has one. */
 double discrepancy(vector x, vector y);

@@ -63,10 +63,13 @@ static void measure_named(char *word, double enough) {
     int n = positive(colon ? colon + 1 : word), matches = 0;
     if (colon)
         *colon = '\0';
-    for (const trial *t = trials; t->name; t++) {
-        if (!colon || strcmp(t->name, word) == 0) {
-            measure(t, n, enough);
-            matches++;
+    const trial *const families[] = {products, systems, spectra};
+    for (int i = 0; i < 3; i++) {
+        for (const trial *t = families[i]; t->name; t++) {
+            if (!colon || strcmp(t->name, word) == 0) {
+                measure(t, n, enough);
+                matches++;
+            }
         }
     }
     require_usage(matches > 0);

@@ -12,5 +12,5 @@ typedef struct trial {
     void (*run)(int n, outcome *result);
 } trial;
 
-/* Ends with a NULL name. The complex types run the Hermitian routine in place of a symmetric one. */
-extern const trial trials[];
+/* Each ends with a NULL name. The complex types run the Hermitian routine in place of a symmetric one. */
+extern const trial products[], systems[], spectra[];

@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include <complex.h>
 #include <ctype.h>
 #include <dla/runtime.h>
 #include <stdlib.h>
@@ -35,6 +36,17 @@ void store_reals(const double *values, int64_t count, dla_type type, void *array
             ((float *)array)[i] = (float)values[i];
         else
             ((double *)array)[i] = values[i];
+    }
+}
+
+void store_numbers(const dla_scalar *values, int64_t count, dla_type type, void *array) {
+    for (int64_t i = 0; i < count; i++) {
+        void *entry = (char *)array + i * dla_type_size(type);
+        if (type == DLA_I32)
+            *(int *)entry = (int)creal(values[i]);
+        else
+            store_reals((double[]){creal(values[i]), cimag(values[i])}, is_complex(type) ? 2 : 1, type,
+                        entry);
     }
 }
 

@@ -7,6 +7,7 @@
 bool is_complex(dla_type type);
 dla_type real_type(dla_type type);
 dla_scalar number_at(const void *address, dla_type type);
+void store_numbers(const dla_scalar *values, int64_t count, dla_type type, void *array);
 void store_reals(const double *values, int64_t count, dla_type type, void *array);
 
 bool is_switched_on(const char *variable);

@@ -1,16 +1,11 @@
-/* QR and least squares. */
-#include "request.h"
+/* Least squares. */
+#include "reflectors.h"
 #include "scan.h"
 
 #include <dla/qr.h>
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
-
-static work qr_work(int m, int n) {
-    return (work){QR, {m, n, MIN(m, n)}};
-}
 
 /* Returns whether it has written to A. TAU goes with the columns of the whole array. */
 static bool factor_qr(const request *r, const operand *a, void *tau, dla_factors **factors) {
@@ -22,17 +17,6 @@ static bool factor_qr(const request *r, const operand *a, void *tau, dla_factors
     return true;
 }
 
-bool serve_geqrf(request *r, void *arguments) {
-    geqrf_arguments *x = arguments;
-    const operand *a = declare(r, x->a, *x->m, *x->n);
-    dla_factors *factors = NULL;
-    bool served = accept_after_query(r, qr_work(*x->m, *x->n), &(work_demand){&x->work, r->type, AS_QUERIED},
-                                     1, x->info) &&
-                  has_room_to_grow(a) && factor_qr(r, a, x->tau, &factors);
-    dla_factors_destroy(factors);
-    return served;
-}
-
 /* p?gels leaves the residual's components below the solution, so it is followed step by step. */
 typedef struct problem {
     const request *r;
@@ -41,6 +25,7 @@ typedef struct problem {
     dla_matrix *b, *top; /* as many rows as A's longer and shorter sides */
     dla_matrix *triangle;
     dla_factors *factors;
+    void *tau;
     bool in_place; /* A has been overwritten, so only single steps can still be passed on */
 } problem;
 
@@ -52,20 +37,19 @@ static const char *op_letter(dla_type type, bool adjoint) {
     return !adjoint ? "N" : is_complex(type) ? "C" : "T";
 }
 
-/* TAU is at the start of WORK. */
 static bool apply_q(const problem *p, bool adjoint) {
     if (p->factors &&
         has_computed(dla_qr_apply_q(p->factors, DLA_LEFT, adjoint ? DLA_CONJ_TRANS : DLA_NO_TRANS, p->b)))
         return true;
     const gels_arguments *x = p->x;
     dla_type type = p->r->type;
-    axis cols = p->r->operands[0].axes[COLS];
-    int taken = held_before(cols, cols.start + cols.count), rest = *x->work.length - taken;
-    if (p->in_place)
-        CALL_SCALAPACK(type, is_complex(type) ? "unmqr" : "ormqr", "L", op_letter(type, adjoint), x->m,
-                       x->nrhs, x->n, SPREAD(x->a), x->work.data, SPREAD(x->b),
-                       (char *)x->work.data + taken * dla_type_size(type), &rest, x->info);
-    return p->in_place;
+    if (!p->in_place || p->r->overflow.length)
+        return false;
+    dla_scalar least_room = number_at(x->work.data, type);
+    CALL_SCALAPACK(type, is_complex(type) ? "unmqr" : "ormqr", "L", op_letter(type, adjoint), x->m, x->nrhs,
+                   x->n, SPREAD(x->a), p->tau, SPREAD(x->b), x->work.data, x->work.length, x->info);
+    store_numbers(&least_room, 1, type, x->work.data);
+    return true;
 }
 
 static bool divide_by_r(const problem *p, bool adjoint) {
@@ -95,14 +79,11 @@ static bool solve(const problem *p) {
 
 static bool solve_with_tall(request *r, problem *p) {
     const gels_arguments *x = p->x;
-    dla_scalar least_room = 0;
-    size_t size = (size_t)dla_type_size(r->type);
-    memcpy(&least_room, x->work.data, size);
-    p->triangle = borrow_view(r, r->operands[0].matrix, *x->n, *x->n);
-    p->in_place = p->triangle && factor_qr(r, &r->operands[0], x->work.data, &p->factors);
-    bool solved = p->in_place && solve(p);
-    memcpy(x->work.data, &least_room, size);
-    return solved;
+    axis cols = r->operands[0].axes[COLS];
+    p->tau = borrow_memory(r, held_before(cols, cols.start + cols.count), dla_type_size(r->type));
+    p->triangle = p->tau ? borrow_view(r, r->operands[0].matrix, *x->n, *x->n) : NULL;
+    p->in_place = p->triangle && factor_qr(r, &r->operands[0], p->tau, &p->factors);
+    return p->in_place && solve(p);
 }
 
 /* The LQ factors of A, as p?gelqf stores them, are the adjoint of its adjoint's QR factors. */
@@ -135,8 +116,8 @@ bool serve_gels(request *r, void *arguments) {
     gels_arguments *x = arguments;
     const operand *a = declare(r, x->a, *x->m, *x->n);
     const operand *b = declare(r, x->b, MAX(*x->m, *x->n), *x->nrhs);
-    if (!accept_after_query(r, qr_work(*x->m, *x->n), &(work_demand){&x->work, r->type, AS_QUERIED}, 1,
-                            x->info))
+    if (!accept_after_query(r, qr_work(QR, *x->m, *x->n),
+                            plain_workspace(r, &x->work, *x->m >= *x->n ? qr_entries(a, a) : 0, x->info)))
         return false;
     bool tall = *x->m >= *x->n;
     problem p = {r,

@@ -67,6 +67,18 @@ static piece piece_of(axis x) {
     return (piece){x.first_block, x.block, (x.source + 1) % x.procs, held_before(x, x.first_block)};
 }
 
+bool operands_are_alike(const operand *a, const operand *b) {
+    bool alike = operand_has_layout(a) && operand_has_layout(b);
+    for (int i = ROWS; alike && i <= COLS; i++) {
+        axis x = a->axes[i], y = b->axes[i];
+        piece p = piece_of(x), q = piece_of(y);
+        int64_t apart = (x.start - p.origin + (int64_t)p.source * p.block) -
+                        (y.start - q.origin + (int64_t)q.source * q.block);
+        alike = x.procs == 1 || (p.block == q.block && apart % ((int64_t)p.block * x.procs) == 0);
+    }
+    return alike;
+}
+
 /* How many indices come before the last process's first one. */
 static int64_t lead_in(axis x) {
     piece p = piece_of(x);

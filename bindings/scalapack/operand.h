@@ -31,6 +31,8 @@ bool operand_has_layout(const operand *a);
 
 bool operand_starts_a_block(const operand *a);
 
+bool operands_are_alike(const operand *a, const operand *b);
+
 /* The rest needs such a layout. */
 
 /* Whether it lies within its array, and this process's leading dimension is enough. */

@@ -1,7 +1,6 @@
 #include "request.h"
 
 #include "grids.h"
-#include <complex.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,9 +35,10 @@ void *borrow_memory(request *r, int64_t count, int64_t size) {
     return holds_everywhere(r->context, memory) ? memory : NULL;
 }
 
-dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols) {
+dla_matrix *borrow_part(request *r, dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols) {
     dla_matrix **view = &r->matrices[r->matrix_count++];
-    return holds_everywhere(r->context, dla_matrix_view(a, 0, 0, rows, cols, view) == DLA_OK) ? *view : NULL;
+    return holds_everywhere(r->context, dla_matrix_view(a, row, col, rows, cols, view) == DLA_OK) ? *view
+                                                                                                  : NULL;
 }
 
 /* Between matrices that are laid out alike. Unlike dla_redistribute(), it cannot lack memory. */
@@ -52,7 +52,7 @@ static void copy_locally(const dla_matrix *source, dla_matrix *target) {
                (size_t)(from.rows * size));
 }
 
-const dla_matrix *save(request *r, const operand *a) {
+dla_matrix *save(request *r, const operand *a) {
     dla_matrix **saved = &r->matrices[r->matrix_count++];
     if (dla_matrix_create_like(a->matrix, DLA_DEFAULT_TYPE, saved) == DLA_OK)
         copy_locally(a->matrix, *saved);
@@ -63,7 +63,7 @@ void restore(const operand *a, const dla_matrix *saved) {
     copy_locally(saved, a->matrix);
 }
 
-static bool open_operands(request *r) {
+bool open_operands(request *r) {
     dla_grid *grid = grid_within(r->context, r->place.procs, NULL);
     if (!grid)
         return false;
@@ -110,15 +110,15 @@ bool accept_if_all_take_part(request *r, work w) {
 }
 
 /* Even small calls vote: sizes that differ between processes are an error that ScaLAPACK reports. */
-static bool wins_vote(const request *r, work w) {
+bool wins_vote(const request *r, work w) {
     return r->place.me[ROWS] >= 0 && all_agree(r, is_candidate(r, w));
 }
 
-static bool original_accepts(request *r, int *info) {
+bool original_accepts(request *r, int *info) {
     *info = 0;
     call_fortran(r->routine->original, r->arguments, r->size);
-    r->refused = *info != 0;
-    return !r->refused;
+    r->is_answered = *info != 0;
+    return !r->is_answered;
 }
 
 bool accept_after_empty_call(request *r, work w, const int **size, int *info) {
@@ -129,33 +129,5 @@ bool accept_after_empty_call(request *r, work w, const int **size, int *info) {
     *size = &zero;
     bool legal = original_accepts(r, info);
     *size = given;
-    return legal && open_operands(r);
-}
-
-/* An answer in single precision has been rounded, so the length is rounded likewise. */
-static bool is_too_short(work_demand d) {
-    int length = *d.array->length;
-    double rounded = real_type(d.type) == DLA_F32 ? (double)(float)length : (double)length;
-    return rounded < creal(number_at(d.array->data, d.type));
-}
-
-bool accept_after_query(request *r, work w, const work_demand *demands, int count, int *info) {
-    enum { MAX_DEMANDS = 3 };
-    static const int query = -1;
-    const int *given[MAX_DEMANDS];
-    for (int i = 0; i < count; i++) {
-        given[i] = demands[i].array->length;
-        r->objection = r->objection || (given[i] != ABSENT && *given[i] < MAX(0, demands[i].least));
-    }
-    if (!wins_vote(r, w))
-        return false;
-    for (int i = 0; i < count; i++)
-        demands[i].array->length = given[i] == ABSENT ? ABSENT : &query;
-    bool legal = original_accepts(r, info);
-    for (int i = 0; i < count; i++) {
-        demands[i].array->length = given[i];
-        r->objection = r->objection || (legal && given[i] != ABSENT && demands[i].least == AS_QUERIED &&
-                                        is_too_short(demands[i]));
-    }
     return legal && open_operands(r);
 }

@@ -8,15 +8,19 @@
 #include "status.h"
 #include "worth.h"
 
-enum { MAX_OPERANDS = 3, MAX_BORROWED = 4 };
+enum { MAX_OPERANDS = 3, MAX_BORROWED = 16 };
 
 typedef struct request {
     routine *routine;
     dla_type type;
     const void *arguments;
     size_t size;
-    bool objection; /* this process alone may know a reason to pass on */
-    bool refused;   /* ScaLAPACK has set INFO for an illegal argument */
+    bool objection;   /* this process alone may know a reason to pass on */
+    bool is_answered; /* ScaLAPACK has set INFO for an illegal argument, or the call was a query */
+    struct {
+        const int *const *length;
+        int *info;
+    } overflow; /* unless NULL, the members of a call whose workspace ScaLAPACK cannot count */
     int context;
     place place;
     operand operands[MAX_OPERANDS];
@@ -26,9 +30,10 @@ typedef struct request {
 } request;
 
 typedef bool server(request *r, void *arguments);
-server serve_gemm, serve_syrk, serve_herk, serve_trmm, serve_trsm, serve_gemr2d, serve_getrf, serve_getrs,
-    serve_gesv, serve_getri, serve_potrf, serve_potrs, serve_posv, serve_potri, serve_trtri, serve_geqrf,
-    serve_gels, serve_heevd, serve_heevx_or_hegvx, serve_gesvd;
+server serve_gemm, serve_rank_update, serve_symm, serve_geadd, serve_triangular, serve_gemr2d, serve_getrf,
+    serve_getrs, serve_gesv, serve_getri, serve_potrf, serve_potrs, serve_posv, serve_potri, serve_trtri,
+    serve_trtrs, serve_qr, serve_unmqr, serve_ungqr, serve_gels, serve_heev, serve_selection, serve_hegst,
+    serve_gesvd, serve_gehrd, serve_schur;
 
 /* The first operand's context is the request's. */
 operand *declare(request *r, submatrix given, int rows, int cols);
@@ -39,13 +44,17 @@ void request_close(request *r);
  * nothing, on any process. */
 bool has_computed(dla_status status);
 
-/* These two are collective, give NULL on all processes if one lacks the memory, and last as long as the
+/* These are collective, give NULL on all processes if one lacks the memory, and last as long as the
  * request. */
 void *borrow_memory(request *r, int64_t count, int64_t size);
-dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols);
+dla_matrix *borrow_part(request *r, dla_matrix *a, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+static inline dla_matrix *borrow_view(request *r, dla_matrix *a, int64_t rows, int64_t cols) {
+    return borrow_part(r, a, 0, 0, rows, cols);
+}
 
 /* Collective likewise. A copy of an operand, so that a call can be passed on after writing to it. */
-const dla_matrix *save(request *r, const operand *a);
+dla_matrix *save(request *r, const operand *a);
 void restore(const operand *a, const dla_matrix *saved);
 
 /* Each of these opens the operands if it accepts the call. */
@@ -58,13 +67,7 @@ bool accept_if_all_take_part(request *r, work w);
 /* Has ScaLAPACK check the arguments in a call with the member `size` set to zero. */
 bool accept_after_empty_call(request *r, work w, const int **size, int *info);
 
-enum { AS_QUERIED = -1 };
-
-typedef struct work_demand {
-    work_array *array; /* a member of the arguments, which may be ABSENT */
-    dla_type type;
-    int64_t least; /* or AS_QUERIED */
-} work_demand;
-
-/* Has ScaLAPACK check the arguments in a workspace query, whose answers stay in the arrays. */
-bool accept_after_query(request *r, work w, const work_demand *demands, int count, int *info);
+/* The steps of those, for workspace.h. */
+bool wins_vote(const request *r, work w);
+bool original_accepts(request *r, int *info);
+bool open_operands(request *r);

@@ -11,6 +11,11 @@ typedef enum family {
     GEMM,
     SYRK,
     HERK,
+    SYR2K,
+    HER2K,
+    SYMM,
+    HEMM,
+    GEADD,
     TRMM,
     TRSM,
     GEMR2D,
@@ -23,17 +28,29 @@ typedef enum family {
     POSV,
     POTRI,
     TRTRI,
+    TRTRS,
     GEQRF,
+    GEQPF,
+    GELQF,
+    UNMQR,
+    UNGQR,
     GELS,
-    EIGEN_ALL,
+    HEEV,
+    HEEVD,
+    HEEVR,
     EIGEN_EXPERT,
-    GESVD
+    HEGST,
+    GESVD,
+    GEHRD,
+    HSEQR,
+    LAHQR
 } family;
 
 typedef struct routine {
     const char *symbol;
     dla_type type;
     family family;
+    const char *implied_op; /* of p?tran and its like */
     void *_Atomic original;
     int64_t computed, passed_on;
     double seconds;
@@ -63,10 +80,28 @@ typedef struct rank_k_arguments {
     const char *uplo, *op;
     const int *n, *k;
     const void *alpha;
-    submatrix a;
+    submatrix a, b;
     const void *beta;
     submatrix c;
 } rank_k_arguments;
+
+typedef struct symm_arguments {
+    const char *side, *uplo;
+    const int *m, *n;
+    const void *alpha;
+    submatrix a, b;
+    const void *beta;
+    submatrix c;
+} symm_arguments;
+
+typedef struct geadd_arguments {
+    const char *op;
+    const int *m, *n;
+    const void *alpha;
+    submatrix a;
+    const void *beta;
+    submatrix c;
+} geadd_arguments;
 
 typedef struct triangular_arguments {
     const char *side, *uplo, *op, *diagonal;
@@ -111,13 +146,33 @@ typedef struct triangle_arguments {
     int *info;
 } triangle_arguments;
 
-typedef struct geqrf_arguments {
-    const int *m, *n;
+typedef struct trtrs_arguments {
+    const char *uplo, *op, *diagonal;
+    const int *n, *nrhs;
+    submatrix a, b;
+    int *info;
+} trtrs_arguments;
+
+/* Of p?geqrf, p?geqpf, p?gelqf and p?ungqr. */
+typedef struct qr_arguments {
+    const int *m, *n, *k;
+    submatrix a;
+    int *pivots;
+    void *tau;
+    work_array work, rwork;
+    int *info;
+} qr_arguments;
+
+/* And of p?unmhr, which has ILO and IHI in place of K. */
+typedef struct unmqr_arguments {
+    const char *side, *op;
+    const int *m, *n, *k, *low, *high;
     submatrix a;
     void *tau;
+    submatrix c;
     work_array work;
     int *info;
-} geqrf_arguments;
+} unmqr_arguments;
 
 typedef struct gels_arguments {
     const char *op;
@@ -169,3 +224,35 @@ typedef struct gesvd_arguments {
     void *rwork;
     int *info;
 } gesvd_arguments;
+
+typedef struct hegst_arguments {
+    const int *form;
+    const char *uplo;
+    const int *n;
+    submatrix a, b;
+    void *scale;
+    work_array work;
+    int *info;
+} hegst_arguments;
+
+typedef struct gehrd_arguments {
+    const int *n, *low, *high;
+    submatrix a;
+    void *tau;
+    work_array work;
+    int *info;
+} gehrd_arguments;
+
+/* Of p?hseqr, whose jobs are letters, and of p?lahqr, whose jobs are LOGICAL. */
+typedef struct schur_arguments {
+    const void *job, *job_z;
+    const int *n, *low, *high;
+    void *h;
+    const int *h_descriptor;
+    void *values, *imaginary_parts;
+    const int *low_z, *high_z;
+    void *z;
+    const int *z_descriptor;
+    work_array work, iwork;
+    int *info;
+} schur_arguments;

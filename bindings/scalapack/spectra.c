@@ -1,6 +1,7 @@
 /* The Hermitian eigenproblems and the SVD. dla keeps A, so ScaLAPACK can have a call that fails in any way.
  */
-#include "request.h"
+#include "ops/foreign/reductions.h"
+#include "workspace.h"
 
 #include <complex.h>
 #include <dla/eigen.h>
@@ -12,26 +13,37 @@ static dla_matrix *matrix_if_any(const operand *a) {
     return a ? a->matrix : NULL;
 }
 
+/* `vectors` is the leading term for them. */
 static bool accept_with_room(request *r, work_kind kind, eigen_work *room, const int64_t least[3],
-                             int *info) {
-    int n = r->operands[0].axes[ROWS].count;
-    work_demand demands[] = {{&room->work, r->type, least[0]},
-                             {&room->rwork, real_type(r->type), least[1]},
-                             {&room->iwork, DLA_I32, least[2]}};
-    return accept_after_query(r, (work){kind, {n, n, n}}, demands, 3, info);
+                             double vectors, int *info) {
+    const operand *a = &r->operands[0];
+    int n = a->axes[ROWS].count;
+    return accept_after_query(r, (work){kind, {n, n, n}},
+                              (workspace){{{&room->work, r->type, least[0]},
+                                           {&room->rwork, real_type(r->type), least[1]},
+                                           {&room->iwork, DLA_I32, least[2]}},
+                                          MAX(vectors, panel_entries(a, a)),
+                                          info});
 }
 
-bool serve_heevd(request *r, void *arguments) {
+bool serve_heev(request *r, void *arguments) {
     heevd_arguments *x = arguments;
+    bool divides = r->routine->family == HEEVD;
     const operand *a = declare(r, x->a, *x->n, *x->n);
-    const operand *z = declare(r, x->z, *x->n, *x->n);
-    /* p?heevd does not check LIWORK, and nothing at all if N is 0. */
+    const operand *z = divides || is_one_of(x->job, "V") ? declare(r, x->z, *x->n, *x->n) : NULL;
+    /* p?heevd does not check LIWORK, and nothing at all if N is 0. p?heev has room for all of Z on each
+     * process. */
     int64_t least[3] = {AS_QUERIED, AS_QUERIED, is_complex(r->type) ? 0 : AS_QUERIED};
-    if (*x->n == 0 || !accept_with_room(r, ALL_EIGENVALUES, &x->room, least, x->info))
+    double vectors = z ? share_of_entries(r, *x->n, *x->n) : 0;
+    if (*x->n == 0 || !accept_with_room(r,
+                                        !z        ? EIGENVALUES_ALONE
+                                        : divides ? ALL_EIGENPAIRS
+                                                  : EIGENPAIRS_BY_QR,
+                                        &x->room, least, vectors, x->info))
         return false;
     double *values = borrow_memory(r, *x->n, sizeof *values);
     dla_eigh_options options = {.triangle = triangle_named(x->uplo)};
-    if (!values || !has_succeeded(dla_eigh(a->matrix, values, z->matrix, &options, NULL)))
+    if (!values || !has_succeeded(dla_eigh(a->matrix, values, matrix_if_any(z), &options, NULL)))
         return false;
     store_reals(values, *x->n, r->type, x->values);
     return true;
@@ -76,6 +88,8 @@ static int wanted_count(const expert_arguments *x) {
 static int room_for_vectors(const request *r, const expert_arguments *x) {
     if (!is_one_of(x->range, "V"))
         return wanted_count(x);
+    if (r->routine->family == HEEVR || r->overflow.length)
+        return *x->n;
     int lacking = 0;
     for (; lacking < *x->n; lacking++) {
         int64_t least[3];
@@ -105,6 +119,8 @@ static dla_eigh_options options_for(const request *r, const expert_arguments *x)
 static void describe_vectors(const request *r, const expert_arguments *x) {
     int64_t procs = (int64_t)r->place.procs[ROWS] * r->place.procs[COLS];
     *x->vectors_found = *x->found;
+    if (x->failed == ABSENT)
+        return;
     memset(x->failed, 0, (size_t)*x->found * sizeof *x->failed);
     memset(x->clusters, 0, 2 * (size_t)procs * sizeof *x->clusters);
     for (int64_t i = 0; i < procs; i++)
@@ -143,19 +159,40 @@ static bool solve_generalized(request *r, const expert_arguments *x, const opera
     return solved;
 }
 
-bool serve_heevx_or_hegvx(request *r, void *arguments) {
+bool serve_selection(request *r, void *arguments) {
     expert_arguments *x = arguments;
     const operand *a = declare(r, x->a, *x->n, *x->n);
     const operand *b = x->form == ABSENT ? NULL : declare(r, x->b, *x->n, *x->n);
     const operand *z = is_one_of(x->job, "V") ? declare(r, x->z, *x->n, *x->n) : NULL;
-    int64_t least[3] = {0};
-    if (operand_has_layout(a))
+    /* p?heevr's are those for eigenvalues alone, without a panel. */
+    int64_t least[3] = {(is_complex(r->type) ? 1 : 17) * (int64_t)*x->n + 2, 17LL * *x->n + 2, 12LL * *x->n};
+    if (operand_has_layout(a) && r->routine->family != HEEVR)
         find_least_room(r, x, z ? wanted_count(x) : 0, least);
     /* p?hegvx finds this illegal only after its query. */
     r->objection = r->objection || (z && !operand_starts_a_block(z));
-    work_kind kind = wanted_count(x) > *x->n / 2 ? ALL_EIGENVALUES : FEW_EIGENVALUES;
-    return accept_with_room(r, kind, &x->room, least, x->info) &&
+    work_kind kind = wanted_count(x) <= *x->n / 2  ? FEW_EIGENVALUES
+                     : !z                          ? EIGENVALUES_ALONE
+                     : r->routine->family == HEEVR ? EIGENPAIRS_BY_MRRR
+                                                   : ALL_EIGENPAIRS;
+    double vectors = z ? share_of_entries(r, *x->n, is_one_of(x->range, "V") ? *x->n : wanted_count(x)) : 0;
+    return accept_with_room(r, kind, &x->room, least, vectors, x->info) &&
            (b ? solve_generalized(r, x, b, z) : solve_expertly(r, x, NULL, z));
+}
+
+/* p?hengst needs no more than p?hegst, to which it turns unless it has the queried length. */
+bool serve_hegst(request *r, void *arguments) {
+    hegst_arguments *x = arguments;
+    const operand *a = declare(r, x->a, *x->n, *x->n), *b = declare(r, x->b, *x->n, *x->n);
+    work w = {x->work.length == ABSENT ? REDUCTION : FASTER_REDUCTION, {*x->n, *x->n, *x->n}};
+    workspace room = plain_workspace(r, &x->work, panel_entries(a, a), x->info);
+    if (operand_has_layout(a))
+        room.demands[0].least = a->axes[ROWS].block * MAX(3, largest_share(a->axes[ROWS], *x->n) + 1);
+    if (!(x->work.length == ABSENT ? accept_after_empty_call(r, w, &x->n, x->info)
+                                   : accept_after_query(r, w, room)))
+        return false;
+    store_reals((double[]){1}, 1, r->type, x->scale);
+    return has_succeeded(
+        dlai_layer_hegst((dla_eigh_form)*x->form, triangle_named(x->uplo), a->matrix, b->matrix));
 }
 
 bool serve_gesvd(request *r, void *arguments) {
@@ -164,8 +201,9 @@ bool serve_gesvd(request *r, void *arguments) {
     const operand *a = declare(r, x->a, *x->m, *x->n);
     const operand *u = is_one_of(x->job_u, "V") ? declare(r, x->u, *x->m, count) : NULL;
     const operand *vh = is_one_of(x->job_vh, "V") ? declare(r, x->vh, count, *x->n) : NULL;
+    double vectors = share_of_entries(r, count, u ? *x->m : 0) + share_of_entries(r, count, vh ? *x->n : 0);
     if (!accept_after_query(r, (work){SINGULAR_VALUES, {*x->m, *x->n, count}},
-                            &(work_demand){&x->work, r->type, AS_QUERIED}, 1, x->info))
+                            plain_workspace(r, &x->work, MAX(vectors, panel_entries(a, a)), x->info)))
         return false;
     double *values = borrow_memory(r, count, sizeof *values);
     if (!values || !has_succeeded(dla_svd(a->matrix, values, matrix_if_any(u), matrix_if_any(vh))))

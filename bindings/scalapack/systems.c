@@ -1,7 +1,7 @@
 /* LU, Cholesky, and the solves and inverses that follow from them. dla refuses to factor NaN and to use
  * singular factors, so ScaLAPACK gets those. */
-#include "request.h"
 #include "scan.h"
+#include "workspace.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -138,8 +138,9 @@ bool serve_gesv(request *r, void *arguments) {
 bool serve_getri(request *r, void *arguments) {
     getri_arguments *x = arguments;
     const operand *a = declare(r, x->a, *x->n, *x->n);
-    work_demand demands[] = {{&x->work, r->type, AS_QUERIED}, {&x->iwork, DLA_I32, AS_QUERIED}};
-    if (!accept_after_query(r, cubic(INVERSE, *x->n), demands, 2, x->info))
+    workspace room = plain_workspace(r, &x->work, panel_entries(a, a), x->info);
+    room.demands[1] = (work_demand){&x->iwork, DLA_I32, AS_QUERIED};
+    if (!accept_after_query(r, cubic(INVERSE, *x->n), room))
         return false;
     dla_factors *factors = wrap_lu(r, x->pivots);
     bool served = factors && is_finite(a) && has_computed(dla_inverse(factors, a->matrix));
@@ -194,4 +195,12 @@ bool serve_trtri(request *r, void *arguments) {
     triangle_arguments *x = arguments;
     const operand *a = accept_triangle(r, x, INVERSE);
     return a && has_computed(dla_trtri(triangle_named(x->uplo), diagonal_named(x->diagonal), a->matrix));
+}
+
+bool serve_trtrs(request *r, void *arguments) {
+    trtrs_arguments *x = arguments;
+    const operand *a = declare(r, x->a, *x->n, *x->n), *b = declare(r, x->b, *x->n, *x->nrhs);
+    return accept_after_empty_call(r, (work){TRIANGULAR_SOLVE, {*x->n, *x->nrhs, *x->n}}, &x->n, x->info) &&
+           has_computed(dla_trsm(DLA_LEFT, triangle_named(x->uplo), op_named(x->op),
+                                 diagonal_named(x->diagonal), 1, a->matrix, b->matrix));
 }

@@ -38,9 +38,9 @@ static double given_norm(const exponential *e, view v) {
 /* A step. The powers are there once `counts` says so. */
 static void halve(exponential *e, int times, int counts) {
     e->squarings += times;
-    dlai_scale_by_power(e->c, e->a, -times);
+    dlai_scale_by_power(e->c, region_all(), e->a, -times);
     for (int i = 0; i < counts; i++)
-        dlai_scale_by_power(e->c, e->powers[i], -2 * (i + 1) * times);
+        dlai_scale_by_power(e->c, region_all(), e->powers[i], -2 * (i + 1) * times);
 }
 
 /* A step, until no entry has a larger exponent. */

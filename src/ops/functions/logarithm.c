@@ -83,7 +83,7 @@ static bool is_near_identity(const logarithm *l) {
 /* A step. */
 static bool take_roots(logarithm *l) {
     const schur_form *f = &l->t.f;
-    dlai_scale_by_power(f->c, f->a, -l->shift);
+    dlai_scale_by_power(f->c, region_all(), f->a, -l->shift);
     for (l->roots = 0; !is_near_identity(l);) {
         l->roots++;
         if (call_runs(f->c))
@@ -109,7 +109,7 @@ static bool integrate(const logarithm *l) {
         dlai_divide(c, l->divider, l->term);
         view_add(c, WEIGHTS[i] / 2, l->term, k > 0, l->sum);
     }
-    dlai_scale_by_power(c, l->sum, l->roots);
+    dlai_scale_by_power(c, region_all(), l->sum, l->roots);
     for (int64_t i = 0; i < f->n; i++)
         l->t.images[i] = (dla_scalar)log_of(l, i, f->exponents[0] - l->common);
     if (call_runs(c))

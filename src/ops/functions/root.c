@@ -135,10 +135,10 @@ dla_status dla_sqrtm(const dla_matrix *a, dla_matrix *x) {
         for (int64_t i = 0; i < rank; i++)
             t.images[i] = csqrt(t.f.values[i].alpha * ldexp(1, odd));
     while (dlai_next_pass(&c)) {
-        dlai_scale_by_power(&c, t.f.a, odd);
+        dlai_scale_by_power(&c, region_all(), t.f.a, odd);
         if (!call_begins_stage(&c, 1) || !dlai_triangular_root(&t, rank))
             continue;
-        dlai_scale_by_power(&c, t.f.a, t.f.exponents[0] / 2);
+        dlai_scale_by_power(&c, region_all(), t.f.a, t.f.exponents[0] / 2);
         dlai_function_of_matrix(&t, t.f.a);
         dlai_deliver(&c, "the square root", t.f.a, x);
     }

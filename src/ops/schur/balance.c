@@ -182,7 +182,7 @@ void dlai_balance_by_scaling(schur_form *f, view a, view b) {
     for (int of_b = 0; of_b <= has_b(f); of_b++) {
         view m = of_b ? f->b : f->a;
         view_copy(f->c, of_b ? b : a, m);
-        dlai_scale_by_power(f->c, m, -f->exponents[of_b]);
+        dlai_scale_by_power(f->c, region_all(), m, -f->exponents[of_b]);
         dlai_weigh(m, (weighting){f->scales[0], f->scales[1]}, false, m);
     }
 }

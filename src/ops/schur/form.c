@@ -58,10 +58,10 @@ void dlai_column_squares(call *c, region r, view v, double scale, double *sums) 
     sum_across(c->comm, block_of_doubles(sums, v.cols.length));
 }
 
-void dlai_scale_by_power(call *c, view v, int exponent) {
+void dlai_scale_by_power(call *c, region r, view v, int exponent) {
     for (int step; exponent != 0; exponent -= step) {
         step = (int)max64(-100, min64(100, exponent));
-        view_scale(c, region_all(), ldexp(1, step), v);
+        view_scale(c, r, ldexp(1, step), v);
     }
 }
 
@@ -74,7 +74,7 @@ static void normalize(schur_form *f, bool of_b) {
     int exponent = largest > 0 ? ilogb(largest) : 0;
     if (exponent > 0 && !has_b(f))
         exponent = (int)max64(0, exponent - working_exponent(m.type));
-    dlai_scale_by_power(c, m, -exponent);
+    dlai_scale_by_power(c, region_all(), m, -exponent);
     f->exponents[of_b] += exponent;
     f->norms[of_b] = dlai_norm(c, DLA_NORM_FROBENIUS, GENERAL, m);
 }
@@ -94,7 +94,7 @@ void dlai_schur_load(schur_form *f, view a, view b) {
 
 void dlai_schur_store(const schur_form *f, bool of_b, view to) {
     view_copy(f->c, of_b ? f->b : f->a, to);
-    dlai_scale_by_power(f->c, to, f->exponents[of_b]);
+    dlai_scale_by_power(f->c, region_all(), to, f->exponents[of_b]);
 }
 
 bool dlai_schur_values(const schur_form *f, const int32_t *order, dla_scalar *alphas, double *betas) {
@@ -197,6 +197,8 @@ static bool reduce_matrix(const stages *s) {
     RELEASE_ON_RETURN(c);
     span after = {s->rows.start + 1, s->rows.end};
     block tau = block_scratch(c, f->a.type, max64(0, span_length(after)), 1);
+    if (call_runs(c) && dlai_largest_part(c, below_hessenberg(), f->a) == 0)
+        return true;
     if (!dlai_hessenberg(c, f->a, s->rows, tau))
         return false;
     if (f->z.grid && tau.rows > 0) {

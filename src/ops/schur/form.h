@@ -100,8 +100,8 @@ bool dlai_schur_reorder(schur_form *f);
  */
 void dlai_column_squares(call *c, region r, view v, double scale, double *sums);
 
-/* A step that multiplies by 2^exponent, which the type need not hold. */
-void dlai_scale_by_power(call *c, view v, int exponent);
+/* A step that multiplies the region by 2^exponent, which the type need not hold. */
+void dlai_scale_by_power(call *c, region r, view v, int exponent);
 
 /* What lies below the subdiagonal. */
 static inline region below_hessenberg(void) {

@@ -105,7 +105,8 @@ static reflection reflection_for(block norms) {
     dla_scalar alpha = dlai_block_get(norms, norms.rows - 1, 0);
     double norm = dlai_block_nrm2(block_rows(norms, 0, norms.rows - 1));
     double beta = -copysign(hypot(norm, cabs(alpha)), creal(alpha));
-    if (norm == 0 || fabs(beta) < type_smallest(norms.type) / unit_roundoff(norms.type))
+    if ((norm == 0 && cimag(alpha) == 0) ||
+        fabs(beta) < type_smallest(norms.type) / unit_roundoff(norms.type))
         return (reflection){.beta = alpha};
     return (reflection){beta, (beta - alpha) / beta, 1 / (alpha - beta)};
 }
@@ -192,8 +193,9 @@ bool dlai_hessenberg(call *c, view a, span rows, block tau) {
     if (call_prepares(c))
         return true;
     dlai_block_fill(tau, 0);
-    for (span cols = {.end = rows.start}; cols.end < rows.end - 2;) {
-        cols = (span){cols.end, min64(min64(cols.end + width, rows.end - 2), axis_run_end(a.cols, cols.end))};
+    int64_t end = rows.end - (type_is_complex(a.type) ? 1 : 2); /* the last one only makes an entry real */
+    for (span cols = {.end = rows.start}; cols.end < end;) {
+        cols = (span){cols.end, min64(min64(cols.end + width, end), axis_run_end(a.cols, cols.end))};
         if (!call_proceeds(c, 1 - pow((double)(rows.end - cols.start) / (double)span_length(rows), 3)))
             return false;
         if (a.rows.me < 0)

@@ -134,6 +134,8 @@ static double complex entry(const array *a, kind wanted, uint64_t salt, int row,
     if (wanted == PIVOTED)
         return small * noise(salt, row, col) +
                3 * (col < n && row == (col + (int)(salt % 1000)) % a->size[0]);
+    if (wanted == HEAVY_BELOW) /* the subdiagonal dominates */
+        return noise(salt, row, col) * 0.1 / n + (row == col + 1);
     if (row == col)
         return wanted == SPREAD_OUT ? 1 + (row + (int)(salt % 1000)) % n : wanted == DEFINITE ? 3 : 1;
     return noise(salt, row, col) * small * (wanted == DEFINITE ? 1 : wanted == SPREAD_OUT ? 0.2 : 0.1 / n);

@@ -65,7 +65,7 @@ typedef struct array {
 #define SUB(a) (a)->data, &(a)->row, &(a)->col, (a)->descriptor
 
 /* Each is well conditioned, and has pivots or eigenvalues that rounding cannot confuse. */
-typedef enum kind { NOISE, PIVOTED, DEFINITE, SPREAD_OUT, NEARLY_IDENTITY } kind;
+typedef enum kind { NOISE, PIVOTED, DEFINITE, SPREAD_OUT, NEARLY_IDENTITY, HEAVY_BELOW } kind;
 
 /* The leading dimension is larger than it need be. */
 array *make_array(int rows, int cols, kind wanted, placement at);

@@ -1,7 +1,8 @@
-/* Usage: PROGRAM record|compare FOLDER small|large ROUNDS SEED [CASE]
+/* Usage: PROGRAM record|compare FOLDER small|large ROUNDS SEED [CASE|ROUTINE]
  * Each round calls every routine, with one flaw after another: small in every precision, large in one. */
 #include "routines.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -18,21 +19,27 @@ static const struct {
     const char *name;
     trial *run;
     int large;
-} trials[] = {{"gemm", try_gemm, 400},   {"syrk", try_syrk, 740},    {"herk", try_herk, 740},
-              {"trmm", try_trmm, 740},   {"trsm", try_trsm, 400},    {"gemr2d", try_gemr2d, 320},
-              {"getrf", try_getrf, 210}, {"getrs", try_getrs, 780},  {"gesv", try_gesv, 210},
-              {"getri", try_getri, 350}, {"potrf", try_potrf, 1260}, {"potrs", try_potrs, 780},
-              {"posv", try_posv, 1260},  {"potri", try_potri, 350},  {"trtri", try_trtri, 350},
-              {"geqrf", try_geqrf, 350}, {"gels", try_gels, 350},    {"heevd", try_heevd, 130},
-              {"heevx", try_heevx, 130}, {"hegvx", try_hegvx, 130},  {"gesvd", try_gesvd, 50},
-              {"*", try_liberties, 400}};
+} trials[] = {{"gemm", try_gemm, 400},     {"syrk", try_syrk, 740},    {"herk", try_herk, 740},
+              {"trmm", try_trmm, 740},     {"trsm", try_trsm, 400},    {"gemr2d", try_gemr2d, 320},
+              {"getrf", try_getrf, 210},   {"getrs", try_getrs, 780},  {"gesv", try_gesv, 210},
+              {"getri", try_getri, 350},   {"potrf", try_potrf, 1260}, {"potrs", try_potrs, 780},
+              {"posv", try_posv, 1260},    {"potri", try_potri, 350},  {"trtri", try_trtri, 350},
+              {"geqrf", try_geqrf, 350},   {"gels", try_gels, 350},    {"heevd", try_heevd, 130},
+              {"heevx", try_heevx, 130},   {"hegvx", try_hegvx, 130},  {"gesvd", try_gesvd, 50},
+              {"*", try_liberties, 400},   {"symm", try_symm, 400},    {"hemm", try_hemm, 400},
+              {"syr2k", try_syr2k, 400},   {"her2k", try_her2k, 400},  {"geadd", try_geadd, 400},
+              {"tran", try_tran, 400},     {"trtrs", try_trtrs, 400},  {"geqpf", try_geqpf, 400},
+              {"gelqf", try_gelqf, 400},   {"unmqr", try_unmqr, 400},  {"ungqr", try_ungqr, 400},
+              {"heev", try_heev, 400},     {"heevr", try_heevr, 400},  {"hegst", try_hegst, 400},
+              {"hengst", try_hengst, 400}, {"gehrd", try_gehrd, 400},  {"unmhr", try_unmhr, 400},
+              {"hseqr", try_hseqr, 400},   {"lahqr", try_lahqr, 400}};
 
 enum { TRIALS = sizeof trials / sizeof *trials, PRECISIONS = 4, FLAWS = OUT_OF_MEMORY + 1 };
 enum { LD = 8 };
 
 static void make_illegal(int *size, array *a) {
     int pick = draw(0, 7);
-    bool is_eigensolver = strncmp(chosen.name, "he", 2) == 0;
+    bool is_eigensolver = strncmp(chosen.name, "heev", 4) == 0 || strcmp(chosen.name, "hegvx") == 0;
     /* ScaLAPACK's eigensolvers hang if some ranks alone object. */
     bool here = is_chosen_rank() || is_eigensolver;
     /* On every rank a smaller size is legal, and p?heevd itself is wrong on a leading submatrix. */
@@ -96,7 +103,9 @@ int main(int argc, char **argv) {
         MPI_Abort(MPI_COMM_WORLD, 2);
     open_record(argv[2], rank, strcmp(argv[1], "compare") == 0);
     for (int number = 0; number < number_in(argv[4]) * TRIALS * PRECISIONS; number++)
-        if (argc == 6 || number == number_in(argv[6]))
+        if (argc == 6 ||
+            (isdigit(*argv[6]) ? number == number_in(argv[6])
+                               : strcmp(argv[6], trials[number / PRECISIONS % TRIALS].name) == 0))
             run_case(number, strcmp(argv[3], "large") == 0, (unsigned)number_in(argv[5]), ranks);
     int differences = close_record();
     MPI_Finalize();

@@ -65,11 +65,12 @@ static bool agree(const char *what, const void *got, const void *recorded, preci
     double error = wanted == UP_TO_SIGN ? fabs(cabs(x) - cabs(y)) : cabs(x - y);
     if (wanted != SAME_BITS && (error <= allowed || (!is_finite(x) && !is_finite(y))))
         return true;
-    fprintf(stderr,
-            "case %d, p%c%s with flaw %d, at (%d, %d) of %d x %d: %s[%zu] is %.9g%+gi, and %.9g%+gi without "
-            "the layer\n",
-            chosen.number, "sdcz"[chosen.type], chosen.name, chosen.flaw, chosen.me[0], chosen.me[1],
-            chosen.procs[0], chosen.procs[1], what, i, creal(x), cimag(x), creal(y), cimag(y));
+    fprintf(
+        stderr,
+        "case %d, p%c%s with flaw %d, at (%d, %d) of %d x %d: %s[%zu] is %.17g%+gi, and %.17g%+gi without "
+        "the layer\n",
+        chosen.number, "sdcz"[chosen.type], chosen.name, chosen.flaw, chosen.me[0], chosen.me[1],
+        chosen.procs[0], chosen.procs[1], what, i, creal(x), cimag(x), creal(y), cimag(y));
     differences++;
     return false;
 }
@@ -94,12 +95,23 @@ void check_array(const char *what, const array *a, const char *part, likeness wa
     check_leading(what, a, part, wanted, INT_MAX);
 }
 
-void check_numbers(const char *what, const void *numbers, precision type, int count) {
+void check_like(const char *what, const void *numbers, precision type, int count, likeness wanted) {
     const void *recorded = exchange(numbers, type, (size_t)count);
-    double allowed = recorded ? tolerance(CLOSE, largest_of(recorded, type, (size_t)count)) : 0;
+    double allowed = recorded ? tolerance(wanted, largest_of(recorded, type, (size_t)count)) : 0;
     for (size_t i = 0; recorded && i < (size_t)count; i++)
-        if (!agree(what, numbers, recorded, type, i, type == INTEGER ? SAME_BITS : CLOSE, allowed))
+        if (!agree(what, numbers, recorded, type, i, type == INTEGER ? SAME_BITS : wanted, allowed))
             return;
+}
+
+void check_numbers(const char *what, const void *numbers, precision type, int count) {
+    check_like(what, numbers, type, count, CLOSE);
+}
+
+void check_if_served(const char *what, bool holds) {
+    const char *all_sizes = getenv("DLA_SCALAPACK_ALL_SIZES");
+    if (is_comparing && chosen.flaw != OUT_OF_MEMORY &&
+        (chosen.least_size > 1 || (all_sizes && *all_sizes == '1')))
+        agree(what, &(int){holds}, &(int){true}, INTEGER, 0, SAME_BITS, 0);
 }
 
 void check_info(int info) {

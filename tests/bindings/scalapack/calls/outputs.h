@@ -20,4 +20,8 @@ typedef enum likeness {
 void check_leading(const char *what, const array *a, const char *part, likeness wanted, int order);
 void check_array(const char *what, const array *a, const char *part, likeness wanted);
 void check_numbers(const char *what, const void *numbers, precision type, int count);
+void check_like(const char *what, const void *numbers, precision type, int count, likeness wanted);
 void check_info(int info);
+
+/* For what ScaLAPACK itself gets wrong at times. It counts only where the layer must have served the call. */
+void check_if_served(const char *what, bool holds);

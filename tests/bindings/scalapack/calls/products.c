@@ -1,6 +1,7 @@
 #include "routines.h"
 
-routine FOUR(gemm), FOUR(syrk), COMPLEX(herk), FOUR(trmm), FOUR(trsm), FOUR(gemr2d);
+routine FOUR(gemm), FOUR(syrk), COMPLEX(herk), FOUR(trmm), FOUR(trsm), FOUR(gemr2d), FOUR(symm),
+    COMPLEX(hemm), FOUR(syr2k), COMPLEX(her2k), FOUR(geadd), REAL(tran), COMPLEX(tranu), COMPLEX(tranc);
 void Cblacs_get(int context, int what, int *value);
 void Cblacs_gridinit(int *context, const char *order, int rows, int cols);
 void Cblacs_gridinfo(int context, int *rows, int *cols, int *row, int *col);
@@ -63,6 +64,69 @@ void try_syrk(void) {
 
 void try_herk(void) {
     try_rank_k(EITHER(syrk, herk), "NC");
+}
+
+static void try_rank_2k(routine *update, const char *ops) {
+    bool overlap = draws_overlap();
+    int n = draw_size(), k = overlap ? n : draw_size();
+    const char *uplo = draw_letter("UL"), *op = draw_letter(is_complex() ? ops : "NTC");
+    array *a = make_input(op, n, k), *b = draw(0, 3) ? make_input(op, n, k) : a;
+    array *c = overlap ? overlapping(b) : make_array(n, n, NOISE, anywhere());
+    void *alpha = draw_alpha(), *beta = draw_scalar(3);
+    SPOIL(NULL, a, b, c);
+    update(uplo, op, &n, &k, alpha, SUB(a), SUB(b), beta, SUB(c));
+    check_array("C", c, uplo, CLOSE);
+}
+
+void try_syr2k(void) {
+    try_rank_2k(P(syr2k), "NT");
+}
+
+void try_her2k(void) {
+    try_rank_2k(EITHER(syr2k, her2k), "NC");
+}
+
+static void try_symmetric(routine *multiply) {
+    bool overlap = draws_overlap();
+    int m = draw_size(), n = draw_size();
+    const char *side = draw_letter("LR"), *uplo = draw_letter("UL");
+    int order = *side == 'L' ? m : n;
+    array *a = make_array(order, order, NOISE, anywhere()), *b = make_array(m, n, NOISE, anywhere());
+    array *c = overlap ? overlapping(b) : make_array(m, n, NOISE, anywhere());
+    void *alpha = draw_alpha(), *beta = draw_scalar(3);
+    SPOIL(NULL, a, b, c);
+    multiply(side, uplo, &m, &n, alpha, SUB(a), SUB(b), beta, SUB(c));
+    check_array("A", a, "A", SAME_BITS);
+    check_array("C", c, "A", CLOSE);
+}
+
+void try_symm(void) {
+    try_symmetric(P(symm));
+}
+
+void try_hemm(void) {
+    try_symmetric(EITHER(symm, hemm));
+}
+
+static void try_sum(const char *op, routine *transpose) {
+    bool overlap = draws_overlap();
+    int m = draw_size(), n = overlap ? m : draw_size();
+    array *a = make_input(op, m, n), *c = overlap ? overlapping(a) : make_array(m, n, NOISE, anywhere());
+    void *alpha = draw_alpha(), *beta = draw_scalar(3);
+    SPOIL(NULL, a, c);
+    if (transpose)
+        transpose(&m, &n, alpha, SUB(a), beta, SUB(c));
+    else
+        P(geadd)(op, &m, &n, alpha, SUB(a), beta, SUB(c));
+    check_array("C", c, "A", CLOSE);
+}
+
+void try_geadd(void) {
+    try_sum(draw_letter("NTC"), NULL);
+}
+
+void try_tran(void) {
+    try_sum("T", draw(0, 1) ? EITHER(tran, tranu) : EITHER(tran, tranc));
 }
 
 static void try_triangular(routine *apply) {

@@ -20,9 +20,11 @@ void spoil(int *size, array *const *operands);
 #define SPOIL(size, ...) spoil(size, (array *[]){__VA_ARGS__, NULL})
 
 typedef void trial(void);
-trial try_gemm, try_syrk, try_herk, try_trmm, try_trsm, try_gemr2d, try_getrf, try_getrs, try_gesv, try_getri,
-    try_potrf, try_potrs, try_posv, try_potri, try_trtri, try_geqrf, try_gels, try_heevd, try_heevx,
-    try_hegvx, try_gesvd;
+trial try_gemm, try_symm, try_hemm, try_syrk, try_herk, try_syr2k, try_her2k, try_geadd, try_tran, try_trmm,
+    try_trsm, try_gemr2d, try_getrf, try_getrs, try_gesv, try_getri, try_potrf, try_potrs, try_posv,
+    try_potri, try_trtri, try_trtrs, try_geqrf, try_geqpf, try_gelqf, try_unmqr, try_ungqr, try_gels,
+    try_heev, try_heevd, try_heevr, try_heevx, try_hegst, try_hengst, try_gehrd, try_unmhr, try_hseqr,
+    try_lahqr, try_hegvx, try_gesvd;
 
 /* Calls that ScaLAPACK tolerates, although its manual does not promise to. */
 trial try_liberties;

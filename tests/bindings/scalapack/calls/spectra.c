@@ -3,7 +3,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-routine REAL(syevd), COMPLEX(heevd), REAL(syevx), COMPLEX(heevx), REAL(sygvx), COMPLEX(hegvx), FOUR(gesvd);
+routine REAL(syevd), COMPLEX(heevd), REAL(syevx), COMPLEX(heevx), REAL(sygvx), COMPLEX(hegvx), FOUR(gesvd),
+    REAL(syev), COMPLEX(heev), REAL(syevr), COMPLEX(heevr), REAL(sygst), COMPLEX(hegst), REAL(syngst),
+    COMPLEX(hengst);
 
 typedef struct workspace {
     void *work, *rwork, *iwork;
@@ -47,6 +49,75 @@ void try_heevd(void) {
     check_numbers("W", values, real_precision(), a->size[0] + 1);
     check_array("A", a, uplo, DESTROYED);
     check_array("Z", z, "A", UP_TO_SIGN);
+}
+
+void try_heev(void) {
+    int n = draw_size() + 1, info = 99; /* p?heev's vector of order 1 is 1 + i */
+    /* With vectors, an illegal argument can make p?syev free a context that it has not made. */
+    const char *job = draw_letter(chosen.flaw == ILLEGAL ? "N" : "VVN"), *uplo = draw_letter("UL");
+    array *a = make_array(n, n, SPREAD_OUT, at_the_origin()), *z = make_array(n, n, NOISE, at_the_origin());
+    workspace w = draw_workspace(n);
+    void *values = room_for((size_t)n + 1, real_precision());
+    spoil_hermitian(&n, uplo, a, NULL);
+    routine *solve = EITHER(syev, heev);
+    if (is_complex())
+        solve(job, uplo, &n, SUB(a), values, SUB(z), w.work, &w.length, w.rwork, &w.ample, &info, LENGTHS);
+    else
+        solve(job, uplo, &n, SUB(a), values, SUB(z), w.work, &w.length, &info, LENGTHS);
+    check_info(info);
+    check_numbers("W", values, real_precision(), a->size[0] + 1);
+    check_array("A", a, uplo, DESTROYED);
+    check_array("Z", z, "A", UP_TO_SIGN);
+}
+
+void try_heevr(void) {
+    int n = draw_size(), order = n, first = draw(1, (n + 4) / 5), last = draw(n - n / 5, n);
+    int info = 99, found[2] = {99, 99};
+    const char *job = draw_letter("VVN"), *uplo = draw_letter("UL");
+    const char *range = draw_letter(chosen.least_size > 1 ? "AI" : "AIV");
+    array *a = make_array(n, n, SPREAD_OUT, at_the_origin()), *z = make_array(n, n, NOISE, at_the_origin());
+    workspace w = draw_workspace(n);
+    void *values = room_for((size_t)n, real_precision());
+    spoil_hermitian(&n, uplo, a, NULL);
+    CALL_WITH(w, EITHER(syevr, heevr),
+              LIST(job, range, uplo, &n, SUB(a), scalar(first - 0.5), scalar(last + 0.5), &first, &last,
+                   found, found + 1, values, SUB(z)),
+              &info);
+    check_info(info);
+    check_numbers("M, NZ", found, INTEGER, info != 0 ? 0 : *job == 'V' ? 2 : 1);
+    for (int i = MAX(0, *found); i < order; i++)
+        set_number(values, real_precision(), (size_t)i, 0);
+    check_like("W", values, real_precision(), order, UP_TO_SIGN); /* p?heevr's own are no closer */
+    check_array("A", a, "A", DESTROYED);
+    check_array("Z", z, "A", UP_TO_SIGN);
+}
+
+/* B's diagonal is real, as a Cholesky factor's is. */
+static void try_reduction(bool has_workspace) {
+    int n = draw_size(), form = draw(1, 3), info = 99, zero = draw(0, n - 1);
+    const char *uplo = draw_letter("UL");
+    array *a = make_array(n, n, DEFINITE, at_the_origin()), *b = make_array(n, n, DEFINITE, at_the_origin());
+    workspace w = draw_workspace(n);
+    void *scale = room_for(1, real_precision());
+    if (chosen.flaw == SINGULAR)
+        set_entries(b, zero, zero, 0);
+    SPOIL(&n, a, b);
+    if (has_workspace)
+        EITHER(syngst, hengst)(&form, uplo, &n, SUB(a), SUB(b), scale, w.work, &w.length, &info, LENGTHS);
+    else
+        EITHER(sygst, hegst)(&form, uplo, &n, SUB(a), SUB(b), scale, &info, LENGTHS);
+    check_info(info);
+    check_numbers("SCALE", scale, real_precision(), 1);
+    check_array("A", a, uplo, CLOSE);
+    check_array("B", b, "A", SAME_BITS);
+}
+
+void try_hegst(void) {
+    try_reduction(false);
+}
+
+void try_hengst(void) {
+    try_reduction(true);
 }
 
 static void try_expert(bool generalized) {

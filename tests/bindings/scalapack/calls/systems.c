@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 routine FOUR(getrf), FOUR(getrs), FOUR(gesv), FOUR(getri), FOUR(potrf), FOUR(potrs), FOUR(posv), FOUR(potri),
-    FOUR(trtri), FOUR(geqrf), FOUR(gels);
+    FOUR(trtri), FOUR(trtrs), FOUR(geqrf), FOUR(gels);
 
 typedef struct linear_system {
     int m, n, nrhs, info;
@@ -142,6 +142,15 @@ void try_potri(void) {
 
 void try_trtri(void) {
     try_inverse(true);
+}
+
+void try_trtrs(void) {
+    linear_system s = draw_system(true, DEFINITE);
+    const char *uplo = draw_uplo(), *op = draw_letter("NTC"), *diagonal = draw_letter("NU");
+    make_singular(&s, false, 0);
+    SPOIL(&s.n, s.a, s.b);
+    P(trtrs)(uplo, op, diagonal, &s.n, &s.nrhs, SUB(s.a), SUB(s.b), &s.info, LENGTHS);
+    check_system(&s, "A");
 }
 
 void try_geqrf(void) {
