@@ -39,7 +39,7 @@ bool serve_rank_update(request *r, void *arguments) {
     dla_scalar alpha = number_at(x->alpha, b ? r->type : scalars), beta = number_at(x->beta, scalars);
     const char *ops = hermitian ? "NC" : is_complex(r->type) ? "NT" : "NTC";
     if (!is_one_of(x->uplo, "UL") || !is_one_of(x->op, ops) ||
-        !accept_product(r, alpha, (work){b ? RANK_2K_UPDATE : RANK_K_UPDATE, {*x->n, *x->n, *x->k}}))
+        !accept_product(r, alpha, (work){RANK_K_UPDATE, {*x->n, *x->n, *x->k}}))
         return false;
     dla_triangle part = triangle_named(x->uplo);
     dla_op op = op_named(x->op);
@@ -72,7 +72,7 @@ bool serve_geadd(request *r, void *arguments) {
     const char *op = x->op == ABSENT ? r->routine->implied_op : x->op;
     const operand *a = declare_input(r, x->a, op, *x->m, *x->n), *c = declare(r, x->c, *x->m, *x->n);
     dla_scalar alpha = number_at(x->alpha, r->type);
-    work_kind kind = !is_one_of(op, "N") ? TRANSPOSE : operands_are_alike(a, c) ? LOCAL_SUM : SUM;
+    work_kind kind = is_one_of(op, "N") && operands_are_alike(a, c) ? NO_SIZE : SUM;
     return is_one_of(op, "NTC") && accept_product(r, alpha, (work){kind, {*x->m, *x->n, 1}}) &&
            has_computed(dla_add(op_named(op), alpha, a->matrix, number_at(x->beta, r->type), c->matrix));
 }
@@ -88,8 +88,10 @@ bool serve_triangular(request *r, void *arguments) {
     dla_scalar alpha = number_at(x->alpha, r->type);
     if (!is_one_of(x->side, "LR") || !is_one_of(x->uplo, "UL") || !is_one_of(x->op, "NTC") ||
         !is_one_of(x->diagonal, "UN") ||
-        !accept_product(r, alpha,
-                        (work){solving ? TRIANGULAR_SOLVE : TRIANGULAR_PRODUCT, {*x->m, *x->n, order}}))
+        !accept_product(
+            r, alpha,
+            solving ? triangular_solve(*x->m, *x->n, order, r->place.procs[side == DLA_LEFT ? COLS : ROWS])
+                    : (work){TRIANGULAR_PRODUCT, {*x->m, *x->n, order}}))
         return false;
     dla_triangle part = triangle_named(x->uplo);
     dla_diagonal diagonal = diagonal_named(x->diagonal);

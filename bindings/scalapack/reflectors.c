@@ -27,7 +27,7 @@ bool serve_qr(request *r, void *arguments) {
                                                : qr_entries(a, a),
                                      x->info);
     room.demands[1] = (work_demand){&x->rwork, real_type(r->type), AS_QUERIED};
-    if (!accept_after_query(r, qr_work(pivots ? PIVOTED_QR : by_rows ? LQ : QR, *x->m, *x->n), room))
+    if (!accept_after_query(r, qr_work(pivots || by_rows ? REFLECTORS : QR, *x->m, *x->n), room))
         return false;
     int count = MIN(*x->m, *x->n);
     int64_t size = dla_type_size(r->type);
@@ -75,7 +75,7 @@ static dla_factors *wrap_reflectors(request *r, const operand *a, dla_matrix *ve
 bool serve_ungqr(request *r, void *arguments) {
     qr_arguments *x = arguments;
     const operand *a = declare(r, x->a, *x->m, *x->n);
-    if (!accept_after_query(r, (work){FORMING_Q, {*x->m, *x->n, *x->k}},
+    if (!accept_after_query(r, (work){REFLECTORS, {*x->m, *x->n, *x->k}},
                             plain_workspace(r, &x->work, qr_entries(a, a), x->info)) ||
         *x->k == 0 || !is_finite_triangle(a, DLA_LOWER, DLA_UNIT))
         return false;
@@ -101,7 +101,7 @@ bool serve_unmqr(request *r, void *arguments) {
     const operand *a =
         declare_beyond(r, x->a, (int[]){skipped, skipped - is_hessenberg}, left ? m : n, count);
     const operand *c = declare_beyond(r, x->c, (int[]){left * skipped, !left * skipped}, m, n);
-    if (!accept_after_query(r, (work){APPLYING_Q, {m, n, count}},
+    if (!accept_after_query(r, (work){REFLECTORS, {m, n, count}},
                             plain_workspace(r, &x->work, qr_entries(c, a), x->info)) ||
         !is_finite_triangle(a, DLA_LOWER, DLA_UNIT) || !is_finite(c))
         return false;

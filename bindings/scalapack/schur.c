@@ -12,7 +12,7 @@ bool serve_gehrd(request *r, void *arguments) {
     const operand *a = declare(r, x->a, *x->n, *x->n);
     int64_t order = (int64_t)*x->high - *x->low + 1, size = dla_type_size(r->type);
     double entries = qr_entries(a, a) * MAX(0, *x->high) / MAX(1, *x->n);
-    if (!accept_after_query(r, (work){HESSENBERG, {order, order, order}},
+    if (!accept_after_query(r, (work){SCHUR, {order, order, order}},
                             plain_workspace(r, &x->work, entries, x->info)))
         return false;
     char *tau = borrow_memory(r, *x->n, size);
@@ -87,8 +87,8 @@ static bool is_legal(const iteration *it, const schur_arguments *x, const operan
     bool by_letters = it->r->routine->family == HSEQR;
     axis rows = it->h->axes[ROWS], cols = it->h->axes[COLS];
     int blocks[] = {cols.block, z->axes[ROWS].block, z->axes[COLS].block};
-    bool legal = it->start >= 0 && it->start + 1 < it->end && it->end <= it->n &&
-                 z->context == it->h->context && rows.block >= (by_letters ? 6 : 5) &&
+    bool legal = it->start >= 0 && it->start < it->end && it->end <= it->n && z->context == it->h->context &&
+                 rows.block >= (by_letters ? 6 : 5) &&
                  memcmp(blocks, (int[]){rows.block, rows.block, rows.block}, sizeof blocks) == 0;
     if (by_letters)
         return legal && is_one_of(x->job, "ES") && is_one_of(x->job_z, "NIV");
@@ -113,7 +113,7 @@ bool serve_schur(request *r, void *arguments) {
     r->objection = r->objection || !is_legal(&it, x, &z);
 
     int64_t order = (int64_t)it.end - it.start;
-    work w = {by_letters ? SCHUR : SCHUR_BY_DOUBLE_SHIFTS, {order, order, order}};
+    work w = {SCHUR, {order, order, order}};
     workspace room = {
         {{&x->work, r->type, by_letters ? it.n : 3LL * it.n}, {by_letters ? &x->iwork : NULL, DLA_I32, 1}},
         by_letters ? share_of_entries(r, it.n, it.n) : 0,

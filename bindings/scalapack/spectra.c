@@ -31,15 +31,10 @@ bool serve_heev(request *r, void *arguments) {
     bool divides = r->routine->family == HEEVD;
     const operand *a = declare(r, x->a, *x->n, *x->n);
     const operand *z = divides || is_one_of(x->job, "V") ? declare(r, x->z, *x->n, *x->n) : NULL;
-    /* p?heevd does not check LIWORK, and nothing at all if N is 0. p?heev has room for all of Z on each
-     * process. */
+    /* p?heevd does not check LIWORK, and nothing at all if N is 0. */
     int64_t least[3] = {AS_QUERIED, AS_QUERIED, is_complex(r->type) ? 0 : AS_QUERIED};
     double vectors = z ? share_of_entries(r, *x->n, *x->n) : 0;
-    if (*x->n == 0 || !accept_with_room(r,
-                                        !z        ? EIGENVALUES_ALONE
-                                        : divides ? ALL_EIGENPAIRS
-                                                  : EIGENPAIRS_BY_QR,
-                                        &x->room, least, vectors, x->info))
+    if (*x->n == 0 || !accept_with_room(r, ALL_EIGENVALUES, &x->room, least, vectors, x->info))
         return false;
     double *values = borrow_memory(r, *x->n, sizeof *values);
     dla_eigh_options options = {.triangle = triangle_named(x->uplo)};
@@ -170,10 +165,7 @@ bool serve_selection(request *r, void *arguments) {
         find_least_room(r, x, z ? wanted_count(x) : 0, least);
     /* p?hegvx finds this illegal only after its query. */
     r->objection = r->objection || (z && !operand_starts_a_block(z));
-    work_kind kind = wanted_count(x) <= *x->n / 2  ? FEW_EIGENVALUES
-                     : !z                          ? EIGENVALUES_ALONE
-                     : r->routine->family == HEEVR ? EIGENPAIRS_BY_MRRR
-                                                   : ALL_EIGENPAIRS;
+    work_kind kind = wanted_count(x) > *x->n / 2 ? ALL_EIGENVALUES : FEW_EIGENVALUES;
     double vectors = z ? share_of_entries(r, *x->n, is_one_of(x->range, "V") ? *x->n : wanted_count(x)) : 0;
     return accept_with_room(r, kind, &x->room, least, vectors, x->info) &&
            (b ? solve_generalized(r, x, b, z) : solve_expertly(r, x, NULL, z));
@@ -183,7 +175,7 @@ bool serve_selection(request *r, void *arguments) {
 bool serve_hegst(request *r, void *arguments) {
     hegst_arguments *x = arguments;
     const operand *a = declare(r, x->a, *x->n, *x->n), *b = declare(r, x->b, *x->n, *x->n);
-    work w = {x->work.length == ABSENT ? REDUCTION : FASTER_REDUCTION, {*x->n, *x->n, *x->n}};
+    work w = {REDUCTION, {*x->n, *x->n, *x->n}};
     workspace room = plain_workspace(r, &x->work, panel_entries(a, a), x->info);
     if (operand_has_layout(a))
         room.demands[0].least = a->axes[ROWS].block * MAX(3, largest_share(a->axes[ROWS], *x->n) + 1);

@@ -200,7 +200,8 @@ bool serve_trtri(request *r, void *arguments) {
 bool serve_trtrs(request *r, void *arguments) {
     trtrs_arguments *x = arguments;
     const operand *a = declare(r, x->a, *x->n, *x->n), *b = declare(r, x->b, *x->n, *x->nrhs);
-    return accept_after_empty_call(r, (work){TRIANGULAR_SOLVE, {*x->n, *x->nrhs, *x->n}}, &x->n, x->info) &&
+    return accept_after_empty_call(r, triangular_solve(*x->n, *x->nrhs, *x->n, r->place.procs[COLS]), &x->n,
+                                   x->info) &&
            has_computed(dla_trsm(DLA_LEFT, triangle_named(x->uplo), op_named(x->op),
                                  diagonal_named(x->diagonal), 1, a->matrix, b->matrix));
 }

@@ -113,8 +113,8 @@ void refuse_overflow(const request *r) {
         position += *word != ABSENT;
     *r->overflow.info = -position;
     if (r->place.me[ROWS] == 0 && r->place.me[COLS] == 0)
-        fprintf(
-            stderr,
-            "dla-scalapack: ScaLAPACK cannot count the workspace of %s, and dla cannot serve this call%s%s\n",
-            r->routine->symbol, *dla_error_message() ? "; its last failure: " : "", dla_error_message());
+        fprintf(stderr,
+                "dla-scalapack: %s: ScaLAPACK cannot count its workspace, and dla lacks the memory or cannot "
+                "use the operands\n",
+                r->routine->symbol);
 }

@@ -6,36 +6,26 @@
 /* The kinds of work, each with a crossover of its own. */
 typedef enum work_kind {
     ANY_SIZE,
+    NO_SIZE,
     PRODUCT,
     SYMMETRIC_PRODUCT,
     RANK_K_UPDATE,
-    RANK_2K_UPDATE,
     TRIANGULAR_PRODUCT,
     TRIANGULAR_SOLVE,
+    UNSHARED_SOLVE, /* every process has all right-hand sides */
     COPY,
-    TRANSPOSE,
     SUM,
-    LOCAL_SUM,
     LU,
     CHOLESKY,
     SOLVE,
     INVERSE,
     QR,
-    PIVOTED_QR,
-    LQ,
-    APPLYING_Q,
-    FORMING_Q,
-    ALL_EIGENPAIRS,
-    EIGENPAIRS_BY_QR,
-    EIGENPAIRS_BY_MRRR,
-    EIGENVALUES_ALONE,
+    REFLECTORS,
+    ALL_EIGENVALUES,
     FEW_EIGENVALUES,
     REDUCTION,
-    FASTER_REDUCTION,
     SINGULAR_VALUES,
-    HESSENBERG,
-    SCHUR,
-    SCHUR_BY_DOUBLE_SHIFTS
+    SCHUR
 } work_kind;
 
 /* A kind of work, and three sizes whose product measures it. */
@@ -43,5 +33,10 @@ typedef struct work {
     work_kind kind;
     int64_t sizes[3];
 } work;
+
+/* `across` processes share the right-hand sides. */
+static inline work triangular_solve(int m, int n, int order, int across) {
+    return (work){across > 1 ? TRIANGULAR_SOLVE : UNSHARED_SOLVE, {m, n, order}};
+}
 
 bool is_worth_serving(work w, dla_type type, place p);

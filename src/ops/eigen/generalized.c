@@ -9,15 +9,18 @@
 #include "ops/shared/one_process.h"
 #include "ops/shared/scan.h"
 
-/* The lower triangle of A = L^-1 A L^-H. Two solves take 2 n^3 operations; halving once leaves 1.25 n^3, and
- * twice 1.06 n^3. */
+/* A = L^-1 A L^-H, within the lower triangle. Two solves take 2 n^3 operations; halving once leaves 1.25 n^3,
+ * and twice 1.06 n^3. */
 static void divide_both_sides(call *c, view l, view a, int halvings) {
     RELEASE_ON_RETURN(c);
     int64_t n = a.rows.length;
     if (halvings == 0 || n < dlai_tuning.hegst_leaf) {
-        dlai_mirror(c, HERMITIAN_LOWER, a);
-        dlai_trsm(c, LOWER, l, a);
-        dlai_trsm(c, LOWER, view_conjugate(l), view_transpose(a));
+        view whole = view_scratch(c, a, a.rows, a.cols);
+        dlai_add(c, region_triangle(true), 1, a, 0, whole);
+        dlai_mirror(c, HERMITIAN_LOWER, whole);
+        dlai_trsm(c, LOWER, l, whole);
+        dlai_trsm(c, LOWER, view_conjugate(l), view_transpose(whole));
+        dlai_add(c, region_triangle(true), 1, whole, 0, a);
         return;
     }
     span first = {0, min64(n - 1, round_up(n / 2, dlai_tuning.smallest_block))}, second = {first.end, n};
@@ -26,18 +29,34 @@ static void divide_both_sides(call *c, view l, view a, int halvings) {
     view a11 = view_spans(a, first, first), a21 = view_spans(a, second, first),
          a22 = view_spans(a, second, second);
     divide_both_sides(c, l11, a11, halvings - 1);
-    dlai_mirror(c, HERMITIAN_LOWER, a11);
 
     /* With Y = -L21 A11 / 2: A21 = A21 L11^-H + Y, A22 -= A21 L21^H + L21 A21^H, and A21 = L22^-1 (A21 + Y).
      */
     view y = view_scratch(c, a21, a21.rows, a21.cols);
     dlai_trsm(c, LOWER, view_conjugate(l11), view_transpose(a21));
-    dlai_gemm(c, -0.5, l21, a11, 0, y);
+    dlai_symm(c, &(product){-0.5, 0, view_transpose(a11), view_transpose(l21), view_transpose(y)},
+              (structure){STRUCTURE_HERMITIAN, UPPER});
     view_add(c, 1, y, 1, a21);
     dlai_rank_update(c, &(product){-1, 1, a21, l21, a22}, HERMITIAN_LOWER, true);
     view_add(c, 1, y, 1, a21);
     dlai_trsm(c, LOWER, l22, a21);
     divide_both_sides(c, l22, a22, halvings - 1);
+}
+
+void dlai_hegst(call *c, dla_eigh_form form, view l, view a) {
+    bool by_products =
+        l.transposed || l.grid != a.grid || DEVICE_SUITS(c->group, product_flops(a, a.rows.length) / 8, &a);
+    if (lapack_serves(c, a, (demands){.own_rule = by_products})) {
+        dlai_make_diagonal_real(c, a);
+        if (call_runs(c))
+            dlai_block_hegst(form, view_local(a), view_local(l));
+    } else if (form == DLA_FORM_AX_LBX) {
+        divide_both_sides(c, l, a, 2);
+    } else {
+        dlai_mirror(c, HERMITIAN_LOWER, a);
+        dlai_trmm(c, UPPER, 1, view_adjoint(l), a);
+        dlai_trmm(c, UPPER, 1, view_transpose(l), view_transpose(a));
+    }
 }
 
 bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard) {
@@ -54,19 +73,7 @@ bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard) {
         }
     }
     dlai_add(c, region_triangle(true), 1, a, 0, standard);
-    bool by_products = p->l.transposed || p->l.grid != standard.grid ||
-                       DEVICE_SUITS(c->group, product_flops(standard, standard.rows.length) / 8, &standard);
-    if (lapack_serves(c, standard, (demands){.own_rule = by_products})) {
-        dlai_make_diagonal_real(c, standard);
-        if (call_runs(c))
-            dlai_block_hegst(p->form, view_local(standard), view_local(p->l));
-    } else if (p->form == DLA_FORM_AX_LBX) {
-        divide_both_sides(c, p->l, standard, 2);
-    } else {
-        dlai_mirror(c, HERMITIAN_LOWER, standard);
-        dlai_trmm(c, UPPER, 1, view_adjoint(p->l), standard);
-        dlai_trmm(c, UPPER, 1, view_transpose(p->l), view_transpose(standard));
-    }
+    dlai_hegst(c, p->form, p->l, standard);
     return true;
 }
 

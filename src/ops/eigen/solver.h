@@ -84,6 +84,10 @@ bool dlai_eigh(call *c, view a, double *values, view vectors);
 /* The same in place, within another stage. */
 bool dlai_inner_eigh(call *c, view a, double *values);
 
+/* A step, as hegst on the lower triangle. Unless the form is DLA_FORM_AX_LBX, it overwrites the upper one
+ * too. */
+void dlai_hegst(call *c, dla_eigh_form form, view l, view a);
+
 /* Before and after the standard problem. The last gives a standard problem's vectors for the pencil's, if
  * that has no basis. */
 bool dlai_pencil_to_standard(call *c, const pencil *p, view a, view standard);

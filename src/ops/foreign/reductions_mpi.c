@@ -18,12 +18,16 @@ dla_status dlai_layer_hegst(dla_eigh_form form, dla_triangle part, dla_matrix *a
         dlai_check_finite_in(&c, "factor", used, factor->view))
         dlai_check_diagonal_nonzero(&c, "factor", factor);
     while (next_pass_writing(&c, a)) {
-        view lower = hermitian_as_lower(a->view, part);
-        view standard = view_scratch(&c, a->view, a->view.rows, a->view.cols);
-        dlai_pencil_to_standard(&c, &(pencil){.form = form, .l = hermitian_as_lower(factor->view, part)},
-                                lower, standard);
-        dlai_make_diagonal_real(&c, standard);
-        dlai_add(&c, used, 1, hermitian_as_lower(standard, part), 0, a->view);
+        /* An upper triangle's transpose poses the conjugate problem. */
+        view l = part == DLA_LOWER ? factor->view : view_transpose(factor->view);
+        view lower = part == DLA_LOWER ? a->view : view_transpose(a->view);
+        view working = form == DLA_FORM_AX_LBX ? lower : view_scratch(&c, lower, lower.rows, lower.cols);
+        if (form != DLA_FORM_AX_LBX)
+            dlai_add(&c, region_triangle(true), 1, lower, 0, working);
+        dlai_hegst(&c, form, l, working);
+        if (form != DLA_FORM_AX_LBX)
+            dlai_add(&c, region_triangle(true), 1, working, 0, lower);
+        dlai_make_diagonal_real(&c, a->view);
     }
     return dlai_call_end(&c);
 }

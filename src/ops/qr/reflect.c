@@ -26,8 +26,9 @@ void dlai_form_t(comm peers, const block_reflector *h, block tau) {
     dlai_block_gram_to_t(tau, h->t);
 }
 
-/* W = V^H C, W = op(T) W, and C -= V W. */
-void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, block room) {
+/* W = V^H C, W = op(T) W, and C -= V W. While Q is being formed, C is the identity in the panel's rows and
+ * columns. */
+static void reflect(call *c, const block_reflector *h, bool adjoint, bool forms_q, view target, block room) {
     block mine = view_local(target);
     if (mine.cols == 0)
         return;
@@ -36,12 +37,18 @@ void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view ta
     /* The BLAS is faster when W's long side runs down memory, but has no conjugate that is not transposed. */
     block w = type_is_complex(mine.type) ? block_reshape(room, h->t.rows, mine.cols)
                                          : block_transpose(block_reshape(room, mine.cols, h->t.rows));
-    dlai_block_gemm(1, block_adjoint(h->top), top, 0, w);
-    dlai_gemm_polling(c, 1, block_adjoint(h->below), below, 1, w);
+    int64_t own = forms_q ? axis_local(target.cols, h->t.cols) : mine.cols, rest = forms_q ? own : 0;
+    dlai_block_gemm(1, block_adjoint(h->top), block_cols(top, 0, own), 0, block_cols(w, 0, own));
+    dlai_gemm_polling(c, 1, block_adjoint(h->below), block_cols(below, rest, mine.cols), !forms_q,
+                      block_cols(w, rest, mine.cols));
     sum_across(row_peers(target), w);
     dlai_block_trmm((triangle){.lower = adjoint}, 1, adjoint ? block_adjoint(h->t) : h->t, w);
     dlai_block_gemm(-1, h->top, w, 1, top);
     dlai_gemm_polling(c, -1, h->below, w, 1, below);
+}
+
+void dlai_block_reflect(call *c, const block_reflector *h, bool adjoint, view target, block room) {
+    reflect(c, h, adjoint, false, target, room);
 }
 
 typedef struct reflect_plan {
@@ -83,7 +90,7 @@ static void apply_panel(reflect_plan *plan, block vectors, span cols, view targe
     block t = block_reshape(plan->t, vectors.cols, vectors.cols);
     block_reflector h = dlai_block_reflector(target.rows, vectors, t, plan->top);
     dlai_form_t(row_peers(target), &h, block_rows(plan->tau, cols.start, cols.end));
-    dlai_block_reflect(plan->c, &h, plan->adjoint, target, plan->products);
+    reflect(plan->c, &h, plan->adjoint, plan->forms_q, target, plan->products);
 }
 
 static void run(reflect_plan *plan) {

@@ -19,20 +19,20 @@ static const struct {
     const char *name;
     trial *run;
     int large;
-} trials[] = {{"gemm", try_gemm, 400},     {"syrk", try_syrk, 740},    {"herk", try_herk, 740},
-              {"trmm", try_trmm, 740},     {"trsm", try_trsm, 400},    {"gemr2d", try_gemr2d, 320},
-              {"getrf", try_getrf, 210},   {"getrs", try_getrs, 780},  {"gesv", try_gesv, 210},
-              {"getri", try_getri, 350},   {"potrf", try_potrf, 1260}, {"potrs", try_potrs, 780},
-              {"posv", try_posv, 1260},    {"potri", try_potri, 350},  {"trtri", try_trtri, 350},
-              {"geqrf", try_geqrf, 350},   {"gels", try_gels, 350},    {"heevd", try_heevd, 130},
-              {"heevx", try_heevx, 130},   {"hegvx", try_hegvx, 130},  {"gesvd", try_gesvd, 50},
-              {"*", try_liberties, 400},   {"symm", try_symm, 400},    {"hemm", try_hemm, 400},
-              {"syr2k", try_syr2k, 400},   {"her2k", try_her2k, 400},  {"geadd", try_geadd, 400},
-              {"tran", try_tran, 400},     {"trtrs", try_trtrs, 400},  {"geqpf", try_geqpf, 400},
-              {"gelqf", try_gelqf, 400},   {"unmqr", try_unmqr, 400},  {"ungqr", try_ungqr, 400},
-              {"heev", try_heev, 400},     {"heevr", try_heevr, 400},  {"hegst", try_hegst, 400},
-              {"hengst", try_hengst, 400}, {"gehrd", try_gehrd, 400},  {"unmhr", try_unmhr, 400},
-              {"hseqr", try_hseqr, 400},   {"lahqr", try_lahqr, 400}};
+} trials[] = {{"gemm", try_gemm, 590},    {"symm", try_symm, 850},     {"hemm", try_hemm, 850},
+              {"syrk", try_syrk, 1000},   {"herk", try_herk, 1000},    {"syr2k", try_syr2k, 1000},
+              {"her2k", try_her2k, 1000}, {"trmm", try_trmm, 1260},    {"trsm", try_trsm, 400},
+              {"geadd", try_geadd, 780},  {"tran", try_tran, 780},     {"gemr2d", try_gemr2d, 320},
+              {"getrf", try_getrf, 210},  {"getrs", try_getrs, 780},   {"gesv", try_gesv, 210},
+              {"getri", try_getri, 590},  {"potrf", try_potrf, 1260},  {"potrs", try_potrs, 780},
+              {"posv", try_posv, 1260},   {"potri", try_potri, 590},   {"trtri", try_trtri, 590},
+              {"trtrs", try_trtrs, 400},  {"geqrf", try_geqrf, 350},   {"geqpf", try_geqpf, 350},
+              {"gelqf", try_gelqf, 350},  {"unmqr", try_unmqr, 350},   {"ungqr", try_ungqr, 370},
+              {"gels", try_gels, 350},    {"heev", try_heev, 130},     {"heevd", try_heevd, 130},
+              {"heevr", try_heevr, 130},  {"heevx", try_heevx, 130},   {"hegvx", try_hegvx, 130},
+              {"hegst", try_hegst, 740},  {"hengst", try_hengst, 740}, {"gesvd", try_gesvd, 50},
+              {"gehrd", try_gehrd, 290},  {"unmhr", try_unmhr, 360},   {"hseqr", try_hseqr, 290},
+              {"lahqr", try_lahqr, 290},  {"*", try_liberties, 590}};
 
 enum { TRIALS = sizeof trials / sizeof *trials, PRECISIONS = 4, FLAWS = OUT_OF_MEMORY + 1 };
 enum { LD = 8 };
