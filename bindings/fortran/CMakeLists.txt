@@ -15,7 +15,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR})
 file(MAKE_DIRECTORY ${generated}/include/gfortran.specs.f95)
 configure_file(gfortran.specs include/gfortran.specs COPYONLY)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/dla/*.h)
-add_custom_command(OUTPUT structs.h twins.c twins_mpi.c interfaces.inc include/dla.inc
+add_custom_command(OUTPUT structs.h twins.c twins_mpi.c interfaces.inc fortran-calls.md include/dla.inc
                           include/gfortran.specs.f95/dla.inc
   COMMAND dla_twins ${dla_has_descriptors} ${here}/twins.txt ${headers} DEPENDS dla_twins twins.txt ${headers} VERBATIM)
 add_custom_target(dla_generate_twins DEPENDS twins.c)
@@ -36,17 +36,19 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS *.c lapack/*.c)
 list(REMOVE_ITEM sources ${here}/lapack/names.c)
 add_binding_objects(dla_fortran_common "${dla_backends}" ${sources} ${generated}/twins.c)
-set_source_files_properties(mixed.c twin.c lapack/replicas.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(mixed.c twin.c lapack/replicas.c lapack/systems.c PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 
 set(precisions s d c z)
 set(types DLA_F32 DLA_F64 DLA_C64 DLA_C128)
-foreach(precision type IN ZIP_LISTS precisions types)
+set(complexes 0 0 1 1)
+foreach(precision type complex IN ZIP_LISTS precisions types complexes)
   string(TOUPPER dla_${precision} upper)
   foreach(described 0 1)
     set(objects dla_fortran_${precision}${described})
     add_binding_objects(${objects} "${dla_backends}" lapack/names.c)
     target_compile_definitions(${objects} PRIVATE
-      TYPE=${type} LOWER=dla_${precision} UPPER=${upper} DESCRIBED=${described})
+      TYPE=${type} IS_COMPLEX=${complex} LOWER=dla_${precision} UPPER=${upper} DESCRIBED=${described})
   endforeach()
 endforeach()
 

@@ -28,6 +28,25 @@ void dlaf_take(const twin *t, actual *x, const void *passed) {
     take(t, x, t->passing, passed, t->caller != DLA_DEFAULT_TYPE);
 }
 
+int dlaf_leading_dimension(const twin *t, const int *passed, const void *array) {
+    if (passed)
+        return *passed;
+    actual x;
+    dlaf_take(t, &x, array);
+    int64_t extent = x.rank > 1 ? x.extents[0] : x.size;
+    return extent > INT_MAX ? 0 : extent < 1 ? 1 : (int)extent;
+}
+
+int dlaf_column_count(const twin *t, const int *passed, const void *array) {
+    if (passed)
+        return *passed;
+    actual x;
+    dlaf_take(t, &x, array);
+    return x.size == UNKNOWN_SIZE
+               ? 0
+               : (int)dlaf_at_most(x.size / (x.rank > 0 && x.size ? x.extents[0] : 1), INT_MAX);
+}
+
 bool dlaf_refuse_type(twin *t, const char *name, const actual *x, const char *wanted) {
     static const char *const names[] = {
         [AN_INTEGER] = "INTEGER", [A_LOGICAL] = "LOGICAL", [A_REAL] = "REAL", [A_COMPLEX] = "COMPLEX"};

@@ -10,7 +10,7 @@
 #include <dla/dla.h>
 #include <stddef.h>
 
-enum { FROM_F77 = -1, MAX_TEMPORARIES = 6, FEW_INDICES = 64 };
+enum { FROM_F77 = -1, MAX_TEMPORARIES = 8, FEW_INDICES = 64 };
 
 typedef void (*procedure)(void);
 
@@ -64,6 +64,11 @@ bool dlaf_refuse_type(twin *t, const char *name, const actual *x, const char *wa
 bool dlaf_check_room(twin *t, const char *name, const actual *x, int64_t count);
 int64_t dlaf_integer_at(const actual *x, int64_t i);
 void dlaf_return_copies(twin *t);
+
+/* The number that was passed, or else the array's own first extent or number of columns. That is 0 if
+ * unknown. */
+int dlaf_leading_dimension(const twin *t, const int *passed, const void *array);
+int dlaf_column_count(const twin *t, const int *passed, const void *array);
 
 /* NULL for the literal 0, with which Fortran 77 leaves an optional result out. */
 const void *dlaf_unless_literal(const twin *t, const void *passed);

@@ -58,7 +58,7 @@ static dla_scalar number(twin *t, const char *name, const void *passed, bool is_
     dla_type type = number_type(t, &x, is_real);
     if (!dlaf_check_room(t, name, &x, 1))
         return 0;
-    if (x.category == AN_INTEGER && type != DLA_DEFAULT_TYPE)
+    if (x.category == UNTOLD ? type == DLA_I32 : x.category == AN_INTEGER && type != DLA_DEFAULT_TYPE)
         return (double)dlaf_integer_at(&x, 0);
     if (x.category != UNTOLD && !is_floating(type))
         dlaf_refuse_type(t, name, &x,

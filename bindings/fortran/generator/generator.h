@@ -1,10 +1,11 @@
-/* Reads twins.txt and the public headers, and writes the C wrappers, dla.inc and the module's interfaces. */
+/* Reads twins.txt and the public headers, and writes the C wrappers, dla.inc, the module's interfaces
+ * and the manual's list of calls. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MAX_WORD = 64, MAX_ARGUMENTS = 16, MAX_LINES = 512 };
+enum { MAX_WORD = 64, MAX_ARGUMENTS = 16, MAX_LINES = 512, MAX_VARIANTS = 25 };
 
 /* With its kind spelt out, so that a program whose INTEGERs have 64 bits does not compile. */
 #define F77_INTEGER "INTEGER(SELECTED_INT_KIND(9))"
@@ -22,6 +23,7 @@ enum trait {
         256, /* passed by descriptor where the compiler allows: in dla.inc, and an ARRAY in the module too */
     COMPLEX = 1024,   /* with BY_PRECISION: the complex type of that precision */
     OMISSIBLE = 2048, /* with BY_PRECISION: other arguments tell the precision */
+    TOLD = 4096,      /* by an array's descriptor, so that it is optional in the module */
     KEPT = 512        /* outlives the call. Only under BIND(C) does gfortran never pass a copy. */
 };
 
@@ -52,7 +54,9 @@ enum mark {
     OPTIONS = 64,
     REPORT = 128,
     LAPACK = 256,
-    GROWN = 512
+    GROWN = 512,
+    REAL_ONLY = 1024,
+    COMPLEX_ONLY = 2048
 };
 enum { STRUCT = LAYOUT | OPTIONS | REPORT };
 
@@ -76,9 +80,15 @@ typedef struct library {
     constant constants[MAX_LINES];
 } library;
 
+/* The real types stand two places before their complex ones. */
+typedef struct number {
+    const char *letter, *dla_type, *scalar, *real;
+} number;
+
 /* One specific procedure of a generic name in the module. */
 typedef struct variant {
-    const char *suffix, *dla_type, *scalar, *real;
+    char suffix[sizeof "_f08sd"];
+    const number *first, *second; /* the latter for its second scalar alone */
     int rank;
 } variant;
 
@@ -92,7 +102,15 @@ void read_constants(library *all, FILE *header);
 
 void put_capitals(FILE *out, const char *text);
 void expand(FILE *out, const char *template, const argument *a);
-int variants_of(const line *l, bool described, const variant **variants);
+int variants_of(const line *l, bool described, variant variants[MAX_VARIANTS]);
+
+/* The line's first or second scalar of a matrix's type or precision, or NULL. */
+const argument *scalar_of(const line *l, int which);
+
+/* Whether a line with the mark "lapack:" has precision 0 to 3. */
+static inline bool has_precision(const line *l, int precision) {
+    return !(l->marks & (precision < 2 ? COMPLEX_ONLY : REAL_ONLY));
+}
 
 /* Whether a twin has a second entry point, which takes descriptors and whose name ends in "_d_". */
 bool has_described_entry(const line *l, bool in_module);
@@ -117,3 +135,4 @@ void write_mpi_twins(FILE *out, const library *all);
 void write_include_file(FILE *out, const library *all);
 void write_plain_include_file(FILE *out, const library *all);
 void write_module(FILE *out, const library *all);
+void write_manual(FILE *out, const library *all);

@@ -27,6 +27,9 @@ static const kind kinds[] = {
     /* Numbers that belong to no matrix. Indices count from 1 in Fortran. */
     {"int", 0, INTEGER, IN, "const int *", "int @ = *f_@;", "@", ""},
     {"index", 0, INTEGER, IN, "const int *", "int @ = dlaf_index(*f_@);", "@", ""},
+    /* The detail names their array. */
+    {"leading", TOLD, INTEGER, IN, "const int *", "int @ = dlaf_leading_dimension(&t, f_@, f_#);", "@", ""},
+    {"columns", TOLD, INTEGER, IN, "const int *", "int @ = dlaf_column_count(&t, f_@, f_#);", "@", ""},
     {"long", 0, LONG, IN, "const int64_t *", "", "*f_@", ""},
     {"double", 0, DOUBLE, IN, "const double *", "", "*f_@", ""},
     {"out", 0, INTEGER, OUT, "int *", "# @ = 0;", "&@", "dlaf_put_integer(&t, f_@, @, ~);"},

@@ -31,8 +31,9 @@ static argument parse_argument(char *word) {
 
 static void parse_line(line *l, char *text) {
     /* In the order of enum mark. */
-    static const char *const marks[] = {"void:",    "mpi:",    "own:",    "f77:",   "internal:", "layout:",
-                                        "options:", "report:", "lapack:", "grown:", NULL};
+    static const char *const marks[] = {
+        "void:",   "mpi:",    "own:",   "f77:",  "internal:", "layout:", "options:",
+        "report:", "lapack:", "grown:", "real:", "complex:",  NULL};
     for (char *word = strtok(text, " \n"); word; word = strtok(NULL, " \n")) {
         int mark = position(word, marks);
         if (mark >= 0) {

@@ -80,9 +80,10 @@ static void write_call(FILE *out, const line *l) {
 }
 
 static void write_body(FILE *out, const line *l) {
-    fprintf(out,
-            "\n__attribute__((noinline)) static void twin_%s(int caller, bool first_fields, passing passed, ",
-            l->name);
+    fprintf(
+        out,
+        "\n__attribute__((noinline)) static void twin_%s(int caller, %sbool first_fields, passing passed, ",
+        l->name, scalar_of(l, 1) ? "int second, " : "");
     write_list(out, l, false, true);
     fprintf(out,
             ") {\n    twin t = {.name = \"dla_%s\", .caller = caller, .first_fields = first_fields, .passing "
@@ -90,23 +91,28 @@ static void write_body(FILE *out, const line *l) {
             l->name);
     for (unsigned turn = 0; turn <= ARRAY; turn++)
         EACH (argument, a, l->arguments, l->count)
-            if ((a->kind->traits & (LATE | ARRAY)) == turn)
+            if ((a->kind->traits & (LATE | ARRAY)) == turn) {
+                write_statement(out, a == scalar_of(l, 1) ? "t.caller = second;" : "", a);
                 write_statement(out, a->kind->before, a);
+            }
     write_call(out, l);
     EACH (argument, a, l->arguments, l->count)
         write_statement(out, a->kind->after, a);
     fputs("    dlaf_end(&t, info);\n}\n", out);
 }
 
-static void write_forwarding(FILE *out, const line *l, const char *caller, bool first_fields,
-                             bool described) {
+/* Without a variant, the caller is Fortran 77. */
+static void write_forwarding(FILE *out, const line *l, const variant *v, bool first_fields, bool described) {
     const char *how = !described ? "BY_ADDRESS" : l->traits & KEPT ? "BY_C_DESCRIPTOR" : "BY_DESCRIPTOR";
-    fprintf(out, "    twin_%s(%s, %d, %s, ", l->name, caller, first_fields, how);
+    fprintf(out, "    twin_%s(%s, ", l->name, v ? v->first->dla_type : "FROM_F77");
+    if (scalar_of(l, 1))
+        fprintf(out, "%s, ", v ? v->second->dla_type : "FROM_F77");
+    fprintf(out, "%d, %s, ", first_fields, how);
     write_list(out, l, false, false);
     fputs(");\n", out);
 }
 
-static void write_subroutine(FILE *out, const line *l, const char *suffix, const char *caller,
+static void write_subroutine(FILE *out, const line *l, const char *suffix, const variant *v,
                              bool first_fields, bool described) {
     if (described) {
         fprintf(out, "FORTRAN_ENTRY void dla_%s%s_d_(", l->name, suffix);
@@ -118,7 +124,7 @@ static void write_subroutine(FILE *out, const line *l, const char *suffix, const
     }
     write_list(out, l, *suffix, true);
     fputs(") {\n", out);
-    write_forwarding(out, l, caller, first_fields, described);
+    write_forwarding(out, l, v, first_fields, described);
     fputs("}\n", out);
 }
 
@@ -130,24 +136,25 @@ static void write_function(FILE *out, const line *l, const argument *result, con
     write_list(out, l, true, true);
     fprintf(out, ") {\n    %s result;\n    %sf_%s = &result%s;\n    int *info = &(int){0};\n", type,
             result->kind->c_type, result->name, is_handle ? ".handle" : "");
-    write_forwarding(out, l, v->dla_type, false, false);
+    write_forwarding(out, l, v, false, false);
     fputs("    return result;\n}\n", out);
 }
 
 static void write_entries(FILE *out, const line *l, bool described) {
     if (!(l->marks & INTERNAL) && (!described || has_described_entry(l, false)))
-        write_subroutine(out, l, "", "FROM_F77", false, described);
-    const variant *variants = NULL;
-    int count = !described || has_described_entry(l, true) ? variants_of(l, described, &variants) : 0;
+        write_subroutine(out, l, "", NULL, false, described);
+    variant variants[MAX_VARIANTS];
+    int count = !described || has_described_entry(l, true) ? variants_of(l, described, variants) : 0;
     for (int i = 0; i < count; i++)
         if (function_result(l))
             write_function(out, l, function_result(l), &variants[i]);
         else
-            write_subroutine(out, l, variants[i].suffix, variants[i].dla_type, l->marks & GROWN, described);
+            write_subroutine(out, l, variants[i].suffix, &variants[i], l->marks & GROWN, described);
     for (int i = 0; i < count && l->marks & GROWN; i++) {
         char suffix[MAX_WORD];
-        snprintf(suffix, sizeof suffix, "%s%s", variants[i].suffix, growth_suffix(l));
-        write_subroutine(out, l, suffix, variants[i].dla_type, false, described);
+        snprintf(suffix, sizeof suffix, "%.*s%s", (int)sizeof variants->suffix, variants[i].suffix,
+                 growth_suffix(l));
+        write_subroutine(out, l, suffix, &variants[i], false, described);
     }
 }
 

@@ -68,7 +68,8 @@ static void write_f77(FILE *out, const library *all, bool has_descriptors) {
         if (!(l->marks & (STRUCT | INTERNAL | LAPACK)))
             write_f77_interface(out, l, "", has_descriptors && has_described_entry(l, false));
         for (int i = 0; i < 4 && l->marks & LAPACK && has_descriptors; i++)
-            write_f77_interface(out, l, precisions[i], true);
+            if (has_precision(l, i))
+                write_f77_interface(out, l, precisions[i], true);
     }
 }
 
@@ -90,24 +91,24 @@ static void write_derived_type(FILE *out, const line *l) {
     fputs("end type\n", out);
 }
 
-static void write_dummy(FILE *out, const argument *a, const variant *v, bool described) {
+static void write_dummy(FILE *out, const argument *a, const number *n, int rank, bool described) {
     unsigned traits = a->kind->traits;
+    bool optional = is_optional_in_module(a) || (described && traits & TOLD);
     described = described && traits & DESCRIBED;
     if (traits & UNCHECKED && !described)
         write_unchecked(out, a->name);
-    const char *type = traits & COMPLEX        ? v[2].scalar /* two variants on */
-                       : traits & BY_TYPE      ? v->scalar
-                       : traits & BY_PRECISION ? v->real
+    const char *type = traits & COMPLEX        ? n[2].scalar
+                       : traits & BY_TYPE      ? n->scalar
+                       : traits & BY_PRECISION ? n->real
                        : traits & UNCHECKED    ? described ? "type(*)" : "integer(c_int)"
                                                : a->kind->module_type;
-    const char *shape = described                          ? "(..)"
-                        : traits & BY_RANK && v->rank == 2 ? "(1, *)"
-                        : traits & (ARRAY | UNCHECKED)     ? "(*)"
-                                                           : "";
+    const char *shape = described                       ? "(..)"
+                        : traits & BY_RANK && rank == 2 ? "(1, *)"
+                        : traits & (ARRAY | UNCHECKED)  ? "(*)"
+                                                        : "";
     fputs("    ", out);
     expand(out, type, a);
-    fprintf(out, "%s%s :: %s%s\n", a->kind->attributes, is_optional_in_module(a) ? ", optional" : "", a->name,
-            shape);
+    fprintf(out, "%s%s :: %s%s\n", a->kind->attributes, optional ? ", optional" : "", a->name, shape);
 }
 
 static void write_specific(FILE *out, const line *l, const variant *v, bool described) {
@@ -132,13 +133,14 @@ static void write_specific(FILE *out, const line *l, const variant *v, bool desc
                 binds_c ? " bind(c)" : "");
     }
     for (int i = 0; i < count; i++)
-        write_dummy(out, ordered[i], v, described);
+        write_dummy(out, ordered[i], ordered[i] == scalar_of(l, 1) ? v->second : v->first, v->rank,
+                    described);
     fprintf(out, "  end %s\n", result ? "function" : "subroutine");
 }
 
 static void write_generic(FILE *out, const line *l, bool described) {
-    const variant *variants;
-    int count = variants_of(l, described, &variants);
+    variant variants[MAX_VARIANTS];
+    int count = variants_of(l, described, variants);
     fprintf(out, "\n%s :: dla_%s\ninterface dla_%s\n", l->marks & INTERNAL ? "private" : "public", l->name,
             l->name);
     EACH (variant, v, variants, count)

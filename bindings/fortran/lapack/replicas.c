@@ -23,8 +23,9 @@ int64_t dlaf_replica_checksum(const operand *x, dla_type type) {
     int64_t bytes = dla_type_size(type);
     uint64_t lanes[LANES] = {0};
     for (int col = 0; col < x->cols && x->read_rows > 0; col++) {
-        const char *next = entry_at(x, bytes, x->triangle == DLA_LOWER ? col : 0, col);
-        const char *end = entry_at(x, bytes, x->triangle == DLA_UPPER ? col + 1 : x->read_rows, col);
+        const char *next = entry_at(x, bytes, x->triangle == DLA_LOWER ? col + x->has_unit_diagonal : 0, col);
+        const char *end =
+            entry_at(x, bytes, x->triangle == DLA_UPPER ? col + !x->has_unit_diagonal : x->read_rows, col);
         for (; (size_t)(end - next) > sizeof lanes; next += sizeof lanes)
             absorb(lanes, next);
         char rest[sizeof lanes] = {0};

@@ -3,6 +3,7 @@
 #include "lapack/replicas.h"
 #include <ctype.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 /* A failure that LAPACK has no INFO for gives this minus its status. */
@@ -26,6 +27,14 @@ int dlaf_check_letter(routine *r, int position, const char *argument, const char
     return found ? (int)(found - letters) : 0;
 }
 
+dla_op dlaf_check_op(routine *r, int position, const char *trans) {
+    return (dla_op)dlaf_check_letter(r, position, trans, "NTC");
+}
+
+dla_triangle dlaf_check_triangle(routine *r, int position, const char *uplo) {
+    return dlaf_check_letter(r, position, uplo, "LU") ? DLA_UPPER : DLA_LOWER;
+}
+
 static void check_declared(routine *r, const operand *x) {
     const dla_matrix *whole = x->declared.matrix;
     if (x->declared.start != (uintptr_t)x->data)
@@ -39,10 +48,10 @@ static void check_declared(routine *r, const operand *x) {
 }
 
 static const char *name_of(int position) {
-    static const char *const names[] = {
-        [3] = "argument 3", [4] = "argument 4", [5] = "argument 5",   [6] = "argument 6",
-        [7] = "argument 7", [9] = "argument 9", [11] = "argument 11", [12] = "argument 12"};
-    return names[position];
+    static const char names[][sizeof "argument 10"] = {
+        "argument 3", "argument 4",  "argument 5",  "argument 6",  "argument 7",  "argument 8",
+        "argument 9", "argument 10", "argument 11", "argument 12", "argument 13", "argument 14"};
+    return names[position - 3];
 }
 
 /* Gives a failure to convert an argument its INFO. */
@@ -73,10 +82,10 @@ operand *dlaf_operand(routine *r, int position, const void *passed, int rows, in
     return x;
 }
 
-void *dlaf_workspace(routine *r, int position, const void *passed) {
-    void *work = dlaf_storage(&r->twin, name_of(position), passed, r->type, 1, true);
+void *dlaf_result_list(routine *r, int position, const void *passed, dla_type type, int count) {
+    void *list = dlaf_storage(&r->twin, name_of(position), passed, type, r->is_query ? 0 : count, true);
     blame(r, position);
-    return work;
+    return list;
 }
 
 int *dlaf_pivot_list(routine *r, int position, const void *passed, int count, bool written) {
@@ -91,6 +100,21 @@ int *dlaf_pivot_list(routine *r, int position, const void *passed, int count, bo
     int *pivots = dlaf_ints(&r->twin, name_of(position), passed, count, written);
     blame(r, position);
     return pivots;
+}
+
+void dlaf_workspace(routine *r, int position, const void *passed, dla_type type, int length) {
+    if (length < 1 && !r->is_query) {
+        dlaf_refuse(r, position + 1, "is below 1");
+    } else if (type == DLA_I32) {
+        int *work = dlaf_pivot_list(r, position, passed, 1, true);
+        if (work)
+            *work = 1;
+    } else {
+        void *work = dlaf_storage(&r->twin, name_of(position), passed, type, 1, true);
+        blame(r, position);
+        if (work)
+            dlaf_set_element(type, work, 0, 1);
+    }
 }
 
 dla_scalar dlaf_coefficient(routine *r, int position, const void *passed) {
@@ -154,6 +178,8 @@ static dla_status open_operand(const routine *r, operand *x) {
 }
 
 bool dlaf_open(routine *r) {
+    if (r->is_query)
+        return false;
     if (!r->grid)
         r->grid = dlaf_running_world(&r->twin);
     if (dla_grid_size(r->grid) > 1)
@@ -166,12 +192,30 @@ bool dlaf_open(routine *r) {
 bool dlaf_step(routine *r, dla_status status) {
     if (routine_ok(r) && (status == DLA_ERR_SINGULAR || status == DLA_ERR_NOT_DEFINITE))
         r->info = (int)dla_error_col() + 1;
+    else if (routine_ok(r) && status == DLA_ERR_NO_CONVERGENCE)
+        r->info = r->operands[0].rows < r->operands[0].cols ? r->operands[0].rows : r->operands[0].cols;
     dlaf_note(&r->twin, status);
     return routine_ok(r);
 }
 
+bool dlaf_step_on(routine *r, const operand *x, dla_status status) {
+    if (routine_ok(r) && status == DLA_ERR_NOT_FINITE)
+        r->info = -x->position;
+    return dlaf_step(r, status);
+}
+
+bool dlaf_check_finite(routine *r, const operand *x) {
+    double largest = 0;
+    dla_status status =
+        x->triangle ? dla_norm_triangular(DLA_NORM_MAX, x->triangle, DLA_NON_UNIT, x->matrix, &largest)
+                    : dla_norm(DLA_NORM_MAX, x->matrix, &largest);
+    if (dlaf_step(r, status) && !isfinite(largest))
+        dlaf_refuse(r, x->position, "holds NaN or infinity");
+    return routine_ok(r);
+}
+
 void dlaf_close(routine *r, int *info) {
-    bool has_results = routine_ok(r) || r->info > 0;
+    bool has_results = !r->is_query && (routine_ok(r) || r->info > 0);
     for (int i = 0; i < r->count; i++) {
         operand *x = &r->operands[i];
         dla_status status = has_results && x->written && is_copy(r, x) ? dlaf_return_replica(x) : DLA_OK;

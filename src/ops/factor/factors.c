@@ -5,6 +5,7 @@
 #include "dist/move/messages.h"
 #include "ops/blas/blas.h"
 #include "ops/factor/fronts.h"
+#include "ops/factor/sytrf.h"
 #include "ops/shared/scan.h"
 #include "ops/shared/storage.h"
 
@@ -103,14 +104,25 @@ bool dlai_factor(call *c, factoring *work) {
     return dlai_factor_ended(c, settled);
 }
 
-dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
-                      dla_factors **factors) {
+static dla_status factor(dla_matrix *a, dla_method method, const dla_factor_options *options, bool as_sytrf,
+                         dla_factors **factors) {
     call c;
     dla_factors *made = NULL;
-    if (BEGIN_WITH_ANY(&c, {"a", a}) && dlai_check_pointer(&c, "factors", factors))
+    if (BEGIN_AS_WITH_ANY(&c, "dla_factor", {"a", a}) && dlai_check_pointer(&c, "factors", factors))
         made = storage_of(a)->allocate_factors(&c, a, method, options);
     factoring work = dlai_factoring(&c, made, a);
+    work.as_sytrf = as_sytrf;
     return dlai_factors_deliver(&c, made, dlai_factor(&c, &work), factors);
+}
+
+dla_status dla_factor(dla_matrix *a, dla_method method, const dla_factor_options *options,
+                      dla_factors **factors) {
+    return factor(a, method, options, false, factors);
+}
+
+dla_status dlai_factor_as_sytrf(dla_matrix *a, dla_method method, const dla_factor_options *options,
+                                dla_factors **factors) {
+    return factor(a, method, options, true, factors);
 }
 
 /* The method is prepared for a matrix without entries, and never run: alone, with a callback and with

@@ -31,8 +31,9 @@ pivot_inverse dlai_pivot_invert(dla_type type, pivot_block d);
 /* The block that starts at `index`, given the whole diagonal. */
 pivot_block dlai_pivot_at(const dla_factors *f, block diagonal, int64_t index);
 
-/* Bounded Bunch-Kaufman pivoting. Its context is the factors. */
-pivot_rule dlai_rook_rule;
+/* Bounded Bunch-Kaufman pivoting, and the plain kind, which swaps at most once for a pair. Their context is
+ * the factors. */
+pivot_rule dlai_rook_rule, dlai_bunch_kaufman_rule;
 
 void dlai_ldl_solve(call *c, const dla_factors *f, dla_op op, view x);
 determinant dlai_ldl_determinant(call *c, const dla_factors *f);

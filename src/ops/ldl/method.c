@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 /* An overflow anywhere spreads to D. */
-static bool inspect(call *c, const dla_factors *f, block diagonal) {
+static bool inspect(call *c, const factoring *work, block diagonal) {
+    const dla_factors *f = work->f;
     gather_diagonal(c, f->matrix.view, diagonal);
     for (int64_t i = 0; i < diagonal.rows; i++)
         if (!scalar_is_finite(dlai_block_get(diagonal, i, 0)) ||
@@ -17,9 +18,11 @@ static bool inspect(call *c, const dla_factors *f, block diagonal) {
             return dlai_fail_at(&c->failure, DLA_ERR_RANGE, i, i,
                                 "the factors overflow %s at pivot %" PRI_INDEX "; scale the matrix down",
                                 type_name(diagonal.type), i);
-    for (int64_t i = 0; i < diagonal.rows; i++)
+    for (int64_t step = 0; step < diagonal.rows; step++) {
+        int64_t i = position_of_step(factors_are_lower(f) || !work->as_sytrf, diagonal.rows, step);
         if (f->pivots[i] >= 0 && dlai_block_get(diagonal, i, 0) == 0)
             return dlai_fail_zero_pivot(c, i);
+    }
     return true;
 }
 
@@ -64,7 +67,7 @@ static void by_elimination(call *c, factoring *work) {
     elimination e =
         dlai_elimination_plan(c, f->matrix.view, factors_are_lower(f), ldl_conjugates(f), f->pivots);
     e.so_far = work->progress.deadline > 0 ? &work->progress : NULL;
-    dlai_eliminate(&e, dlai_rook_rule, f);
+    dlai_eliminate(&e, work->as_sytrf ? dlai_bunch_kaufman_rule : dlai_rook_rule, f);
     if (e.so_far)
         dlai_share_progress(c, f->matrix.view, e.so_far);
 }
@@ -88,7 +91,7 @@ static void eliminate(call *c, factoring *work) {
                   : resumes        ? power_of_two(*next_pivot(work))
                                    : headroom_for(c, work->extreme, used, a);
     view_scale(c, used, resumes ? 1 : 1 / room, a);
-    (lapack_serves(c, a, needs) ? by_lapack : by_elimination)(c, work);
+    (!work->as_sytrf && lapack_serves(c, a, needs) ? by_lapack : by_elimination)(c, work);
     dlai_share_factors(c, f);
     if (work->progress.paused)
         *next_pivot(work) = ilogb(room);
@@ -102,7 +105,7 @@ static void factor(call *c, factoring *work) {
     if (!has_resumed_at_end(work))
         eliminate(c, work);
     if (call_runs(c) && !work->progress.paused)
-        inspect(c, work->f, diagonal);
+        inspect(c, work, diagonal);
 }
 
 const factorization dlai_ldl = {

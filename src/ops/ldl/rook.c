@@ -81,18 +81,43 @@ static void take_pair(elimination *e, dla_factors *f, examined x, examined y) {
     dlai_block_set(f->scalars, first, 0, x.value);
 }
 
+static void take_single(elimination *e, examined x) {
+    form_multipliers(e, (pivot_block){1, {{x.diagonal}}});
+    dlai_elimination_accept(e, x.index, x.diagonal);
+}
+
+static examined examine_next(elimination *e) {
+    return examine(e, e->order[elimination_position(e, e->start + e->done)], 0);
+}
+
+static examined move_on(elimination *e, examined ahead) {
+    block_copy(block_cols(e->w, e->done + 1, e->done + 2), column_at(e->w, e->done));
+    return ahead;
+}
+
 bool dlai_rook_rule(elimination *e, void *context) {
-    examined x = examine(e, e->order[elimination_position(e, e->start + e->done)], 0);
+    examined x = examine_next(e);
     while (!stands_alone(x)) {
         examined y = examine(e, x.largest.index, 1);
         if (pair_is_stable(x, y)) {
             take_pair(e, context, x, y);
             return true;
         }
-        block_copy(block_cols(e->w, e->done + 1, e->done + 2), column_at(e->w, e->done));
-        x = y;
+        x = move_on(e, y);
     }
-    form_multipliers(e, (pivot_block){1, {{x.diagonal}}});
-    dlai_elimination_accept(e, x.index, x.diagonal);
+    take_single(e, x);
+    return true;
+}
+
+bool dlai_bunch_kaufman_rule(elimination *e, void *context) {
+    examined x = examine_next(e);
+    examined y = stands_alone(x) ? x : examine(e, x.largest.index, 1);
+    double bound = ALPHA * x.largest.size * (x.largest.size / y.largest.size);
+    if (stands_alone(x) || (x.diagonal != 0 && scalar_size(x.diagonal) >= bound))
+        take_single(e, x);
+    else if (stands_alone(y))
+        take_single(e, move_on(e, y));
+    else
+        take_pair(e, context, x, y);
     return true;
 }

@@ -11,6 +11,7 @@ typedef struct factoring {
     progress_state progress;
     const dla_matrix *original; /* for factors with storage of their own */
     struct deflation *rule;     /* for DLA_QR_PIVOTED, or NULL */
+    bool as_sytrf;              /* for LDL: sytrf's pivots, and its choice among zero ones */
 } factoring;
 
 /* A checkpoint may hold finished factors. */

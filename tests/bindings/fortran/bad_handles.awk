@@ -17,7 +17,7 @@ function good_handle(kind) {
 
 function good(kind) {
     if (good_handle(kind)) return good_handle(kind)
-    if (kind ~ /^(int|index|comm)$/) return "1"
+    if (kind ~ /^(int|index|comm)$|^(leading|columns)\(/) return "1"
     if (kind ~ /^(out|index_out|new|new_record|lent|spawned)(\(|$)/) return "result"
     if (kind ~ /^(callback|procedure)/) return "never_called"
     if (kind ~ /^text/) return "text"

@@ -15,12 +15,17 @@ program lapack_lists
   call no_copies()
   do choice = 0, 7
     call test_d([(btest(choice, k), k=0, 2)])
+    call decompose_d(9, [(btest(choice, k), k=0, 2)])
   end do
   do choice = 0, 7, 7
     call test_s([(btest(choice, k), k=0, 2)])
     call test_c([(btest(choice, k), k=0, 2)])
     call test_z([(btest(choice, k), k=0, 2)])
+    call decompose_s(9, [(btest(choice, k), k=0, 2)])
+    call decompose_c(9, [(btest(choice, k), k=0, 2)])
+    call decompose_z(9, [(btest(choice, k), k=0, 2)])
   end do
+  call decompose_d(150, [.true., .false., .true.])
 
 contains
 

@@ -1,6 +1,7 @@
 /* Tables whose cells are all numbers, and that may still mean another matrix. */
 #include "formats/csv/survey.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 

@@ -86,8 +86,9 @@ void try_her2k(void) {
     try_rank_2k(EITHER(syr2k, her2k), "NC");
 }
 
+/* With large operands that overlap, ScaLAPACK's own result changes from run to run. */
 static void try_symmetric(routine *multiply) {
-    bool overlap = draws_overlap();
+    bool overlap = draws_overlap() && chosen.most_size < 100;
     int m = draw_size(), n = draw_size();
     const char *side = draw_letter("LR"), *uplo = draw_letter("UL");
     int order = *side == 'L' ? m : n;
