@@ -9,7 +9,7 @@
 /** Changes when programs that were linked with an older library would break. */
 #define DLA_VERSION_MAJOR 0
 /** Changes when the interface grows. */
-#define DLA_VERSION_MINOR 1
+#define DLA_VERSION_MINOR 2
 /** Changes with any other release. */
 #define DLA_VERSION_PATCH 0
 

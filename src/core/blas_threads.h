@@ -31,7 +31,7 @@ typedef int thread_count;
 #endif
 
 #ifdef GET_THREADS
-/* NOLINTBEGIN(readability-redundant-declaration): some vendors' cblas.h has them too */
+/* NOLINTBEGIN(readability-redundant-declaration): some vendors' headers have them too */
 thread_count GET_THREADS(void);
 void SET_THREADS(thread_count threads);
 /* NOLINTEND(readability-redundant-declaration) */

@@ -2,7 +2,7 @@
 if(DLA_SANITIZE OR NOT TARGET dla OR NOT BUILD_SHARED_LIBS)
   return()
 endif()
-foreach(check installed embedded symbols deb)
+foreach(check configured installed embedded symbols deb)
   dla_add_test(package/${check} ${CMAKE_CURRENT_SOURCE_DIR}/${check} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
                $<$<BOOL:${dla_has_fortran}>:${CMAKE_Fortran_COMPILER}>)
 endforeach()
