@@ -19,6 +19,12 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
 add_compile_definitions(_GNU_SOURCE)
 
+# Clang exports the resolvers of src/core/vectorized.h, even those of static functions.
+file(CONFIGURE OUTPUT hidden.map CONTENT "{ local: *.resolver; };\n")
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  add_link_options(LINKER:--version-script=${PROJECT_BINARY_DIR}/hidden.map)
+endif()
+
 if(DLA_SANITIZE)
   # Without the second flag, a report of undefined behaviour would leave the exit status at 0.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -39,6 +39,9 @@ function(dla_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT
     "MPIEXEC=${MPIEXEC_EXECUTABLE};OMP_NUM_THREADS=1;ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")
+  if(name MATCHES "^(python/wheels|package/embedded|threads/sanitized)|/36$")
+    set_tests_properties(${name} PROPERTIES LABELS long)
+  endif()
   # Waiting ranks spin, so two jobs on the same cores take longer than one after the other.
   if(name MATCHES "/([0-9]+)$")
     set_tests_properties(${name} PROPERTIES PROCESSORS ${CMAKE_MATCH_1})

@@ -46,7 +46,7 @@ DLA_API int64_t dla_error_row(void);
 /** The column of the matrix in which this thread's last failure lies, or -1. Local. */
 DLA_API int64_t dla_error_col(void);
 
-/** The linked library's version, such as "0.1.0". Local. */
+/** The linked library's version, such as "0.2.0". Local. */
 DLA_API const char *dla_version(void);
 
 /** The linked library's backend: "serial" or "mpi". Local. */

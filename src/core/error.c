@@ -13,7 +13,10 @@ __attribute__((format(printf, 1, 0))) static uint16_t printed_before(const char 
     snprintf(head, sizeof head, "%.*s", (int)(place - format), format);
     va_list copy;
     va_copy(copy, values);
-    int length = vsnprintf(NULL, 0, head, copy); // NOLINT(clang-diagnostic-format-nonliteral)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    int length = vsnprintf(NULL, 0, head, copy);
+#pragma GCC diagnostic pop
     va_end(copy);
     return (uint16_t)min64(length, sizeof last.message);
 }

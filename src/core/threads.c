@@ -68,6 +68,6 @@ void dlai_share_cores(const int32_t users[MAX_CORES], int64_t quota) {
 void dlai_restore_threads(int threads) {
     if (dla_blas_threads() == unchosen_threads && threads > unchosen_threads) {
         set_blas_threads(threads);
-        unchosen_threads = threads;
+        unchosen_threads = dla_blas_threads(); /* MKL takes no more than the cores */
     }
 }

@@ -11,12 +11,12 @@ trap 'rm -rf "$work"' EXIT
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 cd "$work"
 
-# Usage: fails STATUS WORDS COMMAND...
+# Usage: fails STATUS[|STATUS] WORDS COMMAND...
 fails() {
     local expected=$1 words=$2 status=0
     shift 2
     "$@" >stdout.txt 2>stderr.txt || status=$?
-    if [[ $status != "$expected" ]] || ! grep -qF -- "$words" stderr.txt; then
+    if [[ ! $status =~ ^($expected)$ ]] || ! grep -qF -- "$words" stderr.txt; then
         echo "expected status $expected and \"$words\" from $*; got $status and: $(cat stderr.txt)" >&2
         return 1
     fi

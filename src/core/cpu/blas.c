@@ -73,6 +73,8 @@ void CPU(rank_update)(bool hermitian, bool lower, dla_scalar alpha, block a, con
     if (block_is_empty(c))
         return;
     count_products(c, b ? k : k / 2);
+    for (int j = 0; IS_COMPLEX && hermitian && j < n; j++) /* MKL reads the imaginary parts */
+        column_of(c, j)[j] = (real)creal(column_of(c, j)[j]);
     if (hermitian && b)
         her2k(CblasColMajor, part, op_of(a), n, k, CBLAS_SCALAR(typed_alpha), column_of(a, 0), lda,
               column_of(*b, 0), (int)b->ld, (real)creal(beta), column_of(c, 0), ldc);

@@ -212,7 +212,7 @@ static void begin(const sweeps *s, int64_t sweep) {
     count_flops(s->band.type, (s->hermitian ? 12 : 16) * (double)(s->width * (s->band.cols - j)));
 }
 
-VECTORIZED static int64_t chase(const sweeps *s, int64_t passed) {
+VECTORIZED static int64_t CLONED(chase)(const sweeps *s, int64_t passed) {
     int64_t n = s->band.cols - 1;
     for (int64_t sweep = 0; sweep < span_length(s->columns); passed = s->next[sweep++]) {
         if (s->next[sweep] == 0 && s->columns.start + sweep < passed)
@@ -230,5 +230,5 @@ VECTORIZED static int64_t chase(const sweeps *s, int64_t passed) {
 }
 
 int64_t CPU(chase)(const sweeps *s, int64_t arrived) {
-    return chase(s, arrived);
+    return CLONED(chase)(s, arrived);
 }

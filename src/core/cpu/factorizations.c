@@ -57,10 +57,20 @@ void CPU(getri)(block a, const int32_t *pivots, block work) {
                length_of_work(work, a));
 }
 
+/* MKL's potrf takes a subnormal pivot for zero. */
+static bool may_have_subnormal_pivot(block l) {
+    double least = type_smallest(l.type) / unit_roundoff(l.type);
+    for (int64_t i = 0; i < l.rows; i++)
+        if (creal(column_of(l, i)[i]) < least)
+            return true;
+    return false;
+}
+
 /* LAPACK may overlook NaN. */
 int64_t CPU(potrf)(block l) {
     count_flops(l.type, elimination_flops(l.rows, l.rows) / 2);
-    int order = LAPACK(potrf, l.transposed ? 'U' : 'L', (int)l.rows, column_of(l, 0), (int)l.ld);
+    int order = (may_have_subnormal_pivot(l) ? LAPACK_NAME(potrf2) : LAPACK_NAME(potrf))(
+        LAPACK_COL_MAJOR, l.transposed ? 'U' : 'L', (int)l.rows, column_of(l, 0), (int)l.ld);
     for (int64_t i = 0; i < (order ? order - 1 : l.rows); i++)
         if (!scalar_is_finite(column_of(l, i)[i]))
             return i;
@@ -103,8 +113,31 @@ void CPU(geqrf)(block a, block tau, block work) {
         column_of(tau, 0)[j] = column_of(t, j)[j % width];
 }
 
+/* Most BLAS libraries sum the squares in turn, so that their error grows with the length. */
+static double norm_by_halves(block x) {
+    if (x.rows <= 64)
+        return dlai_block_nrm2(x);
+    return hypot(norm_by_halves(block_rows(x, 0, x.rows / 2)),
+                 norm_by_halves(block_rows(x, x.rows / 2, x.rows)));
+}
+
+/* larfg, with the rest of the column standing as its norm. Pivoted QR tells the rank by this accuracy. */
+static bool reflect_column(block x, element *tau) {
+    block rest = block_rows(x, 1, x.rows);
+    double norm = norm_by_halves(rest), u = unit_roundoff(x.type);
+    element *head = column_of(x, 0), short_rest = (real)norm;
+    double size = norm + scalar_size(*head);
+    if (!(norm > type_smallest(x.type) / u && norm > size * u * u && size < type_largest(x.type) * u))
+        return false;
+    LAPACK_ON_VECTORS(larfg, 2, head, &short_rest, 1, tau);
+    dlai_block_scal(short_rest / (real)norm, rest);
+    return true;
+}
+
 /* On a block within the first cache, the recursion's calls take longer than their arithmetic. */
 void CPU(geqrt3)(block a, block t) {
+    if (a.cols == 1 && a.rows > 64 && reflect_column(a, column_of(t, 0)))
+        return;
     count_flops(a.type, 2 * elimination_flops(a.rows, a.cols));
     (block_bytes(a) <= 32 << 10 ? LAPACK_NAME(geqrt2) : LAPACK_NAME(geqrt3))(
         LAPACK_COL_MAJOR, (int)a.rows, (int)a.cols, column_of(a, 0), (int)a.ld, column_of(t, 0), (int)t.ld);

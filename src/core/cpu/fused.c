@@ -64,7 +64,7 @@ static int64_t group_start(int64_t turn, int64_t groups, bool backwards) {
     return GROUP * (backwards ? groups - 1 - turn : turn);
 }
 
-VECTORIZED static void multiply_hermitian(const hermitian_pass *p) {
+VECTORIZED static void CLONED(multiply_hermitian)(const hermitian_pass *p) {
     if (block_is_empty(p->a))
         return;
     const element *a = column_of(p->a, 0);
@@ -123,7 +123,7 @@ INLINED void sweep_two_sided(const two_sided_pass *p, int count, int64_t offset,
     }
 }
 
-VECTORIZED static void two_sided(const two_sided_pass *p) {
+VECTORIZED static void CLONED(two_sided)(const two_sided_pass *p) {
     enum { COUNT = 4 };
     count_flops(p->a.type, 4 * (double)p->a.rows * (double)p->a.cols);
     sweep_two_sided(p, COUNT, 0, p->a.cols / COUNT);
@@ -131,9 +131,9 @@ VECTORIZED static void two_sided(const two_sided_pass *p) {
 }
 
 void CPU(hermitian_pass)(const hermitian_pass *p) {
-    multiply_hermitian(p);
+    CLONED(multiply_hermitian)(p);
 }
 
 void CPU(two_sided_pass)(const two_sided_pass *p) {
-    two_sided(p);
+    CLONED(two_sided)(p);
 }

@@ -29,6 +29,8 @@
 
 /* This type's version of dlai_block_name. */
 #define CPU(name) JOIN(dlai_cpu_##name, _, PRECISION)
+/* The name of a VECTORIZED function. Clang gives even a static one's resolver linkage. */
+#define CLONED(name) JOIN(name, _, PRECISION)
 #define DECLARE(name) __typeof__(dlai_block_##name) CPU(name);
 BLOCK_OPERATIONS(DECLARE)
 

@@ -91,7 +91,7 @@ INLINED void store(const real *z, block part) {
     }
 }
 
-VECTORIZED static void reflect_strip(const brick *b, int64_t start, int64_t end) {
+VECTORIZED static void CLONED(reflect_strip)(const brick *b, int64_t start, int64_t end) {
     block upper = block_cols(b->upper, start, end), lower = block_cols(b->lower, start, end);
     real *z = parts_of(b->work, 0), *z_lower = z + upper.rows * VECTORS * LANES;
     load(upper, z);
@@ -107,5 +107,5 @@ VECTORIZED static void reflect_strip(const brick *b, int64_t start, int64_t end)
 void CPU(reflect_brick)(const brick *b) {
     count_products(b->upper, 2 * b->order);
     for (int64_t start = 0; start < b->upper.cols; start += STRIP)
-        reflect_strip(b, start, min64(start + STRIP, b->upper.cols));
+        CLONED(reflect_strip)(b, start, min64(start + STRIP, b->upper.cols));
 }

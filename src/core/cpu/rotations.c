@@ -1,7 +1,8 @@
 #include "core/cpu/lanes.h"
 
 /* The BLAS has no rotation with a complex sine. */
-VECTORIZED static void turn(int64_t count, real c, element s, element *restrict l, element *restrict x) {
+VECTORIZED static void CLONED(turn)(int64_t count, real c, element s, element *restrict l,
+                                    element *restrict x) {
     real re = (real)creal(s);
     const lanes signs = SIGNS;
     int64_t i = 0;
@@ -34,7 +35,7 @@ void CPU(absorb)(block l, block x, rotations found) {
             *entry_at(found.sines, j, i) = s;
             *pivot = (real)length;
             *entry = 0;
-            turn(l.rows - j - 1, c, s, pivot + 1, entry + 1);
+            CLONED(turn)(l.rows - j - 1, c, s, pivot + 1, entry + 1);
         }
     }
 }
@@ -48,8 +49,9 @@ void CPU(rotate)(rotations g, bool backwards, block l, block x) {
         for (int64_t step = 0; step < l.cols; step++) {
             int64_t j = backwards ? l.cols - 1 - step : step;
             for (int64_t i = 0; i < x.cols; i++)
-                turn(min64(height, l.rows - top), (real)creal(*entry_at(g.cosines, j, i)),
-                     *entry_at(g.sines, j, i), column_of(l, j) + top, column_of(x, i) + top);
+                CLONED(turn)
+            (min64(height, l.rows - top), (real)creal(*entry_at(g.cosines, j, i)), *entry_at(g.sines, j, i),
+             column_of(l, j) + top, column_of(x, i) + top);
         }
     }
 }

@@ -26,17 +26,17 @@ INLINED bool has_outlier(const real *parts, int64_t count, real low, real high) 
     return signs < 0;
 }
 
-VECTORIZED static int64_t first_outlier(block a, int64_t col, real low, real high) {
+VECTORIZED static int64_t CLONED(first_outlier)(block a, int64_t col, real low, real high) {
     while (col < a.cols && (a.rows == 0 || !has_outlier(parts_of(a, col), a.rows * PARTS, low, high)))
         col++;
     return col;
 }
 
 int64_t CPU(find_outlier)(block a, int64_t col, double low, double high) {
-    return first_outlier(a, col, (real)low, (real)high);
+    return CLONED(first_outlier)(a, col, (real)low, (real)high);
 }
 
-VECTORIZED static bool has_outlier_within(const staircase *s, block a, real low, real high) {
+VECTORIZED static bool CLONED(has_outlier_within)(const staircase *s, block a, real low, real high) {
     for (int64_t j = 0; j < a.cols && a.rows > 0; j++) {
         span rows = staircase_rows(s, j);
         if (has_outlier(parts_of(a, j) + rows.start * PARTS, span_length(rows) * PARTS, low, high))
@@ -47,10 +47,10 @@ VECTORIZED static bool has_outlier_within(const staircase *s, block a, real low,
 
 bool CPU(has_outlier)(staircase s, block a, double low, double high) {
     s = a.transposed ? staircase_transpose(s) : s;
-    return has_outlier_within(&s, block_stored(a), (real)low, (real)high);
+    return CLONED(has_outlier_within)(&s, block_stored(a), (real)low, (real)high);
 }
 
-VECTORIZED static real largest_of_parts(block a) {
+VECTORIZED static real CLONED(largest_of_parts)(block a) {
     real_bits largest = 0;
     for (int64_t j = 0; j < a.cols && a.rows > 0; j++) {
         const real *parts = parts_of(a, j);
@@ -64,7 +64,7 @@ VECTORIZED static real largest_of_parts(block a) {
 
 double CPU(largest_part)(block a) {
     a = block_stored(a);
-    double largest = largest_of_parts(a.ld == a.rows ? block_flat(a) : a);
+    double largest = CLONED(largest_of_parts)(a.ld == a.rows ? block_flat(a) : a);
     return isnan(largest) ? INFINITY : largest;
 }
 

@@ -67,7 +67,7 @@ static void solve_pair(shifted *s, int64_t i, bool for_null) {
 }
 
 /* Takes column j's share out of the rows that are still to be solved. */
-VECTORIZED static void eliminate(const shifted *s, int64_t j, int64_t start, int64_t end) {
+VECTORIZED static void CLONED(eliminate)(const shifted *s, int64_t j, int64_t start, int64_t end) {
     dla_scalar *restrict x = s->x;
     dla_scalar factors[] = {-s->v.beta * x[j], product_of(s->v.alpha, x[j])};
     for (int k = 0; k < 1 + (s->b.rows > 0); k++) {
@@ -96,7 +96,7 @@ static void substitute_one(shifted *s, bool lower, int64_t own) {
         else
             divide(s, i, shifted_entry(s, i, i));
         for (int64_t j = i; j < i + order; j++)
-            eliminate(s, j, lower ? i + order : 0, lower ? m : i);
+            CLONED(eliminate)(s, j, lower ? i + order : 0, lower ? m : i);
     }
 }
 

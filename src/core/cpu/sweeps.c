@@ -181,7 +181,7 @@ static void first_column(local_pencil p, int64_t j, const dla_scalar *shifts, el
 }
 
 /* Takes a bulge from column `from` to column `to`. With shifts, it is made in the rows after `from`. */
-VECTORIZED static void move_bulge(bulge s, const dla_scalar *shifts, int64_t from, int64_t to) {
+VECTORIZED static void CLONED(move_bulge)(bulge s, const dla_scalar *shifts, int64_t from, int64_t to) {
     block a = s.p.a;
     if (shifts) {
         element x[3];
@@ -204,9 +204,9 @@ VECTORIZED static void move_bulge(bulge s, const dla_scalar *shifts, int64_t fro
 void CPU(chase_bulges)(local_pencil p, chain bulges) {
     for (int64_t i = bulges.count - 1; i >= 0; i--) {
         int64_t from = bulges.shifts ? -1 : bulges.from + 2 * i;
-        move_bulge((bulge){p, p.a.rows, from + 1, .reach = 2 * (bulges.count - 1 - i)},
-                   bulges.shifts ? bulges.shifts + 2 * (bulges.count - 1 - i) : NULL, from,
-                   bulges.to + 2 * i);
+        CLONED(move_bulge)
+        ((bulge){p, p.a.rows, from + 1, .reach = 2 * (bulges.count - 1 - i)},
+         bulges.shifts ? bulges.shifts + 2 * (bulges.count - 1 - i) : NULL, from, bulges.to + 2 * i);
     }
 }
 
@@ -244,7 +244,7 @@ void CPU(double_shift)(local_pencil p, int64_t first, double negligible) {
                 return;
         dla_scalar shifts[2];
         trailing_shifts(p, end, shifts);
-        move_bulge((bulge){p, end, first, .reach = p.a.rows}, shifts, start - 1, end);
+        CLONED(move_bulge)((bulge){p, end, first, .reach = p.a.rows}, shifts, start - 1, end);
     }
 }
 

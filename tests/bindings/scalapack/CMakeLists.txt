@@ -22,7 +22,8 @@ endif()
 add_executable(test-plugin-host plugin_host.c)
 target_link_libraries(test-plugin-host PRIVATE ${CMAKE_DL_LIBS})
 if(TARGET dla-bench-unchanged AND NOT DLA_SANITIZE)
-  dla_add_test(scalapack/served ${CMAKE_CURRENT_SOURCE_DIR}/served ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  dla_add_test(scalapack/served ${CMAKE_CURRENT_SOURCE_DIR}/served ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+    ${MPI_C_COMPILER})
 endif()
 
 add_executable(test-wrap wrap.c)

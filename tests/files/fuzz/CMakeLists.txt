@@ -10,6 +10,7 @@ set(flags -std=c11 -D_GNU_SOURCE -O1 -g1 -fsanitize=fuzzer,address,undefined -fn
           -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)
 list(TRANSFORM DLA_ZLIB_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE zlib_flags)
 list(TRANSFORM dla_link_libraries REPLACE "^([a-z]+)$" "-l\\1" OUTPUT_VARIABLE libraries)
+list(APPEND libraries -Wl,-rpath,${vendor_folder})
 
 function(compile_for_fuzzing source list)
   cmake_path(GET source STEM name)

@@ -121,6 +121,21 @@ static dense lapack_constrained(problem p) {
     return x;
 }
 
+static dense upside_down(dense a) {
+    dense turned = dense_constant(a.rows, a.cols, 0);
+    EACH (a, i, j)
+        AT(turned, a.rows - 1 - i, j) = AT(a, i, j);
+    return turned;
+}
+
+/* In two orders of the rows, since one may be lucky by a digit. */
+static double lapack_error(problem p, wide expected) {
+    double error = reported_error(lapack_constrained(p), expected);
+    p.a = upside_down(p.a);
+    p.b = upside_down(p.b);
+    return fmax(error, reported_error(lapack_constrained(p), expected));
+}
+
 TEST(accuracy, restated_fits) {
     SWEEP (50) {
         int64_t n = draw(2, 12), m = n + draw(1, 30);
@@ -143,7 +158,7 @@ TEST(accuracy, restated_fits) {
         double error = reported_error(o.x, expected);
         CHECK(error <= o.report.forward_error || o.report.forward_error >= 1);
         if (p.c.rows > 0 && !type_is_single(h.type))
-            CHECK_AS_LAPACK(h, error, reported_error(lapack_constrained(p), expected), h.condition);
+            CHECK_AS_LAPACK(h, error, lapack_error(p, expected), h.condition);
     }
 }
 

@@ -247,7 +247,10 @@ TEST(accuracy, deficient) {
         hard twice_as_precise = seen;
         twice_as_precise.type = DLA_C128;
         dense theirs = lapack_least_squares(seen, DLA_NO_TRANS, b, tolerance);
+        double unshift = ldexp(1, -h.shift / 2); /* MKL's gelsy fails near overflow */
+        twice_as_precise.a = dense_sum(unshift, seen.a, 0, seen.a);
         dense reference = lapack_least_squares(twice_as_precise, DLA_NO_TRANS, b, tolerance);
+        reference = dense_sum(unshift, reference, 0, reference);
         CHECK_AS_LAPACK(h, column_error(wide_of(values_of(x)), wide_of(reference), wide_of(reference)),
                         column_error(wide_of(theirs), wide_of(reference), wide_of(reference)),
                         h.condition * (8 + h.condition / 8));

@@ -164,6 +164,7 @@ TEST_ON(limits, cgroup_quota_lowers_the_threads, 1) {
         dlai_restore_threads(4);
         put("sys/fs/cgroup/cpu.max", "%d 100000\n", 50000 * halves);
         enter_tree();
-        CHECK(dla_blas_threads() == min64(cores, max64(1, halves / 2)));
+        CHECK_THAT(dla_blas_threads() == min64(cores, max64(1, halves / 2)), "%d threads for %d half cores",
+                   dla_blas_threads(), halves);
     }
 }
