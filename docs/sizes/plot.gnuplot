@@ -2,8 +2,8 @@
 set terminal svg size 900,600 font "sans-serif,13" background "white"
 set output "ratios.svg"
 set logscale x 10
-set xrange [90:4400]
-set xtics (100, 200, 500, 1000, 2000, 4000)
+set xrange [90:2200]
+set xtics (100, 200, 500, 1000, 2000)
 set yrange [0:2.5]
 set xlabel "n"
 set grid ytics

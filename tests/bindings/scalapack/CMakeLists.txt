@@ -42,6 +42,10 @@ add_executable(test-calls-plain)
 target_link_libraries(test-calls-plain PRIVATE random_calls)
 add_executable(test-calls-layered)
 target_link_libraries(test-calls-layered PRIVATE dla::scalapack random_calls)
+# On these calls MKL's own p?syevd and p?hseqr fail, and its p?gesv overlooks a zero pivot.
+if(NOT dla_scalapack_module)
+  return()
+endif()
 foreach(sizes small large)
   dla_add_test(scalapack/same_${sizes} ${CMAKE_CURRENT_SOURCE_DIR}/same ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
     ${sizes})
