@@ -13,6 +13,9 @@ endif()
 
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
              -Wformat=2 -Wundef -Wvla -Wwrite-strings)
+if(CMAKE_C_COMPILER_ID MATCHES Clang) # in C, an enumerator is an int
+  list(APPEND warnings -Wno-enum-float-conversion)
+endif()
 if(DLA_WERROR)
   list(APPEND warnings -Werror)
 endif()
@@ -22,7 +25,7 @@ add_compile_definitions(_GNU_SOURCE)
 # Clang exports the resolvers of src/core/vectorized.h, even those of static functions.
 file(CONFIGURE OUTPUT hidden.map CONTENT "{ local: *.resolver; };\n")
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
-  add_link_options(LINKER:--version-script=${PROJECT_BINARY_DIR}/hidden.map)
+  add_link_options($<$<LINK_LANGUAGE:C>:LINKER:--version-script=${PROJECT_BINARY_DIR}/hidden.map>)
 endif()
 
 if(DLA_SANITIZE)

@@ -117,7 +117,7 @@ static void set_launcher_defaults(void) {
                                               {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
                                               {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                                               {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-                                              {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+                                              {"PRTE_MCA_rmaps_default_mapping_policy", "slot:oversubscribe"},
                                               {"PRTE_MCA_hwloc_default_binding_policy", "none"}};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         setenv(settings[i][0], settings[i][1], false);

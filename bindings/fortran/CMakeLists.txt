@@ -15,8 +15,8 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR})
 file(MAKE_DIRECTORY ${generated}/include/gfortran.specs.f95)
 configure_file(gfortran.specs include/gfortran.specs COPYONLY)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/dla/*.h)
-add_custom_command(OUTPUT structs.h twins.c twins_mpi.c interfaces.inc fortran-calls.md include/dla.inc
-                          include/gfortran.specs.f95/dla.inc
+add_custom_command(OUTPUT structs.h twins.c twins_mpi.c interfaces.inc procedures.inc fortran-calls.md
+                          include/dla.inc include/gfortran.specs.f95/dla.inc
   COMMAND dla_twins ${dla_has_descriptors} ${here}/twins.txt ${headers} DEPENDS dla_twins twins.txt ${headers} VERBATIM)
 add_custom_target(dla_generate_twins DEPENDS twins.c)
 
@@ -62,7 +62,7 @@ foreach(backend IN LISTS dla_backends)
   target_sources(dla_${backend} PRIVATE ${here}/dla.f90)
   add_dependencies(dla_${backend} dla_generate_twins)
   set_target_properties(dla_${backend} PROPERTIES Fortran_MODULE_DIRECTORY ${generated}/${backend} LINKER_LANGUAGE C)
-  target_link_options(dla_${backend} PRIVATE LINKER:--as-needed)
+  target_link_options(dla_${backend} PRIVATE LINKER:--as-needed,--exclude-libs,ALL) # flang's run-time library is static
   file(MAKE_DIRECTORY ${generated}/${backend})
   target_include_directories(dla_${backend} PRIVATE ${here} ${generated} INTERFACE
     "$<BUILD_INTERFACE:${here}/include;${generated}/include;${generated}/${backend}>"

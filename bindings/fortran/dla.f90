@@ -1,4 +1,4 @@
-! dla for modern Fortran. The procedures are in C but for one, which needs nothing from Fortran's run-time
+! dla for modern Fortran. The procedures are in C but for a few, which need nothing from Fortran's run-time
 ! library, so that C programs do without that.
 module dla
   use, intrinsic :: iso_c_binding
@@ -27,6 +27,8 @@ module dla
   end interface
 
 contains
+
+  include 'procedures.inc'
 
   subroutine local_f32(a, local, info)
     real(c_float), pointer, intent(out) :: local(:, :)

@@ -5,8 +5,3 @@
 
 #define FORTRAN_ENTRY __attribute__((visibility("default")))
 #define FORTRAN_NAME(lower, upper) MANGLED_GLOBAL_(lower, upper)
-
-/* The module's type(dla_matrix) and its like. */
-typedef struct typed_handle {
-    int handle;
-} typed_handle;

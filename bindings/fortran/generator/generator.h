@@ -135,4 +135,5 @@ void write_mpi_twins(FILE *out, const library *all);
 void write_include_file(FILE *out, const library *all);
 void write_plain_include_file(FILE *out, const library *all);
 void write_module(FILE *out, const library *all);
+void write_module_procedures(FILE *out, const library *all);
 void write_manual(FILE *out, const library *all);

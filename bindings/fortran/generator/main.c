@@ -29,6 +29,7 @@ int main(int argc, char **argv) {
     write_file("twins_mpi.c", write_mpi_twins, &all);
     write_file("fortran-calls.md", write_manual, &all);
     write_file("interfaces.inc", write_module, &all);
+    write_file("procedures.inc", write_module_procedures, &all);
     write_file("include/dla.inc", write_include_file, &all);
     write_file("include/gfortran.specs.f95/dla.inc", write_plain_include_file, &all);
     return 0;

@@ -130,12 +130,11 @@ static void write_subroutine(FILE *out, const line *l, const char *suffix, const
 
 /* These are BIND(C) in the module. Like the C queries, they have no status. */
 static void write_function(FILE *out, const line *l, const argument *result, const variant *v) {
-    bool is_handle = strchr(result->kind->module_type, '#');
-    const char *type = is_handle ? "typed_handle" : strstr(result->kind->c_type, "double") ? "double" : "int";
+    const char *type = strstr(result->kind->c_type, "double") ? "double" : "int";
     fprintf(out, "FORTRAN_ENTRY %s dla_%s%s_(", type, l->name, v->suffix);
     write_list(out, l, true, true);
-    fprintf(out, ") {\n    %s result;\n    %sf_%s = &result%s;\n    int *info = &(int){0};\n", type,
-            result->kind->c_type, result->name, is_handle ? ".handle" : "");
+    fprintf(out, ") {\n    %s result;\n    %sf_%s = &result;\n    int *info = &(int){0};\n", type,
+            result->kind->c_type, result->name);
     write_forwarding(out, l, v, false, false);
     fputs("    return result;\n}\n", out);
 }

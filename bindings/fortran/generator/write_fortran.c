@@ -111,6 +111,11 @@ static void write_dummy(FILE *out, const argument *a, const number *n, int rank,
     fprintf(out, "%s%s :: %s%s\n", a->kind->attributes, optional ? ", optional" : "", a->name, shape);
 }
 
+/* flang 19 does not take a derived type from a C function as C returns it, so a module procedure makes it. */
+static bool returns_handle(const line *l) {
+    return function_result(l) && strchr(function_result(l)->kind->module_type, '#');
+}
+
 static void write_specific(FILE *out, const line *l, const variant *v, bool described) {
     const argument *ordered[MAX_ARGUMENTS];
     int count = fortran_arguments(l, true, ordered);
@@ -126,7 +131,7 @@ static void write_specific(FILE *out, const line *l, const variant *v, bool desc
     if (result) {
         fprintf(out, ") result(%s) bind(c, name='dla_%s%s_')\n    import\n    ", result->name, l->name,
                 v->suffix);
-        expand(out, result->kind->module_type, result);
+        expand(out, returns_handle(l) ? "integer(c_int)" : result->kind->module_type, result);
         fprintf(out, " :: %s\n", result->name);
     } else {
         fprintf(out, "info)%s\n    import\n    integer(c_int), intent(out), optional :: info\n",
@@ -143,6 +148,8 @@ static void write_generic(FILE *out, const line *l, bool described) {
     int count = variants_of(l, described, variants);
     fprintf(out, "\n%s :: dla_%s\ninterface dla_%s\n", l->marks & INTERNAL ? "private" : "public", l->name,
             l->name);
+    if (returns_handle(l))
+        fprintf(out, "  module procedure typed_%s\nend interface\ninterface\n", l->name);
     EACH (variant, v, variants, count)
         write_specific(out, l, v, described);
     fputs("end interface\n", out);
@@ -158,4 +165,17 @@ void write_module(FILE *out, const library *all) {
     EACH (line, l, all->lines, all->line_count)
         if (!(l->marks & (STRUCT | F77 | LAPACK)))
             write_generic(out, l, all->has_descriptors && has_described_entry(l, true));
+}
+
+/* These have at most one argument. */
+void write_module_procedures(FILE *out, const library *all) {
+    EACH (line, l, all->lines, all->line_count) {
+        if (!returns_handle(l))
+            continue;
+        const char *given = l->count > 1 ? l->arguments->name : "";
+        fprintf(out, "function typed_%s(%s) result(found)\n", l->name, given);
+        expand(out, *given ? "    type(dla_#), intent(in) :: @\n" : "", l->arguments);
+        fprintf(out, "    type(dla_%s) :: found\n", function_result(l)->detail);
+        fprintf(out, "    found%%handle = dla_%s_f08(%s)\nend function\n", l->name, given);
+    }
 }

@@ -64,7 +64,8 @@ file dlai_file_open(failure *f, const char *path, const char *name, bool writing
     return opened;
 }
 
-/* MPI reports a full disk as a success with fewer bytes, and errno alone has the cause. */
+/* MPI reports a full disk as a success with fewer bytes or as an unknown error, and errno alone has the
+ * cause. */
 static bool move_bytes(file *f, int64_t offset, char *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes && file_is_usable(f); done += dlai_tuning.message_bytes) {
         int count = (int)min64(bytes - done, dlai_tuning.message_bytes);
@@ -75,7 +76,10 @@ static bool move_bytes(file *f, int64_t offset, char *data, int64_t bytes) {
                        ? MPI_File_write_at(native(f), offset + done, data + done, count, MPI_BYTE, &status)
                        : MPI_File_read_at(native(f), offset + done, data + done, count, MPI_BYTE, &status);
         int cause = errno;
-        if (succeeded(f, code) && (MPI_Get_count(&status, MPI_BYTE, &moved) != MPI_SUCCESS || moved != count))
+        if (code != MPI_SUCCESS && (cause == ENOSPC || cause == EFBIG || cause == EDQUOT))
+            file_fail(f, strerror(cause));
+        else if (succeeded(f, code) &&
+                 (MPI_Get_count(&status, MPI_BYTE, &moved) != MPI_SUCCESS || moved != count))
             file_fail(f, cause        ? strerror(cause)
                          : f->writing ? "the disk is full or the file too large"
                                       : "it ends early");

@@ -113,6 +113,12 @@ static bool is_clearly_regular(const linear_system *s) {
     return !s->unstable && s->report.rcond > 100 * rounding_bound(s->a.type, row_terms(s));
 }
 
+/* In extreme units, a residual that growth has left can look small. */
+static bool hides_instability(const linear_system *s, dla_status first) {
+    return first == DLA_ERR_NO_CONVERGENCE &&
+           fmin(s->report.backward_error, s->report.forward_error) > sqrt(unit_roundoff(s->a.type));
+}
+
 /* The outcome so far stands, unless this one is better and has some digits to trust, or disproves
  * singularity.
  */
@@ -128,6 +134,7 @@ static void try_other_scales(linear_system *s, rescaling *rescale, dla_method me
         s->checkpoints = NULL; /* a run that resumes begins with the first scales */
         s->report.fallback = so_far;
         if (dlai_call_agree(c) && try_working_precision(s, method) == DLA_OK &&
+            !hides_instability(s, first_failure.status) &&
             (s->report.forward_error < fmin(1, s->unsettled ? to_beat : 10 * to_beat) ||
              (first_failure.status == DLA_ERR_SINGULAR && is_clearly_regular(s)))) {
             dla_factors_destroy(first.kept);

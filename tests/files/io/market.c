@@ -34,7 +34,7 @@ TEST(market, round_trip) {
     SWEEP (80) {
         dla_type type = draw_type();
         dla_write_options options = {.format = (dla_file_format)draw(0, 1)};
-        options.field = (dla_file_field)draw(0, DLA_FIELD_INTEGER + options.format);
+        options.field = (dla_file_field)draw(0, DLA_FIELD_INTEGER + (int)options.format);
         options.symmetry = (dla_symmetry)draw(0, 3);
         dense values = draw_values(type, &options);
         const char *path = temporary_path(draw(0, 1) ? "a.mtx" : "a b.mtx.gz");

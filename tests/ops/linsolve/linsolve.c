@@ -150,8 +150,9 @@ static void check_growth(dla_type type, int64_t n) {
     a = dense_rounded(type, a);
     dla_report report = solve_for_ones(type, a, (dla_linsolve_options){0}, 1e4 * epsilon_of(type));
     CHECK(report.method == DLA_QR && report.fallback == DLA_FALLBACK_GROWTH);
-    CHECK(solve(type, a, dense_random(type, n, 1), (dla_linsolve_options){.method = DLA_LU}).status !=
-          DLA_OK);
+    dense b = dense_random(type, n, 1); /* refinement succeeds only by luck in rounding */
+    outcome forced = solve(type, a, b, (dla_linsolve_options){.method = DLA_LU});
+    CHECK(forced.status != DLA_OK || solve_residual(type, a, forced.x, b) < THRESHOLD);
 }
 
 TEST(linsolve, hard_cases) {
