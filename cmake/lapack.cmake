@@ -90,6 +90,11 @@ foreach(header IN LISTS headers)
   list(APPEND lapack_includes ${DLA_${header}_FOLDER})
 endforeach()
 
+# dla calls LAPACK only through LAPACKE, which would otherwise load the system's default in place of this one.
+if(dla_lapack_libraries MATCHES "/liblapack\\.so")
+  set(dla_lapack_libraries -Wl,--push-state,--no-as-needed ${dla_lapack_libraries} -Wl,--pop-state)
+endif()
+
 add_library(dla_lapack INTERFACE)
 target_include_directories(dla_lapack SYSTEM INTERFACE ${lapack_includes})
 target_compile_options(dla_lapack INTERFACE ${lapack_flags})

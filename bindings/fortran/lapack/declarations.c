@@ -15,21 +15,26 @@ static node *nodes;
 
 /* dla_finalize() fails if the others still need this rank. The launcher ends a job that a rank leaves like
  * this. */
-static void finalize_at_exit(void) {
-    if (dla_world() && dla_finalize() != DLA_OK && dla_world())
+static bool finalize_or_complain(void) {
+    bool needed = dla_world() && dla_finalize() != DLA_OK && dla_world();
+    if (needed)
         fprintf(stderr, "dla: rank %d has stopped while others are calling dla\n",
                 dla_grid_rank(dla_world()));
+    return !needed;
 }
 
-/* A rank that stops with an error need not wait for the others, where the C library tells the status. */
+/* glibc tells the status, so that a rank that stops with an error need not wait, and lets it be changed. */
 #ifdef __GLIBC__
-static void finalize_after_success(int status, void *unused) {
+static void finalize_at_exit(int status, void *unused) {
     (void)unused;
-    if (status == EXIT_SUCCESS)
-        finalize_at_exit();
+    if (status == EXIT_SUCCESS && !finalize_or_complain())
+        exit(EXIT_FAILURE);
 }
-#define AT_EXIT() on_exit(finalize_after_success, NULL)
+#define AT_EXIT() on_exit(finalize_at_exit, NULL)
 #else
+static void finalize_at_exit(void) {
+    finalize_or_complain();
+}
 #define AT_EXIT() atexit(finalize_at_exit)
 #endif
 

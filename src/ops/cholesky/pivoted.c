@@ -137,7 +137,8 @@ static void factor(call *c, factoring *work) {
     int64_t n = a.rows.length;
     double u = unit_roundoff(a.type), largest = call_runs(c) ? largest_diagonal_entry(c, a) : 0;
     double tolerance = f->options.has_tolerance ? fmin(f->options.tolerance, 1) : (double)n * u;
-    demands needs = {&work->progress, work->extreme, .own_rule = tolerance == 1, .copies = true};
+    demands needs = {&work->progress, work->extreme, .own_rule = tolerance == 1, .copies = true,
+                     .indexed = a.ld * a.cols.length};
     int64_t rank = (lapack_serves(c, a, needs) ? by_lapack : by_elimination)(c, f, a, tolerance * largest);
     if (call_prepares(c))
         return;
