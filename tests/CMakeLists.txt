@@ -36,6 +36,9 @@ set(launch ${PROJECT_SOURCE_DIR}/scripts/launch)
 
 # Open MPI leaks, so the harness counts dla's own allocations instead.
 function(dla_add_test name)
+  if(ARGV1 MATCHES "^\\$<TARGET_FILE")
+    list(PREPEND ARGN ${CMAKE_CROSSCOMPILING_EMULATOR})
+  endif()
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT
     "MPIEXEC=${MPIEXEC_EXECUTABLE};OMP_NUM_THREADS=1;ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")

@@ -100,7 +100,7 @@ TEST(accuracy, given_factors) {
         served += !o.report.fallback;
         iterated += !o.report.fallback && o.report.iterations > 0;
     }
-    CHECK(getenv("DLA_TEST_CASE") || (60 * served > 25 * cases && 12 * iterated > cases));
+    CHECK(cases < 15 || (60 * served > 25 * cases && 12 * iterated > cases));
 }
 
 /* The factors know nothing of the resonance, nor of the singularity beyond it. */

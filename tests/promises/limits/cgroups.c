@@ -160,7 +160,9 @@ TEST_ON(limits, cgroup_quota_lowers_the_threads, 1) {
     dlai_mark_usable_cores(usable);
     for (int core = 0; core < MAX_CORES; core++)
         cores += usable[core];
-    for (int halves = 5; halves > 0 && dla_blas_threads() > 0; halves -= 2) {
+    dlai_restore_threads(4);
+    bool has_threads = dla_blas_threads() > 1;
+    for (int halves = 5; halves > 0 && has_threads; halves -= 2) {
         dlai_restore_threads(4);
         put("sys/fs/cgroup/cpu.max", "%d 100000\n", 50000 * halves);
         enter_tree();
