@@ -23,9 +23,11 @@ int64_t dlaf_replica_checksum(const operand *x, dla_type type) {
     int64_t bytes = dla_type_size(type);
     uint64_t lanes[LANES] = {0};
     for (int col = 0; col < x->cols && x->read_rows > 0; col++) {
-        const char *next = entry_at(x, bytes, x->triangle == DLA_LOWER ? col + x->has_unit_diagonal : 0, col);
-        const char *end =
-            entry_at(x, bytes, x->triangle == DLA_UPPER ? col + !x->has_unit_diagonal : x->read_rows, col);
+        bool apart = x->has_unit_diagonal || x->is_hermitian;
+        if (x->is_hermitian)
+            absorb(lanes, memcpy((char[sizeof lanes]){0}, entry_at(x, bytes, col, col), (size_t)bytes / 2));
+        const char *next = entry_at(x, bytes, x->triangle == DLA_LOWER ? col + apart : 0, col);
+        const char *end = entry_at(x, bytes, x->triangle == DLA_UPPER ? col + !apart : x->read_rows, col);
         for (; (size_t)(end - next) > sizeof lanes; next += sizeof lanes)
             absorb(lanes, next);
         char rest[sizeof lanes] = {0};

@@ -1,6 +1,7 @@
 #include "lapack/routine.h"
 
 #include "lapack/replicas.h"
+#include <complex.h>
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
@@ -177,6 +178,18 @@ static dla_status open_operand(const routine *r, operand *x) {
     return status != DLA_OK ? status : dla_matrix_scatter(x->matrix, DLA_ALL_RANKS, x->data, x->ld);
 }
 
+/* The C functions ignore those parts too, but only finite ones. */
+static void clear_imaginary_nans(const routine *r, const operand *x) {
+    dla_local mine;
+    if (dla_matrix_local(x->matrix, &mine) != DLA_OK)
+        return;
+    for (int64_t j = 0; j < mine.cols; j++) {
+        int64_t i = dla_matrix_local_row(x->matrix, dla_matrix_global_col(x->matrix, j));
+        if (i >= 0 && !isfinite(cimag(dlaf_element(r->type, mine.data, i + j * mine.ld))))
+            dlaf_set_element(dlaf_real_type(r->type), mine.data, 2 * (i + j * mine.ld) + 1, 0);
+    }
+}
+
 bool dlaf_open(routine *r) {
     if (r->is_query)
         return false;
@@ -185,7 +198,8 @@ bool dlaf_open(routine *r) {
     if (dla_grid_size(r->grid) > 1)
         agree(r);
     for (int i = 0; i < r->count && routine_ok(r); i++)
-        dlaf_step(r, open_operand(r, &r->operands[i]));
+        if (dlaf_step(r, open_operand(r, &r->operands[i])) && r->operands[i].is_hermitian)
+            clear_imaginary_nans(r, &r->operands[i]);
     return routine_ok(r);
 }
 

@@ -13,6 +13,7 @@ typedef struct operand {
     int read_rows;          /* the leading ones, whose values count on entry */
     dla_triangle triangle;  /* the only one that is read and written, or 0 */
     bool has_unit_diagonal; /* which is not read */
+    bool is_hermitian;      /* and complex: its diagonal's imaginary parts may be undefined */
     declaration declared;
     dla_matrix *matrix;
 } operand;
@@ -49,6 +50,11 @@ operand *dlaf_operand(routine *r, int position, const void *passed, int rows, in
 void *dlaf_result_list(routine *r, int position, const void *passed, dla_type type, int count);
 int *dlaf_pivot_list(routine *r, int position, const void *passed, int count, bool written);
 dla_scalar dlaf_coefficient(routine *r, int position, const void *passed);
+
+static inline void read_as_hermitian(const routine *r, operand *x, dla_triangle triangle) {
+    x->triangle = triangle;
+    x->is_hermitian = !routine_is_real(r);
+}
 
 /* dla needs none, so any length from 1 on will do, and a query is answered with 1. */
 void dlaf_workspace(routine *r, int position, const void *passed, dla_type type, int length);

@@ -64,7 +64,7 @@ void dlaf_heevd(routine *r, const char *jobz, const char *uplo, int n, columns a
     dlaf_check_size(r, 3, n);
     r->is_query = asks_for_lengths(work);
     operand *matrix = dlaf_operand(r, 4, a.array, n, n, a.ld, wants_vectors);
-    matrix->triangle = triangle;
+    read_as_hermitian(r, matrix, triangle);
     real_values values = take_values(r, 6, w, n);
     take_rooms(r, 7, work);
     if (dlaf_open(r))
@@ -81,7 +81,8 @@ void dlaf_hegvd(routine *r, int itype, const char *jobz, const char *uplo, int n
     r->is_query = asks_for_lengths(work);
     operand *matrix = dlaf_operand(r, 5, a.array, n, n, a.ld, wants_vectors);
     operand *definite = dlaf_operand(r, 7, b.array, n, n, b.ld, true);
-    matrix->triangle = definite->triangle = options.triangle;
+    read_as_hermitian(r, matrix, options.triangle);
+    read_as_hermitian(r, definite, options.triangle);
     real_values values = take_values(r, 9, w, n);
     take_rooms(r, 10, work);
     if (!dlaf_open(r) || !dlaf_check_finite(r, matrix))

@@ -69,7 +69,8 @@ static void solve_definite(routine *r, bool factored, const char *uplo, int n, i
     dlaf_check_size(r, 2, n);
     dlaf_check_size(r, 3, nrhs);
     operand *matrix = dlaf_operand(r, 4, a, n, n, lda, !factored);
-    matrix->triangle = options.triangle;
+    read_as_hermitian(r, matrix, options.triangle);
+    matrix->is_hermitian &= !factored;
     operand *sides = dlaf_operand(r, 6, b, n, nrhs, ldb, true);
     if (!dlaf_open(r) || !dlaf_check_finite(r, sides))
         return;
@@ -90,7 +91,7 @@ void dlaf_potrf(routine *r, const char *uplo, int n, void *a, int lda) {
     dla_factor_options options = {.triangle = dlaf_check_triangle(r, 1, uplo)};
     dlaf_check_size(r, 2, n);
     operand *matrix = dlaf_operand(r, 3, a, n, n, lda, true);
-    matrix->triangle = options.triangle;
+    read_as_hermitian(r, matrix, options.triangle);
     if (dlaf_open(r))
         dla_factors_destroy(factor(r, matrix, DLA_CHOLESKY, &options));
 }
@@ -116,7 +117,8 @@ void dlaf_sysv(routine *r, dla_method method, const char *uplo, int n, int nrhs,
     dlaf_check_size(r, 3, nrhs);
     r->is_query = work.length == -1;
     operand *matrix = dlaf_operand(r, 4, a, n, n, lda, true);
-    matrix->triangle = options.triangle;
+    read_as_hermitian(r, matrix, options.triangle);
+    matrix->is_hermitian &= method == DLA_LDLH;
     int *pivots = dlaf_pivot_list(r, 6, ipiv, r->is_query ? 0 : n, true);
     operand *sides = dlaf_operand(r, 7, b, n, nrhs, ldb, true);
     dlaf_workspace(r, 9, work.array, r->type, work.length);
