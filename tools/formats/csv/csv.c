@@ -39,7 +39,9 @@ static bool create(array_file *f, const char *draft) {
     if (f->array.rows == 0 || f->array.cols == 0)
         return fail_to_write(f, "text cannot show the size of a matrix without entries");
     f->array.by_rows = true;
-    output_delimiter = (char)(matches("\\.csv(\\.gz)?$", f->path) ? ',' : matches("\\.tsv(\\.gz)?$", f->path) ? '\t' : ' ');
+    output_delimiter = (char)(matches("\\.csv(\\.gz)?$", f->path)   ? ','
+                              : matches("\\.tsv(\\.gz)?$", f->path) ? '\t'
+                                                                    : ' ');
     output = gzopen(draft, matches("\\.gz$", f->path) ? "abe" : "abeT");
     return output || fail_to_write(f, NULL);
 }

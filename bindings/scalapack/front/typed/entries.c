@@ -36,7 +36,7 @@
 #define UNITARY(name) JOIN(p, PRECISION, un##name, _)
 #define RWORK , WORK(rwork)
 #define OF_RWORK OF_WORK(rwork)
-#define VALUES void *values
+#define VALUES void *values /* NOLINT(bugprone-macro-parentheses): a parameter */
 #define OF_VALUES values, ABSENT
 #define EIGEN_WORK WORK(work), WORK(rwork), WORK(iwork)
 #define OF_EIGEN_WORK                                                                                        \
