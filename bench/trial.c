@@ -1,6 +1,7 @@
 #include "bench.h"
 
 #include <malloc.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,18 +59,20 @@ static double peak_bytes(void) {
     return 1024 * kilobytes;
 }
 
-static void reset_peak(void) {
+/* Some containers refuse this. */
+static bool reset_peak(void) {
 #ifdef __GLIBC__ /* which keeps freed memory */
     malloc_trim(0);
 #endif
     FILE *control = fopen("/proc/self/clear_refs", "w");
-    if (!control || fputs("5", control) < 0 || fclose(control) != 0)
-        stop("cannot reset the peak of resident memory");
+    if (!control)
+        return false;
+    fputs("5", control);
+    return fclose(control) == 0;
 }
 
 void note_idle_memory(void) {
-    reset_peak();
-    idle_bytes = peak_bytes();
+    idle_bytes = reset_peak() ? peak_bytes() : NAN;
 }
 
 static int64_t stored_rows(const dla_matrix *a) {
