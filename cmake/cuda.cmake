@@ -18,7 +18,8 @@ target_compile_definitions(dla_objects_cuda PRIVATE DLA_VERSION_TEXT="${PROJECT_
 add_library(dla_cuda SHARED $<TARGET_OBJECTS:dla_objects_cuda>)
 add_library(dla::cuda ALIAS dla_cuda)
 set_target_properties(dla_cuda PROPERTIES EXPORT_NAME cuda VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "${CMAKE_INSTALL_RPATH};${CUDAToolkit_LIBRARY_DIR}")
+  SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "${CMAKE_INSTALL_RPATH}")
+set_property(TARGET dla_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
 target_link_libraries(dla_cuda PRIVATE CUDA::cusolver CUDA::cublas CUDA::cudart)
 # The program refers to nothing in it, so the linker would otherwise drop it.
 target_link_options(dla_cuda INTERFACE LINKER:--no-as-needed)
