@@ -50,9 +50,9 @@ static void check_declared(routine *r, const operand *x) {
 
 static const char *name_of(int position) {
     static const char names[][sizeof "argument 10"] = {
-        "argument 3", "argument 4",  "argument 5",  "argument 6",  "argument 7",  "argument 8",
+        "argument 2", "argument 3",  "argument 4",  "argument 5",  "argument 6",  "argument 7", "argument 8",
         "argument 9", "argument 10", "argument 11", "argument 12", "argument 13", "argument 14"};
-    return names[position - 3];
+    return names[position - 2];
 }
 
 /* Gives a failure to convert an argument its INFO. */
