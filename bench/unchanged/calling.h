@@ -2,17 +2,9 @@
 #pragma once
 
 #include "arrays.h"
+#include "by_precision.h"
 #include "trials.h"
 #include <mpi.h>
-
-typedef void routine(const void *first, ...);
-
-#define REAL(name) ps##name##_, pd##name##_
-#define COMPLEX(name) pc##name##_, pz##name##_
-#define FOUR(name) REAL(name), COMPLEX(name)
-
-#define EITHER(symmetric, hermitian) ((routine *[]){REAL(symmetric), COMPLEX(hermitian)})[chosen.type]
-#define P(name) EITHER(name, name)
 
 /* Runs the statement that follows once, between two readings of the clock. */
 #define TIMED(result)                                                                                        \

@@ -207,7 +207,7 @@ bool dlaf_step(routine *r, dla_status status) {
     if (routine_ok(r) && (status == DLA_ERR_SINGULAR || status == DLA_ERR_NOT_DEFINITE))
         r->info = (int)dla_error_col() + 1;
     else if (routine_ok(r) && status == DLA_ERR_NO_CONVERGENCE)
-        r->info = r->operands[0].rows < r->operands[0].cols ? r->operands[0].rows : r->operands[0].cols;
+        r->info = (int)dlaf_at_most(r->operands[0].rows, r->operands[0].cols);
     dlaf_note(&r->twin, status);
     return routine_ok(r);
 }

@@ -37,6 +37,7 @@ endif()
 
 file(GLOB call_sources CONFIGURE_DEPENDS calls/*.c)
 add_library(random_calls OBJECT ${call_sources})
+target_include_directories(random_calls PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(random_calls PUBLIC dla_scalapack_peer m ${CMAKE_DL_LIBS})
 add_executable(test-calls-plain)
 target_link_libraries(test-calls-plain PRIVATE random_calls)

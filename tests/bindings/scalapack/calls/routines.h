@@ -2,14 +2,7 @@
 #pragma once
 
 #include "outputs.h"
-
-typedef void routine(const void *first, ...);
-
-#define REAL(name) ps##name##_, pd##name##_
-#define COMPLEX(name) pc##name##_, pz##name##_
-#define FOUR(name) REAL(name), COMPLEX(name)
-#define EITHER(symmetric, hermitian) ((routine *[]){REAL(symmetric), COMPLEX(hermitian)})[chosen.type]
-#define P(name) EITHER(name, name)
+#include "unchanged/by_precision.h"
 
 /* The hidden lengths of Fortran's strings. */
 #define LENGTHS (size_t)1, (size_t)1, (size_t)1
