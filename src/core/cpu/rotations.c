@@ -48,10 +48,11 @@ void CPU(rotate)(rotations g, bool backwards, block l, block x) {
     for (int64_t top = 0; top < l.rows; top += height) {
         for (int64_t step = 0; step < l.cols; step++) {
             int64_t j = backwards ? l.cols - 1 - step : step;
-            for (int64_t i = 0; i < x.cols; i++)
-                CLONED(turn)
-            (min64(height, l.rows - top), (real)creal(*entry_at(g.cosines, j, i)), *entry_at(g.sines, j, i),
-             column_of(l, j) + top, column_of(x, i) + top);
+            int64_t rows = min64(height, l.rows - top);
+            for (int64_t i = 0; i < x.cols; i++) {
+                real c = (real)creal(*entry_at(g.cosines, j, i));
+                CLONED(turn)(rows, c, *entry_at(g.sines, j, i), column_of(l, j) + top, column_of(x, i) + top);
+            }
         }
     }
 }

@@ -204,9 +204,9 @@ VECTORIZED static void CLONED(move_bulge)(bulge s, const dla_scalar *shifts, int
 void CPU(chase_bulges)(local_pencil p, chain bulges) {
     for (int64_t i = bulges.count - 1; i >= 0; i--) {
         int64_t from = bulges.shifts ? -1 : bulges.from + 2 * i;
-        CLONED(move_bulge)
-        ((bulge){p, p.a.rows, from + 1, .reach = 2 * (bulges.count - 1 - i)},
-         bulges.shifts ? bulges.shifts + 2 * (bulges.count - 1 - i) : NULL, from, bulges.to + 2 * i);
+        int64_t ahead = 2 * (bulges.count - 1 - i);
+        bulge moving = {p, p.a.rows, from + 1, .reach = ahead};
+        CLONED(move_bulge)(moving, bulges.shifts ? bulges.shifts + ahead : NULL, from, bulges.to + 2 * i);
     }
 }
 

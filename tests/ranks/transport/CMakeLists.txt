@@ -3,6 +3,8 @@ if(TARGET dla_mpi)
   foreach(name delays errors last_words strangers)
     add_executable(test-${name} ${name}.c)
     target_link_libraries(test-${name} PRIVATE dla::mpi MPI::MPI_C dla_lapack ${CMAKE_DL_LIBS})
+    # Their MPI functions must be exported, and MPICH's header does not say so.
+    set_target_properties(test-${name} PROPERTIES C_VISIBILITY_PRESET default)
   endforeach()
   dla_add_test(transport/errors/2 ${CMAKE_CURRENT_SOURCE_DIR}/errors ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   foreach(starter dla program)
