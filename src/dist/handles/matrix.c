@@ -1,5 +1,6 @@
 #include "dist/handles/matrix.h"
 
+#include "core/blas_reach.h"
 #include "dist/handles/operands.h"
 #include "dist/handles/residence.h"
 #include <inttypes.h>
@@ -86,6 +87,11 @@ void dlai_matrix_share(dla_matrix *a, const dla_matrix *parent, view part) {
 }
 
 void dlai_matrix_adopt(call *c, dla_matrix *a, view wrapped) {
+    int64_t entries = axis_count(wrapped.rows) ? wrapped.ld * axis_count(wrapped.cols) : 0;
+    if (entries > blas_reach())
+        dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
+                  "a local array of %" PRId64 " entries is more than the reference BLAS's limit of %" PRId64,
+                  entries, blas_reach());
     storage *s = dlai_call_allocate(c, 1, sizeof *s);
     if (!s)
         return;

@@ -1,4 +1,5 @@
 /* What must hold for every operation. */
+#include "core/blas_reach.h"
 #include "promises/everywhere/tour.h"
 #include "support/device.h"
 #include <sys/mman.h>
@@ -83,6 +84,14 @@ static dla_matrix *lay_far_apart(dla_grid *grid, dla_type type, const dla_layout
 }
 
 TEST_ON(everywhere, offsets_past_32_bits, 4) {
+    if (blas_reach() < INT64_MAX) {
+        dla_matrix *a;
+        float unread;
+        FAILS(dla_matrix_wrap(dla_world(), DLA_F32, 1, 2 * world_size(), &(dla_layout){.block_cols = 2},
+                              &unread, MAX_DIMENSION, &a),
+              DLA_ERR_UNSUPPORTED, "reference BLAS");
+        return;
+    }
     SWEEP (4)
         take_tour(plan_tour((dla_type)(DLA_F32 + sweep_case % 4), draw(20, 50)),
                   draw_test_layout(lay_far_apart));
