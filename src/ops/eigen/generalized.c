@@ -20,7 +20,9 @@ static void divide_both_sides(call *c, view l, view a, int halvings) {
         dlai_mirror(c, HERMITIAN_LOWER, whole);
         dlai_trsm(c, LOWER, l, whole);
         dlai_trsm(c, LOWER, view_conjugate(l), view_transpose(whole));
-        dlai_add(c, region_triangle(true), 1, whole, 0, a);
+        /* The mean of the triangles keeps the solves' small residual. Either alone is off by eps cond(B). */
+        dlai_add(c, region_triangle(true), 0.5, whole, 0, a);
+        dlai_add(c, region_triangle(true), 0.5, view_adjoint(whole), 1, a);
         return;
     }
     span first = {0, min64(n - 1, round_up(n / 2, dlai_tuning.smallest_block))}, second = {first.end, n};

@@ -100,6 +100,29 @@ TEST(accuracy, eigenpairs_with_a_zero_diagonal) {
     }
 }
 
+static void check_pencil(dla_eigh_form kind, dla_triangle part, hard h, hard b) {
+    int64_t n = h.a.rows;
+    dense theirs;
+    double *their_values = lapack_eigh(h, &b.a, kind, part, &theirs),
+           *values = case_memory(n, sizeof *values);
+    dense mine = dense_op(DLA_NO_TRANS, theirs), chosen = theirs;
+    memcpy(values, their_values, (size_t)n * sizeof *values);
+    dla_eigh_options options = draw_subset(n, part, &chosen, &(double *){their_values});
+    dla_matrix *x = place_unset(h.type, n, chosen.cols);
+    OK(dla_eigh_generalized(kind, place(NULL, h.type, dense_triangle(h.a, part, NAN)),
+                            place(NULL, h.type, dense_triangle(b.a, part, NAN)), values + options.first, x,
+                            &options, NULL));
+    /* A pencil's errors are only bounded beside all of its vectors, so a subset takes its place among
+     * LAPACK's. */
+    memcpy(&AT(mine, 0, options.first), values_of(x).entries,
+           (size_t)(n * chosen.cols) * sizeof *mine.entries);
+    CHECK_AS_LAPACK(b, eigen_residual(wide_of(h.a), wide_of(b.a), kind, mine, values),
+                    eigen_residual(wide_of(h.a), wide_of(b.a), kind, theirs, their_values), 2);
+    if (kind != DLA_FORM_BAX_LX)
+        CHECK_AS_LAPACK(b, orthogonality_in(wide_of(b.a), values_of(x)),
+                        orthogonality_in(wide_of(b.a), theirs), 1);
+}
+
 TEST(accuracy, pencils) {
     SWEEP (48) {
         int64_t n = draw(1, 50);
@@ -111,25 +134,17 @@ TEST(accuracy, pencils) {
         do
             b = with_units(draw_core(h.type, DEFINITE, n, n, n), (grading)draw(LEVEL, UNLIKE_UNITS), 6, 6);
         while (b.condition * epsilon_of(h.type) > 1e-3);
-        dense theirs;
-        double *their_values = lapack_eigh(h, &b.a, kind, part, &theirs),
-               *values = case_memory(n, sizeof *values);
-        dense mine = dense_op(DLA_NO_TRANS, theirs), chosen = theirs;
-        memcpy(values, their_values, (size_t)n * sizeof *values);
-        dla_eigh_options options = draw_subset(n, part, &chosen, &(double *){their_values});
-        dla_matrix *x = place_unset(h.type, n, chosen.cols);
-        OK(dla_eigh_generalized(kind, place(NULL, h.type, dense_triangle(h.a, part, NAN)),
-                                place(NULL, h.type, dense_triangle(b.a, part, NAN)), values + options.first,
-                                x, &options, NULL));
-        /* A pencil's errors are only bounded beside all of its vectors, so a subset takes its place among
-         * LAPACK's. */
-        memcpy(&AT(mine, 0, options.first), values_of(x).entries,
-               (size_t)(n * chosen.cols) * sizeof *mine.entries);
-        CHECK_AS_LAPACK(b, eigen_residual(wide_of(h.a), wide_of(b.a), kind, mine, values),
-                        eigen_residual(wide_of(h.a), wide_of(b.a), kind, theirs, their_values), 2);
-        if (kind != DLA_FORM_BAX_LX)
-            CHECK_AS_LAPACK(b, orthogonality_in(wide_of(b.a), values_of(x)),
-                            orthogonality_in(wide_of(b.a), theirs), 1);
+        check_pencil(kind, part, h, b);
+    }
+}
+
+/* A is small wherever B is, as in a nearly dependent basis, so the eigenvalues are far below |A| |B^-1|. */
+TEST(accuracy, pencils_of_one_basis) {
+    SWEEP (12) {
+        dla_type type = draw_type();
+        hard b = hard_from(type, DEFINITE, kernel_matrix(draw(20, 60), 1e-3 / epsilon_of(type)));
+        check_pencil(DLA_FORM_AX_LBX, draw_triangle(), hard_from(type, HERMITIAN, dense_product(b.a, b.a)),
+                     b);
     }
 }
 
