@@ -43,3 +43,8 @@ outcome dlai_mpi_outcome(comm c, int code, const char *function);
 
 /* For dlai_comm_check(). */
 void dlai_mpi_keep_error(int error);
+
+/* The group's turn at making a window on its hosts. Collective; false on all ranks if the turn does not come.
+ */
+bool dlai_turn_take(comm c, int *lock);
+void dlai_turn_end(int *lock);

@@ -16,8 +16,10 @@ static MPI_Win native(window w) {
 }
 
 /* Where only some ranks have the window, it stays unused: freeing it would take all of them. */
-static window adopt(comm c, int code, const char *function, MPI_Win made) {
-    if (dlai_mpi_outcome(c, code, function).error != MPI_SUCCESS)
+static window adopt(comm c, int code, const char *function, MPI_Win made, int turn) {
+    int error = dlai_mpi_outcome(c, code, function).error;
+    dlai_turn_end(&turn);
+    if (error != MPI_SUCCESS)
         return (window){0};
     MUST(MPI_Win_set_errhandler(made, MPI_ERRORS_RETURN));
     MUST(MPI_Win_lock_all(MPI_MODE_NOCHECK, made));
@@ -27,17 +29,23 @@ static window adopt(comm c, int code, const char *function, MPI_Win made) {
 }
 
 window dlai_window_expose(comm c, void *base, int64_t bytes) {
+    int turn;
+    if (!dlai_turn_take(c, &turn))
+        return (window){0};
     MPI_Win made = MPI_WIN_NULL;
     int code = MPI_Win_create(bytes ? base : NULL, bytes, 1, MPI_INFO_NULL, native_comm(c), &made);
-    return adopt(c, code, "MPI_Win_create", made);
+    return adopt(c, code, "MPI_Win_create", made, turn);
 }
 
 window dlai_window_of_words(comm c, int count) {
+    int turn;
+    if (!dlai_turn_take(c, &turn))
+        return (window){0};
     MPI_Win made = MPI_WIN_NULL;
     uint64_t *words = NULL;
     size_t bytes = (size_t)count * sizeof *words;
     int code = MPI_Win_allocate((MPI_Aint)bytes, sizeof *words, MPI_INFO_NULL, native_comm(c), &words, &made);
-    window w = adopt(c, code, "MPI_Win_allocate", made);
+    window w = adopt(c, code, "MPI_Win_allocate", made, turn);
     if (w.open) {
         memset(words, 0, bytes);
         dlai_window_flush(w);

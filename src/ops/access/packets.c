@@ -359,6 +359,7 @@ void dlai_post_flush(access_epoch *e) {
 void dlai_post_get(access_epoch *e, const patch *whole) {
     visit_pieces(&e->a, whole, order_piece, &(ordering){e, GET});
     complete_all(e);
+    dlai_post_serve(e); /* the program may be polling an entry of its own */
 }
 
 uint64_t dlai_post_add(access_epoch *e, int owner, int word, uint64_t step) {

@@ -117,3 +117,38 @@ TEST_ON(access, packets_meet_pauses, 2, 4) {
         CHECK(dense_equal(values_of(a), expected));
     }
 }
+
+TEST_ON(access, siblings_begin_at_once, 4) {
+    dla_grid *half;
+    OK(dla_grid_split(dla_world(), world_rank() / 2, &half));
+    dla_matrix *a = place(keep_grid(half), DLA_F64, dense_constant(4, 4, 0));
+    enum { EPOCHS = 200 };
+    for (int round = 0; round < EPOCHS; round++) {
+        int64_t task;
+        OK(dla_grid_barrier(dla_world(), DLA_SCOPE_ALL));
+        OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
+        OK(dla_access_next(a, 1, &task));
+        CHECK(task < dla_grid_size(half));
+        OK(dla_accumulate(a, task, 0, 1, 1, &(double){1}, 1));
+        OK(dla_access_end(a));
+    }
+    dense sums = values_of(a);
+    CHECK(AT(sums, 0, 0) == EPOCHS && AT(sums, dla_grid_size(half) - 1, 0) == EPOCHS);
+}
+
+TEST_ON(access, owner_polls_a_flag, 2) {
+    SWEEP (2) {
+        dlai_tuning.has_no_windows = sweep_case % 2 == 0 && can_do_without_windows();
+        dla_matrix *a = column_on_rank_0(DLA_F64, 1);
+        OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
+        double flag = world_rank() == world_size() - 1;
+        if (flag) {
+            usleep(20000);
+            OK(dla_put(a, 0, 0, 1, 1, &flag, 1));
+            OK(dla_access_flush(a));
+        }
+        for (double start = dla_seconds(); !flag; CHECK(dla_seconds() < start + 60))
+            OK(dla_get(a, 0, 0, 1, 1, &flag, 1));
+        OK(dla_access_end(a));
+    }
+}
