@@ -131,6 +131,10 @@ bool serve_schur(request *r, void *arguments) {
     for (int i = 0; x->imaginary_parts != ABSENT && i < it.n; i++)
         store_reals((double[]){cimag(values[i])}, 1, r->type,
                     (char *)x->imaginary_parts + i * dla_type_size(r->type));
+    if (by_letters && *x->work.length > 0 && *x->iwork.length > 0) { /* the lengths to give next time */
+        store_numbers(&(dla_scalar){*x->work.length}, 1, r->type, x->work.data);
+        *(int *)x->iwork.data = *x->iwork.length;
+    }
     *x->info = 0;
     return true;
 }

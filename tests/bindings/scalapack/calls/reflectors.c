@@ -185,6 +185,7 @@ static void try_schur(bool by_letters) {
         iterate(&wants_form, &wants_z, SIZES, values, imaginary_parts, &(int){1}, &n, REST);
     starve_dla(0, 0);
     check_info(info);
+    check_if_served("IWORK", !by_letters || *(int *)iwork == length);
     check_values(b.a, values, imaginary_parts, wants_form);
     if (wants_z)
         check_array("Z T Z^H", times(times(z, "N", b.a), "C", z), "A", UP_TO_SIGN);
