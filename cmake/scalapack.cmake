@@ -31,6 +31,8 @@ if(dla_blas_vendor STREQUAL MKL AND NOT dla_lapack_libraries MATCHES mkl_rt)
     set(libraries -Wl,--no-as-needed ${DLA_MKL_SCALAPACK} ${DLA_MKL_BLACS} ${dla_lapack_libraries})
     add_library(dla_scalapack_peer INTERFACE)
     target_link_libraries(dla_scalapack_peer INTERFACE ${libraries} MPI::MPI_C)
+    # MKL 2025.3's p?gemm cuts Open MPI's communicators to 32 bits, which is enough for such a program's heap.
+    target_link_options(dla_scalapack_peer INTERFACE -no-pie)
     string(JOIN " " dla_scalapack_flags -Wl,-rpath,${vendor_folder} ${libraries} ${MPI_C_LIBRARIES})
     return()
   endif()

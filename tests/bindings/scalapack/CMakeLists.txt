@@ -43,7 +43,7 @@ add_executable(test-calls-plain)
 target_link_libraries(test-calls-plain PRIVATE random_calls)
 add_executable(test-calls-layered)
 target_link_libraries(test-calls-layered PRIVATE dla::scalapack random_calls)
-# On these calls MKL's own p?syevd and p?hseqr fail, and its p?gesv overlooks a zero pivot.
+# On these calls MKL's own p?hseqr is inaccurate, and its p?gesv overlooks a zero pivot.
 if(NOT dla_scalapack_module)
   return()
 endif()
