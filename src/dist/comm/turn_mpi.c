@@ -43,7 +43,7 @@ bool dlai_turn_take(comm c, int *lock) {
         dlai_turn_end(lock);
         uint64_t chance = mix_bits((uint64_t)(dla_seconds() * 1e6) + (uint64_t)getpid());
         dlai_comm_broadcast(c, 0, &chance, sizeof chance);
-        usleep((useconds_t)(chance % (FIRST_PAUSE_MICROSECONDS << attempt)));
+        usleep((useconds_t)(chance % ((uint64_t)FIRST_PAUSE_MICROSECONDS << attempt)));
     }
     return false;
 }

@@ -142,12 +142,12 @@ TEST_ON(access, owner_polls_a_flag, 2) {
         dla_matrix *a = column_on_rank_0(DLA_F64, 1);
         OK(dla_access_begin(a, DLA_ACCESS_IMMEDIATE));
         double flag = world_rank() == world_size() - 1;
-        if (flag) {
+        if (flag == 1) {
             usleep(20000);
             OK(dla_put(a, 0, 0, 1, 1, &flag, 1));
             OK(dla_access_flush(a));
         }
-        for (double start = dla_seconds(); !flag; CHECK(dla_seconds() < start + 60))
+        for (double start = dla_seconds(); flag != 1; CHECK(dla_seconds() < start + 60))
             OK(dla_get(a, 0, 0, 1, 1, &flag, 1));
         OK(dla_access_end(a));
     }

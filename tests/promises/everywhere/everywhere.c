@@ -87,7 +87,7 @@ TEST_ON(everywhere, offsets_past_32_bits, 4) {
     if (blas_reach() < INT64_MAX) {
         dla_matrix *a;
         float unread;
-        FAILS(dla_matrix_wrap(dla_world(), DLA_F32, 1, 2 * world_size(), &(dla_layout){.block_cols = 2},
+        FAILS(dla_matrix_wrap(dla_world(), DLA_F32, 1, 2LL * world_size(), &(dla_layout){.block_cols = 2},
                               &unread, MAX_DIMENSION, &a),
               DLA_ERR_UNSUPPORTED, "reference BLAS");
         return;
