@@ -87,7 +87,7 @@ void dlai_matrix_share(dla_matrix *a, const dla_matrix *parent, view part) {
 }
 
 void dlai_matrix_adopt(call *c, dla_matrix *a, view wrapped) {
-    int64_t entries = axis_count(wrapped.rows) ? wrapped.ld * axis_count(wrapped.cols) : 0;
+    int64_t entries = call_ok(c) && axis_count(wrapped.rows) ? wrapped.ld * axis_count(wrapped.cols) : 0;
     if (entries > blas_reach())
         dlai_fail(&c->failure, DLA_ERR_UNSUPPORTED,
                   "a local array of %" PRId64 " entries is more than the reference BLAS's limit of %" PRId64,
